@@ -1,0 +1,1 @@
+"""Themes and their attribute dictionaries: learned from counts, and edited in the admin."""

@@ -1,0 +1,114 @@
+"""Rebuilds a theme's learned attributes from its pages' stored candidates. What a person edited stays."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from attrdict.entries import entries_of
+from attrdict.grouping import Group, group_labels, head_groups
+from attrdict.models import KEY_LENGTH, Attribute, Theme, lines
+from attrdict.signals import dictionary_edited
+from attrdict.weights import Usage
+from extraction.candidates import Candidate
+from extraction.dictionary import Dictionary, Kind, label_key
+
+MAX_LEARNED = 200
+MAX_LABELS = 1500
+MIN_LAYOUT = 0.4
+SITES_TO_COUNT_BY_SITE = 4
+_UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
+
+
+def rebuild(theme: Theme, sightings: Iterable[tuple[int, str, Candidate]]) -> None:
+    """`sightings` are (page, site, candidate). The new dictionary replaces the old in one transaction."""
+    usages: dict[tuple[str, bool], Usage] = defaultdict(Usage)
+    sites = set()
+    for page, site, candidate in sightings:
+        usages[candidate.key, candidate.kind == Kind.DATE].add(page, site, candidate)
+        sites.add(site)
+    with transaction.atomic():
+        _Builder(theme, list(usages.values()), by_site=len(sites) >= SITES_TO_COUNT_BY_SITE).save()
+        dictionary_edited.send(Theme, theme=theme)
+
+
+def free_key(title: str, taken: Iterable[str]) -> str:
+    stem = "_".join(re.findall(r"\w+", title.lower()))[: KEY_LENGTH - 6] or "attribute"
+    taken = set(taken)
+    return next(key for key in (stem, *(f"{stem}_{number}" for number in range(2, len(taken) + 3))) if key not in taken)
+
+
+class _Builder:
+    def __init__(self, theme: Theme, usages: list[Usage], *, by_site: bool) -> None:
+        self.theme, self.by_site, self.vocabulary = theme, by_site, len(usages)
+        self.usages = sorted(usages, key=lambda usage: (-self._weight(usage), usage.name))
+        self.attributes = list(theme.attributes.select_for_update())
+        self.kept = [attribute for attribute in self.attributes if not attribute.belongs_to_learner]
+
+    def save(self) -> None:
+        curated = Dictionary(entries_of(self.kept))
+        refused = {label_key(name) for attribute in self.kept for name in lines(attribute.refused_names)}
+        claimed: dict[str, Usage] = defaultdict(Usage)
+        free = []
+        for usage in self.usages:
+            # Text that only ends in a curated name is still free to be learned in its own right.
+            entry = curated.named(usage.name, _kinds_like(usage)) or curated.cued(usage.name, _kinds_like(usage))
+            entry = entry or (
+                curated.named(usage.name)
+                if usage.kind != Kind.DATE or not any(e.cues for e in curated.entries)
+                else None
+            )
+            if entry:
+                claimed[entry.key].absorb(usage)
+            elif (
+                label_key(usage.name) not in refused and usage.mean("layout") >= MIN_LAYOUT and not usage.is_boilerplate
+            ):
+                free.append(usage)
+        for attribute in self.kept:
+            self._measure(attribute, claimed.get(attribute.key))
+        Attribute.objects.bulk_update(self.kept, ["weight", "size_weight", "bold_weight", "page_count", "examples"])
+        groups = self._groups(free, with_heads=not any(entry.cues for entry in curated.entries))
+        self._save_learned([group for group in groups if label_key(group.names[0]) not in refused])
+
+    def _groups(self, free: list[Usage], *, with_heads: bool) -> list[Group]:
+        groups = group_labels([usage for usage in free if self._spread(usage) >= 2][:MAX_LABELS])
+        if with_heads:
+            groups += head_groups([usage for usage in free if self._spread(usage) < 2], groups)
+        else:
+            # Beside a curated dictionary, a label must be common to earn a place.
+            groups = [group for group in groups if self._spread(group.usage) >= 4]
+        return sorted(groups, key=lambda group: -self._weight(group.usage))[:MAX_LEARNED]
+
+    def _save_learned(self, groups: list[Group]) -> None:
+        old = {attribute.key: attribute for attribute in self.attributes if attribute.belongs_to_learner}
+        key_by_name = {(label_key(name), a.kind == Kind.DATE): a.key for a in old.values() for name in lines(a.names)}
+        taken = {attribute.key for attribute in self.attributes}
+        for group in groups:
+            keys = (key_by_name.get((label_key(name), group.usage.kind == Kind.DATE)) for name in group.names)
+            attribute = old.pop(next((key for key in keys if key in old), ""), None)
+            if attribute is None:
+                attribute = Attribute(
+                    theme=self.theme, key=free_key(group.names[0], taken), origin=Attribute.Origin.LEARNED
+                )
+                taken.add(attribute.key)
+            attribute.title, attribute.names, attribute.kind = group.names[0], "\n".join(group.names), group.usage.kind
+            self._measure(attribute, group.usage)
+            attribute.save()
+        Attribute.objects.filter(pk__in=[attribute.pk for attribute in old.values()]).delete()
+
+    def _spread(self, usage: Usage) -> int:
+        return len(usage.best_by_site if self.by_site else usage.pages)
+
+    def _weight(self, usage: Usage) -> float:
+        return usage.weights(self.vocabulary, by_site=self.by_site)[0]
+
+    def _measure(self, attribute: Attribute, usage: Usage | None) -> None:
+        weights = usage.weights(self.vocabulary, by_site=self.by_site) if usage else (0, 0, 0)
+        attribute.weight, attribute.size_weight, attribute.bold_weight = (round(weight, 3) for weight in weights)
+        attribute.page_count = len(usage.pages) if usage else 0
+        attribute.examples = [example for example in usage.examples if example][:3] if usage else []
+
+
+def _kinds_like(usage: Usage) -> tuple[Kind, ...]:
+    return (Kind.DATE,) if usage.kind == Kind.DATE else _UNDATED

@@ -1,0 +1,35 @@
+"""Attributes as the finders' entries, with merged ones folded in."""
+
+from collections.abc import Iterable
+
+from attrdict.models import Attribute, lines
+from extraction.dictionary import Entry, Kind, Role
+
+
+def entries_of(attributes: Iterable[Attribute]) -> list[Entry]:
+    ordered = sorted(
+        attributes, key=lambda attribute: (attribute.belongs_to_learner, attribute.precedence, attribute.pk)
+    )
+    return [
+        _entry(attribute, [alias for alias in ordered if alias.merged_into_id == attribute.pk])
+        for attribute in ordered
+        if attribute.merged_into_id is None
+    ]
+
+
+def _entry(attribute: Attribute, aliases: list[Attribute]) -> Entry:
+    def gathered(name: str) -> tuple[str, ...]:
+        return lines("\n".join(getattr(each, name) for each in (attribute, *aliases)))
+
+    return Entry(
+        key=attribute.key,
+        kind=Kind(attribute.kind),
+        role=Role(attribute.role),
+        names=gathered("names"),
+        cues=gathered("cues"),
+        sentence_cues=gathered("sentence_cues"),
+        link_cues=gathered("link_cues"),
+        is_deadline=attribute.is_deadline,
+        refused=gathered("refused_names"),
+        enabled=attribute.enabled,
+    )

@@ -1,0 +1,108 @@
+from django.core.validators import RegexValidator
+from django.db import models
+from django.utils.translation import get_language
+from django.utils.translation import gettext_lazy as _
+
+from extraction.dictionary import Kind, Role
+
+DEFAULT_THEME = "cfp"
+KEY_LENGTH = 80
+KEY_PATTERN = r"\w[\w.-]*"
+_is_key = RegexValidator(rf"^{KEY_PATTERN}\Z", _("Use letters, digits, hyphens and underscores."))
+
+
+def lines(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(line.strip() for line in text.splitlines() if line.strip()))
+
+
+class Theme(models.Model):
+    name = models.CharField(_("name"), max_length=KEY_LENGTH, unique=True, validators=[_is_key])
+    title = models.CharField(_("title"), max_length=200, blank=True)
+    title_ja = models.CharField(_("title in Japanese"), max_length=200, blank=True)
+    keywords = models.TextField(_("search keywords"), blank=True, help_text=_("One search a line."))
+    is_sample = models.BooleanField(default=False, editable=False)
+
+    class Meta:
+        ordering = ["is_sample", "pk"]
+        verbose_name = _("theme")
+        verbose_name_plural = _("themes")
+
+    def __str__(self) -> str:
+        return (get_language() == "ja" and self.title_ja) or self.title or self.name
+
+
+class Attribute(models.Model):
+    class Origin(models.TextChoices):
+        STARTER = "starter", _("built in")
+        LEARNED = "learned", _("learned")
+        ENTERED = "entered", _("entered")
+
+    KINDS = [
+        (Kind.TEXT.value, _("text")),
+        (Kind.DATE.value, _("date")),
+        (Kind.PLACE.value, _("place")),
+        (Kind.QUANTITY.value, _("quantity")),
+    ]
+    ROLES = [
+        (Role.ANY.value, _("any number of values")),
+        (Role.MAIN.value, _("main: one value a round")),
+        (Role.HEADLINE.value, _("headline: may stand unlabelled in the banner")),
+        (Role.SIDE.value, _("side: takes values away from the main ones")),
+        (Role.LIST.value, _("list")),
+        (Role.TITLE.value, _("title words: left out of names")),
+    ]
+
+    theme = models.ForeignKey(Theme, models.CASCADE, related_name="attributes", verbose_name=_("theme"))
+    key = models.CharField(
+        _("key"),
+        max_length=KEY_LENGTH,
+        blank=True,
+        validators=[_is_key],
+        help_text=_("Used in addresses and JSON. It never changes. Leave it empty to take it from the title."),
+    )
+    title = models.CharField(_("title"), max_length=200)
+    title_ja = models.CharField(_("title in Japanese"), max_length=200, blank=True)
+    kind = models.CharField(_("kind"), max_length=10, choices=KINDS, default=Kind.TEXT.value)
+    role = models.CharField(_("role"), max_length=10, choices=ROLES, default=Role.ANY.value)
+    names = models.TextField(_("names"), blank=True, help_text=_("The labels that pages use for it, one a line."))
+    cues = models.TextField(
+        _("label cues"), blank=True, help_text=_("One a line, such as: deadline|due + paper + -poster")
+    )
+    sentence_cues = models.TextField(_("sentence cues"), blank=True)
+    link_cues = models.TextField(_("link cues"), blank=True)
+    seeds = models.TextField(
+        _("seed values"), blank=True, help_text=_("About ten examples, one a line, to grow more from.")
+    )
+    enabled = models.BooleanField(_("enabled"), default=True)
+    is_deadline = models.BooleanField(
+        _("deadline"), default=False, help_text=_("A call is open until its last such date.")
+    )
+    precedence = models.IntegerField(
+        _("precedence"), default=1000, help_text=_("Where cues of several attributes match, the lowest number wins.")
+    )
+    merged_into = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="aliases", verbose_name=_("merged into")
+    )
+    origin = models.CharField(_("origin"), max_length=10, choices=Origin, default=Origin.ENTERED, editable=False)
+    edited = models.BooleanField(_("edited"), default=False, editable=False)
+    refused_names = models.TextField(blank=True, editable=False)
+
+    weight = models.FloatField(_("weight"), default=0, editable=False)
+    size_weight = models.FloatField(_("by size"), default=0, editable=False)
+    bold_weight = models.FloatField(_("by boldness"), default=0, editable=False)
+    page_count = models.IntegerField(_("pages"), default=0, editable=False)
+    examples = models.JSONField(default=list, editable=False)
+
+    class Meta:
+        ordering = ["-weight", "precedence", "pk"]
+        constraints = [models.UniqueConstraint(fields=["theme", "key"], name="one_key_a_theme")]
+        verbose_name = _("attribute")
+        verbose_name_plural = _("attributes")
+
+    def __str__(self) -> str:
+        return (get_language() == "ja" and self.title_ja) or self.title
+
+    @property
+    def belongs_to_learner(self) -> bool:
+        """Whether a rebuild may change or drop it."""
+        return self.origin == self.Origin.LEARNED and not self.edited

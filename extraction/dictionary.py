@@ -1,0 +1,165 @@
+"""A theme's attributes, as the finders use them. docs/dictionary.md gives the cue language."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+
+from extraction.phrases import without_asides
+from extraction.words import fold, has_japanese, label_words, split_words
+
+
+class Kind(StrEnum):
+    TEXT = "text"
+    DATE = "date"
+    PLACE = "place"
+    QUANTITY = "quantity"
+
+
+class Role(StrEnum):
+    ANY = "any"
+    """Every labelled value is kept."""
+    MAIN = "main"
+    """One value a round."""
+    HEADLINE = "headline"
+    """One value, which may stand unlabelled in the banner. Other dates take their year from it."""
+    SIDE = "side"
+    """Takes values away from the others when its cues match their label or heading."""
+    LIST = "list"
+    """A list, which a sentence may introduce."""
+    TITLE = "title"
+    """Words about the kind of page, which are left out of a record's name."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    kind: Kind = Kind.TEXT
+    role: Role = Role.ANY
+    names: tuple[str, ...] = ()
+    cues: tuple[str, ...] = ()
+    sentence_cues: tuple[str, ...] = ()
+    link_cues: tuple[str, ...] = ()
+    """Words of the links that lead to this attribute."""
+    is_deadline: bool = False
+    """A record is open until its last such date."""
+    refused: tuple[str, ...] = ()
+    """Names that a person took away, which no cue or head word may bring back."""
+    enabled: bool = True
+    """A disabled entry still claims its labels, so that they do not fall to another."""
+
+
+def label_key(text: str) -> str:
+    """The same for a label's spellings, and for "Deadline for papers" and "Paper deadline"."""
+    words = label_words(without_asides(fold(text)))
+    return "".join(words) if has_japanese(text) else " ".join(sorted(words))
+
+
+def head_keys(text: str) -> list[str]:
+    """Keys of ever shorter endings of a label: 原稿提出締切, 提出締切, 締切."""
+    text = re.sub(r"(?i) (?:of|for|to|on|at|in) .*|について$|のお知らせ$", "", without_asides(fold(text)))
+    words = label_words(text)
+    endings = (words[start:] for start in range(len(words)))
+    return ["".join(ending) if has_japanese(text) else " ".join(sorted(ending)) for ending in endings]
+
+
+@lru_cache(maxsize=20_000)
+def spelled(text: str) -> str:
+    """The text as cues see it: lemmas between spaces."""
+    return f" {' '.join(label_words(fold(text)))} "
+
+
+class Cue:
+    """Parts joined by + must all hold; a part is phrases joined by |, after - (absent), @ (on the page) or both."""
+
+    def __init__(self, source: str) -> None:
+        self.parts = []
+        for part in filter(None, map(str.strip, fold(source).split("+"))):
+            mark = part[: len(part) - len(part.lstrip("-@"))]
+            phrases = [self._phrase(phrase.strip()) for phrase in part.removeprefix(mark).split("|") if phrase.strip()]
+            if phrases:
+                self.parts.append((mark, phrases))
+
+    @staticmethod
+    def _phrase(text: str) -> tuple[str, str]:
+        """The lemmas, and the letters: a particle such as までに has no lemma in a label."""
+        lemmas = spelled(text.strip('"'))
+        literal = text.startswith('"') or not lemmas.strip()
+        return ("" if literal else lemmas), text.strip('"').lower()
+
+    def holds(self, text: str, page: str) -> bool:
+        words, letters = spelled(text), text.lower()
+        for mark, phrases in self.parts:
+            if "@" in mark:
+                found = any(literal in page for _, literal in phrases)
+            else:
+                found = any(lemmas in words if lemmas else literal in letters for lemmas, literal in phrases)
+            if found == ("-" in mark):
+                return False
+        return any(not mark for mark, _ in self.parts)
+
+
+class Dictionary:
+    """Entries in order of precedence."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.entries = list(entries)
+        self.by_key = {entry.key: entry for entry in self.entries}
+        self._named: dict[str, list[Entry]] = defaultdict(list)
+        for entry in self.entries:
+            for key in dict.fromkeys(filter(None, map(label_key, entry.names))):
+                self._named[key].append(entry)
+        self._refused = {(entry.key, label_key(name)) for entry in self.entries for name in entry.refused}
+        self._cues = [(entry, Cue(cue)) for entry in self.entries for cue in entry.cues]
+        self._sentence_cues = [(entry, Cue(cue)) for entry in self.entries for cue in entry.sentence_cues]
+
+    def with_role(self, role: Role, kind: Kind | None = None) -> list[Entry]:
+        return [entry for entry in self.entries if entry.role == role and kind in (None, entry.kind) and entry.enabled]
+
+    def without_sides(self) -> "Dictionary":
+        return Dictionary(entry for entry in self.entries if entry.role != Role.SIDE)
+
+    def named(self, label: str, kinds: Collection[Kind] = tuple(Kind)) -> Entry | None:
+        return next((entry for entry in self._named.get(label_key(label), ()) if entry.kind in kinds), None)
+
+    def match(self, label: str, kinds: Collection[Kind], page: str = "") -> Entry | None:
+        """By name; else by cue; else by the name that the label ends in, for entries with no cues."""
+        named = self.named(label, kinds)
+        if named and "(" not in label:
+            return named
+        cued = self.cued(label, kinds, page)
+        if named or cued:
+            return cued if cued and (cued.role == Role.SIDE or not named) else named
+        endings = (entry for key in head_keys(label) for entry in self._named.get(key, ()))
+        return next(
+            (entry for entry in endings if entry.kind in kinds and not entry.cues and self._allows(entry, label)), None
+        )
+
+    def cued(self, label: str, kinds: Collection[Kind], page: str = "") -> Entry | None:
+        cued = (entry for entry, cue in self._cues if entry.kind in kinds and cue.holds(label, page))
+        return next((entry for entry in cued if self._allows(entry, label)), None)
+
+    def _allows(self, entry: Entry, label: str) -> bool:
+        return not entry.refused or (entry.key, label_key(label)) not in self._refused
+
+    def side_for(self, heading: str, kind: Kind, page: str = "") -> Entry | None:
+        sides = ((entry, cue) for entry, cue in self._cues if entry.role == Role.SIDE and entry.kind == kind)
+        return next((entry for entry, cue in sides if cue.holds(heading, page)), None)
+
+    def spoken_of(self, clause: str, kind: Kind, page: str = "") -> Entry | None:
+        return next(
+            (entry for entry, cue in self._sentence_cues if entry.kind == kind and cue.holds(clause, page)), None
+        )
+
+    def name_within(self, text: str, entry: Entry) -> tuple[int, int] | None:
+        """Where a sentence words one of the entry's names; the longest."""
+        words = [word for word in split_words(text.replace("〆", "締")) if word.part != "function"]
+        spans = (
+            (first.start, last.end)
+            for size in range(5, 0, -1)
+            for first, last in zip(words, words[size - 1 :], strict=False)
+            if last.end - first.start < 50 and (size > 1 or not text.isascii())
+        )
+        return next((span for span in spans if entry in self._named.get(label_key(text[span[0] : span[1]]), ())), None)

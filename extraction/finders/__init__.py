@@ -1,0 +1,1 @@
+"""Each finder proposes fields; `extraction.fields` chooses among them."""

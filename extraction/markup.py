@@ -1,0 +1,93 @@
+"""Bytes to an element tree, as a browser would build it. The only module that knows the HTML parser."""
+
+import re
+from typing import Any
+from urllib.parse import urljoin
+
+import turbohtml
+from lxml import etree
+
+Element = etree._Element
+
+MAX_DEPTH = 400
+MAX_ELEMENTS = 300_000
+
+_XML_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class UnreadablePageError(ValueError):
+    """The page lies past a stated limit, or is not a web page."""
+
+
+def join_url(base: str, reference: str) -> str:
+    """The absolute form of a reference, or nothing where it is malformed, as `http://[` is."""
+    try:
+        return urljoin(base, reference.strip())
+    except ValueError:
+        return ""
+
+
+class Markup:
+    """A parsed page. An element's id is its index in `elements`, and is the same on every parse."""
+
+    def __init__(self, body: bytes, *, url: str = "", encoding: str | None = None) -> None:
+        self._parsed = turbohtml.parse(
+            body, encoding=encoding, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
+        )
+        self.elements: list[Element] = []
+        self._ids: dict[turbohtml.Element, int] = {}
+        assert self._parsed.root is not None
+        self.root = self._convert(self._parsed.root, None, 0)
+        self.encoding = self._parsed.encoding
+        self.url = url
+        base = self.root.find(".//base[@href]")
+        self.base_url = url if base is None else join_url(url, base.get("href", "")) or url
+
+    def select(self, selector: str) -> list[int]:
+        """Ids of the elements that match; none for a selector that a browser would reject too."""
+        try:
+            return [self._ids[found] for found in self._parsed.select(selector) if found in self._ids]
+        except turbohtml.SelectorSyntaxError:
+            return []
+
+    def json_ld(self) -> list[Any]:
+        return self._parsed.json_ld()
+
+    def _convert(self, source: turbohtml.Element, parent: Element | None, depth: int) -> Element:
+        if depth > MAX_DEPTH:
+            raise UnreadablePageError(f"The page nests its elements more than {MAX_DEPTH} deep, which is the limit.")
+        if len(self.elements) >= MAX_ELEMENTS:
+            raise UnreadablePageError(f"The page has more than {MAX_ELEMENTS:,} elements, which is the limit.")
+        # Word's <o:p> is not an XML name; browsers show an unknown element as they show a span.
+        tag = source.tag if _XML_NAME.fullmatch(source.tag) else "span"
+        element = etree.Element(tag) if parent is None else etree.SubElement(parent, tag)
+        for name, value in source.attrs.items():
+            if _XML_NAME.fullmatch(name):
+                element.set(name, _xml_text(" ".join(value) if isinstance(value, list) else value or ""))
+        self._ids[source] = len(self.elements)
+        self.elements.append(element)
+        last: Element | None = None
+        texts: list[str] = []
+        for child in source.children:
+            if isinstance(child, turbohtml.Text):
+                texts.append(child.text)
+            elif isinstance(child, turbohtml.Element):
+                _attach(texts, element, last)
+                last = self._convert(child, element, depth + 1)
+        _attach(texts, element, last)
+        return element
+
+
+def _attach(texts: list[str], parent: Element, last_child: Element | None) -> None:
+    if not texts:
+        return
+    if last_child is None:
+        parent.text = _xml_text("".join(texts))
+    else:
+        last_child.tail = _xml_text("".join(texts))
+    texts.clear()
+
+
+def _xml_text(text: str) -> str:
+    return _NOT_XML.sub("", text).replace("\f", " ")

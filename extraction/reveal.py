@@ -1,0 +1,44 @@
+"""What a page's scripts would have shown or taken away, had they run. The reader and the viewer share this view."""
+
+import re
+
+from extraction.markup import Element
+
+_PANEL = re.compile(r"(?:^|[\s_-])(?:tab-?pane|tab-?panel|tab-?content|collapse|accordion|toggle-content)(?:$|[\s_-])")
+_MENU = re.compile(r"nav|menu")
+_PRELOADER = re.compile(r"pre-?load|(?:^|[\s_-])(?:loader|loading|spinner|page-?loader|loadingscreen)(?:$|[\s_-])")
+_SHARE_OF_PAGE = 0.6
+
+
+def names_of(element: Element) -> str:
+    return f"{element.get('class', '')} {element.get('id', '')}".lower()
+
+
+def text_length(element: Element) -> int:
+    texts = element.xpath(".//text()[not(parent::script or parent::style)]")
+    return sum(len(str(text).strip()) for text in texts) if isinstance(texts, list) else 0
+
+
+def is_revealed(element: Element, page_length: int) -> bool:
+    """Whether a hidden element is content that waits for a script: a tab, a fold, or the page itself."""
+    names = names_of(element)
+    if element.get("role") == "tabpanel" or (_PANEL.search(names) and not _MENU.search(names)):
+        return True
+    length, before = text_length(element), element.getprevious()
+    if before is not None and length > 80 and _is_toggle(before) and not _MENU.search(names + names_of(before)):
+        return True
+    return length > _SHARE_OF_PAGE * page_length > 0
+
+
+def is_preloader(element: Element) -> bool:
+    """Whether an element is a curtain that a script would lift. <body class="is-preload"> is the page, not one."""
+    return (
+        element.tag in ("div", "section") and bool(_PRELOADER.search(names_of(element))) and text_length(element) < 60
+    )
+
+
+def _is_toggle(element: Element) -> bool:
+    is_control = element.tag == "button" or element.get("onclick") or element.get("aria-expanded")
+    return (
+        bool(is_control or re.search("collaps|accordion|toggle", names_of(element))) and 3 < text_length(element) < 100
+    )

@@ -1,0 +1,278 @@
+"""Finds dates in one line of folded text. Years may be missing; `dates` settles them against the page."""
+
+import re
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+from extraction.values.zones import TIME, ZONE, Zone, minutes_of, zone_of
+
+_MONTH_NAMES = "january february march april may june july august september october november december"
+MONTHS = _MONTH_NAMES.split()
+_MONTH_NUMBER = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
+_WEEKDAYS = {"mon": 0, "tue": 1, "wed": 2, "thu": 3, "fri": 4, "sat": 5, "sun": 6}
+_WEEKDAYS |= {letter: number for number, letter in enumerate("月火水木金土日")}
+_ERAS = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988, "昭和": 1925}
+
+_MONTH = rf"(?<![a-z])(?P<month>{'|'.join(MONTHS)}|sept|{'|'.join(_MONTH_NUMBER)})(?![a-z])\.?"
+_ORDINAL = r"(?:\s?(?:st|nd|rd|th)(?![a-z]))?"
+_DAY = rf"(?P<day>[0-3]?\d)(?!\d){_ORDINAL}"
+_YEAR = r"(?P<year>(?:19|20)\d\d|'\d\d)(?!\d|:\d)"
+_THEN_YEAR = rf"(?:[\s,.-]{{0,40}}?(?:of )?{_YEAR})?"
+# "May 5 pm" and "March 23:59" hold no day.
+_NO_TIME = r"(?!:\d\d|\s?[ap]\.?m\b|\.\d\d\s?[ap]m)"
+_JAPANESE_YEAR = r"(?:(?:(?P<era>令和|平成|昭和)\s*(?P<reign>元|\d\d?)|(?P<year>(?:19|20)\d\d))\s*"
+_JAPANESE_YEAR += r"(?:\([^()]{2,8}\))?\s*年\s*(?:\([^()]{2,8}\))?\s*)"
+_ENGLISH_WEEKDAY = (
+    r"(?<![a-z])(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thur?s?|fri|sat|sun)(?![a-z])\.?"
+)
+_WEEKDAY = (
+    rf"(?:{_ENGLISH_WEEKDAY}|(?<=\()\s*[月火水木金土日](?:曜日?)?(?:[・,、/]?祝日?)?(?=\s*\))|[月火水木金土日]曜日?)"
+)
+_TO = r"(?:-{1,2}|~|\bto\b|\bthrough\b|\bthru\b|\buntil\b|\btill\b|から|より|ー)"
+_AND = r"(?:,? ?\band\b|&|,|、|・|と|および|及び|/|\+)"
+_ALONE = r"(?<![\w/.:=-])"
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.I | re.A)
+
+
+_MONTH_FIRST = _pattern(
+    rf"(?:(?P<early>(?:19|20)\d\d)[,.] ?)?{_MONTH}[\s,-]{{0,40}}(?:the )?{_DAY}{_NO_TIME}{_THEN_YEAR}"
+)
+_DAY_FIRST = _pattern(rf"(?<![\d:.]){_DAY}(?:\.|-|\s{{0,40}}(?:of )?)\s?{_MONTH}{_THEN_YEAR}")
+_MISSPELT = _pattern(rf"\b(?P<month>[a-z]{{5,10}})\.? {_DAY}(?=(?: ?- ?\d\d?)?,? (?:19|20)\d\d){_THEN_YEAR}")
+_JAPANESE = _pattern(
+    rf"{_JAPANESE_YEAR}?(?<!\d)(?P<month>[01]?\d)\s*(?:月|(?<=\d)/(?=\d\d?日))\s*(?P<day>[0-3]?\d)"
+    r"(?:\s*日|(?=\s*(?:\([月火水木金土日]|[-~,、・]\s*\d\d?\s*日)))"
+)
+_YEAR_FIRST = _pattern(
+    rf"{_ALONE}(?:(?P<year>(?:19|20)\d\d)|(?P<era>[RH])(?P<reign>\d\d?))\s?(?P<mark>[-/.]|年)\s?"
+    r"(?P<month>[01]?\d)\s?[-/.]\s?(?P<day>[0-3]?\d)(?![\d/]\w)(?!\d)"
+)
+_YEAR_LAST = _pattern(
+    r"(?<![\w/.:=])(?P<month>[0-3]?\d)(?P<mark>[-/.])(?P<day>[0-3]?\d)(?P=mark)"
+    r"(?P<year>(?:19|20)\d\d|(?<=/)\d\d)(?![\d/]|\.\d)"
+)
+_SLASHED = _pattern(rf"{_ALONE}(?P<month>[01]?\d)/(?P<day>[0-3]?\d)(?![\w/\"%]|\.\d)")
+_VAGUE = _pattern(
+    r"\b(?:TB[ADC]|T\.B\.[ADC]\.?|to be (?:announced|determined|decided|confirmed)|coming soon)(?![a-z])|未定|調整中"
+    rf"|(?:\b(?:early|mid|late|end of|beginning of)[ -]{_MONTH.replace('?P<month>', '?:')}(?:,? \d{{4}})?)"
+    rf"|{_MONTH},? {_YEAR}"
+    r"|(?:\d{4}\s*年\s*)?(?<!\d)[01]?\d\s*月\s*(?:[上中下初]旬|末日?|頃|ごろ)|\d{4}\s*年\s*[01]?\d\s*月"
+)
+
+_WEEKDAY_BEFORE = _pattern(rf"({_ENGLISH_WEEKDAY}),?\s*(?:the )?$")
+_WEEKDAY_AFTER = _pattern(_WEEKDAY)
+_TIME_BEFORE = re.compile(rf"(?:{TIME.pattern})(?P<rest>[^\d;]{{0,28}})$", re.I)
+_BEFORE_DETAIL = _pattern(r"[\s,.]*(?:[(\[@·|]|-(?= ))?\s*(?:at |by |until |before |T(?=\d))?")
+_CLOSING = re.compile(r"\s*[)\]]")
+_FIRST_DAY = _pattern(rf"(?<![\d:./]){_DAY}\.?\s*(?:\(\w+\)\s*)?(?:(?P<to>{_TO})|{_AND})\s*(?:{_ENGLISH_WEEKDAY},? )?$")
+_LAST_DAY = _pattern(
+    rf"\s*(?:(?P<to>{_TO})|(?P<or>\bor\b|または)|{_AND})\s*(?:{_ENGLISH_WEEKDAY},? )?(?:the )?{_DAY}"
+    rf"(?P<unit>\s*日(?!間))?{_NO_TIME}(?!\s*(?:[月時分名件:/%]|日間|pages?|days?|words?))(?:\s*\({_WEEKDAY}\))?{_THEN_YEAR}"
+)
+_BETWEEN = _pattern(rf"\s*(?:\(?[^\x00-\x7f]{{1,8}}\)\s*)?(?:(?P<to>{_TO})|{_AND})\s*(?:the )?")
+
+
+@dataclass(frozen=True, slots=True)
+class Day:
+    year: int | None
+    month: int
+    day: int
+    weekday: int | None = None
+    either_order: bool = False
+    """Written in digits such that day and month could be the other way round."""
+
+
+@dataclass(slots=True)
+class Written:
+    """A date or a range as written. `first` is None for "TBA" and "late October"."""
+
+    start: int
+    end: int
+    first: Day | None
+    last: Day | None = None
+    minutes: int | None = None
+    zone: Zone | None = None
+
+
+def find_dates(text: str, *, japanese: bool = False) -> list[Written]:
+    found: list[Written] = []
+    for point in _points(text, japanese):
+        if found and point.start < found[-1].end:
+            continue
+        floor = found[-1].end if found else 0
+        _take_leading_weekday(text, point, floor)
+        _take_details(text, point)
+        if not (found and _join(text, found[-1], point)):
+            _take_first_days(text, point, floor)
+            _take_leading_time(text, point, floor)
+            found.append(point)
+        if not _DAY_FIRST.match(text, _skip_between(text, found[-1].end)):
+            _take_last_days(text, found[-1])
+    for match in _VAGUE.finditer(text):
+        if not any(match.start() < date.end and date.start < match.end() for date in found):
+            found.append(Written(match.start(), match.end(), None))
+    return sorted(found, key=lambda date: date.start)
+
+
+def _points(text: str, japanese: bool) -> list[Written]:
+    points: list[Written] = []
+    if not re.search(r"\d", text):
+        return points
+    for pattern in (_JAPANESE, _YEAR_FIRST, _YEAR_LAST, _MONTH_FIRST, _DAY_FIRST, _MISSPELT, _SLASHED):
+        for match in pattern.finditer(text):
+            if day := _day_of(match, japanese):
+                points.append(Written(match.start(), match.end(), day))
+    return sorted(points, key=lambda point: (point.start, -point.end))
+
+
+def _day_of(match: re.Match[str], japanese: bool) -> Day | None:
+    parts = match.groupdict()
+    year, day, name = _year_of(parts), int(parts["day"]), parts["month"]
+    following = match.string[match.end() : match.end() + 16]
+    if match.re is _MISSPELT:
+        close = get_close_matches(name.lower(), MONTHS, n=1, cutoff=0.8)
+        return Day(year, MONTHS.index(close[0]) + 1, day) if close and close[0] != name.lower() else None
+    if not name.isdigit():
+        # "all 3 may submit"; and in "Round 1 March 3, 2027" the day is the 3rd.
+        if name in ("may", "march", "mar", "dec") and not year:
+            return None
+        if match.re is _DAY_FIRST and not year and re.match(rf" ?\d\d?(?!\d){_NO_TIME}", following, re.I):
+            return None
+        return Day(year, _MONTH_NUMBER[name[:3].lower()], day) if 1 <= day <= 31 else None
+    month = int(name)
+    has_weekday = re.match(rf"\s*\({_WEEKDAY}", following, re.I)
+    # "1/2" is a fraction unless a weekday follows, or a Japanese page sets it where a date stands.
+    if match.re is _SLASHED and not (
+        has_weekday or (japanese and not re.match(r"\s?[個本枚杯量程カ株片袋丁]", following))
+    ):
+        return None
+    if match.re is _YEAR_LAST and month > 12:
+        month, day = day, month
+    if not (1 <= month <= 12 and 1 <= day <= 31):
+        return None
+    return Day(year, month, day, either_order=match.re is _YEAR_LAST and day <= 12 and day != month)
+
+
+def _year_of(parts: dict[str, str]) -> int | None:
+    if parts.get("era"):
+        return _ERAS[parts["era"].upper()] + (1 if parts["reign"] == "元" else int(parts["reign"]))
+    digits = (parts.get("year") or parts.get("early") or "").lstrip("'")
+    if len(digits) == 2:
+        return int(digits) + (1900 if digits >= "70" else 2000)
+    return int(digits) if digits else None
+
+
+def _weekday_number(text: str) -> int:
+    text = text.strip().lower()
+    return _WEEKDAYS[text[:3] if text.isascii() else text[0]]
+
+
+def _take_leading_weekday(text: str, date: Written, floor: int) -> None:
+    if date.first and (match := _WEEKDAY_BEFORE.search(text, max(floor, date.start - 16), date.start)):
+        date.start, date.first = match.start(), replace(date.first, weekday=_weekday_number(match[1]))
+
+
+def _take_details(text: str, date: Written) -> None:
+    """Take in what follows a day, in any order: weekday, time, zone, and a year that they kept from its day."""
+    position = date.end
+    while lead := _BEFORE_DETAIL.match(text, position):
+        day = date.last or date.first
+        assert day
+        if (match := _WEEKDAY_AFTER.match(text, lead.end())) and day.weekday is None and "." not in lead[0]:
+            # In "3 May, Friday 7 May" the weekday is the next date's.
+            if "(" not in lead[0] and re.match(r",? (?:\d\d?(?![\d:])|[A-Z][a-z]+\.? \d)", text[match.end() :][:16]):
+                return
+            day = replace(day, weekday=_weekday_number(match[0]))
+        elif match := TIME.match(text, lead.end()):
+            date.minutes = minutes_of(match) if date.minutes is None else date.minutes
+        elif (match := ZONE.match(text, lead.end())) and (zone := zone_of(match)):
+            date.zone = date.zone if date.zone and date.zone.clock else zone
+        elif (
+            day.year is None
+            and "." not in lead[0]
+            and (match := re.compile(_YEAR + "(?![年/.-])").match(text, lead.end()))
+        ):
+            day = replace(day, year=_year_of(match.groupdict()))
+        else:
+            return
+        date.first, date.last = (date.first, day) if date.last else (day, None)
+        position = match.end()
+        taken = text[date.start : position]
+        if taken.count("(") + taken.count("[") > taken.count(")") + taken.count("]"):
+            position = closing.end() if (closing := _CLOSING.match(text, position)) else position
+        date.end = position
+
+
+def _take_leading_time(text: str, date: Written, floor: int) -> None:
+    """As in "5 pm EDT on 15 September"."""
+    match = _TIME_BEFORE.search(text, max(floor, date.start - 44), date.start) if date.minutes is None else None
+    if match and not re.sub(r"\bon\b|[\s,()]", "", ZONE.sub("", match["rest"])):
+        named = ZONE.search(match["rest"])
+        date.start, date.minutes = match.start() + match[0].startswith(" "), minutes_of(match)
+        date.zone = date.zone or (zone_of(named) if named else None)
+
+
+def _take_first_days(text: str, date: Written, floor: int) -> None:
+    """As in "10-13 November" and "12, 13 and 14 May"."""
+    while date.first and text[date.start].isalnum() and not _MONTH_FIRST.match(text, date.start):
+        match = _FIRST_DAY.search(text, max(floor, date.start - 28), date.start)
+        if not match or not re.search("[A-Za-z]{3}", text[date.start : date.end]):
+            return
+        day = int(match["day"])
+        # "Round 1 - 15 May" numbers a round.
+        numbered = re.search(r"(?i)(?:round|cycle|phase|stage|day|track|call|wave|#)\s?$", text[: match.start()][-8:])
+        numbered = numbered if not _WEEKDAY_BEFORE.search(text[: match.start()][-16:]) else None
+        if numbered or not 1 <= day < date.first.day or not (match["to"] or day == date.first.day - 1):
+            return
+        date.last = date.last or date.first
+        date.start, date.first = match.start(), replace(date.first, day=day, weekday=None)
+        _take_leading_weekday(text, date, floor)
+
+
+def _take_last_days(text: str, date: Written) -> None:
+    """As in "October 14-16, 2027" and "1日(月)～3日(水)"."""
+    while date.first and (match := _LAST_DAY.match(text, date.end)):
+        previous, day = date.last or date.first, int(match["day"])
+        if (date.minutes is not None and not match["unit"]) or not 1 <= day <= 31:
+            return
+        if match["or"]:
+            date.end, date.first, date.last = match.end(), None, None
+            return
+        if not (match["to"] or day == previous.day + 1) or day == previous.day:
+            return
+        # "June 30 - 2" ends in July, but "June 12 - 2 talks" does not.
+        if day < previous.day and (previous.day < 25 or day > 7):
+            return
+        month = previous.month if day > previous.day else previous.month % 12 + 1
+        year = _year_of(match.groupdict()) or (previous.year and previous.year + (month < previous.month))
+        date.end, date.last, date.minutes = match.end(), Day(year, month, day), None
+        _take_details(text, date)
+
+
+def _skip_between(text: str, position: int) -> int:
+    match = _BETWEEN.match(text, position)
+    return match.end() if match else position
+
+
+def _join(text: str, date: Written, point: Written) -> bool:
+    """Make `point` the end of `date`, if they are a range or neighbouring days in a list."""
+    match = _BETWEEN.fullmatch(text, date.end, point.start)
+    previous, day = date.last or date.first, point.first
+    if not (match and previous and day):
+        return False
+    next_day = (day.month, day.day) == (previous.month, previous.day + 1) or (
+        previous.day >= 30 and (day.month, day.day) == (previous.month % 12 + 1, 1)
+    )
+    is_period = (match["to"] and not date.last) or text[: date.start].lower().endswith("between ")
+    # "extended from 3 May to 10 May" is two dates.
+    moved = re.search(r"(?i)(?:extended|postponed|moved|changed) from $", text[: date.start][-20:])
+    moved = moved or (
+        match["to"] in ("から", "より") and re.match(r"(?:に|まで|へ)(?:延長|延期|変更)", text[point.end :][:6])
+    )
+    if moved or not (is_period or next_day):
+        return False
+    date.end, date.last, date.minutes, date.zone = point.end, day, point.minutes, point.zone or date.zone
+    return True

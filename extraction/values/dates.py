@@ -1,0 +1,84 @@
+"""Written dates to calendar days, and how close two are. Nothing here knows today's date."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Any
+
+from extraction.values.date_grammar import Day, Written, find_dates
+from extraction.values.zones import Zone, instant
+from extraction.words import fold, has_japanese
+
+Period = tuple[date, date]
+LONGEST_RANGE = timedelta(days=366)
+
+
+def period_of(written: Written, *, near: date | None = None, day_first: bool | None = None) -> Period | None:
+    """The first and last day. A missing year is the one closest to `near` that fits the weekday."""
+    if written.first is None:
+        return None
+    first, last = _ordered(written.first, day_first), _ordered(written.last or written.first, day_first)
+    if first is None or last is None:
+        return None
+    wraps = (last.month, last.day) < (first.month, first.day)
+    year = first.year or (last.year and last.year - wraps) or _nearest_year(first, near)
+    # "28 December - 2 January 2027" may have lent its year to both ends.
+    if year and wraps and first.year == last.year and last.month < first.month and first.month - last.month > 6:
+        year -= bool(last.year)
+    start, end = (_on(first, year), _on(last, last.year or year + wraps)) if year else (None, None)
+    return (start, end) if start and end and timedelta(0) <= end - start <= LONGEST_RANGE else None
+
+
+def has_year(written: Written) -> bool:
+    return any(day and day.year for day in (written.first, written.last))
+
+
+def date_value(period: Period, minutes: int | None, zone: Zone | None, replaces: list[date]) -> dict[str, Any]:
+    """The JSON form. `time` is the clock time as written, which stands even where no zone does."""
+    start, end = period
+    moment = instant(end, minutes, zone) if zone else None
+    return {
+        "start": start.isoformat(),
+        "end": end.isoformat() if end != start else None,
+        "time": None if minutes is None else f"{minutes // 60:02}:{minutes % 60:02}",
+        "zone": zone.name if zone else None,
+        "utc": moment.strftime("%Y-%m-%dT%H:%MZ") if moment else None,
+        "replaces": [day.isoformat() for day in sorted(set(replaces)) if day != end],
+    }
+
+
+def read_date(text: str, *, near: date | None = None) -> dict[str, Any] | None:
+    """The first date of a text that stands alone, such as a typed correction."""
+    for written in find_dates(fold(text), japanese=has_japanese(text)):
+        if period := period_of(written, near=near):
+            return date_value(period, written.minutes, written.zone, [])
+    return None
+
+
+def last_day(value: dict[str, Any]) -> date:
+    return date.fromisoformat(value["end"] or value["start"])
+
+
+def _ordered(day: Day, day_first: bool | None) -> Day | None:
+    if not day.either_order:
+        return day
+    swapped = replace(day, month=day.day, day=day.month)
+    fitting = [each for each in (day, swapped) if (found := _on(each, each.year)) and found.weekday() == day.weekday]
+    if len(fitting) == 1:
+        return fitting[0]
+    return None if day_first is None else swapped if day_first else day
+
+
+def _nearest_year(day: Day, near: date | None) -> int | None:
+    if near is None:
+        return None
+    days = [found for year in range(near.year - 1, near.year + 2) if (found := _on(day, year))]
+    fitting = [found for found in days if found.weekday() == day.weekday and abs((found - near).days) < 400]
+    best = min(days if day.weekday is None else fitting, key=lambda found: abs(found - near), default=None)
+    return best.year if best else None
+
+
+def _on(day: Day, year: int | None) -> date | None:
+    try:
+        return date(year or 0, day.month, day.day)
+    except ValueError:
+        return None

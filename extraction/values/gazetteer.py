@@ -1,0 +1,127 @@
+"""Offline tables of towns, states, countries and Japanese municipalities. Credits are in data/README.md."""
+
+import gzip
+import re
+import tomllib
+import unicodedata
+from bisect import bisect_left
+from collections import defaultdict
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from babel import Locale
+
+DATA = Path(__file__).parent / "data"
+_LETTERS = str.maketrans({"ø": "o", "ł": "l", "ı": "i", "đ": "d", "æ": "ae", "'": "", "’": "", "ʻ": "", "・": ""})
+
+
+class Town(NamedTuple):
+    name: str
+    country: str
+    state: str
+    lat: float
+    lon: float
+    population: int = 0
+    by_other_name: bool = False
+
+
+class Region(NamedTuple):
+    """A country, or a state within one."""
+
+    country: str
+    state: str = ""
+
+    def holds(self, town: Town) -> bool:
+        # Pages place Hong Kong and Macao in China, and Puerto Rico in the United States.
+        parent = {"HK": "CN", "MO": "CN", "PR": "US"}.get(town.country)
+        return self.country in (town.country, parent) and self.state in ("", town.state)
+
+
+def name_key(name: str) -> str:
+    """One spelling for case, accents, hyphens and "St."."""
+    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold().translate(_LETTERS)))
+    return re.sub(r"\bst\b", "saint", " ".join(re.findall(r"[\w\u3099\u309a]+", letters)))
+
+
+@lru_cache(maxsize=20_000)
+def towns_named(name: str) -> tuple[Town, ...]:
+    prefix, lines = name_key(name).encode() + b"\t", _town_lines()
+    towns = []
+    index = bisect_left(lines, prefix)
+    while index < len(lines) and lines[index].startswith(prefix):
+        _, own_name, country, state, lat, lon, population, other = lines[index].decode().split("\t")
+        towns.append(Town(own_name, country, state, float(lat), float(lon), int(population), bool(other)))
+        index += 1
+    return tuple(towns)
+
+
+def area_named(name: str) -> Town | None:
+    return _areas().get(name_key(name))
+
+
+def regions_named(name: str) -> list[Region]:
+    """Abbreviations count in capitals only: "IN" is Indiana and "In" is not."""
+    return _regions().get(name.replace(".", ""), []) or _regions().get(name_key(name), [])
+
+
+@cache
+def municipalities() -> dict[str, list[Town]]:
+    """By full name, such as 別府市. `state` is the prefecture."""
+    names = list(prefectures())
+    found = defaultdict(list)
+    for line in (DATA / "municipalities.tsv").read_text("utf-8").splitlines():
+        name, code, latin, lat, lon = line.split("\t")
+        latin = "Tokyo" if name.endswith("区") else latin
+        found[name].append(Town(latin, "JP", names[int(code) - 1], float(lat), float(lon)))
+    return dict(found)
+
+
+@cache
+def prefectures() -> dict[str, str]:
+    """Each prefecture with the municipality that stands for it."""
+    words = _tables()["prefectures"].split()
+    return dict(zip(words[::2], words[1::2], strict=True))
+
+
+@cache
+def japanese_landmarks() -> dict[str, str]:
+    return {name: town for town, names in _tables()["japanese_landmarks"].items() for name in names.split()}
+
+
+def town_points(min_population: int) -> set[tuple[float, float]]:
+    rows = (line.split(b"\t") for line in _town_lines() if line.endswith(b"\t"))
+    return {(float(row[4]), float(row[5])) for row in rows if int(row[6]) >= min_population}
+
+
+@cache
+def _town_lines() -> list[bytes]:
+    return gzip.decompress((DATA / "towns.tsv.gz").read_bytes()).split(b"\n")
+
+
+@cache
+def _tables() -> dict[str, Any]:
+    return tomllib.loads((DATA / "regions.toml").read_text("utf-8"))
+
+
+@cache
+def _areas() -> dict[str, Town]:
+    areas = _tables()["areas"].items()
+    return {name_key(name): Town(name, country, "", lat, lon) for name, (country, lat, lon) in areas}
+
+
+@cache
+def _regions() -> dict[str, list[Region]]:
+    named = [
+        (name, Region(code))
+        for language in ("en", "ja")
+        for code, name in Locale(language).territories.items()
+        if code.isalpha() and code not in ("EU", "EZ", "UN", "ZZ", "QO", "XA", "XB")
+    ]
+    named += [(name, Region(code)) for code, names in _tables()["countries"].items() for name in names]
+    for country, states in _tables()["states"].items():
+        named += [(name, Region(country, state)) for state, names in states.items() for name in names]
+    regions = defaultdict(list)
+    for name, region in named:
+        regions[name.replace(".", "") if name.isupper() else name_key(name)].append(region)
+    return dict(regions)

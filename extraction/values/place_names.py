@@ -1,0 +1,208 @@
+"""Finds towns in text, each with how sure its name alone makes it."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import cache
+from typing import NamedTuple
+
+import simplemma
+
+from extraction.values import gazetteer
+from extraction.values.date_grammar import MONTHS
+from extraction.values.gazetteer import Region, Town
+from extraction.words import STOP_WORDS, split_words
+
+_WORD = re.compile(r"(?:[A-Z]\.){2,}|[A-Za-zÀ-žʻ][A-Za-zÀ-žʻ'’]*(?:(?<=\bSt)\.)?")
+_INSTITUTION = re.compile(r"\s+(?:Univ|Institute|College|State|Tech|Hotel|Conv|Conf|Cent|Campus|Polytech|Normal)", re.I)
+_NOT_A_TOWN = re.compile(r"\s+(?:Street|St\b|Road|Rd\b|Ave|Hall\b|Room|Building|Auditorium|Time\b|Blvd|Square)", re.I)
+# Towns whose names, where a place is expected, nearly always mean something else.
+_EVERYDAY = """university college center centre central hall city town park campus institute hotel conference venue
+virtual online hybrid main north south east west asia europe america pacific atlantic island union science annual
+room tba street downtown hilton marriott sheraton plaza lake beach garden royal summit"""
+_EVERYDAY_WORDS = STOP_WORDS | set(MONTHS) | {month[:3] for month in MONTHS} | set(_EVERYDAY.split())
+_WELL_KNOWN_POPULATION = 50_000
+_LONGEST_NAME_WORDS = 5
+
+
+class Sureness(IntEnum):
+    REGION = 1
+    """A prefecture, which its capital stands for."""
+    PART_OF_NAME = 2
+    """Kyoto University; 軽井沢ホール."""
+    ALONE = 3
+    QUALIFIED = 4
+    """With its state or country, or with 市, 町 or 村."""
+
+
+class Named(NamedTuple):
+    start: int
+    end: int
+    town: Town
+    sureness: Sureness
+
+
+class _Name(NamedTuple):
+    start: int
+    end: int
+    towns: tuple[Town, ...]
+    regions: list[Region]
+
+
+def find_towns(text: str) -> list[Named]:
+    return sorted([*_latin_towns(text), *_japanese_towns(text)], key=lambda named: named.start)
+
+
+def find_countries(text: str) -> list[str]:
+    names = (name for name in _latin_names(text) if name.end - name.start > 2 or text[name.start] == "U")
+    return [name.regions[0].country for name in names if len({region.country for region in name.regions}) == 1]
+
+
+def _latin_names(text: str) -> Iterator[_Name]:
+    """The longest known names, left to right."""
+    words = list(_WORD.finditer(text))
+    position = 0
+    for index, first in enumerate(words):
+        if first.start() < position or not first[0][0].isupper():
+            continue
+        for last in reversed(words[index : index + _LONGEST_NAME_WORDS]):
+            name = text[first.start() : last.end()]
+            if re.search(r"[^\w .'’ʻ-]|\d| - |[a-z]{3}\. ", name) or name.lower() in _EVERYDAY_WORDS - {
+                "in",
+                "or",
+                "on",
+                "me",
+                "us",
+            }:
+                continue
+            area = gazetteer.area_named(name)
+            towns = gazetteer.towns_named(name) if len(name) > 2 and last[0] not in STOP_WORDS else ()
+            regions = gazetteer.regions_named(name)
+            if area or towns or regions:
+                position = last.end()
+                yield _Name(first.start(), position, (*towns, area) if area else towns, regions)
+                break
+
+
+def _latin_towns(text: str) -> Iterator[Named]:
+    names = list(_latin_names(text))
+    for index, name in enumerate(names):
+        if not name.towns or _NOT_A_TOWN.match(text, name.end):
+            continue
+        qualifiers = _qualifiers(text, name, names[index + 1 : index + 5])
+        towns = [
+            town
+            for town in name.towns
+            if all(any(region.holds(town) for region in qualifier.regions) for qualifier in qualifiers)
+        ]
+        # In "Austin, Texas, USA", Texas is no town; but Singapore, New York and Washington, DC are.
+        if name.regions and not any(region.state for qualifier in qualifiers for region in qualifier.regions):
+            towns = [town for town in towns if town.population > 400_000 or not town.population or _is_seat(town, name)]
+            if index and name in _qualifiers(text, names[index - 1], [name]) and _lies_in(names[index - 1], name):
+                continue
+        if not towns:
+            continue
+        towns.sort(key=_prominence, reverse=True)
+        in_name = _INSTITUTION.match(text, name.end) or re.search(
+            r"(?i)\b(?:university|institute) of $", text[: name.start][-20:]
+        )
+        if qualifiers and not in_name:
+            far = re.search(
+                r"[a-z]", re.sub(r"(?i)city|island", "", text[name.end : qualifiers[0].start].partition(",")[0])
+            )
+            if not far or _stands_alone(text[name.start : name.end], towns):
+                yield Named(name.start, qualifiers[-1].end, towns[0], Sureness.ALONE if far else Sureness.QUALIFIED)
+        elif _stands_alone(text[name.start : name.end], towns) or (qualifiers and towns[0].population > 10_000):
+            yield Named(name.start, name.end, towns[0], Sureness.PART_OF_NAME if in_name else Sureness.ALONE)
+
+
+def _qualifiers(text: str, name: _Name, following: list[_Name]) -> list[_Name]:
+    """The state and country after a name, across at most a province or a postcode."""
+    found: list[_Name] = []
+    position = name.end
+    for other in following:
+        gap = text[position : other.start]
+        is_code = other.end - other.start <= 3 and text[other.start] != "U"
+        if len(gap) > (3 if is_code and not gap.endswith(", ") else 45) or re.search(
+            r"[;|\n]|\b(?!de\b|of\b|the\b|di\b)[a-z]{2,}", gap
+        ):
+            break
+        # "Amsterdam, NL" and "Berlin, DE" give a country's code, not Newfoundland and Delaware.
+        regions = [*other.regions, Region(text[other.start : other.end])] if is_code else other.regions
+        if other.regions:
+            found.append(other._replace(regions=regions))
+            position = other.end
+            if not any(region.state for region in other.regions):
+                break
+    return found
+
+
+def _lies_in(name: _Name, region_name: _Name) -> bool:
+    return any(region.holds(town) for town in name.towns for region in region_name.regions)
+
+
+def _is_seat(town: Town, name: _Name) -> bool:
+    return town.population > 20_000 and any(region.holds(town) for region in name.regions)
+
+
+def _prominence(town: Town) -> float:
+    return town.population * (0.1 if town.by_other_name else 1) if town.population or town.state else 200_000
+
+
+def _stands_alone(name: str, towns: list[Town]) -> bool:
+    """Whether a name with no country can only mean its largest town. Cambridge, Reading and Male cannot."""
+    largest = towns[0]
+    rivals = [town for town in towns if abs(town.lat - largest.lat) + abs(town.lon - largest.lon) > 1]
+    if rivals and _prominence(rivals[0]) * 2.5 > _prominence(largest):
+        return False
+    if _prominence(largest) < 500_000 and name.isascii() and _is_common_word(name):
+        return False
+    return _prominence(largest) >= (_WELL_KNOWN_POPULATION if not largest.by_other_name else 15_000)
+
+
+def _is_common_word(name: str) -> bool:
+    """The lemmatiser gives proper names back with their capital."""
+    return simplemma.is_known(name.lower(), "en") and simplemma.lemmatize(name.lower(), "en").islower()
+
+
+@cache
+def _japanese_names() -> re.Pattern[str]:
+    stems = {name[:-1] for name in (*gazetteer.municipalities(), *gazetteer.prefectures()) if len(name) > 2}
+    names = {*gazetteer.municipalities(), *gazetteer.prefectures(), *gazetteer.japanese_landmarks(), *stems}
+    return re.compile("|".join(sorted(names - {"北海"}, key=lambda name: (-len(name), name))))
+
+
+def _japanese_towns(text: str) -> Iterator[Named]:
+    if text.isascii():
+        return
+    words = list(split_words(text))
+    starts = {word.start for word in words}
+    proper = {word.start: word for word in words if word.part == "name"}
+    ends = {word.end for word in words}
+    matches = [match for match in _japanese_names().finditer(text) if match.start() in starts]
+    stated = {match[0] for match in matches if match[0] in gazetteer.prefectures()}
+    for match in matches:
+        name = match[0]
+        landmark = gazetteer.japanese_landmarks().get(name)
+        is_full = name in gazetteer.municipalities()
+        prefecture = next((p for p in gazetteer.prefectures() if name in (p, p[:-1])), None)
+        # 中央 and 大学 are also towns, but MeCab knows when they are not names.
+        if not (is_full or landmark or name in stated or (match.start() in proper and match.end() in ends)):
+            continue
+        if prefecture:
+            full_names = [gazetteer.prefectures()[prefecture]]
+        else:
+            full_names = [landmark or name] if landmark or is_full else [name + suffix for suffix in "市区町村"]
+        towns = [town for full in full_names for town in gazetteer.municipalities().get(full, [])]
+        towns = [town for town in towns if not stated or town.state in stated]
+        # A city outranks a village of the same name; two cities stay in doubt.
+        cities = [town for town in towns if town in gazetteer.municipalities().get(full_names[0], [])]
+        if len(towns := cities or towns) == 1:
+            sureness = Sureness.QUALIFIED if is_full else Sureness.PART_OF_NAME
+            yield Named(*match.span(), towns[0], Sureness.REGION if prefecture else sureness)
+    covered = {position for match in matches for position in range(*match.span())}
+    for word in proper.values():
+        abroad = sorted(gazetteer.towns_named(text[word.start : word.end]), key=_prominence, reverse=True)
+        is_chinese_namesake = abroad and abroad[0].population < 2_000_000 and text[word.start] > "ヿ"
+        if abroad and word.start not in covered and not stated and not is_chinese_namesake:
+            yield Named(word.start, word.end, abroad[0], Sureness.PART_OF_NAME)

@@ -1,0 +1,78 @@
+"""Reads the place that a text names, and how far apart two are."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from extraction.values.place_names import Named, Sureness, find_countries, find_towns
+from extraction.words import fold
+
+EARTH_RADIUS_KM = 6371.0
+SAME_PLACE_KM = 40
+
+ONLINE = re.compile(
+    r"(?i)\b(?:on-?line(?! (?:submi|regist|form|system|proceed|learn|social|algo|book))|virtual(?:ly)?(?! reality| mach)"
+    r"|zoom|webex|remotely|cyberspace)\b|オンライン(?!.{0,2}(?:申|登録|投稿|フォーム))|バーチャル開催|(?:web|リモート|遠隔)開催"
+)
+_HYBRID = re.compile(r"(?i)\bhybrid\b|ハイブリッド|ハイフレックス|併用|同時配信")
+_IN_PERSON = re.compile(r"(?i)\bin[- ]person\b|\bon-?site\b|\bphysical|現地|対面")
+_MOVED_ONLINE = re.compile(
+    r"(?i)(?:fully|entirely|purely|completely|moved|moves|goes|now|went) (?:to )?(?:an? )?(?:online|virtual)"
+    r"|(?:online|virtual)[ -]only|originally|formerly|instead of|完全オンライン|オンライン(?:開催)?(?:に変更|のみ)"
+)
+_NOT_ONLINE = re.compile(
+    r"(?i)\b(?:no|not|without) (?:\w+ ){0,3}(?:online|virtual|hybrid|remote)|(?:ありません|行いません)"
+)
+
+
+def read_place(text: str, *, at_least: Sureness = Sureness.REGION) -> dict[str, Any] | None:
+    """The JSON form. A hybrid meeting has coordinates and is online; a country alone has no coordinates."""
+    text = fold(text)
+    named = best_town(text, at_least)
+    hybrid = bool(_HYBRID.search(text))
+    online = (hybrid or bool(ONLINE.search(text))) and not _NOT_ONLINE.search(text)
+    if named and not (online and _MOVED_ONLINE.search(text)):
+        town = named.town
+        return place_value(town.name, town.country, town.lat, town.lon, online=online)
+    if online and not hybrid and not _IN_PERSON.search(text):
+        return place_value(None, None, None, None, online=True)
+    countries = find_countries(text) if at_least == Sureness.REGION else []
+    return place_value(None, countries[-1], None, None, online=False) if countries else None
+
+
+def best_town(text: str, at_least: Sureness = Sureness.REGION) -> Named | None:
+    towns = [named for named in find_towns(text) if named.sureness >= at_least]
+    if not towns:
+        return None
+    best = max(towns, key=lambda named: named.sureness)
+    # In "Clayton, Melbourne, Australia" both are qualified by one country; the better known one is the answer.
+    alike = [named for named in towns if named.sureness == best.sureness and named.end == best.end]
+    return max(alike, key=lambda named: named.town.population) if _all_near(alike) else _most_exact(alike)
+
+
+def place_value(
+    city: str | None, country: str | None, lat: float | None, lon: float | None, *, online: bool
+) -> dict[str, Any]:
+    return {"city": city, "country": country, "lat": lat, "lon": lon, "online": online}
+
+
+def is_located(value: dict[str, Any] | None) -> bool:
+    return bool(value and (value["lat"] is not None or value["online"]))
+
+
+def kilometres(lat: Any, lon: Any, other_lat: Any, other_lon: Any) -> Any:
+    """Great-circle distance, for numbers or whole arrays."""
+    lat, lon, other_lat, other_lon = map(np.radians, (lat, lon, other_lat, other_lon))
+    chord = np.sin((other_lat - lat) / 2) ** 2 + np.cos(lat) * np.cos(other_lat) * np.sin((other_lon - lon) / 2) ** 2
+    return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(chord, 1)))
+
+
+def _all_near(towns: list[Named]) -> bool:
+    first = towns[0].town
+    return all(kilometres(first.lat, first.lon, other.town.lat, other.town.lon) < SAME_PLACE_KM for other in towns)
+
+
+def _most_exact(towns: list[Named]) -> Named:
+    """Addresses run from the hall to the province; a tiny first town is more likely the hall's namesake."""
+    return next((named for named in towns if named.town.population > 15_000), towns[0])

@@ -1,0 +1,86 @@
+"""Reads fees, lengths, durations and servings, and how close two are."""
+
+import re
+import unicodedata
+from typing import Any, NamedTuple
+
+_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve"
+_WORD_NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS.split(), 1)}
+_UNITS = {
+    "page": r"(?:(?:full|content|printed|A4|[a-z]+-column) )?pages?\b|ページ|頁|枚",
+    "word": r"words?\b|語",
+    "character": r"characters?\b|文?字",
+    "minute": r"min(?:ute)?s?\b|m\b(?<=\dm)|分",
+    "hour": r"h(?:ou)?rs?\b|h(?![a-z])|時間",
+    "serving": r"servings?\b|portions?\b|人分|人前",
+    "person": r"people\b|persons?\b|participants?\b|名|人",
+    "kcal": r"k?cal(?:ories)?\b",
+    "JPY": r"円|yen\b|JPY\b",
+    "USD": r"USD\b|(?:US )?dollars?\b|\$",
+    "EUR": r"EUR\b|euros?\b|€",
+    "GBP": r"GBP\b",
+    "CNY": r"CNY\b|RMB\b",
+    "INR": r"INR\b",
+}
+_SIGNS = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "\\": "JPY", "₹": "INR", "RMB": "CNY"}
+_NUMBER = r"\d{1,3}(?:,\d{3}){1,3}(?!\d)|(?:\d{1,3} )?\d/\d(?!\d)|\d{1,9}(?:\.\d{1,2})?(?![\d.,]\d)"
+_AFTER = "|".join(f"(?P<{unit}>{pattern})" for unit, pattern in _UNITS.items())
+_QUANTITY = re.compile(
+    rf"(?<![A-Za-z])(?P<sign>US\$|[$€£¥₹\\]|(?-i:USD|EUR|GBP|JPY|CNY|RMB|INR|AUD|CAD|SGD|CHF|KRW))\s?(?P<price>{_NUMBER})"
+    rf"|(?<![\d.,:/])(?<![A-Za-z])(?P<number>{_NUMBER}|{'|'.join(_WORD_NUMBERS)})(?P<myriad>万)?\)?[ -]?(?:{_AFTER})",
+    re.I,
+)
+_FREE = re.compile(r"(?i)^\W*(?:free\b|no (?:fee|charge)|none\b|なし)|無料|free of charge")
+_BARE = re.compile(rf"(?i)\W*(?:about |approx\.? |約)?(?:\d+\s?(?:-|~|to)\s?)?({_NUMBER})\W*")
+
+
+class Amount(NamedTuple):
+    start: int
+    end: int
+    amount: float
+    unit: str | None
+
+
+def find_amounts(text: str) -> list[Amount]:
+    """Amounts with units. Hours become minutes, and "1 hr 15 mins" is one amount."""
+    amounts: list[Amount] = []
+    for match in _QUANTITY.finditer(text):
+        amount = _number(match["price"] or match["number"]) * (10_000 if match["myriad"] else 1)
+        unit = _SIGNS.get(match["sign"], match["sign"]) if match["sign"] else match.lastgroup
+        previous = amounts[-1] if amounts else None
+        if unit == "hour":
+            amounts.append(Amount(*match.span(), amount * 60, "minute"))
+        elif previous and unit == previous.unit == "minute" and _continues(text, previous, match.start(), amount):
+            amounts[-1] = Amount(previous.start, match.end(), previous.amount + amount, unit)
+        else:
+            amounts.append(Amount(*match.span(), amount, unit))
+    return amounts
+
+
+def read_quantity(text: str) -> dict[str, Any] | None:
+    """The first amount; of a range such as "4-6 pages", its upper end."""
+    text = unicodedata.normalize("NFKC", re.sub("(?<=\\d)(?=[¼½¾⅓⅔])", " ", text)).replace("⁄", "/").replace("–", "-")
+    amounts, free = find_amounts(text), _FREE.search(text)
+    if free and not (amounts and amounts[0].start < free.start()):
+        return quantity_value(0, None)
+    if amounts:
+        return quantity_value(amounts[0].amount, amounts[0].unit)
+    bare = _BARE.fullmatch(text)
+    return quantity_value(_number(bare[1]), None) if bare else None
+
+
+def quantity_value(amount: float, unit: str | None) -> dict[str, Any]:
+    return {"amount": int(amount) if amount == int(amount) else round(amount, 2), "unit": unit}
+
+
+def _continues(text: str, hours: Amount, start: int, minutes: float) -> bool:
+    return hours.amount % 60 == 0 and minutes < 60 and text[hours.end : start].strip(" ,.") in ("", "and")
+
+
+def _number(text: str) -> float:
+    if text.lower() in _WORD_NUMBERS:
+        return _WORD_NUMBERS[text.lower()]
+    if "/" not in text:
+        return float(text.replace(",", ""))
+    whole, _, fraction = text.rpartition(" ")
+    return int(whole or 0) + int(fraction[0]) / max(int(fraction[2]), 1)

@@ -1,0 +1,48 @@
+"""Texts as vectors of words, and how alike two are."""
+
+import math
+import zlib
+from collections import Counter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from extraction.words import fold, nouns
+
+DIMENSIONS = 2**22
+TERM = np.dtype([("index", "<i4"), ("weight", "<f4")])
+Vector = NDArray[np.void]
+
+
+def term_index(word: str) -> int:
+    """Hashing needs no shared vocabulary, so a new page changes no other page's vector."""
+    return zlib.crc32(word.encode()) % DIMENSIONS
+
+
+def vector_of(text: str) -> Vector:
+    """Logarithmic word counts, of length 1. Rarity weighs the query's side only, for the same reason."""
+    counts = Counter(map(term_index, nouns(fold(text))))
+    vector = np.array([(index, 1 + math.log(count)) for index, count in sorted(counts.items())], dtype=TERM)
+    vector["weight"] /= np.linalg.norm(vector["weight"]) or 1
+    return vector
+
+
+def vector_from_bytes(data: bytes) -> Vector:
+    return np.frombuffer(data, dtype=TERM)
+
+
+def sum_of(vectors: list[Vector]) -> Vector:
+    """Their direction together, of length 1."""
+    terms = np.concatenate([np.empty(0, TERM), *vectors])
+    indices, positions = np.unique(terms["index"], return_inverse=True)
+    weights = np.bincount(positions, terms["weight"])
+    total = np.empty(len(indices), TERM)
+    total["index"], total["weight"] = indices, weights / (np.linalg.norm(weights) or 1)
+    return total
+
+
+def shared_words(text: str, other: Vector, weights: dict[int, float], most: int = 4) -> list[str]:
+    """The words of a text that do most to make it like the other."""
+    theirs = dict(zip(other["index"].tolist(), other["weight"].tolist(), strict=True))
+    scores = {word: weights.get(index := term_index(word), 0) * theirs.get(index, 0) for word in nouns(fold(text))}
+    return [word for word in sorted(scores, key=lambda word: -scores[word])[:most] if scores[word] > 0]

@@ -1,0 +1,119 @@
+"""Text to words: MeCab's lemmas for Japanese, simplemma's for English."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import MeCab
+import simplemma
+import unidic_lite
+
+_STOP_WORDS = """a about above after again all also am an and any are as at be because been before being below between
+both but by can could do does each either else etc for from further had has have he her here his how however i if in
+into is it its just may me more most must my no nor not of off on once one only or other our out over own per please
+shall she should so some such than that the their them then there these they this those through to too under until up
+upon us very via was we well were what when where whether which while who whom whose why will with within without
+would you your s"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+# Words that join or point, and so never tell one label from another.
+_GLUE = frozenset({"a", "an", "the", "of", "for", "to", "and", "s", "our", "your"})
+
+_JAPANESE = "\u3005-\u3007\u3041-\u30ff\u3400-\u9fff"
+_JAPANESE_CHARACTER = re.compile(f"[{_JAPANESE}]")
+_WORD = re.compile(rf"(?P<japanese>[{_JAPANESE}]{{1,500}})|(?:(?![{_JAPANESE}])[^\W\d_])+|\d+")
+_SPACED_OUT = re.compile(rf"(?<=[{_JAPANESE}])\s+(?=[{_JAPANESE}])")
+_FOLD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
+    "\xa0\u3000\u2002\u2003\u2009\u200a\u202f\u200b\ufeff‐‑‒–—―−─〜∼‘’“”､｡",
+    "         --------~~''\"\"、。",
+)
+_taggers = threading.local()
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    lemma: str
+    part: str
+    """noun, name (a Japanese proper noun), affix, verb, number or function."""
+
+
+def fold(text: str) -> str:
+    """One spelling for full-width forms, dashes and spaces. Unlike NFKC, it keeps every offset."""
+    return text.translate(_FOLD)
+
+
+def has_japanese(text: str) -> bool:
+    return bool(_JAPANESE_CHARACTER.search(text))
+
+
+def is_japanese(text: str) -> bool:
+    return len(_JAPANESE_CHARACTER.findall(text)) > 0.08 * len(text)
+
+
+def width(text: str) -> int:
+    """Length in columns, so that one limit serves both languages."""
+    return len(text) + len(_JAPANESE_CHARACTER.findall(text))
+
+
+def split_words(text: str) -> Iterator[Word]:
+    for match in _WORD.finditer(text):
+        if match["japanese"]:
+            for start, end, lemma, part in _japanese_words(match[0]):
+                yield Word(match.start() + start, match.start() + end, lemma, part)
+        else:
+            yield Word(match.start(), match.end(), *_english_word(match[0]))
+
+
+def nouns(text: str) -> list[str]:
+    """The words that carry a text's subject."""
+    return [word.lemma for word in split_words(text) if word.part in ("noun", "name") and width(word.lemma) > 1]
+
+
+@lru_cache(maxsize=50_000)
+def label_words(text: str) -> tuple[str, ...]:
+    """A label's lemmas in order, without glue words. 日　時 reads as 日時."""
+    text = _SPACED_OUT.sub("", unicodedata.normalize("NFKC", text)).replace("〆切", "締切").replace("〆", "締切")
+    return tuple(
+        word.lemma
+        for word in split_words(text)
+        if word.lemma not in _GLUE and not (word.part == "function" and has_japanese(word.lemma))
+    )
+
+
+@lru_cache(maxsize=100_000)
+def _english_word(word: str) -> tuple[str, str]:
+    word = unicodedata.normalize("NFKC", word).lower()
+    if word.isdigit():
+        return word, "number"
+    if word in STOP_WORDS:
+        return word, "function"
+    return simplemma.lemmatize(word, lang="en").lower(), "noun"
+
+
+@lru_cache(maxsize=20_000)
+def _japanese_words(text: str) -> tuple[Word, ...]:
+    if not hasattr(_taggers, "tagger"):
+        _taggers.tagger = MeCab.Tagger(f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}"')
+    words, position = [], 0
+    node = _taggers.tagger.parseToNode(text)
+    while node:
+        if surface := node.surface:
+            features = node.feature.split(",")
+            part = _japanese_part(features[0], features[1])
+            # A proper noun's lemma is its reading, and a loanword's ends in its source: トピック-topic.
+            lemma = features[7].partition("-")[0] if len(features) > 7 and part != "name" else surface
+            words.append(Word(position, position + len(surface), lemma or surface, part))
+            position += len(surface)
+        node = node.next
+    return tuple(words)
+
+
+def _japanese_part(major: str, minor: str) -> str:
+    if major == "名詞":
+        return {"固有名詞": "name", "数詞": "number"}.get(minor, "noun")
+    if major == "動詞":
+        return "function" if minor == "非自立可能" else "verb"
+    return {"接尾辞": "affix", "形状詞": "affix", "形容詞": "verb"}.get(major, "function")
