@@ -12,7 +12,8 @@ from django.utils.translation import gettext as _
 from attrdict.building import free_key
 from attrdict.editing import save_edited
 from attrdict.models import Attribute, Theme, lines
-from attrdict.spreadsheets import decode, read_rows, write_rows
+from attrdict.spreadsheets import read_rows, write_rows
+from extraction.markup import decode
 from extraction.words import fold
 
 MAX_BYTES = 5_000_000

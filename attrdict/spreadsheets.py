@@ -5,13 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import turbohtml.detect
-
 _FORMULA_STARTS = tuple("=+-@＝＋－＠\t\r")
-
-
-def decode(data: bytes) -> str:
-    return data.decode(turbohtml.detect.detect(data).codec or "utf-8", "replace").removeprefix("\ufeff")
 
 
 def read_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
+from typing import Any
 
 from extraction.phrases import without_asides
 from extraction.words import fold, has_japanese, label_words, split_words
@@ -43,12 +44,19 @@ class Entry:
     sentence_cues: tuple[str, ...] = ()
     link_cues: tuple[str, ...] = ()
     """Words of the links that lead to this attribute."""
+    aliases: tuple[str, ...] = ()
+    """Keys of the attributes that were merged into it."""
     is_deadline: bool = False
     """A record is open until its last such date."""
     refused: tuple[str, ...] = ()
     """Names that a person took away, which no cue or head word may bring back."""
     enabled: bool = True
     """A disabled entry still claims its labels, so that they do not fall to another."""
+
+
+def entry_from_json(data: dict[str, Any]) -> Entry:
+    plain: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
+    return Entry(**plain | {"kind": Kind(data["kind"]), "role": Role(data["role"])})
 
 
 def label_key(text: str) -> str:

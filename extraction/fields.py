@@ -1,7 +1,6 @@
 """Runs the finders over a page, and chooses among what they and the learners propose."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +10,9 @@ from extraction.finders.labelled import labelled_fields
 from extraction.finders.lists import list_fields
 from extraction.finders.schema_org import schema_fields
 from extraction.finders.whereabouts import unlabelled_places
+from extraction.finders.grown import Vocabulary, grown_fields
+from extraction.finders.taught import taught_fields
+from extraction.learn.model import Model
 from extraction.reading import Field, Reading
 from extraction.values.dates import last_day
 from extraction.values.places import SAME_PLACE_KM, is_located, kilometres
@@ -19,7 +21,14 @@ from extraction.values.places import SAME_PLACE_KM, is_located, kilometres
 LEAST_CONFIDENCE = 0.45
 
 
-def find_fields(reading: Reading, dictionary: Dictionary, learned: Iterable[Field] = ()) -> list[Field]:
+def find_fields(
+    reading: Reading,
+    dictionary: Dictionary,
+    *,
+    site: str = "",
+    model: Model | None = None,
+    vocabularies: dict[str, Vocabulary] | None = None,
+) -> list[Field]:
     """The page's fields, in page order of their attributes."""
     dates = DateFinder(reading, dictionary)
     dated = dates.fields()
@@ -31,8 +40,11 @@ def find_fields(reading: Reading, dictionary: Dictionary, learned: Iterable[Fiel
         *list_fields(reading, dictionary, dated),
         *unlabelled_places(reading, dictionary, dates.event_claims),
         *schema_fields(reading.document, dictionary),
-        *learned,
     ]
+    if model:
+        proposals += list(taught_fields(reading, dictionary, model, site, proposals))
+    if vocabularies:
+        proposals += grown_fields(reading, dictionary, vocabularies)
     return choose(proposals, dictionary)
 
 
@@ -76,6 +88,13 @@ def choose(proposals: list[Field], dictionary: Dictionary) -> list[Field]:
 def _all_distinct(fields: list[Field]) -> list[Field]:
     """Likeliest first. What a page shows outranks what it tells search engines."""
     shown = [field for field in fields if field.origin != "schema.org"]
+    # A learner in use did no worse than the labels on held-out pages, and grown values only fill blanks.
+    shown = [field for field in shown if field.origin != "grown"] or shown
+    if taught := [field for field in shown if field.origin == "learner" and field.confidence > 0.6]:
+        for field in shown:
+            if field.label and field.span and taught[0].span and field.span.overlaps(taught[0].span):
+                _absorb_label(taught[0], field)
+        shown = taught
     kept: dict[str, Field] = {}
     for field in sorted(shown or fields, key=lambda f: (f.value is None, not f.text, -f.confidence, f.position)):
         first = kept.setdefault(field.text, field)

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 import turbohtml
+import turbohtml.detect
 from lxml import etree
 
 Element = etree._Element
@@ -13,11 +14,28 @@ MAX_DEPTH = 400
 MAX_ELEMENTS = 300_000
 
 _XML_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+_NOT_IN_DOCTYPE = re.compile("[^A-Za-z0-9 ./:-]")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-class UnreadablePageError(ValueError):
-    """The page lies past a stated limit, or is not a web page."""
+class TooDeepError(ValueError):
+    """Elements nest deeper than MAX_DEPTH."""
+
+
+class TooManyElementsError(ValueError):
+    """The page has more than MAX_ELEMENTS."""
+
+
+def decode(data: bytes) -> str:
+    """Text other than HTML, in the encoding that its bytes suggest."""
+    return data.decode(turbohtml.detect.detect(data).codec or "utf-8", "replace").removeprefix("\ufeff")
+
+
+def is_encoding(label: str) -> bool:
+    try:
+        return bool(turbohtml.parse(b"", encoding=label).encoding)
+    except (LookupError, ValueError):
+        return False
 
 
 def join_url(base: str, reference: str) -> str:
@@ -39,7 +57,6 @@ class Markup:
         self._ids: dict[turbohtml.Element, int] = {}
         assert self._parsed.root is not None
         self.root = self._convert(self._parsed.root, None, 0)
-        self.encoding = self._parsed.encoding
         self.url = url
         base = self.root.find(".//base[@href]")
         self.base_url = url if base is None else join_url(url, base.get("href", "")) or url
@@ -51,14 +68,27 @@ class Markup:
         except turbohtml.SelectorSyntaxError:
             return []
 
+    @property
+    def doctype(self) -> str:
+        """It decides whether a browser lays the page out in quirks mode."""
+        found = next((child for child in self._parsed.children if isinstance(child, turbohtml.Doctype)), None)
+        ids = (
+            [f'"{_NOT_IN_DOCTYPE.sub("", part)}"' for part in (found.public_id, found.system_id) if part]
+            if found
+            else []
+        )
+        return (
+            "" if found is None else f"<!DOCTYPE html PUBLIC {' '.join(ids)}>" if found.public_id else "<!DOCTYPE html>"
+        )
+
     def json_ld(self) -> list[Any]:
         return self._parsed.json_ld()
 
     def _convert(self, source: turbohtml.Element, parent: Element | None, depth: int) -> Element:
         if depth > MAX_DEPTH:
-            raise UnreadablePageError(f"The page nests its elements more than {MAX_DEPTH} deep, which is the limit.")
+            raise TooDeepError
         if len(self.elements) >= MAX_ELEMENTS:
-            raise UnreadablePageError(f"The page has more than {MAX_ELEMENTS:,} elements, which is the limit.")
+            raise TooManyElementsError
         # Word's <o:p> is not an XML name; browsers show an unknown element as they show a span.
         tag = source.tag if _XML_NAME.fullmatch(source.tag) else "span"
         element = etree.Element(tag) if parent is None else etree.SubElement(parent, tag)

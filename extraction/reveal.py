@@ -1,4 +1,4 @@
-"""What a page's scripts would have shown or taken away, had they run. The reader and the viewer share this view."""
+"""What a page's scripts would have shown, had they run. The reader and the viewer share this view."""
 
 import re
 
@@ -6,7 +6,6 @@ from extraction.markup import Element
 
 _PANEL = re.compile(r"(?:^|[\s_-])(?:tab-?pane|tab-?panel|tab-?content|collapse|accordion|toggle-content)(?:$|[\s_-])")
 _MENU = re.compile(r"nav|menu")
-_PRELOADER = re.compile(r"pre-?load|(?:^|[\s_-])(?:loader|loading|spinner|page-?loader|loadingscreen)(?:$|[\s_-])")
 _SHARE_OF_PAGE = 0.6
 
 
@@ -28,13 +27,6 @@ def is_revealed(element: Element, page_length: int) -> bool:
     if before is not None and length > 80 and _is_toggle(before) and not _MENU.search(names + names_of(before)):
         return True
     return length > _SHARE_OF_PAGE * page_length > 0
-
-
-def is_preloader(element: Element) -> bool:
-    """Whether an element is a curtain that a script would lift. <body class="is-preload"> is the page, not one."""
-    return (
-        element.tag in ("div", "section") and bool(_PRELOADER.search(names_of(element))) and text_length(element) < 60
-    )
 
 
 def _is_toggle(element: Element) -> bool:

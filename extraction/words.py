@@ -68,8 +68,13 @@ def split_words(text: str) -> Iterator[Word]:
 
 
 def nouns(text: str) -> list[str]:
-    """The words that carry a text's subject."""
-    return [word.lemma for word in split_words(text) if word.part in ("noun", "name") and width(word.lemma) > 1]
+    """The words that carry a text's subject, and years."""
+    words = (
+        word
+        for word in split_words(text)
+        if word.part in ("noun", "name") or (word.part == "number" and len(word.lemma) == 4)
+    )
+    return [word.lemma for word in words if width(word.lemma) > 1]
 
 
 @lru_cache(maxsize=50_000)

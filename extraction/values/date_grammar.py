@@ -13,7 +13,7 @@ _WEEKDAYS = {"mon": 0, "tue": 1, "wed": 2, "thu": 3, "fri": 4, "sat": 5, "sun": 
 _WEEKDAYS |= {letter: number for number, letter in enumerate("月火水木金土日")}
 _ERAS = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988, "昭和": 1925}
 
-_MONTH = rf"(?<![a-z])(?P<month>{'|'.join(MONTHS)}|sept|{'|'.join(_MONTH_NUMBER)})(?![a-z])\.?"
+_MONTH = rf"(?<![a-z])(?P<month>{'|'.join(MONTHS)}|sept|{'|'.join(_MONTH_NUMBER)})(?![a-z])(?:\.(?=,? ?\d))?"
 _ORDINAL = r"(?:\s?(?:st|nd|rd|th)(?![a-z]))?"
 _DAY = rf"(?P<day>[0-3]?\d)(?!\d){_ORDINAL}"
 _YEAR = r"(?P<year>(?:19|20)\d\d|'\d\d)(?!\d|:\d)"

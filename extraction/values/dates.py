@@ -54,6 +54,11 @@ def read_date(text: str, *, near: date | None = None) -> dict[str, Any] | None:
     return None
 
 
+def is_undecided(text: str) -> bool:
+    """As "TBA" and "late October" are."""
+    return any(written.first is None for written in find_dates(fold(text)))
+
+
 def last_day(value: dict[str, Any]) -> date:
     return date.fromisoformat(value["end"] or value["start"])
 

@@ -53,6 +53,21 @@ def find_towns(text: str) -> list[Named]:
     return sorted([*_latin_towns(text), *_japanese_towns(text)], key=lambda named: named.start)
 
 
+def whole_text_town(text: str) -> list[Named]:
+    """Where a place is expected and the text is nothing but a name, a small town or a common word will do."""
+    name = text.strip(" .")
+    towns = sorted(gazetteer.towns_named(name), key=_prominence, reverse=True) if 3 < len(name) < 40 else []
+    if (
+        not towns
+        or name.lower() in _EVERYDAY_WORDS
+        or not name[0].isupper()
+        or gazetteer.regions_named(name)
+        or _has_rival(towns)
+    ):
+        return []
+    return [Named(0, len(text), towns[0], Sureness.ALONE)]
+
+
 def find_countries(text: str) -> list[str]:
     names = (name for name in _latin_names(text) if name.end - name.start > 2 or text[name.start] == "U")
     return [name.regions[0].country for name in names if len({region.country for region in name.regions}) == 1]
@@ -149,11 +164,16 @@ def _prominence(town: Town) -> float:
     return town.population * (0.1 if town.by_other_name else 1) if town.population or town.state else 200_000
 
 
+def _has_rival(towns: list[Town]) -> bool:
+    largest = towns[0]
+    rivals = [town for town in towns if abs(town.lat - largest.lat) + abs(town.lon - largest.lon) > 1]
+    return bool(rivals) and _prominence(rivals[0]) * 2.5 > _prominence(largest)
+
+
 def _stands_alone(name: str, towns: list[Town]) -> bool:
     """Whether a name with no country can only mean its largest town. Cambridge, Reading and Male cannot."""
     largest = towns[0]
-    rivals = [town for town in towns if abs(town.lat - largest.lat) + abs(town.lon - largest.lon) > 1]
-    if rivals and _prominence(rivals[0]) * 2.5 > _prominence(largest):
+    if _has_rival(towns):
         return False
     if _prominence(largest) < 500_000 and name.isascii() and _is_common_word(name):
         return False

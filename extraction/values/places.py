@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from extraction.values.place_names import Named, Sureness, find_countries, find_towns
+from extraction.values.place_names import Named, Sureness, find_countries, find_towns, whole_text_town
 from extraction.words import fold
 
 EARTH_RADIUS_KM = 6371.0
@@ -41,8 +41,19 @@ def read_place(text: str, *, at_least: Sureness = Sureness.REGION) -> dict[str, 
     return place_value(None, countries[-1], None, None, online=False) if countries else None
 
 
+def read_typed_place(text: str) -> dict[str, Any] | None:
+    """People type "osaka" and "cambridge, uk"."""
+    capitalised = re.sub(r"\b[a-z]{2,3}$", lambda code: code[0].upper(), text.lower()) if "," in text else text
+    found = (
+        read_place(spelling)
+        for spelling in (text, re.sub(r"\b[a-z]", lambda letter: letter[0].upper(), capitalised), text.title())
+    )
+    return max(filter(None, found), key=is_located, default=None)
+
+
 def best_town(text: str, at_least: Sureness = Sureness.REGION) -> Named | None:
     towns = [named for named in find_towns(text) if named.sureness >= at_least]
+    towns = towns or (whole_text_town(text) if at_least == Sureness.REGION else [])
     if not towns:
         return None
     best = max(towns, key=lambda named: named.sureness)

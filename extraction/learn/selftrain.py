@@ -1,0 +1,206 @@
+"""LEAST (Sarkhel et al.): a teacher labels more pages, and a fresh student learns from both kinds.
+
+The paper's models are neural; ours is a logistic regression for each attribute. For its noise-aware loss we use
+generalised cross-entropy, whose gradient is cross-entropy's times p**q, by fitting again with those weights.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from extraction.learn.model import Classifier, Model, features_of, text_id
+from extraction.learn.units import Unit
+from extraction.words import label_words
+
+NOISE_EXPONENT = 0.7
+_REGULARISATION = 3.0
+_POSITIVE_WEIGHT = 10.0
+_MIN_SITE_PAGES = 3
+_SURE_ALONE = 0.9
+_LEAST_SLOT_SCORE = 0.2
+_SMALLEST_WEIGHT = 0.004
+
+Answers = dict[int, list[int]]
+"""By page number, the units that are the value. An empty list says that the page has none."""
+
+
+@dataclass
+class Example:
+    site: str
+    units: list[Unit]
+    labels: dict[str, list[int]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Aids:
+    rounds: int = 2
+    """With 0, only the labelled pages are learned from."""
+    consistency: bool = True
+    overlap: bool = True
+    weighting: bool = True
+
+
+ALL_AIDS = Aids()
+
+
+def train(
+    pages: list[Example],
+    names: dict[str, list[str]],
+    aids: Aids = ALL_AIDS,
+    report: Callable[[float], None] = lambda share: None,
+) -> Model:
+    """`names` are each attribute's names, which hint at its label on a site that has no labelled page."""
+    trainer = _Trainer(pages, aids)
+    classifiers, taught = {}, {}
+    for number, (key, own_names) in enumerate(names.items()):
+        report(number / len(names))
+        labelled = {index: page.labels[key] for index, page in enumerate(pages) if key in page.labels}
+        if any(labelled.values()):
+            classifiers[key] = trainer.self_train(
+                labelled, {word for name in own_names for word in label_words(name) if len(word) > 1}
+            )
+            taught[key] = sorted({pages[index].site for index in labelled})
+    return Model(classifiers, trainer.fixed_texts, taught)
+
+
+class _Trainer:
+    def __init__(self, pages: list[Example], aids: Aids) -> None:
+        from scipy.sparse import csr_matrix
+
+        self.pages, self.aids = pages, aids
+        self.sites: dict[str, list[int]] = defaultdict(list)
+        for index, page in enumerate(pages):
+            self.sites[page.site].append(index)
+        self.fixed_texts = {
+            site: self._fixed(members) for site, members in self.sites.items() if len(members) >= _MIN_SITE_PAGES
+        }
+        rows = [row for page in pages for row in features_of(page.units, self.fixed_texts.get(page.site, set()))]
+        self.features, columns = np.unique(
+            np.fromiter((feature for row in rows for feature in row), np.int64), return_inverse=True
+        )
+        self.matrix = csr_matrix(
+            (np.ones(len(columns)), columns, np.cumsum([0, *map(len, rows)])), shape=(len(rows), len(self.features))
+        )
+        self.starts = np.cumsum([0, *(len(page.units) for page in pages)])
+
+    def self_train(self, labelled: Answers, name_words: set[str]) -> Classifier:
+        answers, weights = dict(labelled), dict.fromkeys(labelled, 1.0)
+        classifier, margins = self._fit(answers, weights)
+        for _ in range(self.aids.rounds):
+            earlier, answers, weights = answers, dict(labelled), dict.fromkeys(labelled, 1.0)
+            for site, members in self.sites.items():
+                elsewhere = {
+                    self.pages[i].units[u].key
+                    for i, units in earlier.items()
+                    if self.pages[i].site != site
+                    for u in units
+                }
+                guesses = dict(self._pseudo_labels(members, margins, labelled, elsewhere, name_words))
+                trust = self._trust(members, guesses, labelled) if guesses and self.aids.weighting else 1.0
+                for index in guesses.keys() - labelled.keys():
+                    answers[index], weights[index] = guesses[index], trust
+            if answers == earlier:
+                break
+            classifier, margins = self._fit(answers, weights)
+            if self.aids.weighting:
+                for index in answers.keys() - labelled.keys():
+                    weights[index] *= (
+                        float(_chance(self._of_page(margins, index)[answers[index]]).mean()) ** NOISE_EXPONENT
+                    )
+                classifier, margins = self._fit(answers, weights)
+        return classifier
+
+    def _fixed(self, members: list[int]) -> set[int]:
+        pages_with = Counter(text for index in members for text in set(map(text_id, self.pages[index].units)))
+        return {text for text, count in pages_with.items() if count > 0.7 * len(members)}
+
+    def _of_page(self, values: NDArray[np.float64], index: int) -> NDArray[np.float64]:
+        return values[self.starts[index] : self.starts[index + 1]]
+
+    def _fit(self, answers: Answers, weights: dict[int, float]) -> tuple[Classifier, NDArray[np.float64]]:
+        from sklearn.linear_model import LogisticRegression
+
+        is_value, weight = np.zeros(self.matrix.shape[0], bool), np.zeros(self.matrix.shape[0])
+        for index, units in answers.items():
+            self._of_page(weight, index)[:] = weights[index]
+            # Another mention of the same value is neither an example nor a counter-example.
+            keys = {self.pages[index].units[unit].key for unit in units}
+            self._of_page(weight, index)[[unit.key in keys for unit in self.pages[index].units]] = 0
+            is_value[self.starts[index] + np.array(units, int)] = True
+            self._of_page(weight, index)[units] = weights[index] * _POSITIVE_WEIGHT
+        rows = np.flatnonzero(weight)
+        if is_value[rows].all():
+            return Classifier(self.features[:1], np.zeros(1), -30.0), np.full(len(weight), -30.0)
+        regression = LogisticRegression(C=_REGULARISATION, solver="liblinear", tol=1e-3, random_state=0)
+        regression.fit(self.matrix[rows], is_value[rows], sample_weight=weight[rows])
+        kept = np.abs(regression.coef_[0]) >= min(_SMALLEST_WEIGHT, np.abs(regression.coef_[0]).max())
+        classifier = Classifier(self.features[kept], regression.coef_[0][kept], float(regression.intercept_[0]))
+        return classifier, regression.decision_function(self.matrix)
+
+    def _pseudo_labels(
+        self,
+        members: list[int],
+        margins: NDArray[np.float64],
+        labelled: Answers,
+        elsewhere: set[str],
+        name_words: set[str],
+    ) -> Iterator[tuple[int, list[int]]]:
+        is_taught = any(index in labelled for index in members)
+        scores = {
+            index: self._scores(index, margins, elsewhere, name_words, is_taught)
+            for index in members
+            if self.pages[index].units
+        }
+        if is_taught or not self.aids.consistency or len(members) < _MIN_SITE_PAGES:
+            # On a labelled site the teacher has learned the template; a lone page has none to agree with.
+            least = 0.5 if is_taught else _SURE_ALONE if len(members) < _MIN_SITE_PAGES else 0
+            for index, own in scores.items():
+                best = int(own.argmax())
+                if _chance(self._of_page(margins, index)[best]) >= least:
+                    yield index, [best]
+            return
+        # A site's pages share a template: the value has one place in all of them.
+        support: dict[int, float] = defaultdict(float)
+        for index, own in scores.items():
+            for unit in np.flatnonzero(own > 1e-3):
+                for slot in self.pages[index].units[unit].slots:
+                    support[slot] += own[unit] / len(scores)
+        slot = max(support, key=support.__getitem__, default=0)
+        for index in scores if support.get(slot, 0) >= _LEAST_SLOT_SCORE else ():
+            if units := [number for number, unit in enumerate(self.pages[index].units) if slot in unit.slots]:
+                yield index, units
+
+    def _scores(
+        self, index: int, margins: NDArray[np.float64], elsewhere: set[str], name_words: set[str], is_taught: bool
+    ) -> NDArray[np.float64]:
+        """Each unit's share of the page's belief."""
+        page, odds = self.pages[index], self._of_page(margins, index).copy()
+        if not is_taught:
+            # Sites repeat one another's values, and label them with the attribute's name.
+            odds += 3.0 * np.array([self.aids.overlap and unit.key in elsewhere for unit in page.units])
+            odds += 2.0 * np.array([not name_words.isdisjoint(unit.label_words) for unit in page.units])
+        shares = np.exp(odds - odds.max())
+        return shares / shares.sum()
+
+    def _trust(self, members: list[int], guesses: Answers, labelled: Answers) -> float:
+        """The accuracy on the site's labelled pages; with none, its Jaccard likeness to the nearest labelled site."""
+        own = [index for index in members if index in labelled]
+        if own:
+            right = sum(
+                bool(set(guesses.get(index, ())) & set(labelled[index])) or not (labelled[index] or index in guesses)
+                for index in own
+            )
+            return max(right / len(own), 0.05)
+        words = self._words(members)
+        others = (self._words(self.sites[site]) for site in {self.pages[index].site for index in labelled})
+        return max(len(words & other) / max(len(words | other), 1) for other in others) ** 0.5 or 0.01
+
+    def _words(self, members: list[int]) -> set[str]:
+        return {word for index in members[:5] for unit in self.pages[index].units for word in unit.label_words}
+
+
+def _chance(margin: NDArray[np.float64]) -> NDArray[np.float64]:
+    return 1 / (1 + np.exp(-np.clip(margin, -30, 30)))

@@ -1,0 +1,1 @@
+"""The one fetcher; search, following and imports."""

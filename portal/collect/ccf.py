@@ -1,0 +1,132 @@
+"""Imports the YAML of ccf-deadlines: each series' latest edition becomes a record."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import yaml
+from django.utils.translation import gettext_noop
+
+from attrdict.editing import ensure_attribute
+from extraction.dictionary import Kind
+from extraction.values.dates import read_date
+from extraction.values.places import read_place
+from portal.collect.addresses import site_of
+from portal.jobs.models import Task
+from portal.jobs.steps import Commit, Work
+from portal.pages import knowledge
+from portal.pages.anchors import key_of_link
+from portal.pages.models import Record, Statement
+from portal.pages.settling import settle
+from portal.problems import ProblemError
+
+ORIGIN = "ccf-deadlines"
+_KINDS = {
+    "abstract_deadline": Kind.DATE,
+    "paper_deadline": Kind.DATE,
+    "event_dates": Kind.DATE,
+    "venue": Kind.PLACE,
+    "topics": Kind.TEXT,
+}
+
+
+@dataclass
+class Edition:
+    series: str
+    name: str
+    year: int
+    link: str
+    ranks: list[str]
+    area: str
+    statements: list[tuple[str, str, dict[str, Any] | None]]
+
+
+def is_ccf(text: str) -> bool:
+    return bool(re.search(r"(?m)^\s*(?:- )?confs\s*:", text))
+
+
+def import_commit(work: Work, text: str) -> Commit:
+    editions = _editions(text)
+
+    def commit() -> None:
+        knowledge.lock(work.theme)
+        known = knowledge.published(work.theme)
+        for key in _KINDS.keys() - known.dictionary.by_key.keys() - known.aliases.keys():
+            ensure_attribute(work.theme, key, _KINDS[key])
+        for edition in editions:
+            work.task.record = record = _store(work, edition)
+            if key_of_link(edition.link) and not record.pages.exists() and work.task.options.get("fetch", True):
+                work.add(Task(step="url", source=edition.link, options={"record": record.pk, "year": edition.year}))
+
+    return commit
+
+
+def _store(work: Work, edition: Edition) -> Record:
+    records = work.theme.records
+    record = records.filter(series=edition.series).first()
+    record = (
+        record
+        or records.filter(series="", pages__key=key_of_link(edition.link) or "", pages__year=edition.year).first()
+    )
+    site = site_of(edition.link) if key_of_link(edition.link) else edition.series
+    record = record or Record(
+        theme=work.theme, source=edition.link or edition.name, site=site, tags=[edition.area] if edition.area else []
+    )
+    record.series, record.name, record.listed_ranks = edition.series, edition.name, edition.ranks
+    record.save()
+    record.statements.filter(origin=ORIGIN).delete()
+    Statement.objects.bulk_create(
+        Statement(record=record, attribute=key, text=text, value=value, origin=ORIGIN)
+        for key, text, value in edition.statements
+    )
+    settle(record)
+    return record
+
+
+def _editions(text: str) -> list[Edition]:
+    try:
+        # Nested aliases can make a small file stand for gigabytes; the real list has none.
+        if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.BaseLoader)):
+            raise yaml.YAMLError("aliases are not supported")
+        # This loader leaves every scalar as text, so that "NO" and dates are read as typed.
+        data = yaml.load(text, yaml.BaseLoader)
+        return [_edition(series) for series in (data if isinstance(data, list) else [data]) if series.get("confs")]
+    except (yaml.YAMLError, KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        cause = f"no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
+        raise ProblemError(
+            gettext_noop("This is not YAML as ccf-deadlines writes it (%(cause)s)."), cause=cause
+        ) from None
+
+
+def _edition(series: dict[str, Any]) -> Edition:
+    latest = max(reversed(series["confs"]), key=lambda conf: int(conf["year"]))
+    year, description = int(latest["year"]), series.get("description", "").strip()
+    statements = []
+    for key, name in (("abstract_deadline", "abstract_deadline"), ("paper_deadline", "deadline")):
+        for entry in latest.get("timeline") or ():
+            if entry.get(name):
+                text = (
+                    f"{entry[name]} {latest.get('timezone', '')}".strip()
+                    if re.search(r"\d", entry[name])
+                    else entry[name]
+                )
+                statements.append((key, text, read_date(text)))
+    if when := latest.get("date"):
+        statements.append(("event_dates", when, read_date(when, near=date(year, 7, 1))))
+    if where := latest.get("place"):
+        statements.append(("venue", where, read_place(where)))
+    statements += [("topics", description, None)] if description else []
+    ranks = series.get("rank") or {}
+    return Edition(
+        # Two pairs of series share a title, in different areas.
+        series=f"{ORIGIN}/{series.get('sub', '')}/{series['title']}/{year}"[:200],
+        name=f"{series['title']} {year}" + (f": {description}" if description else ""),
+        year=year,
+        link=latest.get("link", "").strip(),
+        ranks=[f"{body.upper()} {rank}" for body, rank in ranks.items() if rank not in ("N", "")]
+        if isinstance(ranks, dict)
+        else [f"CCF {ranks}"],
+        area=series.get("sub", ""),
+        statements=statements,
+    )

@@ -1,0 +1,30 @@
+"""The HTML files that a path on the command line stands for, and which site each is of."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+
+
+class SourceFile(NamedTuple):
+    path: str
+    folder: str
+    """Stylesheets are read from under here only."""
+    site_folder: str
+    site: str
+
+
+def files_under(given: Path) -> Iterator[SourceFile]:
+    """Each sub-folder is one site; files directly in the folder are unrelated pages."""
+    given = given.resolve()
+    if not given.is_dir():
+        yield SourceFile(str(given), str(given.parent), str(given.parent), str(given))
+        return
+    for path in sorted(given.rglob("*")):
+        parts = path.relative_to(given).parts
+        # Browsers put a saved page's frames and adverts in "<name>_files".
+        is_attachment = any(part.endswith("_files") or part.startswith(".") for part in parts)
+        if path.suffix.lower() in _SUFFIXES and not is_attachment and path.is_file():
+            site_folder = given / parts[0] if len(parts) > 1 else given
+            yield SourceFile(str(path), str(given), str(site_folder), str(site_folder if len(parts) > 1 else path))

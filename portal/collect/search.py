@@ -1,0 +1,169 @@
+"""Finds pages through a search engine. It runs only when a person asks."""
+
+import json
+import time
+from collections.abc import Iterator
+from itertools import islice
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.utils.translation import gettext_noop
+
+from attrdict.models import Theme, lines
+from extraction.dictionary import Role
+from extraction.values.texts import shared_words, term_index, vector_from_bytes
+from extraction.words import has_japanese
+from portal.collect.fetcher import StatusError, fetch
+from portal.jobs.models import Job, Task
+from portal.jobs.queue import start_job
+from portal.jobs.steps import Commit, Work
+from portal.pages import knowledge
+from portal.pages.anchors import key_of_link
+from portal.pages.models import Record
+from portal.problems import ProblemError
+
+MAX_RESULTS = 1000
+MAX_RESULT_PAGES = 10
+SECONDS_BETWEEN = 1.0
+_FIRST_ROUND_SHARE = 0.6
+# ddgs would otherwise ask two encyclopedias first.
+DDGS_ENGINES = "duckduckgo,startpage,yahoo"
+
+
+def start_search(theme: Theme, queries: list[str], most: int, *, owner: User | None = None) -> Job:
+    """The first round takes the queries as they are; the second adds the words of the dictionary that it taught."""
+    queries = queries or list(lines(theme.keywords))
+    if not queries:
+        raise ProblemError(gettext_noop("Give some words to search for; this theme has no keywords yet."))
+    if not 1 <= most <= MAX_RESULTS:
+        raise ProblemError(gettext_noop("The number of results must be from 1 to %(limit)s."), limit=MAX_RESULTS)
+    first = Task(
+        step="search",
+        source=" | ".join(queries),
+        options={"queries": queries, "most": max(round(most * _FIRST_ROUND_SHARE), 1)},
+    )
+    second = Task(step="search", stage=2, options={"queries": queries, "most": most, "with_dictionary": True})
+    return start_job(theme, Job.Kind.SEARCH, [first, Task(step="rebuild", stage=1), second], owner=owner)
+
+
+def queries_like(record: Record) -> list[str]:
+    """The theme's first keywords in the record's language, with the record's own subject."""
+    lists = {entry.key for entry in knowledge.published(record.theme).dictionary.with_role(Role.LIST)}
+    text = " ".join([record.name, *(field.text for field in record.fields.filter(attribute__in=lists))])
+    own = vector_from_bytes(record.terms)
+    stems = [line for line in lines(record.theme.keywords) if has_japanese(line) == has_japanese(text)][:1]
+    general = {term_index(word) for line in lines(record.theme.keywords) for word in line.lower().split()}
+    weights = {index: 1.0 for index in own["index"].tolist() if index not in general}
+    return [" ".join([*stems, *shared_words(text, own, weights, most=4)])]
+
+
+def search_step(work: Work) -> Commit | None:
+    task, options = work.task, work.task.options
+    asked = {key_of_link(url) for url in task.job.tasks.filter(step="url").values_list("source", flat=True)}
+    wanted = options["most"] - len(asked)
+    queries = (
+        [_with_dictionary(work.theme, query) for query in options["queries"]]
+        if options.get("with_dictionary")
+        else options["queries"]
+    )
+    Task.objects.filter(pk=task.pk).update(source=" | ".join(queries))
+    found: list[str] = []
+    problem = None
+    for number, query in enumerate(queries):
+        work.report(number / len(queries))
+        share = -((len(found) - wanted) // (len(queries) - number))
+        try:
+            # The list keeps what it has taken when a later page of results fails.
+            found.extend(islice(_new_results(work.theme, query, asked), max(share, 0)))
+        except ProblemError as error:
+            problem = error
+    if problem and not found:
+        raise problem
+
+    def commit() -> None:
+        task.note = (problem or ProblemError(gettext_noop("New addresses found: %(count)s."), count=len(found))).stored
+        work.add(*(Task(step="url", source=url, options={"follow": options.get("follow", True)}) for url in found))
+
+    return commit
+
+
+def result_page(query: str, number: int) -> list[str]:
+    return _from_searxng(query, number) if settings.SEARXNG_URL else _from_ddgs(query, number)
+
+
+def _with_dictionary(theme: Theme, query: str) -> str:
+    names = (
+        lines(attribute.names)
+        for attribute in theme.attributes.filter(enabled=True, page_count__gt=0, merged_into=None)
+    )
+    fitting = (next((name for name in each if has_japanese(name) == has_japanese(query)), "") for each in names)
+    return " ".join([query, *islice((name for name in fitting if name and name.lower() not in query.lower()), 3)])
+
+
+def _new_results(theme: Theme, query: str, asked: set[str | None]) -> Iterator[str]:
+    listed: set[str] = set()
+    for number in range(1, MAX_RESULT_PAGES + 1):
+        time.sleep(SECONDS_BETWEEN if number > 1 else 0)
+        urls = [url for url in result_page(query, number) if url not in listed]
+        # Neither engine says which page is the last: it is empty, or repeats the one before.
+        if not urls:
+            return
+        listed.update(urls)
+        for url in urls:
+            key = key_of_link(url)
+            if key and key not in asked and not theme.pages.filter(key=key).exists():
+                asked.add(key)
+                yield url
+
+
+def _from_searxng(query: str, number: int) -> list[str]:
+    address = f"{settings.SEARXNG_URL}/search?{urlencode({'q': query, 'format': 'json', 'pageno': number})}"
+    try:
+        answer = json.loads(fetch(address, trusted=True).body)
+        urls = [result["url"] for result in answer["results"] if isinstance(result.get("url"), str)]
+    except StatusError as error:
+        if error.status == 403:
+            raise ProblemError(
+                gettext_noop("The SearXNG server refuses JSON. Add json to search.formats in its settings.yml.")
+            ) from None
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise ProblemError(
+            gettext_noop("MYPORTAL_SEARXNG_URL does not answer as a SearXNG server does. Check the address.")
+        ) from None
+    if not urls and number == 1 and (failed := answer.get("unresponsive_engines")):
+        raise ProblemError(
+            gettext_noop("The search engines behind SearXNG did not answer (%(cause)s). Try again later."), cause=failed
+        )
+    return urls
+
+
+def _from_ddgs(query: str, number: int) -> list[str]:
+    from ddgs import DDGS
+    from ddgs.exceptions import DDGSException
+
+    # ddgs makes its own connections, past our guard.
+    if "public" not in settings.FETCH_HOSTS:
+        raise ProblemError(
+            gettext_noop(
+                "Searching needs “public” in MYPORTAL_FETCH_HOSTS, or a SearXNG server in MYPORTAL_SEARXNG_URL."
+            )
+        )
+    try:
+        region = "jp-jp" if has_japanese(query) else "us-en"
+        results = DDGS(timeout=10).text(query, region=region, page=number, max_results=None, backend=DDGS_ENGINES)
+    except DDGSException as error:
+        # It reports an engine's refusal and an empty page alike.
+        if "No results" not in str(error):
+            raise ProblemError(
+                gettext_noop("The search engines could not be reached (%(cause)s). Try again later."), cause=error
+            ) from None
+        if number == 1:
+            raise ProblemError(
+                gettext_noop(
+                    "The search gave nothing: either nothing matches, or the engines are limiting us. Try other words, or later."
+                )
+            ) from None
+        return []
+    return [result["href"] for result in results if result.get("href")]

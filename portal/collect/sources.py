@@ -1,0 +1,104 @@
+"""What a person handed over, as tasks. The toolbar and the commands share this."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext_noop
+
+from portal.collect.addresses import clean_url, looks_like_url, page_key
+from portal.collect.arrivals import read_file
+from portal.collect.fetcher import MAX_BYTES, too_large
+from portal.collect.files import SourceFile, files_under
+from portal.collect.imports import LIST_SUFFIXES
+from portal.collect.sheets import css_text
+from portal.jobs.models import Task
+from portal.jobs.queue import LOCAL_STEP, failed_task
+from portal.problems import ProblemError
+from portal.text import one_line
+
+
+def url_tasks(addresses: Iterable[str], *, step: str = "url") -> Iterator[Task]:
+    seen = set()
+    for address in addresses:
+        try:
+            key = page_key(clean_url(address))
+        except ProblemError as problem:
+            yield failed_task(address, problem)
+            continue
+        if key not in seen:
+            seen.add(key)
+            yield Task(step=step, source=one_line(address).strip("<>\"'"), options={"pasted": True, "is_url": True})
+
+
+def argument_tasks(arguments: list[str], *, as_lists: bool = False, fetch: bool = True) -> Iterator[Task]:
+    """For the command line, where a source may also be a path."""
+    is_address = {
+        argument: not _exists(argument) and (looks_like_url(argument) or "://" in argument) for argument in arguments
+    }
+    for task in url_tasks(filter(is_address.get, arguments), step="import" if as_lists else "url"):
+        task.options["fetch"] = fetch
+        yield task
+    for argument in (argument for argument, address in is_address.items() if not address):
+        path = Path(argument).expanduser()
+        if not _exists(argument):
+            yield failed_task(
+                argument, ProblemError(gettext_noop("There is no such file or folder, and it is not a web address."))
+            )
+        elif as_lists or (path.is_file() and path.suffix.lower() in LIST_SUFFIXES):
+            yield from _list_tasks(path, fetch) or [
+                failed_task(argument, ProblemError(gettext_noop("The folder holds no lists.")))
+            ]
+        else:
+            tasks = [_file_task(file) for file in files_under(path)]
+            yield from tasks or [failed_task(argument, ProblemError(gettext_noop("The folder holds no HTML files.")))]
+
+
+def upload_tasks(files: list[UploadedFile], url: str) -> Iterator[Task]:
+    """Stylesheets among the files serve all the pages. With one page, `url` is where it was saved from."""
+    named = [(one_line(file.name or "upload"), file) for file in files]
+    for name, file in named:
+        if (file.size or 0) > MAX_BYTES:
+            yield failed_task(name, too_large())
+    bodies = [(name, file.read()) for name, file in named if (file.size or 0) <= MAX_BYTES]
+    styles = {name: css_text(body) for name, body in bodies if name.lower().endswith(".css")}
+    others = [(name, body) for name, body in bodies if name not in styles]
+    for name, body in others:
+        if name.lower().endswith(LIST_SUFFIXES):
+            yield Task(step="import", source=name, body=body)
+        else:
+            yield Task(step="upload", source=name, body=body, options={"url": url, "styles": styles})
+
+
+def _file_task(file: SourceFile) -> Task:
+    if file.path != file.path.encode(errors="replace").decode():
+        return failed_task(
+            file.path.encode(errors="replace").decode(),
+            ProblemError(gettext_noop("The file's name is not valid Unicode. Rename it.")),
+        )
+    return Task(step=LOCAL_STEP, source=file.path, options={"file": file})
+
+
+def _list_tasks(path: Path, fetch: bool) -> list[Task]:
+    tasks = []
+    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+        if file != path and (
+            not file.is_file() or file.suffix.lower() not in LIST_SUFFIXES or "/." in f"/{file.relative_to(path)}"
+        ):
+            continue
+        try:
+            body = read_file(file)
+        except ProblemError as problem:
+            tasks.append(failed_task(str(file), problem))
+            continue
+        # ccf-deadlines keeps a legend of its areas beside the series.
+        if file == path or file.suffix not in (".yml", ".yaml") or b"confs" in body:
+            tasks.append(Task(step="import", source=str(file), body=body, options={"fetch": fetch}))
+    return tasks
+
+
+def _exists(argument: str) -> bool:
+    try:
+        return bool(argument) and Path(argument).expanduser().exists()
+    except (OSError, RuntimeError):
+        return False

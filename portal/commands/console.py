@@ -1,0 +1,64 @@
+"""What the commands share: results to standard output, progress and messages to standard error."""
+
+import json
+import sys
+import time
+from argparse import ArgumentParser
+from typing import Any
+
+from django.db.models import Sum
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+from attrdict.models import DEFAULT_THEME
+from portal.jobs import queue
+from portal.jobs.models import Job, Task
+from portal.jobs.runner import run_job
+from portal.pages.parsers import Parsers
+from portal.problems import wording
+from portal.text import one_line
+
+_REDRAW_SECONDS = 0.5
+# Some readers of JSON Lines take these for line ends.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def add_theme_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--theme", default=DEFAULT_THEME, metavar="NAME", help="a new name starts an empty theme (default: cfp)"
+    )
+
+
+def emit(result: dict[str, Any]) -> None:
+    sys.stdout.buffer.write(json.dumps(result, ensure_ascii=False).translate(_LINE_BREAKS).encode() + b"\n")
+
+
+def say(message: str) -> None:
+    """A page's text must not drive the terminal."""
+    print(one_line(message), file=sys.stderr)
+
+
+def run_with_progress(job: Job, *, parsers: Parsers | None = None) -> dict[str, int]:
+    """Ctrl-C cancels what is left. Failures are listed with their causes."""
+    console = Console(stderr=True)
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar, drawn = progress.add_task(job.get_kind_display(), total=None), 0.0
+
+        def draw() -> None:
+            nonlocal drawn
+            if console.is_terminal and time.monotonic() - drawn > _REDRAW_SECONDS:
+                counts, drawn = queue.counts(job), time.monotonic()
+                partly = job.tasks.filter(state=Task.State.RUNNING).aggregate(share=Sum("progress"))["share"] or 0
+                progress.update(bar, completed=counts["ended"] + partly, total=counts["total"] + 1)
+
+        try:
+            run_job(job, on_progress=draw, parsers=parsers)
+        except KeyboardInterrupt:
+            queue.cancel(job)
+            raise
+    for source, step, problem in job.tasks.filter(state=Task.State.FAILED).values_list("source", "step", "problem"):
+        say(f"{source or step}: {wording(problem)}")
+    for source, note in job.tasks.exclude(note=None).values_list("source", "note"):
+        say(f"{source}: {wording(note)}".removeprefix(": "))
+    return queue.counts(job)

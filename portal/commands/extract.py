@@ -1,0 +1,54 @@
+from argparse import ArgumentParser, Namespace
+from itertools import tee
+
+from attrdict.models import Theme
+from attrdict.themes import open_theme
+from portal.commands.console import add_theme_option, emit, run_with_progress, say
+from portal.commands.passing import raw_pages
+from portal.jobs.models import Job
+from portal.jobs.queue import start_job
+from portal.pages import knowledge, reader
+from portal.pages.models import Record
+from portal.pages.parsers import Parsers
+from portal.pages.records import field_json, load_records, record_json
+from portal.pages.settling import unsaved_field
+from portal.problems import ProblemError
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("sources", nargs="*", metavar="SOURCE", help="read these, without storing them")
+    add_theme_option(parser)
+
+
+def run(options: Namespace) -> int:
+    theme = open_theme(options.theme)
+    if options.sources:
+        return _extract_passing(theme, options.sources)
+    if theme.pages.filter(stale=True).exists() or theme.records.filter(unsettled=True).exists():
+        run_with_progress(start_job(theme, Job.Kind.UPDATE, []), parsers=Parsers())
+    for record in load_records(
+        theme.records.filter(status=Record.Status.LISTED).order_by("pk").values_list("pk", flat=True)
+    ):
+        emit(record_json(record))
+    return 0
+
+
+def _extract_passing(theme: Theme, sources: list[str]) -> int:
+    packed, status = knowledge.published(theme).packed, 1
+    with Parsers(1 if len(sources) == 1 and sources[0].endswith((".html", ".htm")) else 1000) as parsers:
+        pages, again = tee(raw_pages(sources, parsers))
+        results = parsers.each(reader.read, ((raw, packed, site) for _, site, raw in again))
+        for findings, (source, *_) in zip(results, pages, strict=True):
+            if isinstance(findings, ProblemError):
+                say(f"{source}: {findings}")
+                continue
+            emit(
+                {
+                    "source": source,
+                    "name": findings.name,
+                    "view": None,
+                    "fields": [field_json(unsaved_field(found), source, None) for found in findings.fields],
+                }
+            )
+            status = 0
+    return status

@@ -1,0 +1,19 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from portal.backups import back_up_before, restore_backup
+from portal.commands.console import emit, say
+from portal.pages.models import Record
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, help="a file that `myportal backup` wrote")
+
+
+def run(options: Namespace) -> int:
+    restore_backup(
+        options.file.expanduser(),
+        before_replacing=lambda: say(f"What was here is kept in {back_up_before('restore')}."),
+    )
+    emit({"restored": str(options.file), "records": Record.objects.count()})
+    return 0

@@ -1,0 +1,70 @@
+import html
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from attrdict.editing import ensure_attribute
+from attrdict.models import Theme
+from attrdict.themes import open_theme
+from extraction.markup import decode
+from portal.collect.addresses import clean_url, looks_like_url, page_key
+from portal.collect.arrivals import read_file
+from portal.commands.console import add_theme_option, run_with_progress, say
+from portal.jobs.models import Job, Task
+from portal.jobs.queue import start_job
+from portal.pages.models import Page
+from portal.pages.parsers import Parsers
+from portal.problems import ProblemError
+from portal.teach.corrections import state_values
+from portal.text import one_line
+
+_SHAPE = 'a line must look like {"source": "...", "fields": {"author": ["A. Writer"]}}'
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, help=f"JSON Lines; {_SHAPE}")
+    add_theme_option(parser)
+
+
+def run(options: Namespace) -> int:
+    theme, taught = open_theme(options.theme), 0
+    for number, line in enumerate(
+        decode(read_file(options.file)).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
+    ):
+        try:
+            if line.strip():
+                _teach(theme, json.loads(line), options.file.parent)
+                taught += 1
+        except (ValueError, ProblemError) as error:
+            say(f"{options.file}, line {number}: {error}")
+    if not taught:
+        say("myportal teach: no line could be used.")
+        return 1
+    return run_with_progress(start_job(theme, Job.Kind.LEARN, [Task(step="learn")]), parsers=Parsers())["failed"]
+
+
+@transaction.atomic
+def _teach(theme: Theme, lesson: Any, folder: Path) -> None:
+    if not (
+        isinstance(lesson, dict) and isinstance(lesson.get("source"), str) and isinstance(lesson.get("fields"), dict)
+    ):
+        raise ValueError(_SHAPE)
+    page = _stored_page(theme, lesson["source"], folder)
+    for name, given in lesson["fields"].items():
+        values = given if isinstance(given, list) else [] if given is None else [given]
+        if not name.strip() or not all(isinstance(value, str | int | float) for value in values):
+            raise ValueError(_SHAPE)
+        texts = [one_line(html.unescape(str(value))) for value in values]
+        state_values(page, ensure_attribute(theme, one_line(name)[:100]), list(dict.fromkeys(filter(None, texts))))
+
+
+def _stored_page(theme: Theme, source: str, folder: Path) -> Page:
+    addresses = [(base / Path(source).expanduser()).resolve().as_uri() for base in (Path(), folder)]
+    addresses += [clean_url(source)] if looks_like_url(source) else []
+    page = theme.pages.filter(key__in=map(page_key, addresses)).first() or theme.pages.filter(source=source).first()
+    if page is None:
+        raise ValueError(f"{source} is not stored in the theme {theme.name}. Collect it first.")
+    return page

@@ -1,0 +1,1 @@
+"""Background work, kept in our own tables so that a kill loses none."""

@@ -1,0 +1,109 @@
+"""The long-running side. huey wakes workers and keeps the schedule; what to do is in our own tables."""
+
+import logging
+import threading
+import time
+from datetime import timedelta
+from functools import cache
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import close_old_connections, connection
+from huey import Huey, PostgresHuey, SqliteHuey, crontab
+from huey.api import TaskWrapper
+from huey.consumer import Consumer
+
+from portal import clock, environment
+from portal.jobs import queue
+from portal.jobs.models import Job
+from portal.jobs.runner import Runner
+from portal.jobs.signals import work_added
+from portal.pages.parsers import Parsers
+
+KEEP_JOBS = timedelta(days=30)
+_IDLE_SECONDS = 30
+
+logger = logging.getLogger(__name__)
+_stopping = threading.Event()
+_working = threading.Lock()
+
+
+def start_consumer() -> Consumer:
+    """Call it in the main thread: it sets signal handlers."""
+    huey, wake = _huey()
+    consumer = huey.create_consumer(workers=2, worker_type="thread", max_delay=0.3, initial_delay=0.1)
+    consumer.start()
+    wake()
+    return consumer
+
+
+def stop_consumer(consumer: Consumer) -> None:
+    _stopping.set()
+    consumer.stop()
+    # The runner hands its tasks back as it ends.
+    if _working.acquire(timeout=5):
+        _working.release()
+
+
+def wake_workers_on_new_work() -> None:
+    work_added.connect(_wake)
+
+
+def keep_schedule() -> None:
+    """Safe to run on many hosts at once: each piece of work is claimed in the database before it is queued."""
+    from portal.collect.freshness import queue_due_checks
+    from portal.lab.mail import send_pending
+
+    queue.fail_orphans()
+    queue_due_checks()
+    send_pending()
+    Job.objects.filter(finished_at__lt=clock.now() - KEEP_JOBS).delete()
+
+
+def _wake(**_: object) -> None:
+    if not _working.locked():
+        _huey()[1]()
+
+
+@cache
+def _huey() -> tuple[Huey, TaskWrapper]:
+    if connection.vendor == "postgresql":
+        huey = PostgresHuey("myportal", results=False, dsn=environment.setting("DATABASE_URL"), blocking=False)
+    else:
+        huey = SqliteHuey(
+            "myportal", results=False, filename=str(settings.DATA_FOLDER / "wake-ups.sqlite3"), timeout=30
+        )
+    wake = huey.task(name="work")(_work)
+    huey.periodic_task(crontab(minute="*"), name="minute")(_every_minute)
+    return huey, wake
+
+
+def _every_minute() -> None:
+    close_old_connections()
+    keep_schedule()
+    _work()
+
+
+def _work() -> None:
+    """Runs until no job has been open for a while. It outlasts a database that is away or full."""
+    if not _working.acquire(blocking=False):
+        return
+    busy_at = time.monotonic()
+
+    def is_idle() -> bool:
+        nonlocal busy_at
+        if Job.objects.filter(finished_at=None).exists():
+            busy_at = time.monotonic()
+        return _stopping.is_set() or time.monotonic() - busy_at > _IDLE_SECONDS
+
+    try:
+        with Parsers() as parsers:
+            while not _stopping.is_set():
+                try:
+                    close_old_connections()
+                    return Runner(parsers).run(is_idle)
+                except DatabaseError as error:
+                    logger.warning("the database is not available; trying again: %s", error)
+                    _stopping.wait(2)
+    finally:
+        _working.release()

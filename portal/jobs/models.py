@@ -1,0 +1,82 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from attrdict.models import Theme
+from portal import clock
+from portal.pages.models import Record
+
+
+class Job(models.Model):
+    class Kind(models.TextChoices):
+        COLLECT = "collect", _("Collect pages")
+        SEARCH = "search", _("Find more")
+        IMPORT = "import", _("Import a list")
+        CHECK = "check", _("Check for changes")
+        UPDATE = "update", _("Update the dictionary and fields")
+        LEARN = "learn", _("Learn from corrections")
+        GROW = "grow", _("Grow values")
+
+    theme = models.ForeignKey(Theme, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=10, choices=Kind)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    started_at = models.DateTimeField(default=clock.now)
+    touched_at = models.DateTimeField(default=clock.now)
+    finished_at = models.DateTimeField(null=True, db_index=True)
+    cancelled = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("job", args=[self.pk])
+
+
+class Task(models.Model):
+    """One step of a job. A worker holds it under a lease, and finishes it in the transaction that stores its result."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="tasks", db_index=False)
+    step = models.CharField(max_length=20)
+    source = models.TextField(blank=True)
+    options = models.JSONField(default=dict)
+    body = models.BinaryField(default=b"")
+    stage = models.IntegerField(default=0, help_text="It waits for the job's tasks of earlier stages.")
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    due_at = models.DateTimeField(default=clock.now, help_text="When it may start, or when its lease runs out.")
+    holder = models.CharField(max_length=32, blank=True)
+    attempts = models.IntegerField(default=0)
+    progress = models.FloatField(default=0)
+    problem = models.JSONField(null=True)
+    note = models.JSONField(null=True)
+    record = models.ForeignKey(Record, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [models.Index(fields=["job", "state", "stage", "due_at"])]
+
+    def __str__(self) -> str:
+        return self.source or self.step
+
+
+class Host(models.Model):
+    """What all workers know of a site that they fetch from."""
+
+    origin = models.CharField(max_length=300, primary_key=True)
+    free_at = models.DateTimeField(default=clock.now)
+    barred_until = models.DateTimeField(null=True, help_text="From Retry-After.")
+    robots = models.TextField(blank=True)
+    robots_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.origin

@@ -1,0 +1,63 @@
+"""What a step is. It fetches and parses in a thread, and returns the function that stores its result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.utils.module_loading import import_string
+
+from attrdict.models import Theme
+from portal.jobs import queue
+from portal.jobs.models import Task
+from portal.pages.parsers import Parsers
+
+Commit = Callable[[], object]
+
+_STEPS = {
+    "url": "portal.collect.steps.collect_url",
+    "file": "portal.collect.steps.collect_file",
+    "upload": "portal.collect.steps.collect_upload",
+    "check": "portal.collect.steps.check_again",
+    "follow": "portal.collect.following.follow_link",
+    "search": "portal.collect.search.search_step",
+    "rebuild": "portal.pages.updating.rebuild_step",
+    "import": "portal.collect.imports.import_step",
+    "feed": "portal.collect.imports.check_feed",
+    "learn": "portal.teach.learning.learn_step",
+    "grow": "portal.teach.growing.grow_step",
+    "update": "portal.pages.updating.update_step",
+}
+
+
+class StoppedError(Exception):
+    """The task was cancelled, or another worker took it over."""
+
+
+class NotYetError(Exception):
+    """It is not this task's turn at its host."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
+@dataclass
+class Work:
+    task: Task
+    parsers: Parsers
+
+    @property
+    def theme(self) -> Theme:
+        return self.task.job.theme
+
+    def report(self, share: float) -> None:
+        """Long steps call this as they go. It ends them when their job is cancelled."""
+        if self.parsers.closed or not queue.held(self.task).update(progress=share):
+            raise StoppedError
+
+    def add(self, *tasks: Task) -> None:
+        for task in tasks:
+            task.stage = task.stage or self.task.stage
+        queue.add_tasks(self.task.job, tasks)
+
+
+def prepare(work: Work) -> Commit | None:
+    return import_string(_STEPS[work.task.step])(work)

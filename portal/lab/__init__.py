@@ -1,0 +1,1 @@
+"""Access, accounts, and each person's stars, views and news."""

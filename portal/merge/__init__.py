@@ -1,0 +1,1 @@
+"""Ranking, filters, the table and its exports."""

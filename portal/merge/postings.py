@@ -1,0 +1,72 @@
+"""Which records hold which words, and their likeness to a text."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from extraction.values.texts import TERM, Vector
+
+# A text's other words are too common to change the order much, and cost most of the time.
+QUERY_WORDS = 60
+
+
+class Postings:
+    """One segment's records by words."""
+
+    def __init__(self, vectors: dict[int, Vector]) -> None:
+        from scipy.sparse import csc_array
+
+        vectors = {record: vector for record, vector in vectors.items() if len(vector)}
+        terms = np.concatenate([np.empty(0, TERM), *vectors.values()])
+        self.ids = np.array(list(vectors), dtype=np.int64)
+        self.words, columns = np.unique(terms["index"], return_inverse=True)
+        rows = np.repeat(np.arange(len(vectors), dtype=np.int32), [len(vector) for vector in vectors.values()])
+        self.matrix = csc_array(
+            (terms["weight"], (rows, columns.astype(np.int32))), shape=(len(vectors), len(self.words))
+        )
+
+    def locate(self, words: NDArray[Any]) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
+        """Which of the words occur here, and their columns."""
+        columns = np.searchsorted(self.words, words)
+        present = columns < len(self.words)
+        present[present] = self.words[columns[present]] == words[present]
+        return present, columns[present]
+
+
+@dataclass
+class Likeness:
+    scores: NDArray[np.float64]
+    """By record id, from 0 to 1; NaN for a record with no words."""
+    weights: dict[int, float]
+
+
+def likeness(segments: list[Postings], text: Vector, size: int) -> Likeness:
+    """The inner product with the text's vector, whose words are weighted by their rarity."""
+    words, frequency = np.ascontiguousarray(text["index"]), np.zeros(len(text))
+    for segment in segments:
+        present, columns = segment.locate(words)
+        frequency[present] += segment.matrix.indptr[columns + 1] - segment.matrix.indptr[columns]
+    total = sum(len(segment.ids) for segment in segments)
+    weights = text["weight"] * np.log((total + 2) / (frequency + 1)) * (frequency > 0)
+    # Words that only the text's own record holds match nothing, so they must not crowd out the others.
+    kept = np.sort(np.lexsort((-weights, frequency < 2))[:QUERY_WORDS])
+    words, weights = words[kept], weights[kept] / (np.linalg.norm(weights[kept]) or 1)
+    scores = np.full(size, np.nan)
+    for segment in segments:
+        present, columns = segment.locate(words)
+        known = segment.ids < size
+        scores[segment.ids[known]] = (segment.matrix[:, columns] @ weights[present])[known]
+    return Likeness(scores, dict(zip(words.tolist(), weights.tolist(), strict=True)))
+
+
+def holding_all(segments: list[Postings], text: Vector) -> NDArray[np.int64]:
+    """Ids of the records that hold every word of the text."""
+    found = [np.empty(0, np.int64)]
+    for segment in segments:
+        present, columns = segment.locate(np.ascontiguousarray(text["index"]))
+        if len(text) and present.all():
+            counts = np.bincount(segment.matrix[:, columns].indices, minlength=len(segment.ids))
+            found.append(segment.ids[counts == len(text)])
+    return np.concatenate(found)

@@ -1,0 +1,72 @@
+"""Comparing fields across pages, lists, corrections and time."""
+
+import re
+from datetime import date, datetime
+from typing import Any
+
+from extraction.dictionary import Entry, Kind, Role, label_key
+from extraction.values.places import SAME_PLACE_KM, kilometres
+from extraction.values.texts import vector_of
+from portal.pages.models import Field
+
+FIRST_ROUND = "1"
+_ORDINALS = ("first|one|一|i|a", "second|two|二|ii|b", "third|three|三|iii|c", "fourth|four|四|iv")
+
+Fact = dict[str, Any]
+"""A field's `text` and `value`."""
+
+
+def fact_of(field: Field) -> Fact:
+    return {"text": field.text, "value": field.value}
+
+
+def same_fact(first: Fact | None, second: Fact | None) -> bool:
+    """Whether two say the same, however they are worded."""
+    if not first or not second:
+        return not first and not second
+    one, other = first["value"], second["value"]
+    if not one or not other or one.keys() != other.keys():
+        return not one and not other and first["text"].split() == second["text"].split()
+    if "start" in one:
+        instants = {one["utc"], other["utc"]} - {None}
+        return (one["start"], one["end"]) == (other["start"], other["end"]) and len(instants) < 2
+    if one.get("lat") is not None and other["lat"] is not None:
+        return bool(kilometres(one["lat"], one["lon"], other["lat"], other["lon"]) < SAME_PLACE_KM)
+    return bool(one == other)
+
+
+def number_rounds(entry: Entry, fields: list[Field]) -> None:
+    """Give each of an attribute's fields a name that outlasts a change of its value or of the page's design."""
+    taken: set[str] = set()
+    for number, field in enumerate(fields, 1):
+        by_label = entry.role in (Role.SIDE, Role.ANY) and entry.kind == Kind.DATE and len(fields) > 1
+        name = (
+            _round_name(field.round_name)
+            or (label_key(field.label)[:120] if by_label and number > 1 else "")
+            or str(number)
+        )
+        field.round = name if name not in taken else f"{name}-{number}"
+        taken.add(field.round)
+
+
+def fill_ranking_columns(entry: Entry, field: Field) -> None:
+    value = field.value or {}
+    if "start" in value:
+        field.number = date.fromisoformat(value["end"] or value["start"]).toordinal()
+        field.second_number = date.fromisoformat(value["start"]).toordinal()
+        field.instant = datetime.fromisoformat(value["utc"]).timestamp() if value["utc"] else None
+    elif "lat" in value:
+        field.number, field.second_number = value["lat"], value["lon"]
+        field.unit, field.online = value["country"] or "", value["online"]
+    elif "amount" in value:
+        field.number, field.unit = value["amount"], value["unit"] or ""
+    if entry.kind == Kind.TEXT:
+        field.terms = vector_of(field.text).tobytes()
+
+
+def _round_name(words: str) -> str:
+    words = words.casefold()
+    for number, spellings in enumerate(_ORDINALS, 1):
+        if re.search(rf"(?<![a-z\d])(?:{spellings}|{number}(?:st|nd|rd|th)?|r{number})(?![a-z\d])", words):
+            return str(number)
+    return re.sub(r"round|cycle|wave|call|window|\W", "", words)[:40]

@@ -1,0 +1,123 @@
+"""What runs in the worker processes: bytes in, plain data out. Nothing here touches Django."""
+
+import json
+import multiprocessing
+import os
+import threading
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from extraction.candidates import Candidate, count_words, find_candidates
+from extraction.dictionary import Dictionary, entry_from_json
+from extraction.document import Document
+from extraction.fields import find_fields
+from extraction.finders.naming import find_name
+from extraction.layout import lay_out
+from extraction.finders.grown import Vocabulary
+from extraction.learn.model import Model
+from extraction.learn.tokens import Tokens, tokenise
+from extraction.learn.units import Unit, find_units
+from extraction.links import Link, find_links
+from extraction.markup import Markup
+from extraction.reading import Reading
+from extraction.stylesheets import linked_sheet_urls
+from extraction.trouble import Trouble, find_trouble
+from extraction.values.texts import vector_of
+
+# Raise it when a page's findings would differ: stored pages are then read again.
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Raw:
+    """A page as it arrived, with its stylesheets by address."""
+
+    body: bytes
+    url: str
+    encoding: str = ""
+    sheets: dict[str, str] = field(default_factory=dict)
+
+    def markup(self) -> Markup:
+        return Markup(self.body, url=self.url, encoding=self.encoding or None)
+
+    def document(self) -> Document:
+        return lay_out(self.markup(), self.sheets)
+
+
+@dataclass
+class Findings:
+    """What depends on the theme's knowledge."""
+
+    name: str
+    year: int | None
+    fields: list[dict[str, Any]]
+
+
+@dataclass
+class Survey:
+    findings: Findings
+    text: str
+    candidates: list[Candidate]
+    words: dict[str, tuple[int, float, int]]
+    terms: bytes
+    links: list[Link]
+    trouble: Trouble | None
+
+
+def start_worker() -> None:
+    """A worker must not outlive a parent that was killed."""
+
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+
+
+def sheet_urls(raw: Raw) -> list[str]:
+    return linked_sheet_urls(raw.markup())
+
+
+def survey(raw: Raw, knowledge: str, site: str) -> Survey:
+    markup = raw.markup()
+    document = lay_out(markup, raw.sheets)
+    reading = Reading(document)
+    links = find_links(markup, document)
+    return Survey(
+        candidates=find_candidates(reading),
+        findings=_findings(reading, knowledge, site),
+        text=document.text,
+        words=count_words(document),
+        terms=vector_of(f"{document.title}\n{document.text}").tobytes(),
+        links=links,
+        trouble=find_trouble(markup, document, links),
+    )
+
+
+def read(raw: Raw, knowledge: str, site: str) -> Findings:
+    return _findings(Reading(raw.document()), knowledge, site)
+
+
+def units_of(raw: Raw, site: str) -> list[Unit]:
+    return find_units(Reading(raw.document()), site)
+
+
+def tokens_of(raw: Raw) -> Tokens:
+    return tokenise(Reading(raw.document()))
+
+
+def _findings(reading: Reading, knowledge: str, site: str) -> Findings:
+    dictionary, model, vocabularies = _unpack(knowledge)
+    fields = find_fields(reading, dictionary, site=site, model=model, vocabularies=vocabularies)
+    calendar = reading.calendar
+    year = calendar.event[0].year if calendar.event else calendar.year
+    return Findings(find_name(reading, dictionary), year, [asdict(found) for found in fields])
+
+
+@lru_cache(maxsize=8)
+def _unpack(knowledge: str) -> tuple[Dictionary, Model | None, dict[str, Vocabulary]]:
+    entries, learner, grown = json.loads(knowledge)
+    vocabularies = {key: Vocabulary(key, data) for key, data in grown.items()}
+    return Dictionary(map(entry_from_json, entries)), learner and Model.from_json(learner), vocabularies

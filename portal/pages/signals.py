@@ -1,0 +1,7 @@
+from django.dispatch import Signal
+
+correction_overtaken = Signal()
+"""Sent with `correction`, when the page's own value changes under it."""
+
+theme_updated = Signal()
+"""Sent with `theme`, when a job has brought its fields up to date."""

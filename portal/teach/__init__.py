@@ -1,0 +1,1 @@
+"""Corrections, picked lists and the learners that build on them."""

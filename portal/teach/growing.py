@@ -1,0 +1,187 @@
+"""Runs BootCross over a theme's stored pages, and turns what curators accept into a finder."""
+
+import hashlib
+import math
+import sys
+from collections import Counter
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext_noop
+
+from attrdict.models import Attribute, Theme, lines
+from extraction.learn.bootcross import Growth, Seeds, grow
+from extraction.learn.templates import Words
+from portal.jobs.models import Job, Task
+from portal.jobs.queue import request_update, start_job
+from portal.jobs.steps import Commit, Work
+from portal.pages import knowledge, reader
+from portal.pages.models import Field, Knowledge, Page, Record
+from portal.pages.snapshots import raw_of
+from portal.problems import ProblemError
+from portal.teach.models import GrownValue
+
+MAX_PAGES = 3000
+MAX_SEED_LENGTH = 200
+SEEDS_FROM_FIELDS = 10
+SEARCH_CYCLES = 3
+_QUERIES_A_CYCLE = 3
+_PLACES_KEPT = 5
+State = GrownValue.State
+
+
+def start_growing(
+    theme: Theme, attributes: list[Attribute], *, owner: User | None = None, accept: bool = False, page_budget: int = 0
+) -> Job:
+    """With a page budget, each cycle also searches the web for a name with a value."""
+    options = {
+        "attributes": [attribute.pk for attribute in attributes],
+        "accept": accept,
+        "budget": page_budget,
+        "cycle": 0,
+    }
+    return start_job(
+        theme, Job.Kind.GROW, [Task(step="grow", source=", ".join(map(str, attributes)), options=options)], owner=owner
+    )
+
+
+def seeds_from_fields(attribute: Attribute) -> list[str]:
+    """Corrections first, then the surest labelled values."""
+    fields = Field.objects.filter(theme=attribute.theme_id, attribute=attribute.key, origin__in=("correction", "label"))
+    texts = (text.strip() for text in fields.order_by("-confidence").values_list("text", flat=True)[:500])
+    return list(dict.fromkeys(text for text in texts if 0 < len(text) <= 80 and "\n" not in text))[:SEEDS_FROM_FIELDS]
+
+
+def grow_step(work: Work) -> Commit:
+    options = work.task.options
+    attributes = list(work.theme.attributes.filter(pk__in=options["attributes"]))
+    seeds = {attribute.key: _seeds(attribute) for attribute in attributes}
+    if short := [key for key, each in seeds.items() if len(each.values) < 2]:
+        raise ProblemError(
+            gettext_noop("Growing needs at least two seed values for %(names)s; about ten work best."),
+            names=", ".join(short),
+        )
+    stored = list(
+        work.theme.pages.filter(record__status=Record.Status.LISTED)
+        .order_by("-pk")
+        .values_list("pk", "record")[:MAX_PAGES]
+    )[::-1]
+    raws = ((raw_of(Page.objects.select_related("snapshot").get(pk=pk)),) for pk, _ in stored)
+    pages, owners = [], []
+    for number, tokens in enumerate(work.parsers.each(reader.tokens_of, raws)):
+        if number % 50 == 0:
+            work.report(0.6 * number / len(stored))
+        if not isinstance(tokens, ProblemError):
+            tokens.words = list(map(sys.intern, tokens.words))
+            pages.append(tokens)
+            owners.append(stored[number])
+    growth = grow(pages, seeds, report=lambda share: work.report(0.6 + 0.4 * share))
+
+    def commit() -> None:
+        knowledge.lock(work.theme)
+        for attribute in attributes:
+            _store(attribute, growth, owners, accept=options["accept"])
+        publish(work.theme, {key: _templates(growth, key) for key in seeds})
+        work.task.note = ProblemError(
+            gettext_noop("New values found: %(count)s."), count=sum(map(len, growth.values.values()))
+        ).stored
+        if options["budget"] and options["cycle"] < SEARCH_CYCLES:
+            _search_then_grow(work, seeds, growth)
+
+    return commit
+
+
+@transaction.atomic
+def decide(values: list[GrownValue], state: str) -> None:
+    for value in values:
+        value.state = state
+    GrownValue.objects.bulk_update(values, ["state"], batch_size=500)
+    for theme in Theme.objects.filter(attributes__in={value.attribute_id for value in values}).distinct():
+        publish(theme, {})
+        request_update(theme)
+
+
+def publish(theme: Theme, new_templates: dict[str, dict[str, Any]]) -> None:
+    """A template is used once people have accepted its values, each rejection counting as much as three of those."""
+    knowledge.lock(theme)
+    earlier = Knowledge.objects.values_list("grown", flat=True).get(theme=theme)
+    grown = {}
+    for attribute in theme.attributes.filter(key__in={*earlier, *new_templates}):
+        data = new_templates.get(attribute.key) or earlier[attribute.key]
+        texts: dict[str, list[str]] = {State.ACCEPTED: list(lines(attribute.seeds)), State.REJECTED: []}
+        votes: Counter[str] = Counter()
+        for text, state, templates in (
+            attribute.values.exclude(state=State.PROPOSED).order_by("pk").values_list("text", "state", "templates")
+        ):
+            texts[state].append(text)
+            votes.update(dict.fromkeys(templates, 1 if state == State.ACCEPTED else -3))
+        trusted = [parts for name, parts in data["candidates"].items() if votes[name] > 0]
+        grown[attribute.key] = data | {
+            "accepted": texts[State.ACCEPTED],
+            "rejected": texts[State.REJECTED],
+            "templates": trusted,
+        }
+    knowledge.publish_finder(theme, grown=grown)
+
+
+def _seeds(attribute: Attribute) -> Seeds:
+    decided = {
+        state: list(attribute.values.filter(state=state).values_list("text", flat=True))
+        for state in (State.ACCEPTED, State.REJECTED)
+    }
+    values = [*(lines(attribute.seeds) or seeds_from_fields(attribute)), *decided[State.ACCEPTED]]
+    return Seeds(
+        list(lines(attribute.names)),
+        [value for value in values if len(value) <= MAX_SEED_LENGTH],
+        decided[State.REJECTED],
+    )
+
+
+def _templates(growth: Growth, key: str) -> dict[str, Any]:
+    own = {
+        str(t): [t.left, t.right, t.header, round(probability, 3)]
+        for t, probability in sorted(growth.templates.items())
+        if t.attribute == key
+    }
+    return {"candidates": own, "longest": growth.longest}
+
+
+def _key(words: Words) -> str:
+    return hashlib.sha256(" ".join(words).encode()).hexdigest()
+
+
+def _store(attribute: Attribute, growth: Growth, owners: list[tuple[int, int]], *, accept: bool) -> None:
+    attribute.values.filter(state=State.PROPOSED).delete()
+    values = [
+        GrownValue(
+            attribute=attribute,
+            key=_key(words),
+            text=value.text,
+            state=State.ACCEPTED if accept else State.PROPOSED,
+            confidence=round(value.confidence, 3),
+            templates=list(map(str, value.templates)),
+            places=[[*owners[number], start, end] for number, start, end in value.places[:_PLACES_KEPT]],
+            page_count=len({number for number, *_ in value.places}),
+        )
+        for words, value in growth.values[attribute.key].items()
+    ]
+    GrownValue.objects.bulk_create(values, ignore_conflicts=True, batch_size=500)
+
+
+def _search_then_grow(work: Work, seeds: dict[str, Seeds], growth: Growth) -> None:
+    options, stage = work.task.options, work.task.stage
+    cycle, queries = options["cycle"], []
+    for key, own in seeds.items():
+        values = [
+            *own.values[:_QUERIES_A_CYCLE],
+            *(value.text for value in growth.values[key].values()),
+            *own.values[_QUERIES_A_CYCLE:],
+        ]
+        queries += [
+            f'{"".join(own.names[:1])} "{value}"'
+            for value in values[cycle * _QUERIES_A_CYCLE : (cycle + 1) * _QUERIES_A_CYCLE]
+        ]
+    search = {"queries": queries, "most": math.ceil(options["budget"] * (cycle + 1) / SEARCH_CYCLES), "follow": False}
+    again = Task(step="grow", source=work.task.source, stage=stage + 2, options=options | {"cycle": cycle + 1})
+    work.add(Task(step="search", stage=stage + 1, options=search), again)

@@ -1,0 +1,182 @@
+"""Trains the learner on a theme's corrections, and puts it to use where it proves itself."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.utils.translation import gettext_noop
+
+from attrdict.models import Theme
+from extraction.dictionary import Dictionary, Kind
+from extraction.learn.model import Model
+from extraction.learn.selftrain import ALL_AIDS, Aids, Example, train
+from extraction.learn.units import Unit, text_key
+from extraction.quotes import find_quote
+from portal.jobs.models import Job, Task
+from portal.jobs.queue import start_job
+from portal.jobs.steps import Commit, Work
+from portal.pages import knowledge, reader
+from portal.pages.facts import same_fact
+from portal.pages.models import Correction, Page, Record
+from portal.pages.snapshots import raw_of
+from portal.problems import ProblemError
+
+MAX_LABELLED = 300
+MAX_UNLABELLED = 300
+HELD_OUT_EVERY = 3
+
+
+@dataclass(eq=False)
+class Lesson:
+    page: Page
+    example: Example
+    answers: dict[str, list[Correction]]
+
+
+def request_learning(theme: Theme) -> None:
+    """One waiting run serves any number of corrections."""
+    if not Task.objects.filter(
+        job__theme=theme, job__finished_at=None, step="learn", state=Task.State.WAITING
+    ).exists():
+        start_job(theme, Job.Kind.LEARN, [Task(step="learn")])
+
+
+def learn_step(work: Work, aids: Aids = ALL_AIDS) -> Commit:
+    dictionary = knowledge.published(work.theme).dictionary
+    lessons = _lessons(work)
+    labelled = Counter(key for lesson in lessons for key in lesson.example.labels)
+    names = {
+        key: [key.replace("_", " "), *dictionary.by_key[key].names[:10]] for key, count in labelled.items() if count > 1
+    }
+    proven = _proven(work, lessons, names, aids) if names else {}
+    model = (
+        train([lesson.example for lesson in lessons], proven, aids, lambda share: work.report(0.6 + 0.4 * share))
+        if proven
+        else None
+    )
+
+    def commit() -> None:
+        knowledge.publish_finder(work.theme, learner=model and model.to_json())
+        template = gettext_noop(
+            "Learned: %(used)s. Not used, for want of two labelled pages or of a good result on held-out ones: %(unused)s."
+        )
+        work.task.note = ProblemError(
+            template, used=", ".join(proven) or "—", unused=", ".join(labelled.keys() - proven.keys()) or "—"
+        ).stored
+
+    return commit
+
+
+def _lessons(work: Work) -> list[Lesson]:
+    """The corrected pages, then others of their sites, then others of the theme."""
+    theme, known = work.theme, knowledge.published(work.theme)
+    latest: dict[int, dict[tuple[str, str], Correction]] = defaultdict(dict)
+    for correction in Correction.objects.filter(record__theme=theme, undone_at=None, overtaken=False).exclude(
+        page=None
+    ):
+        key = known.aliases.get(correction.attribute, correction.attribute)
+        if key in known.dictionary.by_key:
+            latest[correction.page_id or 0][key, correction.round] = correction
+    pages = theme.pages.filter(record__status=Record.Status.LISTED).select_related("record", "snapshot").order_by("-pk")
+    labelled = list(pages.filter(pk__in=sorted(latest)[-MAX_LABELLED:]))
+    if len(labelled) < 2:
+        labelled, pages = labelled[:1], pages.none()
+    others, sites = pages.exclude(pk__in=[page.pk for page in labelled]), {page.record.site for page in labelled}
+    chosen = [*labelled, *others.filter(record__site__in=sites)[: MAX_UNLABELLED // 2]]
+    chosen += others.exclude(record__site__in=sites)[: MAX_UNLABELLED + len(labelled) - len(chosen)]
+    lessons = []
+    results = work.parsers.each(reader.units_of, ((raw_of(page), page.record.site) for page in chosen))
+    for number, (page, units) in enumerate(zip(chosen, results, strict=True)):
+        if number % 20 == 0:
+            work.report(0.2 * number / len(chosen))
+        if not isinstance(units, ProblemError):
+            answers: dict[str, list[Correction]] = defaultdict(list)
+            for (key, _), correction in latest.get(page.pk, {}).items():
+                answers[key].append(correction)
+            lessons.append(
+                Lesson(
+                    page,
+                    Example(page.record.site, units, _labels(page, units, answers, known.dictionary)),
+                    dict(answers),
+                )
+            )
+    return lessons
+
+
+def _labels(
+    page: Page, units: list[Unit], answers: dict[str, list[Correction]], dictionary: Dictionary
+) -> dict[str, list[int]]:
+    """A typed value that is nowhere on the page teaches nothing."""
+    labels = {}
+    for key, corrections in answers.items():
+        found: list[int] = []
+        for correction in (each for each in corrections if each.text):
+            place = (
+                find_quote(page.contents.text, correction.text, *correction.context)
+                if correction.context and correction.author_id
+                else None
+            )
+            wanted = text_key(correction.text[:400])
+            same = [
+                number
+                for number, unit in enumerate(units)
+                if unit.key == wanted
+                or (dictionary.by_key[key].kind == Kind.DATE and unit.is_date and unit.key.startswith(wanted))
+            ]
+            found += [number for number in same if place and units[number].span.overlaps(place)] or same
+        if found or not any(each.text for each in corrections):
+            labels[key] = sorted(set(found))
+    return labels
+
+
+def _proven(work: Work, lessons: list[Lesson], names: dict[str, list[str]], aids: Aids) -> dict[str, list[str]]:
+    """The attributes for which a model that never saw some labelled pages does no worse on them than the rules alone."""
+    held_out: dict[str, list[Lesson]] = {}
+    for key in names:
+        own = sorted(
+            (lesson for lesson in lessons if key in lesson.example.labels), key=lambda lesson: lesson.example.site
+        )
+        held_out[key] = own[1::HELD_OUT_EVERY]
+    examples = [
+        replace(
+            lesson.example,
+            labels={key: units for key, units in lesson.example.labels.items() if lesson not in held_out.get(key, ())},
+        )
+        for lesson in lessons
+    ]
+    trial = train(examples, names, aids, lambda share: work.report(0.2 + 0.4 * share))
+    tested = [lesson for lesson in lessons if any(lesson in own for own in held_out.values())]
+    with_model, without = (_marks(work, tested, model) for model in (trial, None))
+    return {
+        key: names[key]
+        for key, own in held_out.items()
+        if key in trial.classifiers
+        and sum(with_model[lesson.page.pk, key] - without[lesson.page.pk, key] for lesson in own) >= 0
+    }
+
+
+def _marks(work: Work, lessons: list[Lesson], model: Model | None) -> Counter[tuple[int, str]]:
+    """1 for a right first answer and -1 for a wrong one, since a blank is better than a wrong value."""
+    entries, _, grown = json.loads(knowledge.published(work.theme).packed)
+    packed = json.dumps([entries, model and model.to_json(), grown])
+    marks: Counter[tuple[int, str]] = Counter()
+    results = work.parsers.each(reader.read, ((raw_of(lesson.page), packed, lesson.example.site) for lesson in lessons))
+    for lesson, findings in zip(lessons, results, strict=True):
+        for key, corrections in lesson.answers.items():
+            first = (
+                None
+                if isinstance(findings, ProblemError)
+                else next((each for each in findings.fields if each["attribute"] == key), None)
+            )
+            marks[lesson.page.pk, key] = (
+                0 if first is None else 1 if any(_agrees(first, each) for each in corrections) else -1
+            )
+    return marks
+
+
+def _agrees(found: dict[str, Any], correction: Correction) -> bool:
+    return bool(correction.text) and (
+        text_key(found["text"]) == text_key(correction.text)
+        or same_fact(found, {"text": correction.text, "value": correction.value})
+    )

@@ -1,0 +1,45 @@
+// Every page works without this, except that a job's page must then be reloaded by hand.
+const zoneCookie = `myportal_zone=${encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone)}`;
+if (!document.cookie.includes(zoneCookie)) {
+  document.cookie = `${zoneCookie}; path=/; max-age=31536000; samesite=lax`;
+  // Times were just shown in another zone. The check on the cookie keeps a blocked one from looping.
+  if (document.cookie.includes(zoneCookie) && !zoneCookie.endsWith("=UTC") && document.querySelector(".value")) location.reload();
+}
+
+const paste = document.querySelector(".paste");
+paste?.elements.urls.addEventListener("keydown", (event) => {
+  // Enter also confirms Japanese input.
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  paste.requestSubmit();
+});
+paste?.elements.files?.addEventListener("change", () => paste.submit());
+
+const POPUPS = ".menu[open], .filters details[open]";
+addEventListener("click", ({ target }) => {
+  for (const popup of document.querySelectorAll(POPUPS)) popup.open = popup.contains(target);
+  if (target.matches("input[readonly]")) target.select();
+  if (target.dataset.town) location.hash = target.dataset.town;
+});
+addEventListener("keydown", ({ key }) => {
+  const popup = key === "Escape" && document.querySelector(POPUPS);
+  if (!popup) return;
+  popup.open = false;
+  popup.querySelector("summary").focus();
+});
+
+async function followJob() {
+  const live = document.querySelector("#live[data-working]");
+  if (!live) return;
+  try {
+    const response = await fetch(location.href);
+    if (response.redirected) return location.replace(response.url);
+    const next = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("live");
+    const isInUse = live.querySelector(":focus, button:hover") && next?.hasAttribute("data-working");
+    if (next && !isInUse) live.replaceWith(next);
+  } catch {
+    // The server may be restarting; the job goes on when it is back.
+  }
+  setTimeout(followJob, 600);
+}
+setTimeout(followJob, 300);
