@@ -26,6 +26,7 @@ class ImportForm(forms.Form):
 @admin.register(Theme)
 class ThemeAdmin(admin.ModelAdmin):
     list_display = ["__str__", "name", "dictionary"]
+    actions: list[Any] = []
 
     @admin.display(description=_("dictionary"))
     def dictionary(self, theme: Theme) -> str:
@@ -116,7 +117,7 @@ class AttributeAdmin(admin.ModelAdmin):
     list_filter = ["theme", "kind", "enabled", "origin"]
     list_select_related = ["merged_into"]
     search_fields = ["key", "title", "title_ja", "names"]
-    actions = ["merge_selected", "disable", "enable"]
+    actions: list[Any] = ["merge_selected", "disable", "enable"]
     fieldsets = [
         (None, {"fields": ["theme", "title", "title_ja", "key", "kind", "names", "enabled", "merged_into"]}),
         (_("Growing values"), {"fields": ["seeds"]}),

@@ -14,7 +14,9 @@ from attrdict.weights import Usage
 from extraction.candidates import Candidate
 from extraction.dictionary import Dictionary, Kind, label_key
 
-MAX_LEARNED = 200
+MAX_LEARNED = 300
+# A head word stands for many different labels, and so says less than a label as common as it.
+HEAD_WORD_SHARE = 0.4
 MAX_LABELS = 1500
 MIN_LAYOUT = 0.4
 SITES_TO_COUNT_BY_SITE = 4
@@ -29,7 +31,7 @@ def rebuild(theme: Theme, sightings: Iterable[tuple[int, str, Candidate]]) -> No
         usages[candidate.key, candidate.kind == Kind.DATE].add(page, site, candidate)
         sites.add(site)
     with transaction.atomic():
-        _Builder(theme, list(usages.values()), by_site=len(sites) >= SITES_TO_COUNT_BY_SITE).save()
+        _Builder(theme, list(usages.values()), len(sites)).save()
         dictionary_edited.send(Theme, theme=theme)
 
 
@@ -40,8 +42,9 @@ def free_key(title: str, taken: Iterable[str]) -> str:
 
 
 class _Builder:
-    def __init__(self, theme: Theme, usages: list[Usage], *, by_site: bool) -> None:
-        self.theme, self.by_site, self.vocabulary = theme, by_site, len(usages)
+    def __init__(self, theme: Theme, usages: list[Usage], sites: int) -> None:
+        self.theme, self.by_site, self.vocabulary = theme, sites >= SITES_TO_COUNT_BY_SITE, len(usages)
+        self.common = max(5, sites // 15)
         self.usages = sorted(usages, key=lambda usage: (-self._weight(usage), usage.name))
         self.attributes = list(theme.attributes.select_for_update())
         self.kept = [attribute for attribute in self.attributes if not attribute.belongs_to_learner]
@@ -72,13 +75,13 @@ class _Builder:
         self._save_learned([group for group in groups if label_key(group.names[0]) not in refused])
 
     def _groups(self, free: list[Usage], *, with_heads: bool) -> list[Group]:
-        groups = group_labels([usage for usage in free if self._spread(usage) >= 2][:MAX_LABELS])
+        groups = group_labels([usage for usage in free if self._recurs(usage)][:MAX_LABELS])
         if with_heads:
-            groups += head_groups([usage for usage in free if self._spread(usage) < 2], groups)
+            groups += head_groups([usage for usage in free if not self._recurs(usage)], groups)
         else:
             # Beside a curated dictionary, a label must be common to earn a place.
-            groups = [group for group in groups if self._spread(group.usage) >= 4]
-        return sorted(groups, key=lambda group: -self._weight(group.usage))[:MAX_LEARNED]
+            groups = [group for group in groups if self._spread(group.usage) >= self.common]
+        return sorted(groups, key=lambda group: -self._weight(group.usage) * _share(group))[:MAX_LEARNED]
 
     def _save_learned(self, groups: list[Group]) -> None:
         old = {attribute.key: attribute for attribute in self.attributes if attribute.belongs_to_learner}
@@ -93,9 +96,13 @@ class _Builder:
                 )
                 taken.add(attribute.key)
             attribute.title, attribute.names, attribute.kind = group.names[0], "\n".join(group.names), group.usage.kind
-            self._measure(attribute, group.usage)
+            self._measure(attribute, group.usage, _share(group))
             attribute.save()
         Attribute.objects.filter(pk__in=[attribute.pk for attribute in old.values()]).delete()
+
+    def _recurs(self, usage: Usage) -> bool:
+        """On two sites, or on several pages of one."""
+        return self._spread(usage) >= 2 or len(usage.pages) >= 3
 
     def _spread(self, usage: Usage) -> int:
         return len(usage.best_by_site if self.by_site else usage.pages)
@@ -103,11 +110,17 @@ class _Builder:
     def _weight(self, usage: Usage) -> float:
         return usage.weights(self.vocabulary, by_site=self.by_site)[0]
 
-    def _measure(self, attribute: Attribute, usage: Usage | None) -> None:
+    def _measure(self, attribute: Attribute, usage: Usage | None, share: float = 1) -> None:
         weights = usage.weights(self.vocabulary, by_site=self.by_site) if usage else (0, 0, 0)
-        attribute.weight, attribute.size_weight, attribute.bold_weight = (round(weight, 3) for weight in weights)
+        attribute.weight, attribute.size_weight, attribute.bold_weight = (
+            round(weight * share, 3) for weight in weights
+        )
         attribute.page_count = len(usage.pages) if usage else 0
         attribute.examples = [example for example in usage.examples if example][:3] if usage else []
+
+
+def _share(group: Group) -> float:
+    return HEAD_WORD_SHARE if group.is_head else 1
 
 
 def _kinds_like(usage: Usage) -> tuple[Kind, ...]:

@@ -113,7 +113,8 @@ def _rows(data: bytes) -> Iterator[tuple[int, dict[str, str]]]:
             if any(cells[len(header) :]):
                 raise DictionaryFileError(
                     _(
-                        "Line %(line)s has more cells than the header. Put quotes around a cell that holds the separator."
+                        "Line %(line)s has more cells than the header. "
+                        "Put quotes around a cell that holds the separator."
                     )
                     % {"line": line}
                 )

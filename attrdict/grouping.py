@@ -15,6 +15,7 @@ MIN_HEAD_SITES = 3
 class Group:
     names: list[str]
     usage: Usage
+    is_head: bool = False
 
 
 def group_labels(usages: list[Usage]) -> list[Group]:
@@ -45,7 +46,7 @@ def head_groups(rare: list[Usage], groups: list[Group]) -> list[Group]:
             usage.absorb(member)
         name = next(filter(None, (_wording(key, member.name) for member in members)), None)
         if name and len(members) >= MIN_HEAD_LABELS and len(usage.best_by_site) >= MIN_HEAD_SITES:
-            heads.append(Group([name], usage))
+            heads.append(Group([name], usage, is_head=True))
     return heads
 
 

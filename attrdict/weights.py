@@ -70,10 +70,10 @@ class Usage:
 
     @property
     def kind(self) -> Kind:
-        """Half of the values must read as a place or a quantity; the rest are taken to be hard to read."""
+        """Two values in five must read as a place or a quantity; the rest are taken to be hard to read."""
         kinds = Counter(candidate.kind for candidate in self.best_by_site.values())
         typed = max((kind for kind in Kind if kind != Kind.TEXT), key=kinds.__getitem__)
-        return typed if kinds[typed] >= max(0.5 * kinds.total(), min(2, kinds.total())) else Kind.TEXT
+        return typed if kinds[typed] >= max(0.4 * kinds.total(), min(2, kinds.total())) else Kind.TEXT
 
     @property
     def is_boilerplate(self) -> bool:

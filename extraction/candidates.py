@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from extraction.dictionary import Kind, label_key
@@ -12,9 +13,9 @@ from extraction.labels import Form
 from extraction.phrases import is_prose, without_asides
 from extraction.reading import Reading
 from extraction.values.place_names import Sureness
-from extraction.values.places import is_located, read_place
+from extraction.values.places import ONLINE, best_town
 from extraction.values.quantities import find_amounts, read_quantity
-from extraction.words import split_words, width
+from extraction.words import fold, nouns, split_words, width
 
 MAX_EXAMPLE = 80
 MAX_KEY = 120
@@ -107,6 +108,32 @@ def _kind(value: str) -> Kind:
     amounts = find_amounts(line[:60])
     if (amounts and amounts[0].start < 16 and width(line) < 90) or (width(line) < 16 and read_quantity(line)):
         return Kind.QUANTITY
-    if width(value) < 140 and is_located(read_place(line, at_least=Sureness.PART_OF_NAME)):
+    opening = " ".join(value.split("\n")[:2])[:140]
+    town = best_town(opening, Sureness.PART_OF_NAME)
+    # A list of people names towns too, in their affiliations.
+    if (
+        town
+        and (town.sureness > Sureness.PART_OF_NAME or not opening.isascii())
+        and (not opening.isascii() or town.end - town.start > len(line) / 4)
+    ) or ONLINE.match(line):
         return Kind.PLACE
     return Kind.TEXT
+
+
+def prominent_words(document: Document) -> dict[str, float]:
+    """From 0 to 1: the words that say what the page is about, in its title and its earliest headings."""
+    own = (
+        block
+        for block in document.blocks
+        if not block.node.chrome and block.span.length < 120 and not document.is_linked(block.span)
+    )
+    headings = (
+        block
+        for block in own
+        if block.heading_level or document.relative_size(block.span) > 1.15 or document.is_bold(block.span)
+    )
+    prominence = dict.fromkeys(nouns(fold(document.title)), 1.0)
+    for number, block in enumerate(islice(headings, 40)):
+        for word in nouns(document.folded_of(block.span)):
+            prominence[word] = round(min(prominence.get(word, 0) + 4 / (4 + number), 2), 2)
+    return {word: value / 2 for word, value in prominence.items()}

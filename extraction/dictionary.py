@@ -56,7 +56,8 @@ class Entry:
 
 def entry_from_json(data: dict[str, Any]) -> Entry:
     plain: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
-    return Entry(**plain | {"kind": Kind(data["kind"]), "role": Role(data["role"])})
+    plain.update(kind=Kind(data["kind"]), role=Role(data["role"]))
+    return Entry(**plain)
 
 
 def label_key(text: str) -> str:

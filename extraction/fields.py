@@ -6,16 +6,18 @@ from typing import Any
 
 from extraction.dictionary import Dictionary, Entry, Kind, Role
 from extraction.finders.dated import DateFinder
+from extraction.finders.grown import Vocabulary, grown_fields
 from extraction.finders.labelled import labelled_fields
 from extraction.finders.lists import list_fields
 from extraction.finders.schema_org import schema_fields
-from extraction.finders.whereabouts import unlabelled_places
-from extraction.finders.grown import Vocabulary, grown_fields
 from extraction.finders.taught import taught_fields
+from extraction.finders.whereabouts import unlabelled_places
 from extraction.learn.model import Model
 from extraction.reading import Field, Reading
+from extraction.rounds import round_key
 from extraction.values.dates import last_day
 from extraction.values.places import SAME_PLACE_KM, is_located, kilometres
+from extraction.words import fold
 
 # Below this, a blank is better.
 LEAST_CONFIDENCE = 0.45
@@ -119,7 +121,7 @@ def _one_a_round(entry: Entry, fields: list[Field]) -> tuple[list[Field], list[F
     rounds: dict[str, list[Field]] = defaultdict(list)
     surest = max(field.confidence for field in valued)
     for field in valued:
-        rounds[field.round.casefold() if field.confidence > surest - 0.105 else ""].append(field)
+        rounds[round_key(fold(field.round)) if field.confidence > surest - 0.105 else ""].append(field)
     # A date outside any round is another track's, or repeats one; a lone round is no series.
     passed_over = rounds.pop("", []) if len(rounds.keys() - {""}) > 1 else []
     if len(rounds) > 1 and "" in rounds:

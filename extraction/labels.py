@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import pairwise
 
 from extraction.document import Block, Document, Node, Span
 from extraction.phrases import is_prose, stripped, trimmed, without_asides
@@ -35,6 +36,8 @@ class Label:
     span: Span
     value: Span
     form: Form
+    fallback: Span | None = None
+    """What stands for the value, where that is empty."""
     rank: float = 0
     """A heading governs the text up to the next of its rank or higher."""
 
@@ -65,16 +68,27 @@ class Outline:
     def _of(self, block: Block) -> Iterator[Label]:
         document = self.document
         whole = trimmed(document, block.span)
-        if not whole.length or (document.is_linked(whole) and not block.heading_level and not self._folds(block)):
+        if (
+            not whole.length
+            or (block.node.tag == "button" and not self._folds(block))
+            or (document.is_linked(whole) and not block.heading_level and not self._folds(block))
+        ):
             return
         if leads := list(self._leads(block, whole)):
             yield from leads
+        # A heading's second line, often a subtitle or a row of buttons, opens no section of its own.
+        if (
+            (tagged := block.node.closest("h1", "h2", "h3", "h4", "h5", "h6"))
+            and tagged.start < block.start
+            and tagged.span.length < 120
+        ):
+            return
         if not _is_name(document.folded_of(whole)) and not (block.heading_level and whole.length < 200):
             return
         if not leads and (value := self._beside(block)):
             yield Label(whole, value, Form.CELL)
         elif (rank := self._rank(block, whole)) and (block.heading_level or not leads):
-            yield Label(whole, Span(block.end, block.end), Form.HEADING if rank > 0.1 else Form.PLAIN_LINE, rank)
+            yield Label(whole, Span(block.end, block.end), Form.HEADING if rank > 0.1 else Form.PLAIN_LINE, rank=rank)
 
     def _folds(self, block: Block) -> bool:
         return "collapse" in " ".join(block.runs[0].node.attributes.values())
@@ -112,7 +126,11 @@ class Outline:
         plain = next((run for run in runs if not run.style.bold), None)
         if plain and runs[0].style.bold and not re.match(r"\s*[a-z,(ぁ-ん]", document.folded[plain.start : plain.end]):
             return plain.start
-        if len(text) < 40 and (amounts := find_amounts(text)) and re.fullmatch(r"\D{4,}", text[: amounts[0].start]):
+        if (
+            len(text) < 40
+            and (amounts := find_amounts(text))
+            and re.fullmatch(r"[^\d(【\[]{4,}", text[: amounts[0].start])
+        ):
             return part.start + amounts[0].start if amounts[-1].end > len(text) - 6 else None
         counted = re.fullmatch(r"([A-Z][A-Za-z]{3,9}) \d{1,2}(?:(?:-| to )\d{1,2})?", text)
         return part.start + counted.end(1) if counted else None
@@ -148,7 +166,10 @@ class Outline:
         if level := block.heading_level:
             return 10 - level + min(size, 4) / 100
         in_item = block.node.tag == "li" and block.node.span.length <= block.span.length + 1
-        if any(date.end - date.start > len(text) / 2 for date in find_dates(text)):
+        # "3 cups of flour" and "9 May" are values, however they are set.
+        if re.match(r"\d+[ :/]\S* ?[a-z\d(]", text) or any(
+            date.end - date.start > len(text) / 2 for date in find_dates(text)
+        ):
             return 0
         if size >= 1.15:
             return 5.5 + min(size, 2.5)
@@ -172,7 +193,6 @@ class Outline:
         for index, heading in enumerate(self._headings):
             block = document.block_at(heading.span.start)
             while open_sections and self._headings[open_sections[-1]].rank <= heading.rank + 0.004:
-                # Items of a list are short plain lines too; one does not end the list that the last one opened.
                 ends[open_sections.pop()] = block.start
             self._parents.append(open_sections[-1] if open_sections else -1)
             earlier = next(
@@ -184,6 +204,16 @@ class Outline:
         for heading, end in zip(self._headings, ends, strict=True):
             end = self._chrome_change(Span(heading.value.start, min(end, heading.value.end)))
             heading.value = stripped(document, Span(heading.value.start, max(end, heading.value.start)))
+        # The paper's rule: an attribute with an empty instance takes the next attribute with its instance.
+        for heading, following in pairwise(self._headings):
+            is_next = document.block_at(following.span.start).index == document.block_at(heading.span.start).index + 1
+            if (
+                not heading.value.length
+                and is_next
+                and following.value.length
+                and heading.form == following.form == Form.HEADING
+            ):
+                heading.fallback = Span(following.span.start, following.value.end)
 
     def _container_end(self, block: Block, earlier: Label | None) -> int:
         """A section stays within the element that holds its list, or that it shares with an earlier heading."""
@@ -221,10 +251,8 @@ class Outline:
 
 def _is_name(text: str) -> bool:
     bare = without_asides(text)
-    letters = len(re.findall(r"[^\W\d]", bare))
-    return (
-        letters >= 2 and width(bare) <= MAX_WIDTH and not is_prose(text) and not re.search(r"://|@|[a-z]{3}\. \w", bare)
-    )
+    has_word = bool(re.search(r"[^\W\d]\s*[^\W\d]", bare))
+    return has_word and width(bare) <= MAX_WIDTH and not is_prose(text) and not re.search(r"://|@|[a-z]{3}\. \w", bare)
 
 
 def _has_list_after(node: Node, offset: int) -> bool:

@@ -9,7 +9,8 @@ from extraction.values.date_grammar import Written, find_dates
 EXTENDED = re.compile(r"(?i)\b(?:exten(?:ded(?! abstract| paper| version)|sion)|postponed|new deadline)\b|延長|延期")
 FILLER = re.compile(
     r"(?i)\b(?:extended|extension|postponed|changed|moved|updated?|new|now|final(?=\W*(?:ext|dead|$))|firm|hard|strict"
-    r"|(?<=firm )deadline|(?<=hard )deadline|(?<=extended )deadline|(?<=final )deadline|further|again|closed|passed|tentative|to|till|until|from|on|by)\b"
+    r"|(?<=firm )deadline|(?<=hard )deadline|(?<=extended )deadline|(?<=final )deadline"
+    r"|further|again|closed|passed|tentative|to|till|until|from|on|by)\b"
     r"|再?延長(?:しました|後)?|締め?切りました|必着|厳守|予定|まで|から|より|\d{4}年|[\W_]"
 )
 _ARROW = re.compile(r"→|⇒|➔|➡|⟶|->|=>|>>")
@@ -116,9 +117,13 @@ def _absorb(document: Document, mentions: list[Mention], later: Mention) -> bool
     after = document.folded[later.span.end : min(later.span.end + 24, line_end)]
     if _MOVED_FROM.search(between) or (later.struck and not earlier.struck):
         current, old = earlier, later
-    elif earlier.struck or _ARROW.search(between) or EXTENDED.search(between) or EXTENDED.search(after):
-        current, old = later, earlier
-    elif _MOVED_FROM.search(document.folded[max(earlier.span.start - 20, 0) : earlier.span.start]):
+    elif (
+        earlier.struck
+        or _ARROW.search(between)
+        or EXTENDED.search(between)
+        or EXTENDED.search(after)
+        or _MOVED_FROM.search(document.folded[max(earlier.span.start - 20, 0) : earlier.span.start])
+    ):
         current, old = later, earlier
     else:
         return False

@@ -7,12 +7,15 @@ from extraction.words import has_japanese, width
 
 MAX_LABEL_WIDTH = 90
 
-_BULLET = re.compile(r"(?:[^\w(]|_|[①-⑳ⓐ-ⓩ]|\(\w\)|\d\d?(?:\.\d)?[.)](?!\d)|[IVX]{1,4}\.\s|[a-ho]\)|o\s\s)*+")
+_BULLET = re.compile(
+    r"(?:[^\w(]|_|\([^()]*\)\s*:|[①-⑳ⓐ-ⓩ]|\(\w\)|\d\d?(?:\.\d)?[.)](?!\d)|[IVX]{1,4}\.\s|[a-ho]\)|o\s\s)*+"
+)
 _TRAILING = " \n:;,.-=*_>|/~·•…、。→⇒】]」』》〉>■□◆◇●○★☆#¶!"
-_ASIDE = re.compile(r"\((?:[^()]|\([^()]*\))*+\)?|\[[^\[\]]*\]")
+_ASIDE = re.compile(r"\((?:[^()]|\([^()]*\))*+\)?|\[[^\[\]]*\]|(?<=[^\s【]{2}) ?【[^【】]*】?$")
 # "Sept. 25", "Dr. Sato" and "e.g. this" do not end sentences.
 _SENTENCE_END = re.compile(
-    r"[。!?]|(?<=[\u3040-\u9fff)])\.|(?<![A-Z][a-z])(?<![A-Z][a-z]{2})(?<!Sept)(?<!Prof)(?<!\.\w)(?<! [A-Z])\.(?=\s+[A-Z])"
+    r"[。!?]|(?<=[\u3040-\u9fff)])\."
+    r"|(?<![A-Z][a-z])(?<![A-Z][a-z]{2})(?<!Sept)(?<!Prof)(?<!\.\w)(?<! [A-Z])\.(?=\s+[A-Z])"
 )
 _ENGLISH_VERB = re.compile(
     r"\b(?:is|are|was|were|will|must|should|has|have|can|may be|we|you|please)\b|^(?:We|Please|You|Submit \w+|Send) "

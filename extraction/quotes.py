@@ -1,7 +1,8 @@
 """Finds a quotation again in a page that may have changed, by its words and those around it."""
 
 import re
-from os.path import commonprefix
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from extraction.document import Span
 
@@ -39,4 +40,4 @@ def _end_of(text: str, start: int, letters: str) -> int | None:
 
 def _agreement(context: tuple[str, str], before: str, after: str) -> int:
     first, second, third, fourth = ("".join(text.split()) for text in (context[0], before, context[1], after))
-    return len(commonprefix([first[::-1], second[::-1]])) + len(commonprefix([third, fourth]))
+    return Postfix.similarity(first, second) + Prefix.similarity(third, fourth)

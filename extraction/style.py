@@ -10,9 +10,9 @@ from extraction.stylesheets import Declarations, holds_on_screen, parse_declarat
 
 DEFAULT_SIZE = 16.0
 
-_BLOCKS = """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption
-figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li listing main marquee menu nav ol p plaintext pre
-section summary table tbody td tfoot th thead tr ul xmp"""
+_BLOCKS = """address article aside blockquote body button caption center dd details dialog dir div dl dt fieldset
+figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li listing main marquee menu nav ol p
+plaintext pre section summary table tbody td tfoot th thead tr ul xmp"""
 _NEVER_TEXT = """head script style template noscript title iframe object select textarea svg canvas video audio
 datalist noembed rt rp"""
 _DISPLAY = dict.fromkeys(_BLOCKS.split(), "block")

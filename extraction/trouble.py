@@ -9,11 +9,14 @@ from extraction.markup import Markup
 
 _BLOCKED = re.compile(
     r"(?i)just a moment\.\.\.|checking your browser|verify(?:ing)? (?:that )?you are (?:a )?human|attention required!"
-    r"|access denied|are you a robot|not a bot|complete the (?:captcha|security check)|アクセスが(?:拒否|制限)されました"
+    r"|access denied|are you a robot|not a bot|complete the (?:captcha"
+    r"|security check)|アクセスが(?:拒否|制限)されました"
 )
 _PARKED = re.compile(
-    r"(?i)domain(?: name)?(?: \S+)? (?:is|may be) for sale|buy this domain|domain(?: name)? (?:has|is) (?:expired|parked)"
-    r"|parked (?:free|domain|by)|account (?:has been )?suspended|このドメインは.{0,30}(?:販売|売り出|取得されて|有効期限)"
+    r"(?i)domain(?: name)?(?: \S+)? (?:is|may be) for sale|buy this domain"
+    r"|domain(?: name)? (?:has|is) (?:expired|parked)"
+    r"|parked (?:free|domain|by)|account (?:has been )?suspended"
+    r"|このドメインは.{0,30}(?:販売|売り出|取得されて|有効期限)"
     r"|welcome to nginx|apache2? .{0,20}default page"
 )
 _GONE = re.compile(r"(?i)^\W*(?:error )?404\b|^(?:page|site|file) not found|ページが見つかりません")

@@ -28,7 +28,8 @@ def main(arguments: list[str] | None = None) -> int:
     if arguments[:1] in (["-h"], ["--help"], ["help"]):
         listing = "\n".join(f"  {name:12}{summary}" for name, summary in COMMANDS.items())
         print(
-            f"usage: myportal [COMMAND] [OPTIONS]\n\n{listing}\n\nSee myportal COMMAND --help. Django's commands, such as check, work too."
+            f"usage: myportal [COMMAND] [OPTIONS]\n\n{listing}\n\nSee myportal COMMAND --help. "
+            "Django's commands, such as check, work too."
         )
         return 0
     if arguments[:1] == ["--version"]:

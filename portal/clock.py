@@ -4,7 +4,6 @@ from datetime import date, datetime, timedelta
 
 from django.utils import timezone
 
-
 # A date typed with no year is the next such day, or one just past.
 HALF_A_YEAR_AHEAD = timedelta(days=170)
 

@@ -10,7 +10,7 @@ class ProblemError(Exception):
 
     def __init__(self, template: str, **details: object) -> None:
         super().__init__(template)
-        self.stored = {
+        self.stored: dict[str, Any] = {
             "template": template,
             "details": {name: str(value).replace("\0", "")[:300] for name, value in details.items()},
         }

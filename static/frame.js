@@ -107,7 +107,7 @@
   addEventListener("mousemove", (event) => mode !== "read" && hover(event.target.closest("[data-mp-node]")));
 
   addEventListener("message", ({ source, data }) => {
-    if (source !== parent) return;
+    if (source !== parent || source === window) return;
     mode = data.mode;
     hover(mode === "read" ? null : hovered);
     document.documentElement.toggleAttribute("data-mp-pointing", mode !== "read");

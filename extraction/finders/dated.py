@@ -10,17 +10,11 @@ from extraction.mentions import EXTENDED
 from extraction.pairing import Pair
 from extraction.phrases import is_prose, without_asides
 from extraction.reading import Field, Reading
+from extraction.rounds import ROUND
 from extraction.values.dates import Period, period_of
 from extraction.values.places import read_place
 
 _DATES = (Kind.DATE,)
-_ORDINAL = r"first|second|third|fourth|last|\d(?:st|nd|rd|th)|spring|summer|fall|autumn|winter|early|late"
-_MONTH = "january|february|march|april|may|june|july|august|september|october|november|december"
-_ROUND = re.compile(
-    rf"(?i)\b(?:(?:{_ORDINAL}|{_MONTH})(?: \w+)?[ -](?:round|cycle|wave|call|window)|(?:round|cycle|wave)[ -]#?(?:\d|i+|one|two|three|[a-c])"
-    r"|(?:spring|summer|fall|autumn|winter)(?= \d{4}$|$| (?:dead|sub|paper))|(?:first|second|third)(?= (?:dead|submission))|r\d)\b"
-    r"|第?[一二三1-3]次|第[一二三1-3](?:期|ラウンド)|[春夏秋冬]季?(?=締|募)"
-)
 _SUBJECT = re.compile(
     r"^\W*(?:The )?([\w -]{6,50}?) (?:is|are|has been)\b|((?:[\u3400-\u9fff〆ァ-ー][しめりみの]?){2,12})は[、,\s]*$"
 )
@@ -95,13 +89,13 @@ class DateFinder:
     def _at_crossing(self, pair: Pair, row: Span, column: Span) -> Claim | None:
         """In a grid of dates, row and column name a cell together: "Research papers" and "Notification"."""
         entry = self._joined(row, column)
-        return entry and Claim(
-            pair, entry, column if self._match(column) is entry is not self._match(row) else row, "label", 0.9
-        )
+        if entry is None:
+            return None
+        return Claim(pair, entry, column if self._match(column) is entry is not self._match(row) else row, "label", 0.9)
 
     def _is_page_name(self, span: Span) -> bool:
         """A date under "Workshop on Maps 2027" stands in the banner; that line is not its label."""
-        return span.start < self.reading.banner_end and bool(re.search(r"\d{4}| on \w|第\d+回", self._text(span)))
+        return span.start < self.reading.banner_end and bool(re.search(r"\d{4}| on\b|第\d+回", self._text(span)))
 
     def _event_by_name(self, label: Span) -> Entry | None:
         """A list of dates may label the event with its own short name."""
@@ -207,7 +201,7 @@ class DateFinder:
 
     def _give_sides_their_sections(self) -> None:
         """Dates under "Posters" or "News" are not the main ones, unless that heading is the whole page's."""
-        moves = []
+        moves: list[tuple[Claim, Span | None, Entry | None]] = []
         for claim in self.claims:
             if claim.entry.role in (Role.MAIN, Role.HEADLINE):
                 pair = claim.pair
@@ -218,7 +212,8 @@ class DateFinder:
                     for span in around
                     if not self._is_page_name(span) and (side := self._side(self._text(span)))
                 )
-                moves.append((claim, *next(sides, (None, None))))
+                heading, found = next(sides, (None, None))
+                moves.append((claim, heading, found))
         others_exist = any(
             not side and claim.entry.role == Role.MAIN and claim.origin == "label" for claim, _, side in moves
         )
@@ -359,7 +354,7 @@ class DateFinder:
         for span in filter(None, (pair.own, *pair.near, trailing, *pair.above[:2])):
             if (
                 span.length < 120
-                and (match := _ROUND.search(self._text(span)))
+                and (match := ROUND.search(self._text(span)))
                 and (span != trailing or "(" in self._text(span))
             ):
                 return self.document.text[span.start + match.start() : span.start + match.end()]

@@ -1,10 +1,9 @@
 """Fields whose label the dictionary knows: texts, quantities and places, and dates that are still undecided."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
-from extraction.dictionary import Dictionary, Entry, Kind, Role
+from extraction.dictionary import Dictionary, Entry, Kind, Role, head_keys, label_key
 from extraction.document import Block, Span
 from extraction.labels import Form, Label
 from extraction.phrases import without_asides
@@ -18,15 +17,33 @@ _ADDRESS = re.compile(r"〒|\d-\d|\d丁目|\d{4,}|^\d+ \w|\(.+[市区町村]\)")
 _UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
 
 
-def labelled_fields(reading: Reading, dictionary: Dictionary, taken: list[Span]) -> Iterator[Field]:
+def labelled_fields(reading: Reading, dictionary: Dictionary, taken: list[Span]) -> list[Field]:
     """`taken` are the labels that already name a date."""
     starts = {span.start for span in taken}
+    fields: list[Field] = []
     for label in reading.outline.labels:
         if label.span.start in starts or not (entry := entry_for(reading, dictionary, label)):
             continue
-        if label.value.length or label.form == Form.HEADING:
+        if label.value.length or label.rank:
             starts.add(label.span.start)
-            yield _field(reading, dictionary, label, entry)
+            field = _field(reading, dictionary, label, entry)
+            if fields and _continues(fields[-1], field):
+                earlier = fields[-1]
+                earlier.span = Span(min(earlier.label_spans[0].start, label.span.start), label.value.end)
+                earlier.text = reading.document.words_of(earlier.span)
+                earlier.label_spans.append(label.span)
+            elif field.text or label.form == Form.HEADING:
+                fields.append(field)
+    return fields
+
+
+def _continues(earlier: Field, later: Field) -> bool:
+    """ "Ingredients for the dough" and "Ingredients for the filling", one after the other, are one value."""
+    if earlier.attribute != later.attribute or earlier.value or not (earlier.text and earlier.span and later.text):
+        return False
+    first, second = earlier.label or "", later.label or ""
+    is_part = label_key(first) != label_key(second) and head_keys(first)[:1] == head_keys(second)[:1]
+    return is_part and 0 < later.position - earlier.span.end < 4
 
 
 def entry_for(reading: Reading, dictionary: Dictionary, label: Label) -> Entry | None:
@@ -46,7 +63,7 @@ def entry_for(reading: Reading, dictionary: Dictionary, label: Label) -> Entry |
 
 def _field(reading: Reading, dictionary: Dictionary, label: Label, entry: Entry) -> Field:
     document = reading.document
-    span = label.value
+    span = label.value if label.value.length or entry.kind != Kind.TEXT else label.fallback or label.value
     if label.form == Form.PLAIN_LINE:
         span = _plain_section(reading, dictionary, label)
     field = reading.field(entry.key, span, label.span, confidence=0.7 if label.form == Form.PLAIN_LINE else 0.9)
@@ -66,7 +83,7 @@ def _plain_section(reading: Reading, dictionary: Dictionary, label: Label) -> Sp
     """Short lines do not end an unmarked heading's section; a marked heading or another known name does."""
     document = reading.document
     first = document.block_at(label.span.start)
-    holder = next((node for node in first.node.lineage() if node.end > first.end + 1), first.node)
+    holder = next((node for node in first.node.lineage() if node.end > first.end + 30), first.node)
     end = first.end
     for block in document.blocks[first.index + 1 : first.index + 80]:
         inner = reading.outline.headings_over(block.end + 1)[:1]
@@ -74,11 +91,19 @@ def _plain_section(reading: Reading, dictionary: Dictionary, label: Label) -> Sp
         if (
             block.end > holder.end
             or opens_section
-            or (block.span.length < 40 and dictionary.named(document.folded_of(block.span)))
+            or (
+                block.span.length < 40
+                and _look(block) == _look(first)
+                and dictionary.named(document.folded_of(block.span))
+            )
         ):
             break
         end = block.end
     return Span(min(first.end + 1, end), end)
+
+
+def _look(block: Block) -> tuple[str, str | None]:
+    return block.node.tag, block.node.attributes.get("class")
 
 
 def _read_place(reading: Reading, label: Label, field: Field) -> None:

@@ -15,7 +15,8 @@ MAX_LENGTH = 150
 
 _PARTS = re.compile(r"\s+(?:[-–—|·•»/]+|::)\s+|\s*[|｜]\s*")
 _EDITION = re.compile(
-    r"(?<![\w-])([A-Z0-9][A-Za-z0-9]*[A-Z][A-Za-z0-9+&]*?(?:-[A-Za-z]+)*)[ -]?(?:['’]?((?:19|20)\d\d)|['’](\d\d))(?![\w/])"
+    r"(?<![\w-])([A-Z0-9][A-Za-z0-9]*[A-Z][A-Za-z0-9+&]*?(?:-[A-Za-z]+)*)[ -]?(?:['’]?((?:19"
+    r"|20)\d\d)|['’](\d\d))(?![\w/])"
 )
 _HOSTED_BY = re.compile(
     r"(?i)(?:(?:located|conjunction|affiliated|associated) with|part of|workshop (?:at|of)|@)\s*(?:the |IEEE |ACM )*$"
@@ -96,7 +97,7 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
         is_date = any(date.end - date.start > len(name) / 3 for date in find_dates(fold(name)))
         matched = dictionary.match(name, [Kind.TEXT])
         is_generic = dictionary.named(name) or (
-            matched and (matched.role == Role.TITLE or len(label_words(name)) < 3 and not _NUMBERED.search(name))
+            matched and (matched.role == Role.TITLE or (len(label_words(name)) < 3 and not _NUMBERED.search(name)))
         )
         if re.search(r"[^\W\d]{2}|\d[A-Z]", name) and not (
             is_place or is_date or is_generic or re.fullmatch(r"\w+[_.]\w+", name)

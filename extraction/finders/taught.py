@@ -30,7 +30,7 @@ def taught_fields(
         chances = classifier.chances(features)
         has_rules, is_taught = bool(entry.cues), site in model.taught_sites[key]
         least = _LEAST_CHANCE_BESIDE_RULES if has_rules else _LEAST_CHANCE
-        keys = set()
+        keys: set[str] = set()
         for index in np.argsort(-chances, kind="stable")[: _MAX_VALUES if entry.role == Role.ANY else 1]:
             unit, chance = units[index], float(chances[index])
             if chance < (max(least, 0.7) if keys else least):

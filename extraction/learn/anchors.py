@@ -2,20 +2,24 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 from extraction.words import fold, nouns
 
 LEAST_ASSOCIATION = 1.0
 TARGET_WORDS = 120
 _PROMINENCE = 6.0
-# A link's own words count for this much beside what other links have taught.
-_OWN_WORDS = 1.0
+# A link's own words count for this much, and what other links have taught for the rest.
+_OWN_WORDS = 0.8
 
 Weights = dict[str, float]
-WordCounts = Mapping[str, Sequence[float]]
-"""A page's words: occurrences, summed font size and bold occurrences."""
+
+
+class PageWords(NamedTuple):
+    counts: Mapping[str, float]
+    prominence: Mapping[str, float]
 
 
 def link_words(text: str) -> frozenset[str]:
@@ -28,11 +32,27 @@ class AnchorModel:
     def __init__(
         self,
         links: Iterable[tuple[frozenset[str], Hashable]],
-        pages: Mapping[Hashable, WordCounts],
+        pages: Mapping[Hashable, PageWords],
         sites: Mapping[Hashable, Hashable],
     ) -> None:
         self._links = {link for link in links if link[0]}
-        self.profiles = _profiles(pages, sites)
+        counts = _beyond_site({page: words.counts for page, words in pages.items()}, sites)
+        prominence = _beyond_site({page: words.prominence for page, words in pages.items()}, sites)
+        frequency = Counter(word for own in counts.values() for word in own)
+        self.profiles: dict[Hashable, Weights] = {}
+        """Normalised tf-idf."""
+        self._presence: dict[Hashable, Weights] = {}
+        for page, own in counts.items():
+            self._presence[page] = {word: min(math.log1p(count) / 10, 0.3) for word, count in own.items()}
+            for word, amount in prominence[page].items():
+                self._presence[page][word] = self._presence[page].get(word, 0) + amount
+            weights = {
+                word: math.log1p(count) * math.log(2 + len(pages) / frequency[word]) for word, count in own.items()
+            }
+            weights = {
+                word: weight * (1 + _PROMINENCE * prominence[page].get(word, 0)) for word, weight in weights.items()
+            }
+            self.profiles[page] = _unit(strongest(weights, TARGET_WORDS))
         self._targets: dict[str, list[Hashable]] = defaultdict(list)
         self._links_to_word: Counter[str] = Counter()
         for words, target in self._links:
@@ -56,16 +76,19 @@ class AnchorModel:
         return total
 
     def fit(self, words: frozenset[str], target: Hashable, rivals: Iterable[Hashable]) -> float:
-        """From 0 to 1: how well the target holds the expected words, beside the best of its site's pages."""
+        """From 0 to 1: how well the target holds the link's own and expected words, beside its site's best page."""
         expected = _unit(self.expected(words, without=target))
-        for word in words:
-            expected[word] = expected.get(word, 0) + _OWN_WORDS / math.sqrt(len(words))
-        scores = {
-            page: sum(weight * expected.get(word, 0) for word, weight in self.profiles[page].items())
-            for page in {target, *rivals}
+        pages = {target, *rivals}
+        taught = {
+            page: sum(weight * expected.get(word, 0) for word, weight in self.profiles[page].items()) for page in pages
         }
-        # With nothing known of the words, the fit stays at one half.
-        return (scores[target] + 0.01) / (max(scores.values()) + 0.02)
+        named = {page: sum(self._presence[page].get(word, 0) for word in words) / max(len(words), 1) for page in pages}
+        # Where no page holds any of the words, a share stays at one half.
+        shares = [
+            (scores[target] + doubt) / (max(scores.values()) + 2 * doubt)
+            for scores, doubt in ((named, 0.03), (taught, 0.02))
+        ]
+        return _OWN_WORDS * shares[0] + (1 - _OWN_WORDS) * shares[1]
 
     @cached_property
     def vocabulary(self) -> list[str]:
@@ -76,37 +99,21 @@ def strongest(weights: Weights, most: int) -> Weights:
     return {word: weights[word] for word in sorted(weights, key=lambda word: (-weights[word], word))[:most]}
 
 
-def _profiles(pages: Mapping[Hashable, WordCounts], sites: Mapping[Hashable, Hashable]) -> dict[Hashable, Weights]:
-    """Normalised tf-idf. The paper saw boilerplate rise to the top, so what all of a site's pages say is taken off."""
-    frequency = Counter(word for words in pages.values() for word in words)
-    strengths = {page: _strengths(words) for page, words in pages.items()}
-    by_site: dict[Hashable, list[Weights]] = defaultdict(list)
-    for page, strength in strengths.items():
-        by_site[sites[page]].append(strength)
+def _beyond_site(
+    by_page: Mapping[Hashable, Mapping[str, float]], sites: Mapping[Hashable, Hashable]
+) -> dict[Hashable, Weights]:
+    """The paper saw boilerplate rise to the top, so what most of a site's pages say is taken off."""
+    by_site = defaultdict(list)
+    for page, amounts in by_page.items():
+        by_site[sites[page]].append(amounts)
     usual = {site: _medians(members) if len(members) > 2 else {} for site, members in by_site.items()}
-    profiles = {}
-    for page, strength in strengths.items():
-        own = {word: amount - usual[sites[page]].get(word, 0) for word, amount in strength.items()}
-        weights = {
-            word: math.log1p(amount) * math.log(2 + len(pages) / frequency[word])
-            for word, amount in own.items()
-            if amount > 0
-        }
-        profiles[page] = _unit(strongest(weights, TARGET_WORDS))
-    return profiles
-
-
-def _strengths(words: WordCounts) -> Weights:
-    """Occurrences, with large type counting for more."""
-    sizes = sorted(size / times for times, size, _ in words.values())
-    body = max(sizes[len(sizes) // 2], 1) if sizes else 1
     return {
-        word: times + bold + _PROMINENCE * max(size / body - times, 0) ** 1.5
-        for word, (times, size, bold) in words.items()
+        page: {word: more for word, amount in amounts.items() if (more := amount - usual[sites[page]].get(word, 0)) > 0}
+        for page, amounts in by_page.items()
     }
 
 
-def _medians(members: list[Weights]) -> Weights:
+def _medians(members: list[Mapping[str, float]]) -> Weights:
     amounts: dict[str, list[float]] = defaultdict(list)
     for member in members:
         for word, amount in member.items():

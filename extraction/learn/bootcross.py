@@ -1,4 +1,6 @@
-"""BootCross (Kusumura, Hijikata, Nishida): grows attributes' values from a few seeds. docs/methods.md gives our changes."""
+"""BootCross (Kusumura, Hijikata, Nishida): grows attributes' values from a few seeds.
+
+docs/methods.md gives what we changed for small collections."""
 
 import math
 from collections import Counter, defaultdict
@@ -126,7 +128,7 @@ class _Grower:
             for number, page in enumerate(self.pages):
                 for template, first, stop in index.matches(page):
                     finds[template].append((words_at(page, first, stop), number, first, stop))
-            earlier, growth = growth, self._judge(finds, known)
+            earlier, growth = growth, self._judge(finds, growth)
             if all(growth.values[key].keys() == earlier.values[key].keys() for key in known):
                 break
         return growth
@@ -152,9 +154,11 @@ class _Grower:
         if self.settings.short_sides:
             for template, values in list(candidates.items()):
                 for left, right in ((3, 1), (self.settings.window, 1), (2, 3)):
-                    candidates[template._replace(left=template.left[-left:], right=template.right[:right])].extend(
-                        values
-                    )
+                    # One word or comma is too weak an end: it would cut values short.
+                    if right > 1 or is_tag(template.right[0]):
+                        candidates[template._replace(left=template.left[-left:], right=template.right[:right])].extend(
+                            values
+                        )
         threshold = self.settings.threshold * len(self.pages) / PAPER_PAGES
         passing = [template for template in candidates if template_score(template, scores) >= threshold]
         passing = sorted(
@@ -187,17 +191,17 @@ class _Grower:
     def _crossed(self, templates: list[Template], scores: dict[str, float]) -> Iterator[Template]:
         window = self.settings.window
         whole = [template for template in templates if len(template.left) == len(template.right) == window]
-        pairs = sorted(combinations(whole, 2), key=lambda pair: -similarity(*pair, scores))
+        pairs = sorted(combinations(whole, 2), key=lambda pair: -similarity(pair[0], pair[1], scores))
         for pair in pairs[: min(math.ceil(CROSSED_SHARE * len(pairs)), MAX_CROSSED)]:
             yield from cross(*pair)
 
-    def _judge(self, finds: Finds, known: dict[str, set[Words]]) -> Growth:
+    def _judge(self, finds: Finds, earlier: Growth) -> Growth:
         trusted = {
             template: probability
             for template, found in finds.items()
-            if (probability := self._probability(template, found, known))
+            if (probability := self._probability(template, found, earlier.values[template.attribute]))
         }
-        growth = Growth({key: {} for key in known}, trusted, self.longest)
+        growth = Growth({key: {} for key in self.seeds}, trusted, self.longest)
         sightings: dict[tuple[str, Words], dict[tuple[int, int, int], list[Template]]] = defaultdict(
             lambda: defaultdict(list)
         )
@@ -233,7 +237,7 @@ class _Grower:
         return growth
 
     def _probability(
-        self, template: Template, found: list[tuple[Words, int, int, int]], known: dict[str, set[Words]]
+        self, template: Template, found: list[tuple[Words, int, int, int]], grown: dict[Words, Value]
     ) -> float:
         """Prob, or 0 where C_template = Prob × log(known values) is too low.
 
@@ -241,7 +245,12 @@ class _Grower:
         """
         key = template.attribute
         values = {value for value, *_ in found}
-        hits = values & known[key]
+        # A template cannot vouch for itself with values that only it and its cuts have found.
+        hits = values & self.seeds[key] | {
+            value
+            for value in values & grown.keys()
+            if any(other.left[-1] != template.left[-1] for other in grown[value].templates)
+        }
         if len(hits) < 2:
             return 0
         pages = {number for value, number, *_ in found if value in hits}

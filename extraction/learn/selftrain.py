@@ -5,22 +5,24 @@ generalised cross-entropy, whose gradient is cross-entropy's times p**q, by fitt
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from extraction.learn.model import Classifier, Model, features_of, text_id
-from extraction.learn.units import Unit
-from extraction.words import label_words
+from extraction.learn.units import TEMPLATE_FEATURES, Unit, stems
 
 NOISE_EXPONENT = 0.7
 _REGULARISATION = 3.0
 _POSITIVE_WEIGHT = 10.0
 _MIN_SITE_PAGES = 3
 _SURE_ALONE = 0.9
-_LEAST_SLOT_SCORE = 0.2
+_LEAST_SLOT_SCORE = 0.15
+_OVERLAP_ODDS = 3.0
+_NAME_ODDS = 3.0
 _SMALLEST_WEIGHT = 0.004
 
 Answers = dict[int, list[int]]
@@ -60,7 +62,7 @@ def train(
         labelled = {index: page.labels[key] for index, page in enumerate(pages) if key in page.labels}
         if any(labelled.values()):
             classifiers[key] = trainer.self_train(
-                labelled, {word for name in own_names for word in label_words(name) if len(word) > 1}
+                labelled, {word for name in own_names for word in stems(name) if len(word) > 1}
             )
             taught[key] = sorted({pages[index].site for index in labelled})
     return Model(classifiers, trainer.fixed_texts, taught)
@@ -84,34 +86,63 @@ class _Trainer:
         self.matrix = csr_matrix(
             (np.ones(len(columns)), columns, np.cumsum([0, *map(len, rows)])), shape=(len(rows), len(self.features))
         )
+        of_templates = [
+            feature for page in pages for unit in page.units for feature in unit.features[:TEMPLATE_FEATURES]
+        ]
+        self.general = self.matrix.multiply(~np.isin(self.features, of_templates)).tocsr()
+        self.general.eliminate_zeros()
         self.starts = np.cumsum([0, *(len(page.units) for page in pages)])
 
     def self_train(self, labelled: Answers, name_words: set[str]) -> Classifier:
         answers, weights = dict(labelled), dict.fromkeys(labelled, 1.0)
-        classifier, margins = self._fit(answers, weights)
+        classifier, margins = self._fit(self.matrix, answers, weights)
         for _ in range(self.aids.rounds):
-            earlier, answers, weights = answers, dict(labelled), dict.fromkeys(labelled, 1.0)
-            for site, members in self.sites.items():
-                elsewhere = {
-                    self.pages[i].units[u].key
-                    for i, units in earlier.items()
-                    if self.pages[i].site != site
-                    for u in units
-                }
-                guesses = dict(self._pseudo_labels(members, margins, labelled, elsewhere, name_words))
-                trust = self._trust(members, guesses, labelled) if guesses and self.aids.weighting else 1.0
-                for index in guesses.keys() - labelled.keys():
-                    answers[index], weights[index] = guesses[index], trust
+            earlier, guesses = answers, self._teach(answers, weights, margins, labelled, name_words)
+            answers, weights = dict(labelled), dict.fromkeys(labelled, 1.0)
+            for site, own in guesses.items():
+                trust = self._trust(self.sites[site], own, labelled) if own and self.aids.weighting else 1.0
+                for index in own.keys() - labelled.keys():
+                    answers[index], weights[index] = own[index], trust
             if answers == earlier:
                 break
-            classifier, margins = self._fit(answers, weights)
-            if self.aids.weighting:
-                for index in answers.keys() - labelled.keys():
-                    weights[index] *= (
-                        float(_chance(self._of_page(margins, index)[answers[index]]).mean()) ** NOISE_EXPONENT
-                    )
-                classifier, margins = self._fit(answers, weights)
+            classifier, margins = self._fit(self.matrix, answers, weights)
+        if self.aids.weighting and len(answers) > len(labelled):
+            for index in answers.keys() - labelled.keys():
+                weights[index] *= float(_chance(self._of_page(margins, index)[answers[index]]).mean()) ** NOISE_EXPONENT
+            classifier, _ = self._fit(self.matrix, answers, weights)
         return classifier
+
+    def _teach(
+        self,
+        answers: Answers,
+        weights: dict[int, float],
+        margins: NDArray[np.float64],
+        labelled: Answers,
+        name_words: set[str],
+    ) -> dict[str, Answers]:
+        """Each site's pseudo-labels. For a site with no labelled page, the teacher must do without templates."""
+        taught = {self.pages[index].site for index in labelled}
+        general = self._fit(self.general, answers, weights)[1] if len(taught) < len(self.sites) else margins
+        values = defaultdict(set)
+        for index, units in answers.items():
+            for unit in units:
+                values[self.pages[index].units[unit].key].add(self.pages[index].site)
+        guesses = {}
+        for site, members in self.sites.items():
+            filled = [index for index in members if self.pages[index].units]
+            if site in taught:
+                guesses[site] = self._surest(filled, margins, 0.5)
+            elif len(members) < _MIN_SITE_PAGES:
+                guesses[site] = self._surest(filled, general, _SURE_ALONE)
+            else:
+                elsewhere = {key for key, sites in values.items() if sites != {site}} if self.aids.overlap else set()
+                beliefs = {index: self._beliefs(index, general, elsewhere, name_words) for index in filled}
+                guesses[site] = (
+                    self._agreed(beliefs)
+                    if self.aids.consistency
+                    else {index: [int(own.argmax())] for index, own in beliefs.items()}
+                )
+        return guesses
 
     def _fixed(self, members: list[int]) -> set[int]:
         pages_with = Counter(text for index in members for text in set(map(text_id, self.pages[index].units)))
@@ -120,7 +151,7 @@ class _Trainer:
     def _of_page(self, values: NDArray[np.float64], index: int) -> NDArray[np.float64]:
         return values[self.starts[index] : self.starts[index + 1]]
 
-    def _fit(self, answers: Answers, weights: dict[int, float]) -> tuple[Classifier, NDArray[np.float64]]:
+    def _fit(self, matrix: Any, answers: Answers, weights: dict[int, float]) -> tuple[Classifier, NDArray[np.float64]]:
         from sklearn.linear_model import LogisticRegression
 
         is_value, weight = np.zeros(self.matrix.shape[0], bool), np.zeros(self.matrix.shape[0])
@@ -135,55 +166,39 @@ class _Trainer:
         if is_value[rows].all():
             return Classifier(self.features[:1], np.zeros(1), -30.0), np.full(len(weight), -30.0)
         regression = LogisticRegression(C=_REGULARISATION, solver="liblinear", tol=1e-3, random_state=0)
-        regression.fit(self.matrix[rows], is_value[rows], sample_weight=weight[rows])
+        regression.fit(matrix[rows], is_value[rows], sample_weight=weight[rows])
         kept = np.abs(regression.coef_[0]) >= min(_SMALLEST_WEIGHT, np.abs(regression.coef_[0]).max())
         classifier = Classifier(self.features[kept], regression.coef_[0][kept], float(regression.intercept_[0]))
-        return classifier, regression.decision_function(self.matrix)
+        return classifier, regression.decision_function(matrix)
 
-    def _pseudo_labels(
-        self,
-        members: list[int],
-        margins: NDArray[np.float64],
-        labelled: Answers,
-        elsewhere: set[str],
-        name_words: set[str],
-    ) -> Iterator[tuple[int, list[int]]]:
-        is_taught = any(index in labelled for index in members)
-        scores = {
-            index: self._scores(index, margins, elsewhere, name_words, is_taught)
-            for index in members
-            if self.pages[index].units
-        }
-        if is_taught or not self.aids.consistency or len(members) < _MIN_SITE_PAGES:
-            # On a labelled site the teacher has learned the template; a lone page has none to agree with.
-            least = 0.5 if is_taught else _SURE_ALONE if len(members) < _MIN_SITE_PAGES else 0
-            for index, own in scores.items():
-                best = int(own.argmax())
-                if _chance(self._of_page(margins, index)[best]) >= least:
-                    yield index, [best]
-            return
-        # A site's pages share a template: the value has one place in all of them.
-        support: dict[int, float] = defaultdict(float)
-        for index, own in scores.items():
-            for unit in np.flatnonzero(own > 1e-3):
-                for slot in self.pages[index].units[unit].slots:
-                    support[slot] += own[unit] / len(scores)
-        slot = max(support, key=support.__getitem__, default=0)
-        for index in scores if support.get(slot, 0) >= _LEAST_SLOT_SCORE else ():
-            if units := [number for number, unit in enumerate(self.pages[index].units) if slot in unit.slots]:
-                yield index, units
+    def _surest(self, members: list[int], margins: NDArray[np.float64], least: float) -> Answers:
+        chances = {index: _chance(self._of_page(margins, index)) for index in members}
+        return {index: [int(own.argmax())] for index, own in chances.items() if own.max() >= least}
 
-    def _scores(
-        self, index: int, margins: NDArray[np.float64], elsewhere: set[str], name_words: set[str], is_taught: bool
+    def _beliefs(
+        self, index: int, margins: NDArray[np.float64], elsewhere: set[str], name_words: set[str]
     ) -> NDArray[np.float64]:
-        """Each unit's share of the page's belief."""
-        page, odds = self.pages[index], self._of_page(margins, index).copy()
-        if not is_taught:
-            # Sites repeat one another's values, and label them with the attribute's name.
-            odds += 3.0 * np.array([self.aids.overlap and unit.key in elsewhere for unit in page.units])
-            odds += 2.0 * np.array([not name_words.isdisjoint(unit.label_words) for unit in page.units])
+        """Each unit's share of the page's belief. Sites repeat one another's values, and label them with like words."""
+        units = self.pages[index].units
+        odds = self._of_page(margins, index) + _OVERLAP_ODDS * np.array([unit.key in elsewhere for unit in units])
+        odds += _NAME_ODDS * np.array([not name_words.isdisjoint(unit.label_words) for unit in units])
+        odds += _NAME_ODDS / 2 * np.array([not name_words.isdisjoint(unit.markup_words) for unit in units])
         shares = np.exp(odds - odds.max())
         return shares / shares.sum()
+
+    def _agreed(self, beliefs: dict[int, NDArray[np.float64]]) -> Answers:
+        """A site's pages share a template, so the value has one place in all of them."""
+        support: dict[int, float] = defaultdict(float)
+        for index, own in beliefs.items():
+            for unit in np.flatnonzero(own > 1e-3):
+                for slot in self.pages[index].units[unit].slots:
+                    support[slot] += own[unit] / len(beliefs)
+        slot = max(support, key=support.__getitem__, default=0)
+        found = {
+            index: [number for number, unit in enumerate(self.pages[index].units) if slot in unit.slots]
+            for index in beliefs
+        }
+        return {index: units for index, units in found.items() if units and support.get(slot, 0) >= _LEAST_SLOT_SCORE}
 
     def _trust(self, members: list[int], guesses: Answers, labelled: Answers) -> float:
         """The accuracy on the site's labelled pages; with none, its Jaccard likeness to the nearest labelled site."""

@@ -14,6 +14,9 @@ from extraction.words import fold, label_words
 
 MAX_UNITS = 4000
 MAX_LENGTH = 400
+# A unit's first features describe its own site's template.
+TEMPLATE_FEATURES = 7
+_STEM = 6
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]{3,}")
 
 
@@ -27,11 +30,17 @@ class Unit:
     slots: tuple[int, int]
     """Its place in the site's template: by its path with the words before it, and by its exact path."""
     label_words: frozenset[str]
+    markup_words: frozenset[str]
     is_date: bool
 
 
 def text_key(text: str) -> str:
     return "".join(filter(str.isalnum, fold(text).casefold()))
+
+
+def stems(text: str) -> list[str]:
+    """So that "Director" and "Directed by" meet."""
+    return [word[:_STEM] for word in label_words(text)]
 
 
 def feature_id(name: str) -> int:
@@ -141,7 +150,7 @@ class _Describer:
             *self._title_features(key, text),
             *(f"word {word}" for word in label_words(text[:100])[:12]),
             *(f"part {_shape(part)}" for part in text.split()[:8]),
-            *(f"label {word}" for word in label_words(naming)[-6:]),
+            *(f"label {word}" for word in stems(naming)[-6:]),
             *(f"earlier {word}" for word in label_words(self._text_at(number - 2))[-3:]),
             *(f"after {word}" for word in label_words(self._text_at(number + 1))[:2]),
             *(f"name {word}" for word in near_names[:10]),
@@ -151,7 +160,16 @@ class _Describer:
             *map(feature_id, set(general)),
         ]
         slots = feature_id(f"{by_label} {seen[by_label]}"), feature_id(by_place)
-        return Unit(span, key, features, loose, slots, frozenset([*label_words(naming), *near_names]), form == "date")
+        return Unit(
+            span,
+            key,
+            features,
+            loose,
+            slots,
+            frozenset(stems(naming)),
+            frozenset(name[:_STEM] for name in near_names),
+            form == "date",
+        )
 
     def _title_features(self, key: str, text: str) -> Iterator[str]:
         """A page's subject stands in its title, whatever the site."""

@@ -155,10 +155,8 @@ class Wrapper:
                 # A timetable has the same classed card in every column.
                 return (
                     None
-                    if has_class
-                    and count > 1
-                    or has_class
-                    and len({self._ordinals[_up(other, level)] for other in own}) > 1
+                    if (has_class and count > 1)
+                    or (has_class and len({self._ordinals[_up(other, level)] for other in own}) > 1)
                     else level
                 )
             if count > 1:

@@ -268,10 +268,9 @@ def _join(text: str, date: Written, point: Written) -> bool:
     )
     is_period = (match["to"] and not date.last) or text[: date.start].lower().endswith("between ")
     # "extended from 3 May to 10 May" is two dates.
-    moved = re.search(r"(?i)(?:extended|postponed|moved|changed) from $", text[: date.start][-20:])
-    moved = moved or (
-        match["to"] in ("から", "より") and re.match(r"(?:に|まで|へ)(?:延長|延期|変更)", text[point.end :][:6])
-    )
+    moved = re.search(r"(?i)(?:extended|postponed|moved|changed) from $", text[max(date.start - 20, 0) : date.start])
+    if match["to"] in ("から", "より"):
+        moved = re.match(r"(?:に|まで|へ)(?:延長|延期|変更)", text[point.end : point.end + 6])
     if moved or not (is_period or next_day):
         return False
     date.end, date.last, date.minutes, date.zone = point.end, day, point.minutes, point.zone or date.zone

@@ -12,7 +12,8 @@ EARTH_RADIUS_KM = 6371.0
 SAME_PLACE_KM = 40
 
 ONLINE = re.compile(
-    r"(?i)\b(?:on-?line(?! (?:submi|regist|form|system|proceed|learn|social|algo|book))|virtual(?:ly)?(?! reality| mach)"
+    r"(?i)\b(?:on-?line(?! (?:submi|regist|form|system|proceed|learn"
+    r"|social|algo|book))|virtual(?:ly)?(?! reality| mach)"
     r"|zoom|webex|remotely|cyberspace)\b|オンライン(?!.{0,2}(?:申|登録|投稿|フォーム))|バーチャル開催|(?:web|リモート|遠隔)開催"
 )
 _HYBRID = re.compile(r"(?i)\bhybrid\b|ハイブリッド|ハイフレックス|併用|同時配信")

@@ -27,7 +27,7 @@ def vector_of(text: str) -> Vector:
     return vector
 
 
-def vector_from_bytes(data: bytes) -> Vector:
+def vector_from_bytes(data: bytes | memoryview) -> Vector:
     return np.frombuffer(data, dtype=TERM)
 
 

@@ -39,7 +39,8 @@ def clean_url(pasted: str) -> str:
         if url.username or url.password:
             raise ProblemError(
                 gettext_noop(
-                    "An address with a user name or password is not collected. Save the page in your browser and upload it."
+                    "An address with a user name or password is not collected. "
+                    "Save the page in your browser and upload it."
                 )
             )
         host = _ascii_host(url.hostname or "")

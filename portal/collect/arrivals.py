@@ -35,7 +35,7 @@ _TROUBLES = {
     Trouble.EMPTY: gettext_noop("The page has no text."),
 }
 _NOT_PAGES = (b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"bplist")
-_SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(https?://\S+) -->")
+_SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(https?://[\w.-]+/[!-~]{0,500}) -->")
 
 
 def fetch_source(source: str, *, pasted: bool, headers: dict[str, str] | None = None) -> Reply:
@@ -107,12 +107,13 @@ def from_file(theme: Theme, file: SourceFile, parsers: Parsers) -> Arrival:
 def from_upload(theme: Theme, name: str, body: bytes, url: str, styles: dict[str, str], parsers: Parsers) -> Arrival:
     """With the address that it was saved from, an upload stands for that page."""
     _refuse_other_formats(body)
+    # A made-up address, under which no relative one can name a file of this machine.
+    own = f"https://upload.invalid/{hashlib.sha256(body).hexdigest()[:24]}/"
+    # Authors copy pages with this comment still in them, so it gives links a base but never replaces a stored page.
     saved_from = _SAVED_FROM.search(body[:2000])
-    url = clean_url(url or saved_from[1].decode(errors="replace")) if url or saved_from else ""
-    # A made-up base, under which no relative address can name a file of this machine.
-    base = url or f"https://upload.invalid/{hashlib.sha256(body).hexdigest()[:24]}/"
+    base = clean_url(url or (saved_from[1].decode() if saved_from else own))
     raw = sheets.with_sheets(Raw(body, base), sheets.from_upload(styles), parsers)
-    return _read(theme, url or name, page_key(base), site_of(base), raw, parsers)
+    return _read(theme, base if url else name, page_key(base if url else own), site_of(base), raw, parsers)
 
 
 def _read(

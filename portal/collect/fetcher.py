@@ -124,7 +124,8 @@ class _Exchange:
         if isinstance(error, ssl.SSLCertVerificationError):
             raise UnreachableError(
                 gettext_noop(
-                    "The certificate of %(host)s cannot be trusted (%(cause)s). Save the page in your browser and upload it."
+                    "The certificate of %(host)s cannot be trusted (%(cause)s). "
+                    "Save the page in your browser and upload it."
                 ),
                 host=self.host,
                 cause=error.verify_message,

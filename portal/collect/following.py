@@ -1,6 +1,7 @@
 """Follows the few links of a record's own site that lead to what it lacks."""
 
 import re
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from django.utils.translation import gettext_noop
@@ -16,7 +17,7 @@ from portal.jobs.steps import Commit, Work
 from portal.pages import knowledge
 from portal.pages.anchors import Expectations, key_of_link, links_of
 from portal.pages.models import Page, Record
-from portal.pages.settling import settle
+from portal.pages.settling import SURE, settle
 from portal.pages.storing import Arrival, store
 from portal.problems import LaterError, ProblemError
 
@@ -96,21 +97,18 @@ def best_link(record: Record, pages: list[Page], tried: list[str], expectations:
                 scored.append((10.0 if is_shell or wanted else 0, link))
             elif not _names_another_year(f"{link.text} {own_part}", year):
                 scored.append((_promise(link.text, own_part, wanted, dictionary, expectations), link))
-    promise, link = max(scored, key=lambda pair: pair[0], default=(0, None))
-    return link if promise >= LEAST_PROMISE else None
+    best = max(scored, key=lambda pair: pair[0], default=None)
+    return best[1] if best and best[0] >= LEAST_PROMISE else None
 
 
 def _wanted(pages: list[Page], dictionary: Dictionary) -> list[Entry]:
     """Attributes that no page gives surely. With no roles, the theme's first three."""
 
-    def is_sure(entry: Entry, found: dict) -> bool:
-        has_value = (
-            is_located(found["value"]) if entry.kind == Kind.PLACE else found["value"] or entry.kind == Kind.TEXT
-        )
+    def is_sure(entry: Entry, found: dict[str, Any]) -> bool:
+        if found["attribute"] != entry.key or (entry.role == Role.MAIN and found["confidence"] < SURE):
+            return False
         return (
-            found["attribute"] == entry.key
-            and bool(has_value)
-            and (entry.role != Role.MAIN or found["confidence"] >= 0.78)
+            is_located(found["value"]) if entry.kind == Kind.PLACE else bool(found["value"]) or entry.kind == Kind.TEXT
         )
 
     entries = [entry for entry in dictionary.entries if entry.enabled]
@@ -128,7 +126,9 @@ def _promise(
     promise = 0.0
     for entry in wanted:
         by_text, by_path = (_cued(entry, words, dictionary) for words in (text, path_words))
-        promise += (3 if entry.is_deadline else 1) * (by_text + by_path / 2 + _share_of_names(entry, expected))
+        promise += (3 if entry.is_deadline else 1) * (
+            by_text + by_path / (2 if text else 1) + _share_of_names(entry, expected)
+        )
     return promise - len(text) / 1000
 
 

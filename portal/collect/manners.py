@@ -30,7 +30,8 @@ def fetch_politely(url: str, *, pasted: bool, headers: dict[str, str] | None = N
         if not pasted and not _robots(address).can_fetch(address, PRODUCT):
             raise ProblemError(
                 gettext_noop(
-                    "The site's robots.txt asks robots not to fetch this page. Paste its address to collect it yourself."
+                    "The site's robots.txt asks robots not to fetch this page. "
+                    "Paste its address to collect it yourself."
                 )
             )
 

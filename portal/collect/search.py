@@ -162,7 +162,8 @@ def _from_ddgs(query: str, number: int) -> list[str]:
         if number == 1:
             raise ProblemError(
                 gettext_noop(
-                    "The search gave nothing: either nothing matches, or the engines are limiting us. Try other words, or later."
+                    "The search gave nothing: either nothing matches, "
+                    "or the engines are limiting us. Try other words, or later."
                 )
             ) from None
         return []

@@ -87,7 +87,7 @@ def _every_minute() -> None:
 def _work() -> None:
     """Runs until no job has been open for a while. It outlasts a database that is away or full."""
     if not _working.acquire(blocking=False):
-        return
+        return None
     busy_at = time.monotonic()
 
     def is_idle() -> bool:

@@ -22,7 +22,10 @@ Handler = Callable[[HttpRequest], HttpResponse]
 CURATE = "pages.curate"
 ZONE_COOKIE = "myportal_zone"
 _FORWARDING = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via")
-_POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'; object-src 'none'"
+_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "frame-ancestors 'none'; base-uri 'none'; form-action 'self'; object-src 'none'"
+)
 
 curators_only = permission_required(CURATE, raise_exception=True)
 
@@ -48,7 +51,7 @@ def refuse_strangers(get_response: Handler) -> Handler:
 
 
 class SignInToRead(LoginRequiredMiddleware):
-    def process_view(self, request: HttpRequest, *arguments: Any) -> Any:  # type: ignore[override]
+    def process_view(self, request: HttpRequest, *arguments: Any) -> Any:
         return None if may_read(request) else super().process_view(request, *arguments)
 
 

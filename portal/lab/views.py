@@ -181,14 +181,14 @@ def account(request: HttpRequest) -> HttpResponse:
             "has_mail": bool(settings.EMAIL_HOST),
         }
         return render(request, "lab/account.html", context)
-    profile.language = translation.get_language()
+    profile.language = request.LANGUAGE_CODE
     profile.save()
     messages.success(request, _("Saved."))
     return go_back(request, "account")
 
 
 def _remember_language(request: HttpRequest) -> None:
-    Profile.objects.filter(user=current_user(request)).update(language=translation.get_language())
+    Profile.objects.filter(user=current_user(request)).update(language=request.LANGUAGE_CODE)
 
 
 def _speak_as(profile: Profile) -> None:

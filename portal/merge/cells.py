@@ -1,12 +1,13 @@
 """A record's fields as the table and the viewer show them."""
 
-from dataclasses import dataclass, field
+import dataclasses
 from datetime import date
 from urllib.parse import urlencode
 
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
+from extraction.values.dates import last_day
 from portal import clock
 from portal.merge import wording
 from portal.merge.ranking import fields_of
@@ -17,7 +18,7 @@ MAX_TEXT = 160
 MAX_IN_CELL = 3
 
 
-@dataclass
+@dataclasses.dataclass
 class Shown:
     field: Field
     main: str
@@ -25,8 +26,8 @@ class Shown:
     title: str = ""
     words: str = ""
     """The page's own words, where they differ from `main`."""
-    details: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)
+    details: list[str] = dataclasses.field(default_factory=list)
+    flags: list[str] = dataclasses.field(default_factory=list)
     countdown: str = ""
     is_past: bool = False
     is_urgent: bool = False
@@ -37,7 +38,7 @@ def show(record: Record, item: Field, *, is_deadline: bool) -> Shown:
     main = wording.value_in_words(item.value) or text
     # A deadline always shows the page's own words; a plain date or town would only say the same twice.
     says_more = text != main and (
-        is_deadline or len(text) > len(main) + 12 or not text.isascii() and "lat" in (item.value or ())
+        is_deadline or len(text) > len(main) + 12 or (not text.isascii() and "lat" in (item.value or ()))
     )
     href = f"{record.get_absolute_url()}?{urlencode({'field': item.attribute, 'round': item.round})}"
     shown = Shown(item, main, href, words=Truncator(text).chars(70) if says_more else "", flags=_flags(record, item))
@@ -108,9 +109,9 @@ def _flags(record: Record, item: Field) -> list[str]:
     ]
     flags = [wording.change_in_words(changes[-1])] if changes and changes[-1].new["value"] == item.value else []
     if not flags and item.value and item.value.get("replaces"):
-        flags.append(
-            _("extended from %(old)s") % {"old": wording.day_in_words(date.fromisoformat(item.value["replaces"][-1]))}
-        )
+        old = date.fromisoformat(item.value["replaces"][-1])
+        template = _("extended from %(old)s") if old < last_day(item.value) else _("changed from %(old)s")
+        flags.append(template % {"old": wording.day_in_words(old)})
     if item.origin == "correction":
         is_overtaken = item.confidence < 1
         flags.append(

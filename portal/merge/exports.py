@@ -51,7 +51,8 @@ def atom_response(title: str, link: str, items: Iterable[dict[str, Any]]) -> Htt
     feed = Atom1Feed(one_line(title), link, "", author_name="My Portal Viewer")
     for item in items:
         # Django marks a summary as HTML.
-        feed.add_item(**item | {"title": one_line(item["title"]), "description": escape(one_line(item["description"]))})
+        item.update(title=one_line(item["title"]), description=escape(one_line(item["description"])))
+        feed.add_item(**item)
     return HttpResponse(feed.writeString("utf-8"), content_type="application/atom+xml; charset=utf-8")
 
 

@@ -133,6 +133,7 @@ class Index:
         """The words of an attribute, or with None of whole records."""
 
         def load(start: int, end: int) -> Postings:
+            rows: Iterable[tuple[int, Any]]
             if key is None:
                 rows = self._records(start, end).values_list("pk", "terms")
             else:

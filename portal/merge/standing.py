@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
-
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,7 @@ def deadline_keys(dictionary: Dictionary) -> list[str]:
 
 
 def standing(index: Index, dictionary: Dictionary, now: datetime) -> Standing:
-    """Every round counts. With no deadline known, a call is open until its event. A theme with no deadlines is all open."""
+    """With no deadline known, a call is open until its event. A theme with no deadlines is all open."""
     next_at, has_deadline = np.full(index.size, np.inf), np.zeros(index.size, bool)
     keys = deadline_keys(dictionary)
     for column in map(index.column, keys):

@@ -16,7 +16,9 @@ register.filter("worded", wording)
 
 @register.filter
 def ago(moment: datetime) -> str:
-    return format_timedelta(moment - clock.now(), add_direction=True, granularity="minute", locale=get_language()[:2])
+    return format_timedelta(
+        moment - clock.now(), add_direction=True, granularity="minute", locale=get_language() or "en"
+    )
 
 
 @register.filter

@@ -57,7 +57,8 @@ def selection_at(
 def title_of(selection: Selection) -> str:
     if selection.pinned is None:
         return str(selection.theme)
-    return f"{selection.attributes.get(selection.key, selection.key) if selection.key else _('Similar pages')} · {selection.pinned}"
+    ranked_by = selection.attributes.get(selection.key, selection.key) if selection.key else _("Similar pages")
+    return f"{ranked_by} · {selection.pinned}"
 
 
 def _respond(request: HttpRequest, selection: Selection) -> HttpResponseBase:

@@ -28,8 +28,8 @@ def rebuild(model_admin: Any, request: HttpRequest, selected: QuerySet[Any]) -> 
     return redirect(jobs[0] if len(jobs) == 1 else "jobs")
 
 
-ThemeAdmin.actions = [rebuild]
-AttributeAdmin.actions = [*(AttributeAdmin.actions or ()), rebuild]
+ThemeAdmin.actions.append(rebuild)
+AttributeAdmin.actions.append(rebuild)
 
 
 @admin.register(Feed)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from attrdict.models import Theme
-from extraction.learn.anchors import AnchorModel, Weights, link_words, strongest
+from extraction.learn.anchors import AnchorModel, PageWords, Weights, link_words, strongest
 from extraction.links import Link
 from portal.collect.addresses import page_key
 from portal.pages.models import Contents, Knowledge, Page
@@ -17,7 +17,7 @@ from portal.problems import ProblemError
 MODEL_PAGES = 1500
 KEPT_LINK_WORDS = 400
 KEPT_EXPECTED_WORDS = 40
-POOR_FIT = 0.15
+POOR_FIT = 0.2
 
 
 @dataclass
@@ -39,11 +39,12 @@ class Web:
     """Stored pages and the links between them."""
 
     def __init__(self, contents: Any) -> None:
-        rows = contents.values_list("page__key", "page__source", "page__record__site", "words", "links")
+        rows = contents.values_list("page__key", "page__source", "page__record__site", "words", "prominence", "links")
         self.sources, words, self.sites = {}, {}, {}
         outgoing = {}
-        for key, source, site, counts, links in rows.iterator(chunk_size=200):
-            self.sources[key], words[key], self.sites[key] = source, counts, site
+        for key, source, site, counts, prominence, links in rows.iterator(chunk_size=200):
+            self.sources[key], self.sites[key] = source, site
+            words[key] = PageWords({word: count[0] for word, count in counts.items()}, prominence)
             outgoing[key] = [(link[1], key_of_link(link[0])) for link in links if not link[3]]
         self.links = [
             (key, text, target)

@@ -1,16 +1,16 @@
 """Comparing fields across pages, lists, corrections and time."""
 
-import re
 from datetime import date, datetime
 from typing import Any
 
 from extraction.dictionary import Entry, Kind, Role, label_key
+from extraction.rounds import round_key
 from extraction.values.places import SAME_PLACE_KM, kilometres
 from extraction.values.texts import vector_of
+from extraction.words import fold
 from portal.pages.models import Field
 
 FIRST_ROUND = "1"
-_ORDINALS = ("first|one|一|i|a", "second|two|二|ii|b", "third|three|三|iii|c", "fourth|four|四|iv")
 
 Fact = dict[str, Any]
 """A field's `text` and `value`."""
@@ -41,7 +41,7 @@ def number_rounds(entry: Entry, fields: list[Field]) -> None:
     for number, field in enumerate(fields, 1):
         by_label = entry.role in (Role.SIDE, Role.ANY) and entry.kind == Kind.DATE and len(fields) > 1
         name = (
-            _round_name(field.round_name)
+            round_key(fold(field.round_name))
             or (label_key(field.label)[:120] if by_label and number > 1 else "")
             or str(number)
         )
@@ -62,11 +62,3 @@ def fill_ranking_columns(entry: Entry, field: Field) -> None:
         field.number, field.unit = value["amount"], value["unit"] or ""
     if entry.kind == Kind.TEXT:
         field.terms = vector_of(field.text).tobytes()
-
-
-def _round_name(words: str) -> str:
-    words = words.casefold()
-    for number, spellings in enumerate(_ORDINALS, 1):
-        if re.search(rf"(?<![a-z\d])(?:{spellings}|{number}(?:st|nd|rd|th)?|r{number})(?![a-z\d])", words):
-            return str(number)
-    return re.sub(r"round|cycle|wave|call|window|\W", "", words)[:40]

@@ -127,6 +127,7 @@ class Contents(models.Model):
     page = models.OneToOneField(Page, models.CASCADE, primary_key=True)
     text = models.TextField()
     words = models.JSONField()
+    prominence = models.JSONField()
     terms = models.BinaryField()
     links = models.JSONField()
 

@@ -8,13 +8,13 @@ from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from extraction.candidates import Candidate, count_words, find_candidates
+from extraction.candidates import Candidate, count_words, find_candidates, prominent_words
 from extraction.dictionary import Dictionary, entry_from_json
 from extraction.document import Document
 from extraction.fields import find_fields
+from extraction.finders.grown import Vocabulary
 from extraction.finders.naming import find_name
 from extraction.layout import lay_out
-from extraction.finders.grown import Vocabulary
 from extraction.learn.model import Model
 from extraction.learn.tokens import Tokens, tokenise
 from extraction.learn.units import Unit, find_units
@@ -60,6 +60,7 @@ class Survey:
     text: str
     candidates: list[Candidate]
     words: dict[str, tuple[int, float, int]]
+    prominence: dict[str, float]
     terms: bytes
     links: list[Link]
     trouble: Trouble | None
@@ -90,6 +91,7 @@ def survey(raw: Raw, knowledge: str, site: str) -> Survey:
         findings=_findings(reading, knowledge, site),
         text=document.text,
         words=count_words(document),
+        prominence=prominent_words(document),
         terms=vector_of(f"{document.title}\n{document.text}").tobytes(),
         links=links,
         trouble=find_trouble(markup, document, links),

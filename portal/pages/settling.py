@@ -18,6 +18,9 @@ from portal.pages.knowledge import Published
 from portal.pages.models import Change, Contents, Correction, Field, Geocoded, Page, Record, Statement
 from portal.pages.signals import correction_overtaken
 
+# A value with a label of its own is at least this sure; one from a sentence is not.
+SURE = 0.78
+
 Slot = tuple[str, str]
 """An attribute's key and a round."""
 
@@ -71,7 +74,7 @@ def found_fields(record: Record, pages: list[Page], statements: list[Statement],
             chosen = _with_statements(
                 entry,
                 _from_best_page(entry, by_page[key]) if key in by_page else [],
-                stated[key] if key in stated else [],
+                stated.get(key, []),
             )
             number_rounds(entry, chosen)
             for field in chosen if settings.GEOCODER and entry.kind == Kind.PLACE else ():
@@ -106,7 +109,7 @@ def _from_best_page(entry: Entry, by_page: dict[Page, list[dict[str, Any]]]) -> 
         valued = [each for each in found if (is_located(each["value"]) if entry.kind == Kind.PLACE else each["value"])]
         # An extension is often announced on one page and forgotten on the others.
         extended = any(each["value"].get("replaces") for each in valued)
-        is_sure = any(each["confidence"] >= 0.78 for each in valued)
+        is_sure = any(each["confidence"] >= SURE for each in valued)
         return bool(valued), is_sure, extended, len(valued) if entry.role == Role.MAIN else 0
 
     page = max(by_page, key=merit)
@@ -162,7 +165,7 @@ def _note_changes(record: Record, fields: dict[Slot, Field], dictionary: Diction
         old = before.get((key, round_key))
         matters = dictionary.by_key[key].role in (Role.MAIN, Role.HEADLINE) or not has_roles
         was_known = any(same_fact(fact, fact_of(field)) for (other, _), fact in before.items() if other == key)
-        if matters and field.value and not was_known and (old and old["value"] or not only_known):
+        if matters and field.value and not was_known and ((old and old["value"]) or not only_known):
             Change.objects.create(record=record, attribute=key, round=round_key, old=old, new=fact_of(field))
 
 
@@ -179,7 +182,7 @@ def _apply_corrections(record: Record, fields: dict[Slot, Field], known: Publish
             if correction.context
             else None
         )
-        place = find_quote(text, correction.text, *correction.context) if text else None
+        place = find_quote(text, correction.text, *(correction.context or ())) if text else None
         if (
             page_changed
             and not correction.overtaken
@@ -208,7 +211,7 @@ def _apply_corrections(record: Record, fields: dict[Slot, Field], known: Publish
 
 
 def _is_overtaken(correction: Correction, found: Field | None, *, lost_place: bool) -> bool:
-    now = found and fact_of(found)
+    now = fact_of(found) if found else None
     agrees = bool(now) and same_fact(now, {"text": correction.text, "value": correction.value})
     return not agrees and (lost_place or not same_fact(now, correction.found_then))
 

@@ -58,7 +58,7 @@ def store(
     if chosen and page.record.status != Record.Status.LISTED:
         page.record.status = Record.Status.LISTED
         page.record.save(update_fields=["status"])
-    is_changed = is_new or not page.snapshots.filter(pk=page.snapshot_id, digest=digest_of(arrival.raw)).exists()
+    is_changed = is_new or not page.snapshots.filter(pk=page.snapshot_id or 0, digest=digest_of(arrival.raw)).exists()
     if is_changed:
         page.snapshot = take_snapshot(page, arrival.raw)
         _store_contents(page, arrival.survey, is_new=is_new)
@@ -116,7 +116,8 @@ def _has_values(findings: Findings) -> bool:
 def _store_contents(page: Page, survey: Survey, *, is_new: bool) -> None:
     if not is_new:
         page.candidates.all().delete()
-    Contents(page.pk, survey.text, survey.words, survey.terms, survey.links).save(force_insert=is_new)
+    derived = {name: getattr(survey, name) for name in ("text", "words", "prominence", "terms", "links")}
+    Contents(page_id=page.pk, **derived).save(force_insert=is_new)
     Candidate.objects.bulk_create(
         Candidate(page=page, theme_id=page.theme_id, **each._asdict()) for each in survey.candidates
     )

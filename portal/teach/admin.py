@@ -52,7 +52,7 @@ def take_seeds(model_admin: Any, request: HttpRequest, selected: QuerySet[Attrib
     save_edited(*attributes)
 
 
-AttributeAdmin.actions = [*(AttributeAdmin.actions or ()), take_seeds, grow]
+AttributeAdmin.actions += [take_seeds, grow]
 AttributeAdmin.action_form = GrowOptions
 
 

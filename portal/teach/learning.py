@@ -59,7 +59,8 @@ def learn_step(work: Work, aids: Aids = ALL_AIDS) -> Commit:
     def commit() -> None:
         knowledge.publish_finder(work.theme, learner=model and model.to_json())
         template = gettext_noop(
-            "Learned: %(used)s. Not used, for want of two labelled pages or of a good result on held-out ones: %(unused)s."
+            "Learned: %(used)s. Not used, "
+            "for want of two labelled pages or of a good result on held-out ones: %(unused)s."
         )
         work.task.note = ProblemError(
             template, used=", ".join(proven) or "—", unused=", ".join(labelled.keys() - proven.keys()) or "—"
@@ -131,7 +132,7 @@ def _labels(
 
 
 def _proven(work: Work, lessons: list[Lesson], names: dict[str, list[str]], aids: Aids) -> dict[str, list[str]]:
-    """The attributes for which a model that never saw some labelled pages does no worse on them than the rules alone."""
+    """The attributes where a model does no worse than the rules alone, on labelled pages held out from it."""
     held_out: dict[str, list[Lesson]] = {}
     for key in names:
         own = sorted(

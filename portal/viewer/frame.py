@@ -88,7 +88,8 @@ def _as_link(frame: Element) -> None:
     )
     frame.attrib.pop("src", "")
     frame.set("href", address)
-    frame.set(f"{sanitising.OWN_PREFIX}embedded", "") if frame.text else None
+    if frame.text:
+        frame.set(f"{sanitising.OWN_PREFIX}embedded", "")
 
 
 def _describe_link(anchor: Element, expected: list[str], fits_poorly: bool) -> None:
@@ -108,12 +109,12 @@ def _assemble(markup: Markup, styles: list[str], resources: Resources) -> Frame:
     body = next((child for child in root if child.tag in ("body", "div")), body)
     for element in (root, body):
         element.set("class", _UNTIL_LOADED.sub("", element.get("class", "")))
-    nonce = secrets.token_urlsafe(16)
+    nonce, css = secrets.token_urlsafe(16), "".join(styles)
     html = (
         f'{markup.doctype}<html{sanitising.root_attributes(root)}><head><meta charset="utf-8">'
-        f'<meta name="viewport" content="width=device-width, initial-scale=1">{"".join(styles)}'
+        f'<meta name="viewport" content="width=device-width, initial-scale=1">{css}'
         f'<style>{_static("frame.css")}</style><script nonce="{nonce}">{_static("frame.js")}</script></head>'
-        f"<body{sanitising.root_attributes(body)}>{sanitising.clean_inside(body)}</body></html>"
+        f"<body{sanitising.root_attributes(body)}>{sanitising.clean_inside(body, css)}</body></html>"
     )
     hosts = " ".join(f"https://{host} https://*.{host}" for host in resources.hosts)
     policy = (

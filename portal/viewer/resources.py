@@ -10,6 +10,7 @@ from portal.collect.addresses import clean_url
 from portal.problems import ProblemError
 
 MAX_HOSTS = 40
+NOWHERE = "#mp-nowhere"
 
 _PRIVATE_NAME = re.compile(r"(?:^|\.)(?:localhost|local|internal|lan|home|arpa|invalid|intranet|corp|test)$")
 _PUBLIC_NAME = re.compile(r"(?:[a-z0-9-]+\.)+(?:[a-z]{2,}|xn--[a-z0-9-]+)")
@@ -87,7 +88,8 @@ class Resources:
             if name in attributes:
                 reference = element.get(name, "")
                 url = self.link(reference) if element.tag in ("a", "area") and name == "href" else self.asset(reference)
-                element.set(name, url) if url else attributes.pop(name)
+                # An element keeps its look only with the attribute: a link its colour, an image its box.
+                element.set(name, url or (NOWHERE if name == "href" else "data:,"))
 
     def _web_address(self, reference: str, base_url: str | None = None) -> str:
         absolute = join_url(
@@ -98,5 +100,5 @@ class Resources:
         except ProblemError:
             return ""
         parts, own = urlsplit(url), urlsplit(self._own_url)
-        is_ours = parts.hostname in (host.strip("[]") for host in settings.ALLOWED_HOSTS) and parts.netloc != own.netloc
+        is_ours = parts.hostname in [host.strip("[]") for host in settings.ALLOWED_HOSTS] and parts.netloc != own.netloc
         return "" if is_ours or parts.hostname == "upload.invalid" else url

@@ -16,7 +16,8 @@ hgroup hr i img input ins kbd label legend li main map mark marquee menu meter n
 pre progress q rb rp rt ruby s samp section select small source span strike strong sub summary sup table tbody td
 textarea tfoot th thead time tr tt u ul var video wbr svg g path circle ellipse line polygon polyline rect defs use
 symbol text tspan linearGradient radialGradient stop clipPath mask mp-link mp-mark"""
-_ATTRIBUTES = """class id style title lang dir role hidden align valign width height bgcolor background border color face
+_ATTRIBUTES = """class id style title lang dir role hidden
+align valign width height bgcolor background border color face
 size cellpadding cellspacing colspan rowspan span nowrap clear hspace vspace noshade start reversed type value alt src
 srcset sizes media poster href target open placeholder checked disabled inert datetime shape coords usemap tabindex
 viewBox preserveAspectRatio d fill fill-rule fill-opacity clip-rule clip-path stroke stroke-width stroke-linecap
@@ -38,6 +39,10 @@ _ROOT_ATTRIBUTES = (
 _DROPPED_WHOLE = {"script", "style", "noscript", "template", "title", "noembed", "object", "audio"}
 # A form's children can shadow its methods, which would blind our own script.
 _RENAMED = {"form": "div", "xmp": "pre", "listing": "pre", "plaintext": "pre", "frameset": "div", "dialog": "div"}
+_ATTRIBUTE_SELECTOR = re.compile(r"\[([a-z_][a-z0-9_-]{0,40})(?=[\]=~|^$*])")
+_ACTIVE_ATTRIBUTE = re.compile(
+    r"^(?:on|form|popover|command|attribution|interest)|src|href|^(?:name|rel|is|action|ping|nonce|download|autofocus|autoplay|contenteditable|data)$"
+)
 _CUSTOM_ELEMENT = re.compile(r"(?!annotation-xml|font-face|color-profile|missing-glyph)[a-z][a-z0-9]*-[a-z0-9-]+")
 
 
@@ -55,7 +60,7 @@ def disarm(element: Element) -> None:
         element.set("hidden", "")
 
 
-def clean_inside(body: Element) -> str:
+def clean_inside(body: Element, css: str) -> str:
     markup = escape(body.text or "") + "".join(
         etree.tostring(child, method="html", encoding="unicode") for child in body
     )
@@ -64,10 +69,15 @@ def clean_inside(body: Element) -> str:
         markup,
         tags={*_TAGS.split(), *custom},
         clean_content_tags=_DROPPED_WHOLE,
-        attributes={"*": set(_ATTRIBUTES.split()), "a": {"name"}, "map": {"name"}},
+        attributes={"*": {*_ATTRIBUTES.split(), *_styled_attributes(css)}, "a": {"name"}, "map": {"name"}},
         generic_attribute_prefixes={"data-", "aria-"},
         url_schemes={"http", "https", "mailto", "tel", "data"},
     )
+
+
+def _styled_attributes(css: str) -> set[str]:
+    """Attributes of the page's own making, which its stylesheets select by."""
+    return {name for name in set(_ATTRIBUTE_SELECTOR.findall(css)) if not _ACTIVE_ATTRIBUTE.search(name)}
 
 
 def root_attributes(element: Element) -> str:

@@ -1,7 +1,8 @@
 import django.db.models.deletion
-import portal.clock
 from django.conf import settings
 from django.db import migrations, models
+
+import portal.clock
 
 
 class Migration(migrations.Migration):

@@ -1,8 +1,9 @@
 import django.db.models.deletion
-import portal.clock
-import portal.lab.models
 from django.conf import settings
 from django.db import migrations, models
+
+import portal.clock
+import portal.lab.models
 
 
 class Migration(migrations.Migration):

@@ -1,9 +1,11 @@
-import django.db.models.deletion
-import portal.clock
-import portal.pages.models
 import uuid
+
+import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
+
+import portal.clock
+import portal.pages.models
 
 
 class Migration(migrations.Migration):
@@ -113,6 +115,7 @@ class Migration(migrations.Migration):
                 ),
                 ("text", models.TextField()),
                 ("words", models.JSONField()),
+                ("prominence", models.JSONField()),
                 ("terms", models.BinaryField()),
                 ("links", models.JSONField()),
             ],
