@@ -72,7 +72,13 @@ class _Builder:
             self._measure(attribute, claimed.get(attribute.key))
         Attribute.objects.bulk_update(self.kept, ["weight", "size_weight", "bold_weight", "page_count", "examples"])
         groups = self._groups(free, with_heads=not any(entry.cues for entry in curated.entries))
-        self._save_learned([group for group in groups if label_key(group.names[0]) not in refused])
+        self._save_learned(
+            [
+                group
+                for group in groups
+                if label_key(group.names[0]) not in refused and not (group.is_head and curated.named(group.names[0]))
+            ]
+        )
 
     def _groups(self, free: list[Usage], *, with_heads: bool) -> list[Group]:
         groups = group_labels([usage for usage in free if self._recurs(usage)][:MAX_LABELS])

@@ -141,7 +141,7 @@ class Document:
         return self.blocks[max(bisect_right(self._block_starts, offset) - 1, 0)]
 
     def blocks_in(self, span: Span) -> list[Block]:
-        if span.length <= 0:
+        if span.length <= 0 or not self.blocks:
             return []
         found = self.blocks[self.block_at(span.start).index : self.block_at(span.end - 1).index + 1]
         return found[1:] if found[0].end <= span.start else found

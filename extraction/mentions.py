@@ -111,7 +111,7 @@ def _absorb(document: Document, mentions: list[Mention], later: Mention) -> bool
     if later.extent.start - earlier.extent.end > 60 or not earlier.written.first or not later.written.first:
         return False
     between = document.folded[earlier.extent.end : later.extent.start]
-    if not is_filler(between) or not _share_cell(document, earlier, later):
+    if not is_filler(_MOVED_FROM.sub("", between)) or not _share_cell(document, earlier, later):
         return False
     line_end = document.block_at(later.span.start).end
     after = document.folded[later.span.end : min(later.span.end + 24, line_end)]

@@ -31,6 +31,9 @@ def source_catalog() -> Catalog:
         creation_date=known.creation_date,
         revision_date=known.revision_date,
         fuzzy=False,
+        msgid_bugs_address=" ",
+        last_translator="My Portal Viewer",
+        language_team="My Portal Viewer",
     )
     sources = [
         path.read_text("utf-8") for package in ("attrdict", "portal") for path in sorted((ROOT / package).rglob("*.py"))

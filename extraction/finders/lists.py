@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from extraction.dictionary import Dictionary, Entry, Kind, Role
 from extraction.document import Block, Span
 from extraction.finders.labelled import entry_for
-from extraction.labels import Form
+from extraction.labels import Form, Label
 from extraction.phrases import paragraphs, sentences
 from extraction.reading import Field, Reading
 from extraction.words import width
@@ -28,7 +28,7 @@ def list_fields(reading: Reading, dictionary: Dictionary, dated: list[Field]) ->
     }
     dates = {document.block_at(field.span.start) for field in dated if field.span}
     for entry in entries:
-        others = [label for label, other in known.values() if other is not entry and label.form == Form.HEADING]
+        others = [label for label, other in known.values() if other is not entry and _stands_apart(reading, label)]
         stops = {
             document.block_at(label.span.start) for label in others if _is_named(reading, dictionary, label.span)
         } | dates
@@ -64,6 +64,13 @@ def _introduced(
             name = Span(lead.start + found[0], lead.start + found[1]) if found else None
             return [reading.field(entry.key, span, name, origin="sentence", confidence=0.7)]
     return []
+
+
+def _stands_apart(reading: Reading, label: Label) -> bool:
+    """ "Format: ..." as an item of the list is a topic."""
+    return label.form == Form.HEADING or (
+        label.form == Form.LEAD and not _is_marked(reading, reading.document.block_at(label.span.start))
+    )
 
 
 def _is_named(reading: Reading, dictionary: Dictionary, span: Span) -> bool:

@@ -99,7 +99,7 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
         is_generic = dictionary.named(name) or (
             matched and (matched.role == Role.TITLE or (len(label_words(name)) < 3 and not _NUMBERED.search(name)))
         )
-        if re.search(r"[^\W\d]{2}|\d[A-Z]", name) and not (
+        if re.search(r"[^\W\d]\w|\d[A-Z]", name) and not (
             is_place or is_date or is_generic or re.fullmatch(r"\w+[_.]\w+", name)
         ):
             names.append(name)

@@ -23,7 +23,11 @@ _UNITS = {
     "INR": r"INR\b",
 }
 _SIGNS = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "\\": "JPY", "₹": "INR", "RMB": "CNY"}
-_NUMBER = r"\d{1,3}(?:,\d{3}){1,3}(?!\d)|(?:\d{1,3} )?\d/\d(?!\d)|\d{1,9}(?:\.\d{1,2})?(?![\d.,]\d)"
+# Europe writes 1.200,50 for 1,200.50; three digits after a mark are always thousands.
+_NUMBER = (
+    r"[1-9]\d{0,2}(?:[,.]\d{3}){1,3}(?:[,.]\d\d)?(?!\d)"
+    r"|(?:\d{1,3} )?\d/\d(?!\d)|\d{1,9}(?:[.,]\d\d?)?(?![\d.,]?\d)"
+)
 _AFTER = "|".join(f"(?P<{unit}>{pattern})" for unit, pattern in _UNITS.items())
 _QUANTITY = re.compile(
     rf"(?<![A-Za-z])(?P<sign>US\$|[$€£¥₹\\]|(?-i:USD|EUR|GBP|JPY|CNY|RMB|INR|AUD|CAD|SGD|CHF|KRW))\s?(?P<price>{_NUMBER})"
@@ -81,6 +85,6 @@ def _number(text: str) -> float:
     if text.lower() in _WORD_NUMBERS:
         return _WORD_NUMBERS[text.lower()]
     if "/" not in text:
-        return float(text.replace(",", ""))
+        return float(re.sub(r"[,.](?=\d{3})", "", text).replace(",", "."))
     whole, _, fraction = text.rpartition(" ")
     return int(whole or 0) + int(fraction[0]) / max(int(fraction[2]), 1)

@@ -44,5 +44,9 @@ def sum_of(vectors: list[Vector]) -> Vector:
 def shared_words(text: str, other: Vector, weights: dict[int, float], most: int = 4) -> list[str]:
     """The words of a text that do most to make it like the other."""
     theirs = dict(zip(other["index"].tolist(), other["weight"].tolist(), strict=True))
-    scores = {word: weights.get(index := term_index(word), 0) * theirs.get(index, 0) for word in nouns(fold(text))}
+    scores = {
+        word: weights.get(index := term_index(word), 0) * theirs.get(index, 0)
+        for word in nouns(fold(text))
+        if not word.isdigit()
+    }
     return [word for word in sorted(scores, key=lambda word: -scores[word])[:most] if scores[word] > 0]

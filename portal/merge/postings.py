@@ -40,6 +40,7 @@ class Likeness:
     scores: NDArray[np.float64]
     """By record id, from 0 to 1; NaN for a record with no words."""
     weights: dict[int, float]
+    """Of the words worth giving as a reason: not those that nearly every record has."""
 
 
 def likeness(segments: list[Postings], text: Vector, size: int) -> Likeness:
@@ -53,12 +54,13 @@ def likeness(segments: list[Postings], text: Vector, size: int) -> Likeness:
     # Words that only the text's own record holds match nothing, so they must not crowd out the others.
     kept = np.sort(np.lexsort((-weights, frequency < 2))[:QUERY_WORDS])
     words, weights = words[kept], weights[kept] / (np.linalg.norm(weights[kept]) or 1)
+    telling = frequency[kept] < max(0.9 * total, 3)
     scores = np.full(size, np.nan)
     for segment in segments:
         present, columns = segment.locate(words)
         known = segment.ids < size
         scores[segment.ids[known]] = (segment.matrix[:, columns] @ weights[present])[known]
-    return Likeness(scores, dict(zip(words.tolist(), weights.tolist(), strict=True)))
+    return Likeness(scores, dict(zip(words[telling].tolist(), weights[telling].tolist(), strict=True)))
 
 
 def holding_all(segments: list[Postings], text: Vector) -> NDArray[np.int64]:

@@ -1,0 +1,61 @@
+import pytest
+
+from attrdict.exchange import DictionaryFileError, export_csv, import_csv
+from attrdict.models import Theme
+from attrdict.themes import open_theme
+
+pytestmark = pytest.mark.django_db
+CLEAN = "key,title,kind,names,enabled\ndue,論文の締め切り,date,締切; 提出期限,yes\nhall,開催する場所,place,会場,no\n"
+
+
+def imported(data):
+    theme = Theme.objects.create(name=f"theme{Theme.objects.count()}")
+    import_csv(theme, data)
+    return list(theme.attributes.order_by("key").values_list("key", "title", "kind", "names", "enabled"))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r\n").encode("cp932"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        ("sep=;\n" + CLEAN.replace("締切; 提出期限", '"締切\n提出期限"').replace(",", ";")).encode(),
+        ("My dictionary,,\n,,\n" + CLEAN.replace("\nhall", "\n\n,,,,\nhall")).encode(),
+        CLEAN.replace("key,title,kind", "Key , TITLE,Kind").replace("date", "Date").replace("yes", "TRUE").encode(),
+    ],
+)
+def test_files_as_spreadsheets_save_them(data):
+    assert imported(data) == [
+        ("due", "論文の締め切り", "date", "締切\n提出期限", True),
+        ("hall", "開催する場所", "place", "会場", False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (CLEAN.replace("place", "town"), "Line 3, column kind"),
+        (CLEAN.replace("hall", "due"), "used twice"),
+        (CLEAN.replace("締切;", "締切,"), "Line 2 has more cells"),
+        ("a,b\n1,2", "No header"),
+        ("key,merged_into\na,b\nb,a", "Line 2"),
+        ("PK\x03\x04", "Excel workbook"),
+    ],
+)
+def test_a_bad_file_names_its_cause_and_changes_nothing(data, cause):
+    theme = Theme.objects.create(name="t")
+    with pytest.raises(DictionaryFileError, match=cause):
+        import_csv(theme, data.encode())
+    assert not theme.attributes.exists()
+
+
+def test_an_export_imports_unchanged_and_holds_no_formula():
+    theme = open_theme("cfp")
+    theme.attributes.filter(key="venue").update(title="=SUM(A1)")
+    data = export_csv(theme)
+    assert b'"\'=SUM(A1)"' in data
+    assert import_csv(theme, data) == 0
+    copy = Theme.objects.create(name="copy")
+    import_csv(copy, data)
+    assert export_csv(copy) == data

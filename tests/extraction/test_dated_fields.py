@@ -1,0 +1,152 @@
+"""One test for each way that pages pair a label with a date."""
+
+import pytest
+
+from tests.support import days_in, fields_in
+
+MARCH, MAY = ["2027-03-05"], ["2027-05-01"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p>Papers due: 5 March 2027<br>Notification: 1 May 2027",
+        "<p>Papers due (8 pages): 5 March 2027; Decisions: 1 May 2027",
+        "<pre>Paper deadline ..... 5 March 2027\nNotification ....... 1 May 2027</pre>",
+        "<ul><li>5 March 2027 – Paper deadline<li>1 May 2027 – Notification</ul>",
+        "<dl><dt>Paper deadline<dd>5 March 2027<dt>Notification<dd>1 May 2027</dl>",
+        "<dl><dt>5 March 2027<dd>Paper deadline<dt>1 May 2027<dd>Notification</dl>",
+        "<table><tr><td>5 March 2027<td>Paper deadline<tr><td>1 May 2027<td>Notification</table>",
+        "<table><tr><th>Paper deadline<th>Notification<tr><td>5 March 2027<td>1 May 2027</table>",
+        "<table><tr><td>Paper deadline<br>Notification<td>5 March 2027<br>1 May 2027</table>",
+        "<table><tr><th>Track<th>Submission<th>Notification<tr><td>Posters<td>9 June 2027<td>1 July 2027<tr><td>Research papers<td>5 March 2027<td>1 May 2027</table>",
+        "<table><tr><td rowspan=2>Demos<td>Deadline<td>9 June 2027<tr><td>Notification<td>1 July 2027<tr><td rowspan=2>Papers<td>Deadline<td>5 March 2027<tr><td>Notification<td>1 May 2027</table>",
+        "<div><p>5 March 2027<p>Paper deadline</div><div><p>1 May 2027<p>Notification</div>",
+        "<h2>Deadlines</h2><h4>5 March 2027</h4><p>Paper deadline</p><h4>1 May 2027</h4><p>Notification</p>",
+        "<h4>Paper deadline</h4><p>5 March 2027</p><h4>Notification</h4><p>1 May 2027</p><h4>Camera-ready</h4>",
+        "<p>Papers must be submitted by 5 March 2027, and authors will be notified on 1 May 2027.",
+        "<h2>Posters</h2><p>Submission deadline: 9 June 2027<h2>Papers</h2><p>Submission deadline: "
+        "5 March 2027<p>Notification: 1 May 2027",
+        "<p>Submission: opens 1 February 2027, closes 5 March 2027<p>Notification: 1 May 2027",
+        "<p>【原稿締切】2027年3月5日<br>【採否通知】2027年5月1日",
+        "<p>原稿は2027年3月5日までにご提出ください。採否は2027年5月1日までにお知らせします。",
+        "<table><tr><th><th>開始<th>締切<tr><th>論文投稿<td>2027年2月1日<td>2027年3月5日</table><p>採否通知　2027年5月1日",
+    ],
+)
+def test_labels_find_their_own_dates(body):
+    assert (days_in(body), days_in(body, "notification")) == (MARCH, MAY)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "<s>26 February 2027</s> 5 March 2027",
+        "5 March 2027 <del>26 February 2027</del>",
+        "<span style='text-decoration:line-through'>February 26</span> March 5, 2027",
+        "<s>26 February 2027</s><br>5 March 2027",
+        "26 February 2027 → 5 March 2027",
+        "26 February 2027, extended to 5 March 2027",
+        "extended from February 26 to March 5, 2027",
+        "5 March 2027 (was 26 February)",
+        "2027年<s>2月26日</s>3月5日",
+        "2027年2月26日 3月5日まで延長しました",
+    ],
+)
+def test_an_extension_replaces_the_old_date(value):
+    (field,) = fields_in(f"<p>Paper deadline: {value}", "paper_deadline")
+    assert (field.value["start"], field.value["replaces"]) == ("2027-03-05", ["2027-02-26"])
+
+
+def test_the_day_alone_may_be_struck():
+    (field,) = fields_in("<p>Paper deadline: March <s>2</s> 5, 2027", "paper_deadline")
+    assert (field.text, field.value["replaces"]) == ("March 5, 2027", ["2027-03-02"])
+
+
+def test_a_struck_line_is_replaced_by_the_next():
+    (field,) = fields_in("<p><s>Paper deadline: 26 February 2027</s><p>Paper deadline: 5 March 2027", "paper_deadline")
+    assert field.value["replaces"] == ["2027-02-26"]
+
+
+def test_a_strike_with_no_replacement_only_means_that_the_day_has_passed():
+    assert days_in("<ul><li><s>Papers due: 5 March 2027</s><li>Decisions: 1 May 2027</ul>") == MARCH
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<table><tr><td><th>First cycle<th>Second cycle<tr><td>Submission<td>5 March 2027<td>1 May 2027</table>",
+        "<h3>Spring</h3><p>Papers due: 5 March 2027<h3>Summer</h3><p>Papers due: 1 May 2027",
+        "<p>Paper deadline: 5 March 2027 (round 1), 1 May 2027 (round 2)",
+        "<p>第一次論文締切：2027年3月5日<p>第二次論文締切：2027年5月1日",
+    ],
+)
+def test_every_round_is_a_field(body):
+    assert days_in(body) == MARCH + MAY
+
+
+@pytest.mark.parametrize("text", ["TBA", "late October", "31 September 2027", "未定"])
+def test_an_undecided_date_keeps_its_text_and_borrows_no_neighbour(text):
+    (field,) = fields_in(f"<dl><dt>Paper deadline<dd>{text}<dt>Notification<dd>1 May 2027</dl>", "paper_deadline")
+    assert (field.text, field.value) == (text, None)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p>Submissions open: 5 March 2027",
+        "<p>Early registration deadline: 5 March 2027",
+        "<p>Workshop proposal deadline: 5 March 2027",
+        "<p>Last updated: 5 March 2027",
+        f"<p>{'We welcome maps. ' * 9}<p hidden>Paper deadline: 5 March 2027",
+        "<h2>Past editions</h2><p>Paper deadline: 5 March 2024<h2>This year</h2><p>Conference: 3 May 2027",
+        "<h2>参加申込</h2><p>申込締切：2027年3月5日<p>発表があります",
+    ],
+)
+def test_other_dates_are_no_deadline(body):
+    assert days_in(body) + days_in(body, "abstract_deadline") == []
+
+
+def test_a_proposal_to_speak_is_the_abstract_deadline():
+    body = "<p>発表を募集します。<p>応募締切：2027年3月5日"
+    assert (days_in(body, "abstract_deadline"), days_in(body)) == (MARCH, [])
+
+
+def test_abstract_and_paper_on_one_line():
+    body = "<p>Abstracts (mandatory): 5 March 2027; Papers: 1 May 2027"
+    assert (days_in(body, "abstract_deadline"), days_in(body)) == (MARCH, MAY)
+
+
+@pytest.mark.parametrize(("other", "days"), [("25/06/2027", MARCH), ("06/25/2027", ["2027-05-03"]), ("06/07/2027", [])])
+def test_day_and_month_are_settled_by_the_pages_other_dates(other, days):
+    assert days_in(f"<p>Papers due: 05/03/2027<p>Notification: {other}") == days
+
+
+def test_a_missing_year_comes_from_the_event():
+    body = "<p>会期：令和９年１月２０日～２２日<p>論文締切：１１月６日"
+    assert days_in(body, title="地図研究会") == ["2026-11-06"]
+    assert days_in("<p>Workshop: June 3-4", "event_dates") == ["2027-06-04"]
+    assert days_in("<p>Papers due: 5 March", title="MapConf") == []
+
+
+@pytest.mark.parametrize(
+    ("body", "utc"),
+    [
+        ("<p>Papers due: 5 March 2027", None),
+        ("<p>Papers due: 5 March 2027 AoE", "2027-03-06T11:59Z"),
+        ("<p>Papers due (AoE): 5 March 2027", "2027-03-06T11:59Z"),
+        ("<h2>Important dates (AoE)</h2><p>Papers due: 5 March 2027", "2027-03-06T11:59Z"),
+        ("<p>Papers due: 5 March 2027<p>All deadlines are at 17:00 UTC.", "2027-03-05T17:00Z"),
+        ("<p>Papers due: 5 March 2027<p>The keynote starts at 9:00 JST.", None),
+        ("<p>Papers due: 5 July 2027, 5pm ET", "2027-07-05T21:00Z"),
+    ],
+)
+def test_a_zone_is_taken_from_the_page_and_never_assumed(body, utc):
+    assert fields_in(body, "paper_deadline")[0].value["utc"] == utc
+
+
+def test_windows_characters_under_a_shift_jis_label():
+    from extraction.fields import find_fields
+    from tests.support import reading_of, starter
+
+    page = "<meta charset=Shift_JIS><p>②原稿締切：2027年3月5日 12:00（日本時間）髙".encode("cp932")
+    assert [field.value["utc"] for field in find_fields(reading_of(page), starter())] == ["2027-03-05T03:00Z"]

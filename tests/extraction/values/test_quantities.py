@@ -1,0 +1,30 @@
+import pytest
+
+from extraction.values.quantities import read_quantity
+
+
+@pytest.mark.parametrize(
+    ("text", "amount", "unit"),
+    [
+        ("1 hr 15 mins", 75, "minute"),
+        ("1½ hours", 90, "minute"),
+        ("１時間３０分", 90, "minute"),
+        ("up to eight pages", 8, "page"),
+        ("4–6 pages", 6, "page"),
+        ("一般 8,000円", 8000, "JPY"),
+        ("1万円", 10000, "JPY"),
+        ("US$ 1,250.50", 1250.5, "USD"),
+        ("€120", 120, "EUR"),
+        ("1.200 EUR", 1200, "EUR"),
+        ("12,50 €", 12.5, "EUR"),
+        ("4人分", 4, "serving"),
+        ("6", 6, None),
+        ("無料（懇親会は4000円）", 0, None),
+    ],
+)
+def test_amounts(text, amount, unit):
+    assert read_quantity(text) == {"amount": amount, "unit": unit}
+
+
+def test_a_number_in_prose_is_no_amount():
+    assert read_quantity("see section 3 of the guide") is None

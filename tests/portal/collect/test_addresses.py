@@ -1,0 +1,97 @@
+import socket
+
+import pytest
+
+from portal.collect.addresses import clean_url, page_key, split_pasted
+from portal.collect.guard import allowed_addresses, is_public
+from portal.problems import ProblemError
+
+
+@pytest.mark.parametrize(
+    ("pasted", "url"),
+    [
+        ("  conf.example/2027/#dates ", "https://conf.example/2027/"),
+        ("<HTTP://Conf.Example:80>", "http://conf.example/"),
+        ("conf.example:8080/call for papers.html", "https://conf.example:8080/call%20for%20papers.html"),
+        ("ｈｔｔｐｓ：／／学会。example/募集", "https://xn--6oq402a.example/%E5%8B%9F%E9%9B%86"),
+    ],
+)
+def test_addresses_as_people_paste_them(pasted, url):
+    assert clean_url(pasted) == url.replace("xn--6oq402a", "学会".encode("idna").decode())
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "file:///etc/passwd",
+        "javascript:alert(1)",
+        "ftp://a.example",
+        "two words",
+        "http://[",
+        "http://a.example:x",
+        "https://me:secret@a.example",
+    ],
+)
+def test_other_addresses_are_refused(pasted):
+    with pytest.raises(ProblemError):
+        clean_url(pasted)
+
+
+def test_spellings_of_one_page_share_a_key():
+    same = [
+        "https://conf.example/~a/",
+        "http://www.CONF.example/%7Ea/index.html#x",
+        "https://conf.example:443/b/../~a?utm_source=mail",
+    ]
+    assert len(set(map(page_key, same))) == 1
+    assert page_key("https://conf.example/?p=1") != page_key("https://conf.example/?p=2")
+
+
+def test_many_addresses_at_once():
+    text = "a.example, https://b.example/x y.html\n\nSee www.c.example/ for more\nnonsense"
+    assert split_pasted(text) == ["a.example", "https://b.example/x y.html", "www.c.example/", "nonsense"]
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "127.0.0.1",
+        "10.1.2.3",
+        "169.254.169.254",
+        "100.64.0.1",
+        "0.0.0.0",
+        "224.0.0.1",
+        "::1",
+        "fd00::1",
+        "::ffff:192.168.0.1",
+        "64:ff9b::a00:1",
+        "2002:a00:1::",
+    ],
+)
+def test_private_addresses_are_not_public(address):
+    assert not is_public(address)
+
+
+def answer(monkeypatch, *addresses):
+    asked = []
+    monkeypatch.setattr(
+        socket, "getaddrinfo", lambda host, *_, **__: asked.append(host) or [(0, 0, 0, "", (a, 0)) for a in addresses]
+    )
+    return asked
+
+
+def test_a_name_with_one_private_address_is_refused_unless_listed(monkeypatch, settings):
+    settings.FETCH_HOSTS = ["public", "wiki.lab.example"]
+    answer(monkeypatch, "8.8.8.8", "10.0.0.1")
+    with pytest.raises(ProblemError, match="private or local"):
+        allowed_addresses("conf.example", 80)
+    assert allowed_addresses("wiki.lab.example", 80) == ["8.8.8.8", "10.0.0.1"]
+    answer(monkeypatch, "8.8.8.8")
+    assert allowed_addresses("conf.example", 80) == ["8.8.8.8"]
+
+
+def test_without_public_nothing_else_is_even_looked_up(monkeypatch):
+    asked = answer(monkeypatch, "8.8.8.8")
+    with pytest.raises(ProblemError, match="MYPORTAL_FETCH_HOSTS"):
+        allowed_addresses("conf.example", 80)
+    assert asked == []

@@ -1,0 +1,120 @@
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+
+from attrdict.themes import open_theme
+from portal.jobs.models import Job
+from portal.jobs.queue import start_job
+from portal.lab.models import Notice
+from portal.pages.models import Correction, Knowledge
+from tests.support import call_page, stored_days
+
+ODD = "<p>Curtain falls: 9 April"
+
+
+@pytest.fixture
+def correct(client, curator, work):
+    def run(record, **data):
+        response = client.post(
+            f"/records/{record.pk}/correct/",
+            {"attribute": "paper_deadline", "page": record.pages.first().pk} | data,
+            follow=True,
+        )
+        work()
+        return response
+
+    return run
+
+
+def test_a_pointed_date_takes_the_pages_year_and_survives_rebuilding_and_fetching(call, correct, theme, work, curator):
+    record = call(call_page(extra=ODD), "m")
+    correct(record, text="Curtain falls: 9 April")
+    work(start_job(theme, Job.Kind.UPDATE, [], rebuild=True))
+    call(call_page(extra=f"<p>New sponsors!</p>{ODD}"), "m")
+    field = record.fields.get(attribute="paper_deadline")
+    assert (field.text, field.value["start"], field.beside["text"], field.confidence) == (
+        "9 April",
+        "2027-04-09",
+        "5 March 2027",
+        1,
+    )
+    assert (Correction.objects.get().author, Notice.objects.count()) == (curator, 0)
+
+
+def test_typing_marking_wrong_and_undoing(call, correct, client):
+    record = call(call_page())
+    correct(record, text="2027/3/9 17:00 JST")
+    correct(record, wrong="1")
+    assert stored_days(record) == []
+    for expected in (["2027-03-09"], ["2027-03-05"]):
+        client.post(f"/corrections/{Correction.objects.filter(undone_at=None).last().pk}/undo/")
+        assert stored_days(record) == expected
+
+
+def test_a_typed_date_that_cannot_be_read_is_refused(call, correct):
+    assert "not a whole date" in correct(call(call_page()), text="next Friday").text
+    assert not Correction.objects.exists()
+
+
+def test_the_author_is_told_when_the_page_changes_under_a_correction(call, correct, client, curator):
+    record = call(call_page(), "m")
+    correct(record, text="9 March 2027")
+    call(call_page(due="20 March 2027"), "m")
+    assert Notice.objects.get(kind="overtaken").user == curator
+    assert "the page has changed: 20 Mar 2027" in client.get("/").text
+    client.post(f"/corrections/{Correction.objects.get().pk}/keep/")
+    assert (stored_days(record), "the page has changed" in client.get("/").text) == (["2027-03-09"], False)
+
+
+def test_an_unknown_label_is_offered_to_the_dictionary(call, correct, client, work):
+    record, other = (call(call_page(due=None, extra=ODD)) for _ in range(2))
+    assert "Add “Curtain falls” to the dictionary" in correct(record, text="9 April").text
+    client.post(f"/corrections/{Correction.objects.get().pk}/name/")
+    work()
+    assert stored_days(other) == ["2027-04-09"]
+
+
+def test_a_member_cannot_undo_anothers_correction_or_add_attributes(call, correct):
+    record, member = call(call_page()), Client()
+    correct(record, wrong="1")
+    member.force_login(User.objects.create_user("member"))
+    assert member.post(f"/corrections/{Correction.objects.get().pk}/undo/").status_code == 403
+    assert member.post(f"/records/{record.pk}/correct/", {"new_title": "X", "text": "y"}).status_code == 403
+
+
+def test_review_lists_doubtful_values_before_missing_ones_and_leaves_out_sure_ones(call, client, curator):
+    call(call_page("Sure 2027"))
+    call(call_page("Missing 2027", place=None))
+    call(call_page("Doubtful 2027", due=None, extra="<p>Please submit your work by 5 March 2027."))
+    rows = client.get("/themes/cfp/review/").context["rows"]
+    assert [row["record"].name for row in rows] == ["Doubtful 2027", "Missing 2027"]
+
+
+def shop(site, collect, pages):
+    theme = open_theme("shop")
+    collect(*(site.serve(f"/shop/{n}.html", page) for n, page in enumerate(pages)), into=theme)
+    return theme, list(theme.records.order_by("source"))
+
+
+def test_corrections_teach_the_other_pages_and_undoing_unteaches(site, collect, correct, client, work):
+    makers = ["Aspen Works", "Birch Tools", "Cedar Forge", "Dogwood Mill", "Elm Foundry"]
+    theme, records = shop(
+        site, collect, (f"<h1>Kettle {n}</h1><p>Sturdy<p class=m>{maker}<p>In stock" for n, maker in enumerate(makers))
+    )
+    for record, maker in zip(records[:3], makers, strict=False):
+        correct(record, attribute="", new_title="Maker", text=maker)
+    field = records[4].fields.get(attribute="maker")
+    assert (field.text, field.origin, 0.6 < field.confidence < 1) == ("Elm Foundry", "learner", True)
+    for correction in Correction.objects.all():
+        client.post(f"/corrections/{correction.pk}/undo/")
+    work()
+    assert not records[4].fields.filter(attribute="maker").exists()
+
+
+def test_a_model_that_fails_on_held_out_pages_is_not_used(site, collect, correct):
+    theme, records = shop(
+        site, collect, (f"<p class=a>Left {n}<p class=b>Right {n}<p class=c>Top {n}" for n in range(4))
+    )
+    for n, side in enumerate(["Left", "Right", "Top"]):
+        correct(records[n], attribute="", new_title="Side", text=f"{side} {n}")
+    assert Knowledge.objects.get(theme=theme).learner is None

@@ -1,0 +1,96 @@
+import json
+import shutil
+import sqlite3
+import zipfile
+from pathlib import Path
+from urllib.request import urlopen
+
+import pytest
+
+from tests.processes import Portal
+from tests.support import call_page
+
+FORMATS = Path(__file__).parent.parent / "formats"
+CORRECT = """from portal.teach.corrections import correct
+record = Record.objects.first()
+correct(record, record.theme.attributes.get(key='venue'), '京都市', author=None)"""
+
+
+@pytest.fixture
+def filled(portal, site):
+    portal.run("collect", site.serve("/a/", call_page()))
+    portal.python(CORRECT)
+    return portal
+
+
+def test_backup_and_restore_while_serving(filled, site, tmp_path):
+    def count():
+        return json.load(urlopen(f"{filled.url}/?format=json&state=all"))["count"]
+
+    filled.serve()
+    before = filled.lines("extract")
+    filled.run("backup", tmp_path / "b.zip")
+    filled.run("collect", site.serve("/b/", call_page("Later 2027")))
+    assert count() == 2
+    assert "is kept in" in filled.run("restore", tmp_path / "b.zip").stderr
+    assert (count(), filled.lines("extract")) == (1, before)
+    filled.run("restore", next((filled.home / "backups").iterdir()))
+    assert count() == 2
+
+
+def test_a_damaged_backup_changes_nothing_and_a_backup_overwrites_nothing(filled, tmp_path):
+    filled.run("backup", tmp_path / "b.zip")
+    assert "exists" in filled.run("backup", tmp_path / "b.zip", status=1).stderr
+    with zipfile.ZipFile(tmp_path / "b.zip") as whole, zipfile.ZipFile(tmp_path / "part.zip", "w") as part:
+        for name in whole.namelist()[:-1]:
+            part.writestr(name, whole.read(name))
+    assert "nothing was changed" in filled.run("restore", tmp_path / "part.zip", status=1).stderr
+    assert len(filled.lines("extract")) == 1
+
+
+def test_a_portal_moves_from_sqlite_to_postgresql(filled, postgresql, site, tmp_path):
+    filled.run("backup", tmp_path / "b.zip")
+    moved = Portal(tmp_path / "other", DATABASE_URL=postgresql.new_database())
+    moved.run("restore", tmp_path / "b.zip")
+    assert moved.lines("extract") == filled.lines("extract")
+    moved.run("collect", site.serve("/b/", call_page("Later 2027")))
+    assert len(moved.lines("extract")) == 2
+
+
+def test_an_upgrade_backs_up_first_and_that_backup_restores(filled):
+    before = filled.lines("extract")
+    filled.run("migrate", "teach", "zero")
+    assert "Upgrading" in filled.run("extract").stderr
+    filled.run("restore", next((filled.home / "backups").iterdir()))
+    assert filled.lines("extract") == before
+
+
+def test_data_from_a_newer_release_is_refused(portal):
+    with sqlite3.connect(portal.home / "portal.sqlite3") as database:
+        database.execute(
+            "INSERT INTO django_migrations (app, name, applied) VALUES ('pages', '9999_future', '2099-01-01')"
+        )
+    assert "newer release" in portal.run("extract", status=1).stderr
+
+
+@pytest.mark.parametrize("archive", sorted(FORMATS.glob("*.zip")), ids=lambda path: path.stem)
+def test_a_data_folder_of_each_released_format_opens_whole(archive, tmp_path):
+    shutil.unpack_archive(archive, tmp_path / "home")
+    portal = Portal(tmp_path / "home")
+    portal.run("dictionary", "--rebuild")
+    (record,) = portal.lines("extract")
+    values = {field["attribute"]: field["value"] for field in record["fields"]}
+    assert (values["paper_deadline"]["start"], values["venue"]["city"], record["tags"]) == (
+        "2027-03-12",
+        "Kyoto",
+        ["maps"],
+    )
+    kept = (
+        "[Snapshot.objects.count(), Change.objects.count(), Star.objects.count(), "
+        "SavedView.objects.count(), Attribute.objects.get(key='fees').title]"
+    )
+    assert portal.python(f"print(json.dumps({kept}))") == [2, 1, 1, 1, "Price"]
+
+
+def test_the_models_have_no_change_without_a_migration(portal):
+    assert "No changes" in portal.run("makemigrations", "--check", "--dry-run").stdout

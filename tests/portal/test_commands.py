@@ -1,0 +1,88 @@
+import json
+import signal
+from urllib.request import urlopen
+
+import pytest
+
+from tests.processes import Portal
+from tests.support import call_page
+
+MAKERS = ["Aspen Works", "Birch Tools", "Cedar Forge", "Dogwood Mill", "Elm Foundry"]
+
+
+@pytest.fixture
+def shop(tmp_path, portal):
+    folder = tmp_path / "pages" / "shop"
+    folder.mkdir(parents=True)
+    for n, maker in enumerate(MAKERS):
+        (folder / f"{n}.html").write_text(
+            f"<h1>Kettle {n}</h1><p>Made at <b class=m>{maker}</b> today<ul><li><a href=0.html>Kettle 0</a><li><a href=1.html>Kettle 1</a></ul>"
+        )
+    portal.run("collect", folder.parent, "--theme", "shop")
+    return folder
+
+
+def test_the_first_start_does_everything_and_stops_cleanly(tmp_path):
+    with Portal(tmp_path / "new" / "home") as portal:
+        portal.home.parent.mkdir()
+        server = portal.serve()
+        assert json.load(urlopen(f"{portal.url}/?format=json"))["count"] == 20
+        assert json.load(urlopen(f"{portal.url}/health/"))["database"] == "ok"
+        assert urlopen(f"{portal.url}/static/admin/css/base.css").status == 200
+        assert (portal.home / "secret_key").stat().st_mode & 0o077 == 0
+        server.send_signal(signal.SIGINT)
+        assert server.wait(30) == 0
+        assert "Traceback" not in portal.log.read_text()
+
+
+def test_serving_others_needs_a_url_and_is_then_fit_to_deploy(portal):
+    assert "set MYPORTAL_URL" in portal.run("serve", "--host", "0.0.0.0", status=1).stderr
+    lab = Portal(portal.home, URL="https://portal.lab.example")
+    assert "no issues" in lab.run("check", "--deploy", "--fail-level", "WARNING").stdout
+    assert lab.lines("invite", "member", "--curator")[0]["link"].startswith("https://portal.lab.example/welcome/")
+
+
+def test_collect_extract_and_dictionary(portal, tmp_path):
+    path = tmp_path / "call.html"
+    path.write_text(call_page(due="5 March 2027 AoE"))
+    (passing,) = portal.lines("extract", path)
+    assert portal.lines("extract") == []
+    assert "no such file" in portal.run("collect", path, tmp_path / "missing.html").stderr
+    (record,) = portal.lines("extract")
+    field = next(field for field in record["fields"] if field["attribute"] == "paper_deadline")
+    assert (record["source"], field["label"], field["value"]["utc"], field["merged"]) == (
+        str(path),
+        "Paper deadline",
+        "2027-03-06T11:59Z",
+        "/pages/1/paper_deadline/",
+    )
+    assert [each["value"] for each in passing["fields"]] == [each["value"] for each in record["fields"]]
+    weights = [attribute["weight"] for attribute in portal.lines("dictionary")]
+    assert weights == sorted(weights, reverse=True)
+    assert {line["list"] for line in portal.lines("dictionary", "--method", "paper")} == {"WS", "WB"}
+
+
+def test_the_status_is_not_zero_when_nothing_could_be_done(portal, tmp_path):
+    assert "holds no HTML" in portal.run("collect", tmp_path, status=1).stderr
+    assert "letters, digits" in portal.run("extract", "--theme", "a/b", status=1).stderr
+    assert "no command" in portal.run("colect", status=2).stderr
+
+
+def test_pick_links_teach_and_grow(portal, shop, tmp_path):
+    assert portal.lines("pick", shop / "3.html", "--example", "Kettle 1") == [
+        {"text": f"Kettle {n}", "href": f"{n}.html"} for n in range(2)
+    ]
+    assert len(portal.lines("links", "--theme", "shop")) == 8
+
+    seeds = tmp_path / "seeds.json"
+    seeds.write_text(json.dumps({"works": {"names": ["Made"], "values": MAKERS[:3]}}))
+    assert [line["value"] for line in portal.lines("grow", seeds, "--theme", "shop")] in (MAKERS[3:], MAKERS[:2:-1])
+
+    lessons = tmp_path / "lessons.jsonl"
+    lines = [json.dumps({"source": str(shop / f"{n}.html"), "fields": {"maker": [MAKERS[n]]}}) for n in range(3)]
+    lessons.write_text("\r\n".join([*lines, "", "not json"]), "utf-8-sig")
+    assert "line 5" in portal.run("teach", lessons, "--theme", "shop").stderr
+    records = sorted(portal.lines("extract", "--theme", "shop"), key=lambda record: record["source"])
+    assert [
+        field["text"] for record in records for field in record["fields"] if field["attribute"] == "maker"
+    ] == MAKERS

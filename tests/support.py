@@ -1,0 +1,127 @@
+"""A loopback web site, and small pages to put on it."""
+
+import threading
+from contextlib import suppress
+from functools import cache
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from attrdict.exchange import _names, _rows
+from attrdict.themes import STARTERS
+from extraction.dictionary import Dictionary, Entry, Kind, Role
+from extraction.fields import find_fields
+from extraction.layout import lay_out
+from extraction.markup import Markup
+from extraction.reading import Reading
+
+
+class Site:
+    def __init__(self):
+        self.pages, self.requests = {}, []
+        site = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                site.requests.append((self.path, self.headers))
+                page = site.pages.get(self.path) or site.pages.get(self.path.partition("?")[0]) or (404, {}, b"")
+                with suppress(OSError):
+                    if callable(page):
+                        page = page(self)
+                    if page:
+                        self.answer(*page)
+
+            do_POST = do_GET
+
+            def answer(self, status, headers, body):
+                body = body.encode() if isinstance(body, str) else body
+                self.send_response(status)
+                for name, value in ({"Content-Type": "text/html", "Content-Length": len(body)} | headers).items():
+                    self.send_header(name, str(value))
+                self.end_headers()
+                self.wfile.write(body)
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def serve(self, path, body="", status=200, **headers):
+        """`body` may be a function of the request."""
+        named = {name.replace("_", "-"): value for name, value in headers.items()}
+        self.pages[path] = body if callable(body) else (status, named, body)
+        return self.url + path
+
+    @property
+    def paths(self):
+        return [path for path, _ in self.requests]
+
+
+def call_page(
+    name="MapConf 2027", due="5 March 2027", place="Kobe, Japan", topics=("Maps", "Routes", "Atlases"), **more
+):
+    rows = {
+        "Paper deadline": due,
+        "Notification": more.get("notice"),
+        "Conference dates": more.get("held", "14-16 October 2027"),
+    }
+    rows = {"Abstract deadline": more.get("abstract")} | rows
+    dates = "".join(f"<tr><td>{label}<td>{value}" for label, value in rows.items() if value)
+    items = "".join(f"<li>{topic}" for topic in topics)
+    venue = f"<p><b>Venue:</b> {place}</p>" if place else ""
+    return (
+        f"<!doctype html><meta charset=utf-8><title>{name}</title><h1>{name}</h1>{venue}"
+        f"<h2>Important Dates</h2><table>{dates}</table><h2>Topics</h2><ul>{items}</ul>{more.get('extra', '')}"
+    )
+
+
+def document_of(html, sheets=None):
+    return lay_out(Markup(html if isinstance(html, bytes) else html.encode(), url="https://site.example/a/"), sheets)
+
+
+def reading_of(html):
+    return Reading(document_of(html))
+
+
+@cache
+def starter():
+    def entry(row):
+        cues = {name: tuple(row[name].splitlines()) for name in ("cues", "sentence_cues")}
+        return Entry(
+            row["key"],
+            Kind(row["kind"]),
+            Role(row["role"]),
+            _names(row["names"]),
+            enabled=row["enabled"] == "yes",
+            **cues,
+        )
+
+    return Dictionary(entry(row) for _, row in _rows((STARTERS / "cfp.csv").read_bytes()))
+
+
+def fields_in(body, attribute, title="MapConf 2027", dictionary=None):
+    fields = find_fields(reading_of(f"<title>{title}</title><h1>{title}</h1>{body}"), dictionary or starter())
+    return [field for field in fields if field.attribute == attribute]
+
+
+def days_in(body, attribute="paper_deadline", **options):
+    return [
+        field.value["end"] or field.value["start"] for field in fields_in(body, attribute, **options) if field.value
+    ]
+
+
+def stored_days(record, attribute="paper_deadline"):
+    return [field.value["start"] for field in record.fields.filter(attribute=attribute) if field.value]
+
+
+def problem_of(job):
+    from portal.problems import wording
+
+    return " ".join(wording(task.problem) for task in job.tasks.filter(state="failed"))
