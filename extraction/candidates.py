@@ -15,7 +15,7 @@ from extraction.reading import Reading
 from extraction.values.place_names import Sureness
 from extraction.values.places import ONLINE, best_town
 from extraction.values.quantities import find_amounts, read_quantity
-from extraction.words import fold, nouns, split_words, width
+from extraction.words import fold, lemmas, nouns, width
 
 MAX_EXAMPLE = 80
 MAX_KEY = 120
@@ -52,9 +52,9 @@ def count_words(document: Document) -> dict[str, tuple[int, float, int]]:
     """Each common noun's occurrences, summed font size in pixels, and bold occurrences."""
     counts: dict[str, list[float]] = defaultdict(lambda: [0, 0, 0])
     for run in document.runs:
-        for word in split_words(document.folded[run.start : run.end]):
-            if word.part == "noun":
-                count = counts[word.lemma]
+        for lemma, part in lemmas(document.folded[run.start : run.end]):
+            if part == "noun":
+                count = counts[lemma]
                 count[0] += 1
                 count[1] += run.style.size
                 count[2] += run.style.bold

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
@@ -98,6 +98,14 @@ class Cue:
         literal = text.startswith('"') or not lemmas.strip()
         return ("" if literal else lemmas), text.strip('"').lower()
 
+    @property
+    def openers(self) -> set[str]:
+        """A text holds the cue only if it has one of these words; "" stands for any text."""
+        choices = (
+            {lemmas.split()[0] if lemmas else "" for lemmas, _ in phrases} for mark, phrases in self.parts if not mark
+        )
+        return min(choices, key=lambda words: ("" in words, len(words)), default=set())
+
     def holds(self, text: str, page: str) -> bool:
         words, letters = spelled(text), text.lower()
         for mark, phrases in self.parts:
@@ -108,6 +116,23 @@ class Cue:
             if found == ("-" in mark):
                 return False
         return any(not mark for mark, _ in self.parts)
+
+
+class _Cues:
+    """Cues in order of precedence, indexed by a word that each needs."""
+
+    def __init__(self, sources: Iterable[tuple[Entry, str]]) -> None:
+        self._cues = [(entry, Cue(source)) for entry, source in sources]
+        self._by_word: dict[str, list[int]] = defaultdict(list)
+        for number, (_, cue) in enumerate(self._cues):
+            for word in cue.openers:
+                self._by_word[word].append(number)
+
+    def holding(self, text: str, kinds: Collection[Kind], page: str) -> Iterator[Entry]:
+        words = self._by_word.keys() & {"", *spelled(text).split()}
+        numbers = {number for word in words for number in self._by_word[word]}
+        possible = (self._cues[number] for number in sorted(numbers))
+        return (entry for entry, cue in possible if entry.kind in kinds and cue.holds(text, page))
 
 
 class Dictionary:
@@ -121,8 +146,8 @@ class Dictionary:
             for key in dict.fromkeys(filter(None, map(label_key, entry.names))):
                 self._named[key].append(entry)
         self._refused = {(entry.key, label_key(name)) for entry in self.entries for name in entry.refused}
-        self._cues = [(entry, Cue(cue)) for entry in self.entries for cue in entry.cues]
-        self._sentence_cues = [(entry, Cue(cue)) for entry in self.entries for cue in entry.sentence_cues]
+        self._cues = _Cues((entry, cue) for entry in self.entries for cue in entry.cues)
+        self._sentence_cues = _Cues((entry, cue) for entry in self.entries for cue in entry.sentence_cues)
 
     def with_role(self, role: Role, kind: Kind | None = None) -> list[Entry]:
         return [entry for entry in self.entries if entry.role == role and kind in (None, entry.kind) and entry.enabled]
@@ -147,20 +172,16 @@ class Dictionary:
         )
 
     def cued(self, label: str, kinds: Collection[Kind], page: str = "") -> Entry | None:
-        cued = (entry for entry, cue in self._cues if entry.kind in kinds and cue.holds(label, page))
-        return next((entry for entry in cued if self._allows(entry, label)), None)
+        return next((entry for entry in self._cues.holding(label, kinds, page) if self._allows(entry, label)), None)
 
     def _allows(self, entry: Entry, label: str) -> bool:
         return not entry.refused or (entry.key, label_key(label)) not in self._refused
 
     def side_for(self, heading: str, kind: Kind, page: str = "") -> Entry | None:
-        sides = ((entry, cue) for entry, cue in self._cues if entry.role == Role.SIDE and entry.kind == kind)
-        return next((entry for entry, cue in sides if cue.holds(heading, page)), None)
+        return next((entry for entry in self._cues.holding(heading, (kind,), page) if entry.role == Role.SIDE), None)
 
     def spoken_of(self, clause: str, kind: Kind, page: str = "") -> Entry | None:
-        return next(
-            (entry for entry, cue in self._sentence_cues if entry.kind == kind and cue.holds(clause, page)), None
-        )
+        return next(self._sentence_cues.holding(clause, (kind,), page), None)
 
     def name_within(self, text: str, entry: Entry) -> tuple[int, int] | None:
         """Where a sentence words one of the entry's names; the longest."""

@@ -15,6 +15,8 @@ from extraction.words import fold, is_japanese
 
 _HEADING_TAGS = {f"h{level}": level for level in range(1, 7)}
 
+_LETTER = re.compile(r"\w")
+
 
 class Span(NamedTuple):
     start: int
@@ -137,6 +139,10 @@ class Document:
     def _run_starts(self) -> list[int]:
         return [run.start for run in self.runs]
 
+    @cached_property
+    def _lettered(self) -> dict[Span, list[Run]]:
+        return {}
+
     def block_at(self, offset: int) -> Block:
         return self.blocks[max(bisect_right(self._block_starts, offset) - 1, 0)]
 
@@ -159,11 +165,13 @@ class Document:
 
     def lettered_runs(self, span: Span) -> list[Run]:
         """The runs that give the span a letter or a digit; a colon is often styled apart from its label."""
-        return [
-            run
-            for run in self.runs_in(span)
-            if re.search(r"\w", self.text[max(run.start, span.start) : min(run.end, span.end)])
-        ]
+        if span not in self._lettered:
+            self._lettered[span] = [
+                run
+                for run in self.runs_in(span)
+                if _LETTER.search(self.text, max(run.start, span.start), min(run.end, span.end))
+            ]
+        return self._lettered[span]
 
     def relative_size(self, span: Span) -> float:
         return min((run.style.size for run in self.lettered_runs(span)), default=0) / self.body_size

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
+from typing import cast
 
 from extraction.document import Block, Document, Node, Origin, Run
 from extraction.markup import Element, Markup
 from extraction.reveal import is_revealed, names_of, text_length
 from extraction.style import Cascade, Style
 
-_SPACES = re.compile(r"[ \t\r\n]+")
+_SPACES = re.compile(r"[\t\r\n][ \t\r\n]*| [ \t\r\n]+")
 _INVISIBLE = " \t\r\n\xa0\u3000\u200b\ufeff"
 # A line break in the source between two Japanese characters is not a space to a reader.
 _JAPANESE_WRAP = re.compile(r"(?<=[\u3001-\u9fff，．]) *\n[ \t\r\n]*(?=[\u3001-\u9fff])")
@@ -68,7 +70,7 @@ class Layout:
             self._end_line()
             self._after_gap = blank_line
             return
-        attributes = {str(name): str(value) for name, value in element.items()}
+        attributes = cast("dict[str, str]", dict(element.items()))
         node = Node(element_id, str(element.tag), attributes, parent, self._length)
         node.chrome = (parent.chrome if parent else "") or self._chrome(element)
         self._nodes.append(node)
@@ -103,14 +105,13 @@ class Layout:
             self._runs[-1].end += 1
 
     def _chrome(self, element: Element) -> str:
-        named = _CHROME_NAME.search(names_of(element))
         kind = _CHROME_TAGS.get(str(element.tag)) or _CHROME_ROLES.get(element.get("role", ""))
-        kind = kind or (named.lastgroup if named else None)
+        kind = kind or _chrome_named(names_of(element))
         # An unclosed <nav> swallows the page.
         return kind if kind and text_length(element) < 0.6 * self._page_length else ""
 
     def _write(self, raw: str | None, node: Node, style: Style, linked: bool, element_id: int, in_tail: bool) -> None:
-        if not raw:
+        if not raw or (not self._runs and not style.keeps_lines and raw.isspace()):
             return
         offset = 0
         for number, line in enumerate(raw.split("\n") if style.keeps_lines else [raw]):
@@ -118,7 +119,7 @@ class Layout:
                 blank_line = not self._runs
                 self._end_line()
                 self._after_gap = blank_line
-            text = line.replace("\t", "  ") if style.keeps_lines else _SPACES.sub(" ", _JAPANESE_WRAP.sub("", line))
+            text = line.replace("\t", "  ") if style.keeps_lines else _collapsed(line)
             if not self._runs:
                 text = text if text.strip(_INVISIBLE) else ""
                 text = text.lstrip()
@@ -144,3 +145,13 @@ class Layout:
         self._parts.append("\n")
         self._length += 1
         self._runs = []
+
+
+def _collapsed(line: str) -> str:
+    return _SPACES.sub(" ", line if line.isascii() or "\n" not in line else _JAPANESE_WRAP.sub("", line))
+
+
+@lru_cache(maxsize=4096)
+def _chrome_named(names: str) -> str | None:
+    named = _CHROME_NAME.search(names)
+    return named.lastgroup if named else None

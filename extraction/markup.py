@@ -1,6 +1,7 @@
 """Bytes to an element tree, as a browser would build it. The only module that knows the HTML parser."""
 
 import re
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urljoin
 
@@ -13,7 +14,7 @@ Element = etree._Element
 MAX_DEPTH = 400
 MAX_ELEMENTS = 300_000
 
-_XML_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+_is_xml_name = lru_cache(maxsize=1024)(re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*").fullmatch)
 _NOT_IN_DOCTYPE = re.compile("[^A-Za-z0-9 ./:-]")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -90,10 +91,10 @@ class Markup:
         if len(self.elements) >= MAX_ELEMENTS:
             raise TooManyElementsError
         # Word's <o:p> is not an XML name; browsers show an unknown element as they show a span.
-        tag = source.tag if _XML_NAME.fullmatch(source.tag) else "span"
+        tag = source.tag if _is_xml_name(source.tag) else "span"
         element = etree.Element(tag) if parent is None else etree.SubElement(parent, tag)
         for name, value in source.attrs.items():
-            if _XML_NAME.fullmatch(name):
+            if _is_xml_name(name):
                 element.set(name, _xml_text(" ".join(value) if isinstance(value, list) else value or ""))
         self._ids[source] = len(self.elements)
         self.elements.append(element)
@@ -120,4 +121,4 @@ def _attach(texts: list[str], parent: Element, last_child: Element | None) -> No
 
 
 def _xml_text(text: str) -> str:
-    return _NOT_XML.sub("", text).replace("\f", " ")
+    return text if text.isprintable() else _NOT_XML.sub("", text).replace("\f", " ")

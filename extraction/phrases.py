@@ -1,6 +1,7 @@
 """Cuts a line into the phrases that labels and sentences are made of."""
 
 import re
+from functools import lru_cache
 
 from extraction.document import Document, Span
 from extraction.words import has_japanese, width
@@ -14,8 +15,8 @@ _TRAILING = " \n:;,.-=*_>|/~·•…、。→⇒】]」』》〉>■□◆◇●
 _ASIDE = re.compile(r"\((?:[^()]|\([^()]*\))*+\)?|\[[^\[\]]*\]|(?<=[^\s【]{2}) ?【[^【】]*】?$")
 # "Sept. 25", "Dr. Sato" and "e.g. this" do not end sentences.
 _SENTENCE_END = re.compile(
-    r"[。!?]|(?<=[\u3040-\u9fff)])\."
-    r"|(?<![A-Z][a-z])(?<![A-Z][a-z]{2})(?<!Sept)(?<!Prof)(?<!\.\w)(?<! [A-Z])\.(?=\s+[A-Z])"
+    r"(?=[。!?.])(?:[。!?]|(?<=[\u3040-\u9fff)])\."
+    r"|(?<![A-Z][a-z])(?<![A-Z][a-z]{2})(?<!Sept)(?<!Prof)(?<!\.\w)(?<! [A-Z])\.(?=\s+[A-Z]))"
 )
 _ENGLISH_VERB = re.compile(
     r"\b(?:is|are|was|were|will|must|should|has|have|can|may be|we|you|please)\b|^(?:We|Please|You|Submit \w+|Send) "
@@ -45,6 +46,7 @@ def stripped(document: Document, span: Span) -> Span:
     return Span(start, start + len(rest.rstrip()))
 
 
+@lru_cache(maxsize=256)
 def without_asides(text: str) -> str:
     return " ".join(_ASIDE.sub(" ", text).split())
 

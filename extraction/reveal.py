@@ -2,10 +2,13 @@
 
 import re
 
+from lxml import etree
+
 from extraction.markup import Element
 
 _PANEL = re.compile(r"(?:^|[\s_-])(?:tab-?pane|tab-?panel|tab-?content|collapse|accordion|toggle-content)(?:$|[\s_-])")
 _MENU = re.compile(r"nav|menu")
+_TEXTS = etree.XPath(".//text()[not(parent::script or parent::style)]", smart_strings=False)
 _SHARE_OF_PAGE = 0.6
 
 
@@ -14,7 +17,7 @@ def names_of(element: Element) -> str:
 
 
 def text_length(element: Element) -> int:
-    texts = element.xpath(".//text()[not(parent::script or parent::style)]")
+    texts = _TEXTS(element)
     return sum(len(str(text).strip()) for text in texts) if isinstance(texts, list) else 0
 
 

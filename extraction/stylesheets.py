@@ -12,6 +12,7 @@ from extraction.markup import Element, Markup, join_url
 
 SCREEN_WIDTH = 1280
 MAX_IMPORT_DEPTH = 4
+_SHEETS_KEPT = 512
 
 _PROPERTY = re.compile(
     r"(?:^|;)\s*(font-size|font-weight|font|text-decoration|text-decoration-line|display|white-space|float"
@@ -19,7 +20,7 @@ _PROPERTY = re.compile(
     re.I,
 )
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
-_COMMENT = re.compile(rf"({_STRING})|/\*.*?(?:\*/|\Z)|<!--|-->", re.S)
+_COMMENT = re.compile(rf"((?:[^\"'/<-]++|{_STRING}|-(?!->)|/(?!\*))++)|/\*.*?(?:\*/|\Z)|<!--|-->", re.S)
 _BRACE = re.compile(rf"{_STRING}|([{{}}])")
 _IMPORT = re.compile(
     r"""@import\s*(?:url\(\s*)?(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"');]+))\s*\)?([^;{}\n]*);?""",
@@ -106,7 +107,7 @@ def parse_declarations(block: str) -> Declarations:
     return found
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=_SHEETS_KEPT)
 def parse_rules(css: str) -> tuple[Rule, ...]:
     rules = []
     for selectors, block in _style_blocks(css):
@@ -123,12 +124,12 @@ def _is_sheet_link(element: Element) -> bool:
     return bool(element.get("href")) and "alternate" not in relations and ("stylesheet" in relations or preloaded)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=_SHEETS_KEPT)
 def _without_comments(css: str) -> str:
     return _COMMENT.sub(lambda match: match[1] or "", css)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=_SHEETS_KEPT)
 def _without_imports(css: str) -> str:
     return _IMPORT.sub("", _without_comments(css))
 

@@ -24,11 +24,13 @@ _GLUE = frozenset({"a", "an", "the", "of", "for", "to", "and", "s", "our", "your
 _JAPANESE = "\u3005-\u3007\u3041-\u30ff\u3400-\u9fff"
 _JAPANESE_CHARACTER = re.compile(f"[{_JAPANESE}]")
 _WORD = re.compile(rf"(?P<japanese>[{_JAPANESE}]{{1,500}})|(?:(?![{_JAPANESE}])[^\W\d_])+|\d+")
+_ASCII_WORD = re.compile("[A-Za-z]+|[0-9]+")
 _SPACED_OUT = re.compile(rf"(?<=[{_JAPANESE}])\s+(?=[{_JAPANESE}])")
 _FOLD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "\xa0\u3000\u2002\u2003\u2009\u200a\u202f\u200b\ufeff‐‑‒–—―−─〜∼‘’“”､｡",
     "         --------~~''\"\"、。",
 )
+_FOLDED = re.compile(f"[{''.join(map(chr, _FOLD))}]+")
 _taggers = threading.local()
 
 
@@ -42,11 +44,11 @@ class Word(NamedTuple):
 
 def fold(text: str) -> str:
     """One spelling for full-width forms, dashes and spaces. Unlike NFKC, it keeps every offset."""
-    return text.translate(_FOLD)
+    return text if text.isascii() else _FOLDED.sub(lambda match: match[0].translate(_FOLD), text)
 
 
 def has_japanese(text: str) -> bool:
-    return bool(_JAPANESE_CHARACTER.search(text))
+    return not text.isascii() and bool(_JAPANESE_CHARACTER.search(text))
 
 
 def is_japanese(text: str) -> bool:
@@ -55,7 +57,7 @@ def is_japanese(text: str) -> bool:
 
 def width(text: str) -> int:
     """Length in columns, so that one limit serves both languages."""
-    return len(text) + len(_JAPANESE_CHARACTER.findall(text))
+    return len(text) if text.isascii() else len(text) + len(_JAPANESE_CHARACTER.findall(text))
 
 
 def split_words(text: str) -> Iterator[Word]:
@@ -67,24 +69,33 @@ def split_words(text: str) -> Iterator[Word]:
             yield Word(match.start(), match.end(), *_english_word(match[0]))
 
 
+def lemmas(text: str) -> list[tuple[str, str]]:
+    """Each word's lemma and part. Several times faster than `split_words`, for having no offsets."""
+    if text.isascii():
+        return list(map(_english_word, _ASCII_WORD.findall(text)))
+    found: list[tuple[str, str]] = []
+    for match in _WORD.finditer(text):
+        found += [word[2:] for word in _japanese_words(match[0])] if match["japanese"] else [_english_word(match[0])]
+    return found
+
+
 def nouns(text: str) -> list[str]:
     """The words that carry a text's subject, and years."""
-    words = (
-        word
-        for word in split_words(text)
-        if word.part in ("noun", "name") or (word.part == "number" and len(word.lemma) == 4)
-    )
-    return [word.lemma for word in words if width(word.lemma) > 1]
+    return [
+        lemma
+        for lemma, part in lemmas(text)
+        if (part in ("noun", "name") and (len(lemma) > 1 or has_japanese(lemma)))
+        or (part == "number" and len(lemma) == 4)
+    ]
 
 
 @lru_cache(maxsize=50_000)
 def label_words(text: str) -> tuple[str, ...]:
     """A label's lemmas in order, without glue words. 日　時 reads as 日時."""
-    text = _SPACED_OUT.sub("", unicodedata.normalize("NFKC", text)).replace("〆切", "締切").replace("〆", "締切")
+    if not text.isascii():
+        text = _SPACED_OUT.sub("", unicodedata.normalize("NFKC", text)).replace("〆切", "締切").replace("〆", "締切")
     return tuple(
-        word.lemma
-        for word in split_words(text)
-        if word.lemma not in _GLUE and not (word.part == "function" and has_japanese(word.lemma))
+        lemma for lemma, part in lemmas(text) if lemma not in _GLUE and not (part == "function" and has_japanese(lemma))
     )
 
 
@@ -106,7 +117,7 @@ def _japanese_words(text: str) -> tuple[Word, ...]:
     node = _taggers.tagger.parseToNode(text)
     while node:
         if surface := node.surface:
-            features = node.feature.split(",")
+            features = node.feature.split(",", 8)
             part = _japanese_part(features[0], features[1])
             # A proper noun's lemma is its reading, and a loanword's ends in its source: トピック-topic.
             lemma = features[7].partition("-")[0] if len(features) > 7 and part != "name" else surface

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from extraction.dictionary import Dictionary, Kind, Role
 from extraction.document import Span
@@ -78,19 +79,24 @@ def _acronym_of(name: str, text: str) -> str | None:
     return match[1] if match else None
 
 
+@lru_cache(maxsize=16)
+def _at_either_end(names: tuple[str, ...]) -> re.Pattern[str]:
+    longest_first = sorted(names, key=len, reverse=True)
+    each = (rf"\b{re.escape(name)}s?\b" if name.isascii() else f"の?{re.escape(name)}" for name in longest_first)
+    words = "|".join(each) or "$^"
+    return re.compile(rf"(?i)^(?:{words})(?: (?:for|of|to)\b)?|(?:{words})$")
+
+
 def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
     """Without the words for the kind of page, and without parts that are a label, a date or a place."""
-    generic = sorted(
-        (name for entry in dictionary.with_role(Role.TITLE) for name in entry.names), key=len, reverse=True
-    )
-    words = (
-        "|".join(rf"\b{re.escape(name)}s?\b" if name.isascii() else f"の?{re.escape(name)}" for name in generic) or "$^"
-    )
+    generic = _at_either_end(tuple(name for entry in dictionary.with_role(Role.TITLE) for name in entry.names))
     names = []
     for text in texts:
         name = " ".join(text.split())
         for _ in range(3):
-            name = re.sub(rf"(?i)^(?:{words})(?: (?:for|of|to)\b)?|(?:{words})$", "", name).strip(_EDGES)
+            name, before = generic.sub("", name).strip(_EDGES), name
+            if name == before:
+                break
         name = re.sub(r"[」』].*", "", name) if "「" not in name and "『" not in name else name
         town = best_town(name, Sureness.QUALIFIED)
         is_place = town and town.end - town.start > len(name) - 4

@@ -98,7 +98,9 @@ class _Finder:
     def _is_caption(self, block: Block) -> bool:
         text = self.document.folded_of(block.span)
         menu = block.node.chrome == "nav" and self.document.is_linked(block.span)
+        if len(text) >= 140 or menu or is_prose(text[:80]):
+            return False
         headings = [self.document.folded_of(each.span) for each in self.reading.outline.headings_over(block.start)[:1]]
-        is_side = self.dictionary.spoken_of(text[:140], Kind.PLACE) not in (None, self.entry)
-        is_side = is_side or bool(self.dictionary.side_for(" ".join([*headings, text[:140]]), Kind.PLACE))
-        return len(text) < 140 and not menu and not is_prose(text[:80]) and not is_side
+        is_side = self.dictionary.spoken_of(text, Kind.PLACE) not in (None, self.entry)
+        is_side = is_side or bool(self.dictionary.side_for(" ".join([*headings, text]), Kind.PLACE))
+        return not is_side

@@ -61,6 +61,9 @@ _VAGUE = _pattern(
     rf"|{_MONTH},? {_YEAR}"
     r"|(?:\d{4}\s*年\s*)?(?<!\d)[01]?\d\s*月\s*(?:[上中下初]旬|末日?|頃|ごろ)|\d{4}\s*年\s*[01]?\d\s*月"
 )
+_MONTH_STEM = re.compile("|".join(_MONTH_NUMBER))
+_JOINED_DIGITS = re.compile(r"\d\s?[-/.]\s?\d")
+_MIGHT_BE_VAGUE = re.compile(rf"{_MONTH_STEM.pattern}|t\.?b|to be|soon|[月未調]")
 
 _WEEKDAY_BEFORE = _pattern(rf"({_ENGLISH_WEEKDAY}),?\s*(?:the )?$")
 _WEEKDAY_AFTER = _pattern(_WEEKDAY)
@@ -111,7 +114,7 @@ def find_dates(text: str, *, japanese: bool = False) -> list[Written]:
             found.append(point)
         if not _DAY_FIRST.match(text, _skip_between(text, found[-1].end)):
             _take_last_days(text, found[-1])
-    for match in _VAGUE.finditer(text):
+    for match in _VAGUE.finditer(text) if _MIGHT_BE_VAGUE.search(text.lower()) else ():
         if not any(match.start() < date.end and date.start < match.end() for date in found):
             found.append(Written(match.start(), match.end(), None))
     return sorted(found, key=lambda date: date.start)
@@ -121,8 +124,18 @@ def _points(text: str, japanese: bool) -> list[Written]:
     points: list[Written] = []
     if not re.search(r"\d", text):
         return points
-    for pattern in (_JAPANESE, _YEAR_FIRST, _YEAR_LAST, _MONTH_FIRST, _DAY_FIRST, _MISSPELT, _SLASHED):
-        for match in pattern.finditer(text):
+    # Most lines can be ruled out for most patterns by a far cheaper search.
+    has_month, in_digits = _MONTH_STEM.search(text.lower()), _JOINED_DIGITS.search(text)
+    for pattern, is_possible in (
+        (_JAPANESE, not text.isascii()),
+        (_YEAR_FIRST, in_digits),
+        (_YEAR_LAST, in_digits),
+        (_MONTH_FIRST, has_month),
+        (_DAY_FIRST, has_month),
+        (_MISSPELT, " 19" in text or " 20" in text),
+        (_SLASHED, in_digits),
+    ):
+        for match in pattern.finditer(text) if is_possible else ():
             if day := _day_of(match, japanese):
                 points.append(Written(match.start(), match.end(), day))
     return sorted(points, key=lambda point: (point.start, -point.end))

@@ -38,6 +38,7 @@ class Region(NamedTuple):
         return self.country in (town.country, parent) and self.state in ("", town.state)
 
 
+@lru_cache(maxsize=20_000)
 def name_key(name: str) -> str:
     """One spelling for case, accents, hyphens and "St."."""
     letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold().translate(_LETTERS)))
@@ -60,6 +61,7 @@ def area_named(name: str) -> Town | None:
     return _areas().get(name_key(name))
 
 
+@lru_cache(maxsize=20_000)
 def regions_named(name: str) -> list[Region]:
     """Abbreviations count in capitals only: "IN" is Indiana and "In" is not."""
     return _regions().get(name.replace(".", ""), []) or _regions().get(name_key(name), [])
@@ -87,11 +89,6 @@ def prefectures() -> dict[str, str]:
 @cache
 def japanese_landmarks() -> dict[str, str]:
     return {name: town for town, names in _tables()["japanese_landmarks"].items() for name in names.split()}
-
-
-def town_points(min_population: int) -> set[tuple[float, float]]:
-    rows = (line.split(b"\t") for line in _town_lines() if line.endswith(b"\t"))
-    return {(float(row[4]), float(row[5])) for row in rows if int(row[6]) >= min_population}
 
 
 @cache

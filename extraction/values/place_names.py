@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import cache
+from itertools import groupby
 from typing import NamedTuple
 
 import simplemma
@@ -23,6 +24,9 @@ room tba street downtown hilton marriott sheraton plaza lake beach garden royal 
 _EVERYDAY_WORDS = STOP_WORDS | set(MONTHS) | {month[:3] for month in MONTHS} | set(_EVERYDAY.split())
 _WELL_KNOWN_POPULATION = 50_000
 _LONGEST_NAME_WORDS = 5
+# These are also the codes of states and countries.
+_NEVER_NAMES = _EVERYDAY_WORDS - {"in", "or", "on", "me", "us"}
+_NOT_IN_NAME = re.compile(r"[^\w .'’ʻ-]|\d| - |[a-z]{3}\. ")
 
 
 class Sureness(IntEnum):
@@ -82,13 +86,7 @@ def _latin_names(text: str) -> Iterator[_Name]:
             continue
         for last in reversed(words[index : index + _LONGEST_NAME_WORDS]):
             name = text[first.start() : last.end()]
-            if re.search(r"[^\w .'’ʻ-]|\d| - |[a-z]{3}\. ", name) or name.lower() in _EVERYDAY_WORDS - {
-                "in",
-                "or",
-                "on",
-                "me",
-                "us",
-            }:
+            if _NOT_IN_NAME.search(name) or name.lower() in _NEVER_NAMES:
                 continue
             area = gazetteer.area_named(name)
             towns = gazetteer.towns_named(name) if len(name) > 2 and last[0] not in STOP_WORDS else ()
@@ -186,28 +184,37 @@ def _is_common_word(name: str) -> bool:
 
 
 @cache
-def _japanese_names() -> re.Pattern[str]:
+def _japanese_names() -> dict[str, list[str]]:
+    """By first character, longest first."""
     stems = {name[:-1] for name in (*gazetteer.municipalities(), *gazetteer.prefectures()) if len(name) > 2}
     names = {*gazetteer.municipalities(), *gazetteer.prefectures(), *gazetteer.japanese_landmarks(), *stems}
-    return re.compile("|".join(sorted(names - {"北海"}, key=lambda name: (-len(name), name))))
+    ordered = sorted(names - {"北海"}, key=lambda name: (name[0], -len(name)))
+    return {first: list(group) for first, group in groupby(ordered, lambda name: name[0])}
+
+
+def _japanese_names_at(text: str, starts: list[int]) -> Iterator[tuple[int, int, str]]:
+    end = 0
+    for start in starts:
+        name = next((name for name in _japanese_names().get(text[start], ()) if text.startswith(name, start)), None)
+        if name and start >= end:
+            end = start + len(name)
+            yield start, end, name
 
 
 def _japanese_towns(text: str) -> Iterator[Named]:
     if text.isascii():
         return
     words = list(split_words(text))
-    starts = {word.start for word in words}
     proper = {word.start: word for word in words if word.part == "name"}
     ends = {word.end for word in words}
-    matches = [match for match in _japanese_names().finditer(text) if match.start() in starts]
-    stated = {match[0] for match in matches if match[0] in gazetteer.prefectures()}
-    for match in matches:
-        name = match[0]
+    matches = list(_japanese_names_at(text, [word.start for word in words]))
+    stated = {name for *_, name in matches if name in gazetteer.prefectures()}
+    for start, end, name in matches:
         landmark = gazetteer.japanese_landmarks().get(name)
         is_full = name in gazetteer.municipalities()
         prefecture = next((p for p in gazetteer.prefectures() if name in (p, p[:-1])), None)
         # 中央 and 大学 are also towns, but MeCab knows when they are not names.
-        if not (is_full or landmark or name in stated or (match.start() in proper and match.end() in ends)):
+        if not (is_full or landmark or name in stated or (start in proper and end in ends)):
             continue
         if prefecture:
             full_names = [gazetteer.prefectures()[prefecture]]
@@ -219,8 +226,8 @@ def _japanese_towns(text: str) -> Iterator[Named]:
         cities = [town for town in towns if town in gazetteer.municipalities().get(full_names[0], [])]
         if len(towns := cities or towns) == 1:
             sureness = Sureness.QUALIFIED if is_full else Sureness.PART_OF_NAME
-            yield Named(*match.span(), towns[0], Sureness.REGION if prefecture else sureness)
-    covered = {position for match in matches for position in range(*match.span())}
+            yield Named(start, end, towns[0], Sureness.REGION if prefecture else sureness)
+    covered = {position for start, end, _ in matches for position in range(start, end)}
     for word in proper.values():
         abroad = sorted(gazetteer.towns_named(text[word.start : word.end]), key=_prominence, reverse=True)
         is_chinese_namesake = abroad and abroad[0].population < 2_000_000 and text[word.start] > "ヿ"

@@ -3,6 +3,7 @@
 import math
 import zlib
 from collections import Counter
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ TERM = np.dtype([("index", "<i4"), ("weight", "<f4")])
 Vector = NDArray[np.void]
 
 
+@lru_cache(maxsize=100_000)
 def term_index(word: str) -> int:
     """Hashing needs no shared vocabulary, so a new page changes no other page's vector."""
     return zlib.crc32(word.encode()) % DIMENSIONS

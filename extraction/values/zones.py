@@ -35,7 +35,7 @@ _AMBIGUOUS = ("CST", "IST")
 _ABBREVIATIONS = [name for name in (*_REGION_OF, *_HOURS, *_AMBIGUOUS) if name.isupper()]
 
 ZONE = re.compile(
-    r"(?<![A-Za-z])(?:(?P<aoe>(?i:A\.?o\.?E\b|any ?where[ -](?:on|in)[ -](?:the )?(?:earth|world)))"
+    r"(?=[A-Za日])(?<![A-Za-z])(?:(?P<aoe>(?i:A\.?o\.?E\b|any ?where[ -](?:on|in)[ -](?:the )?(?:earth|world)))"
     r"|(?:UTC|GMT)(?:\s?(?P<sign>[+-])\s?(?P<hours>1[0-4]|0?\d)(?::?(?P<minutes>[0-5]\d))?(?![\d:]))?"
     rf"|(?P<name>{'|'.join(_ABBREVIATIONS)}|日本時間|日本標準時)"
     r"|(?:US |U\.S\. |Central (?=Europe))?(?P<place>[A-Z][A-Za-z]+(?: (?:York|Kong|Angeles))?)"

@@ -15,6 +15,7 @@ from portal.jobs import queue
 from portal.jobs.models import Job, Task
 from portal.jobs.runner import run_job
 from portal.pages.parsers import Parsers
+from portal.pages.reader import collect_garbage_seldom
 from portal.problems import wording
 from portal.text import one_line
 
@@ -40,6 +41,7 @@ def say(message: str) -> None:
 
 def run_with_progress(job: Job, *, parsers: Parsers | None = None) -> dict[str, int]:
     """Ctrl-C cancels what is left. Failures are listed with their causes."""
+    collect_garbage_seldom()
     console = Console(stderr=True)
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:

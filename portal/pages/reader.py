@@ -1,5 +1,6 @@
 """What runs in the worker processes: bytes in, plain data out. Nothing here touches Django."""
 
+import gc
 import json
 import multiprocessing
 import os
@@ -66,6 +67,11 @@ class Survey:
     trouble: Trouble | None
 
 
+def collect_garbage_seldom() -> None:
+    """A page is many small objects that die together; the default looks at them again and again."""
+    gc.set_threshold(100_000, 5, 20)
+
+
 def start_worker() -> None:
     """A worker must not outlive a parent that was killed."""
 
@@ -74,6 +80,7 @@ def start_worker() -> None:
             parent.join()
             os._exit(1)
 
+    collect_garbage_seldom()
     threading.Thread(target=leave_with_parent, daemon=True).start()
 
 

@@ -15,7 +15,7 @@ from portal.pages import knowledge
 from portal.pages.facts import fact_of, fill_ranking_columns, number_rounds, same_fact
 from portal.pages.geocoding import question_key
 from portal.pages.knowledge import Published
-from portal.pages.models import Change, Contents, Correction, Field, Geocoded, Page, Record, Statement
+from portal.pages.models import Change, Contents, Correction, Field, Geocoded, Page, Record, Statement, Tally
 from portal.pages.signals import correction_overtaken
 
 # A value with a label of its own is at least this sure; one from a sentence is not.
@@ -30,24 +30,34 @@ def settle(record: Record, *, page_changed: bool = False, only_known: bool = Fal
     """With `page_changed`, values that differ are news; with `only_known`, only those that had a value before."""
     tally = knowledge.lock(record.theme)
     known = knowledge.published(record.theme)
-    pages, statements = list(record.pages.all()), list(record.statements.all())
-    fields = found_fields(record, pages, statements, known)
+    pages = list(record.pages.all())
+    fields = found_fields(record, pages, list(record.statements.all()), known)
     if page_changed:
         _note_changes(record, fields, known.dictionary, only_known)
     _apply_corrections(record, fields, known, page_changed)
+    Field.objects.filter(record=record).delete()
+    terms = Contents.objects.filter(page__in=pages).values_list("terms", flat=True)
+    _save(record, pages, fields, list(terms), known, tally)
+
+
+def settle_new(page: Page, terms: bytes, known: Published, tally: Tally) -> None:
+    """A record that was just made for a page has nothing else to look up."""
+    _save(page.record, [page], found_fields(page.record, [page], [], known), [terms], known, tally)
+
+
+def _save(
+    record: Record, pages: list[Page], fields: dict[Slot, Field], terms: list[Any], known: Published, tally: Tally
+) -> None:
     ordered = [
         field for key in dict.fromkeys(key for key, _ in fields) for (other, _), field in fields.items() if other == key
     ]
     for order, field in enumerate(ordered):
         field.record, field.theme_id, field.order = record, record.theme_id, order
         fill_ranking_columns(known.dictionary.by_key[field.attribute], field)
-    Field.objects.filter(record=record).delete()
     Field.objects.bulk_create(ordered)
     if not record.series:
         record.name = next((page.name for page in pages if page.name), "") or record.name
-    vectors = [
-        vector_from_bytes(terms) for terms in Contents.objects.filter(page__in=pages).values_list("terms", flat=True)
-    ]
+    vectors = list(map(vector_from_bytes, terms))
     stated = " ".join([record.name, *record.tags, *(field.text for field in ordered if not field.page_id)])
     record.terms = sum_of([*vectors, *vectors, vector_of(stated)]).tobytes()
     record.checked_at = max((page.checked_at for page in pages), default=None)

@@ -12,7 +12,7 @@ from portal.pages import knowledge
 from portal.pages.knowledge import Published
 from portal.pages.models import Candidate, Contents, Page, Record, Tally
 from portal.pages.reader import Findings, Raw, Survey
-from portal.pages.settling import settle
+from portal.pages.settling import settle, settle_new
 from portal.pages.snapshots import digest_of, take_snapshot
 from portal.problems import ProblemError
 
@@ -35,9 +35,9 @@ def store(
     theme: Theme, arrival: Arrival, *, record: Record | None = None, chosen: bool = True, pasted: bool = False
 ) -> Page:
     """Call it in a transaction. A page `chosen` by a person is listed whatever it holds; another must fit the theme."""
-    knowledge.lock(theme)
+    tally, known = knowledge.lock(theme), knowledge.published(theme)
     page = theme.pages.select_related("record").filter(key=arrival.key).first()
-    is_new = page is None
+    is_new, is_new_record = page is None, page is None and record is None
     if page is None:
         if record is None:
             fits = chosen or belongs(theme, arrival)
@@ -66,15 +66,18 @@ def store(
     page.checked_at, page.problem = clock.now(), None
     # Were it read with a newer dictionary than before, the difference would pass for news.
     was_stale = page.stale
-    apply_findings(page, arrival.survey.findings, arrival.read_with)
+    apply_findings(page, arrival.survey.findings, is_stale=arrival.read_with.version != known.version)
     page.save()
-    settle(page.record, page_changed=is_changed and not is_new, only_known=was_stale)
+    if is_new_record:
+        settle_new(page, arrival.survey.terms, known, tally)
+    else:
+        settle(page.record, page_changed=is_changed and not is_new, only_known=was_stale)
     return page
 
 
-def apply_findings(page: Page, findings: Findings, read_with: Published) -> None:
+def apply_findings(page: Page, findings: Findings, *, is_stale: bool) -> None:
     page.name, page.year, page.found = findings.name, findings.year, findings.fields
-    page.stale = read_with.version != knowledge.published(page.theme).version
+    page.stale = is_stale
 
 
 def mark_checked(page: Page, problem: ProblemError | None) -> None:

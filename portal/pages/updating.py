@@ -76,8 +76,7 @@ def _store_findings(
     if isinstance(findings, ProblemError):
         current.update(stale=False, problem=findings.stored)
         return
-    page.theme = theme
-    apply_findings(page, findings, known)
+    apply_findings(page, findings, is_stale=known.version != knowledge.published(theme).version)
     if current.update(name=page.name, year=page.year, found=page.found, stale=page.stale):
         record = Record.objects.get(pages=page)
         record.theme = theme

@@ -1,0 +1,1 @@
+"""Measurements. Each prints its figures as JSON; times are compared within one run."""

@@ -1,0 +1,66 @@
+"""Reading pages, against trafilatura on the same pages.
+
+uv run python -m benchmarks.speed FOLDER
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import trafilatura
+
+from benchmarks.scratch import set_up
+from extraction import dictionary, words
+from tests.processes import Portal
+
+ROUNDS = 3
+BASELINE = """import sys, pathlib, trafilatura
+for path in pathlib.Path(sys.argv[1]).rglob("*.html"): trafilatura.extract(path.read_bytes())"""
+
+
+def seconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def in_process(folder: Path) -> dict[str, float]:
+    from attrdict.themes import open_theme
+    from portal.collect.arrivals import raw_from_file
+    from portal.collect.files import files_under
+    from portal.pages import knowledge, reader
+    from portal.pages.parsers import Parsers
+
+    known = knowledge.published(open_theme("cfp")).packed
+    with Parsers() as parsers:
+        pages = [raw_from_file(file, parsers) for file in files_under(folder)]
+    reader.collect_garbage_seldom()
+    ours = theirs = 0.0
+    # The first round fills the stylesheet cache. The two take turns, so that both meet the same machine.
+    for is_timed in (False, *[True] * ROUNDS):
+        # Meeting the same sentences again would flatter us.
+        for cached in (dictionary.spelled, words.label_words, words._japanese_words):
+            cached.cache_clear()
+        for raw in pages:
+            ours += is_timed * seconds(partial(reader.read, raw, known, ""))
+            theirs += is_timed * seconds(partial(trafilatura.extract, raw.body))
+    each = 1000 / len(pages) / ROUNDS
+    return {"pages": len(pages), "ms_a_page": ours * each, "trafilatura_ms": theirs * each, "ratio": ours / theirs}
+
+
+def cold(folder: Path) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as home:
+        ours = seconds(lambda: Portal(home).run("collect", folder))
+    theirs = seconds(lambda: subprocess.run([sys.executable, "-c", BASELINE, folder], check=True))
+    return {"cold_seconds": ours, "trafilatura_seconds": theirs, "cold_ratio": ours / theirs}
+
+
+if __name__ == "__main__":
+    with set_up():
+        figures = in_process(Path(sys.argv[1])) | cold(Path(sys.argv[1]))
+    print(json.dumps({name: round(value, 2) for name, value in figures.items()}))
