@@ -83,6 +83,8 @@ def choose(proposals: list[Field], dictionary: Dictionary) -> list[Field]:
                 ]
         else:
             chosen[key] += _all_distinct(fields)
+    for field in (field for fields in chosen.values() for field in fields):
+        field.label_spans = list(dict.fromkeys(field.label_spans))
     groups = sorted(filter(None, chosen.values()), key=lambda fields: min(field.position for field in fields))
     return [field for fields in groups for field in fields]
 
@@ -133,8 +135,8 @@ def _one_a_round(entry: Entry, fields: list[Field]) -> tuple[list[Field], list[F
         kept += [best] if same is best else []
         passed_over += [field for field in rivals if field is not same and not _absorb(same, field)]
     kept.sort(key=lambda field: field.position)
-    for field in fields:
-        if field not in valued and field.label and entry.kind == Kind.PLACE:
+    for field in fields if entry.kind == Kind.PLACE else ():
+        if field.label and not is_located(field.value):
             _absorb_label(kept[0], field)
     return kept, [field for field in passed_over if not any(_agree(field.value, other.value) for other in kept)]
 
@@ -171,7 +173,7 @@ def _absorb(winner: Field, loser: Field) -> bool:
 
 def _absorb_label(winner: Field, loser: Field) -> None:
     winner.label = winner.label or loser.label
-    winner.label_spans += [span for span in loser.label_spans if span not in winner.label_spans]
+    winner.label_spans += loser.label_spans
 
 
 def _agree(first: dict[str, Any] | None, second: dict[str, Any] | None) -> bool:

@@ -17,7 +17,7 @@ from extraction.words import has_japanese, width
 MAX_WIDTH = 64
 
 _COLON = re.compile(r"(?<!\d):|:(?!\d)")
-_NEXT_PAIR = re.compile(r"(?:\s[|/•·]\s|;\s|\s\s)\s*(?=[^\W\d][^:|;/\d]{1,24}:\s?\S)")
+_NEXT_PAIR = re.compile(r"(?:\s[|/•·]\s|;\s|(?<!\s)\s\s)\s*+(?=[^\W\d][^:|;/\d]{1,24}:\s?\S)")
 _BRACKETED = re.compile(r"[^\w【\[]*[【\[<《〈]([^】\]>》〉]{2,30})[】\]>》〉]")
 _SPACED = re.compile(r"[\W\d]*?((?:[\u3400-\u9fff][ \u3000]+){1,3}[\u3400-\u9fff]|[^\s\d]{2,14})(?:\u3000|  )\s*(?=\S)")
 _MARKED = re.compile(r"[■□◆◇●○◎★☆▼▽#=]|\d\d?\.\s?\D")

@@ -1,6 +1,7 @@
 """A page's dates, with struck and extended ones folded into the date that replaced them."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 
 from extraction.document import Block, Document, Span
@@ -48,26 +49,25 @@ def _mentions_in(document: Document, block: Block) -> list[Mention]:
     struck = _struck_spans(block)
     if not struck:
         return _read(document, line, block.start)
-    masked = list(line)
+    masked, parted = list(line), _parted(block, line)
     for span in struck:
         masked[span.start - block.start : span.end - block.start] = " " * span.length
     live = _read(document, "".join(masked), block.start)
     if not any(mention.written.first for mention in live):
         # With nothing in its place, a strike only says that the day has passed.
-        found = _read(document, _parted(document, block, line), block.start)
+        found = _read(document, parted, block.start)
         for mention in found:
-            mention.struck = any(span.overlaps(mention.span) for span in struck)
+            mention.struck = any(run.style.struck for run in document.runs_in(mention.span))
         return found
     found = list(live)
     for span in struck:
         gone = [
             m
-            for m in _read(
-                document, _parted(document, block, line)[span.start - block.start : span.end - block.start], span.start
-            )
+            for m in _read(document, parted[span.start - block.start : span.end - block.start], span.start)
             if m.written.first
         ]
-        host = next((m for m in live if m.span.start - 3 <= span.end and span.start <= m.span.end + 3), None)
+        nearest = bisect_left(live, span.start, key=lambda mention: mention.span.end + 3)
+        host = next((m for m in live[nearest : nearest + 1] if m.span.start - 3 <= span.end), None)
         if host and host.written.first and not gone:
             day = host.written.last or host.written.first
             for number in re.findall(r"(?<![\d:])\d\d?(?![\d:])", document.folded_of(span)):
@@ -79,7 +79,7 @@ def _mentions_in(document: Document, block: Block) -> list[Mention]:
     return sorted(found, key=lambda mention: mention.span.start)
 
 
-def _parted(document: Document, block: Block, line: str) -> str:
+def _parted(block: Block, line: str) -> str:
     """<s>3 May 2027</s><s>10 May 2027</s> glues a year to a day. The year gives up its digits to keep offsets."""
     for run in block.runs[1:]:
         cut = run.start - block.start
@@ -136,7 +136,9 @@ def _absorb(document: Document, mentions: list[Mention], later: Mention) -> bool
         and 0 < (_day_of_year(old) - _day_of_year(current)) % 372 < 100
     ):
         current, old = old, current
-    current.replaced += [*old.replaced, old.written]
+    # The longer list is the one that grows, so that a long chain is not copied at each link.
+    shorter, current.replaced = sorted((current.replaced, old.replaced), key=len)
+    current.replaced += [*shorter, old.written]
     current.extent = Span(min(earlier.extent.start, later.extent.start), max(earlier.extent.end, later.extent.end))
     mentions[-1] = current
     return True

@@ -101,8 +101,13 @@ class Cascade:
 
 def _matching_declarations(markup: Markup, stored_sheets: Mapping[str, str]) -> dict[int, list[Declarations]]:
     """Each element's declaration blocks, weakest first."""
-    present = {f".{name}" for element in markup.elements for name in element.get("class", "").split()}
-    present |= {f"#{element.get('id')}" for element in markup.elements if element.get("id")}
+    named: dict[str, list[int]] = defaultdict(list)
+    for element_id, element in enumerate(markup.elements):
+        for name in element.get("class", "").split():
+            named[f".{name}"].append(element_id)
+        if own_id := element.get("id"):
+            named[f"#{own_id}"].append(element_id)
+    present = set(named)
     rules = [
         rule
         for sheet in sheets_in_order(markup, stored_sheets)
@@ -112,7 +117,7 @@ def _matching_declarations(markup: Markup, stored_sheets: Mapping[str, str]) -> 
     ]
     blocks: dict[int, list[Declarations]] = defaultdict(list)
     for rule in sorted(rules, key=lambda rule: rule.specificity):
-        for element_id in markup.select(rule.selector):
+        for element_id in named[rule.selector] if rule.selector in rule.needs else markup.select(rule.selector):
             blocks[element_id].append(rule.declarations)
     for element_id, element in enumerate(markup.elements):
         if inline := element.get("style"):

@@ -15,6 +15,7 @@ from extraction.values.dates import Period, period_of
 from extraction.values.places import read_place
 
 _DATES = (Kind.DATE,)
+_LONGEST_EXTENSION_DAYS = 45
 _SUBJECT = re.compile(
     r"^\W*(?:The )?([\w -]{6,50}?) (?:is|are|has been)\b|((?:[\u3400-\u9fff〆ァ-ー][しめりみの]?){2,12})は[、,\s]*$"
 )
@@ -41,6 +42,7 @@ class DateFinder:
         self._prefer_first_list()
         self.event_claims = self._settle_event()
         """Every place where the page states its headline date, likeliest first."""
+        self._follow_announced_extensions()
 
     def fields(self) -> list[Field]:
         others = [claim for claim in self.claims if claim.entry.role != Role.HEADLINE]
@@ -240,6 +242,20 @@ class DateFinder:
             if starts and claim.pair.mention.span.start > starts[-1] + 1500:
                 claim.confidence -= 0.12
 
+    def _follow_announced_extensions(self) -> None:
+        """Organisers announce an extension in a sentence, and forget the list of dates."""
+        period_by_claim = ((c, self.reading.calendar.period(c.pair, is_event=False)) for c in self.claims)
+        days = [(claim, period[1]) for claim, period in period_by_claim if period]
+        listed = [(claim, day) for claim, day in days if claim.origin == "label"]
+        spoken = [(claim, day) for claim, day in days if claim.origin == "sentence" and claim.entry.role == Role.MAIN]
+        for claim, day in spoken[:20]:
+            own = {other_day: other for other, other_day in listed if other.entry is claim.entry}
+            is_announced = claim.pair.clause and EXTENDED.search(self._text(claim.pair.clause))
+            if is_announced and len(own) == 1 and all(day != other_day for _, other_day in listed):
+                ((old_day, old),) = own.items()
+                if 0 < (day - old_day).days <= _LONGEST_EXTENSION_DAYS:
+                    claim.origin, claim.label, claim.confidence = "label", old.label, old.confidence + 0.01
+
     def _settle_event(self) -> list[Claim]:
         calendar = self.reading.calendar
         stated = [
@@ -325,7 +341,7 @@ class DateFinder:
             return None
         line = self.document.block_at(pair.mention.span.start).span
         confidence = claim.confidence - 0.1 * pair.mention.struck
-        said = " ".join(self._text(span)[:300] for span in (line, *(pair.crossing or ())))
+        said = " ".join(self._text(Span(start, min(end, start + 300))) for start, end in (line, *(pair.crossing or ())))
         confidence += 0.03 * bool(pair.mention.replaced or EXTENDED.search(said))
         field = self.reading.field(
             claim.entry.key,

@@ -11,7 +11,7 @@ from extraction.reading import Field, Reading
 from extraction.values.typed import read_value
 
 ORIGIN = "learner"
-_LEAST_CHANCE = 0.3
+LEAST_CHANCE = 0.3
 _LEAST_CHANCE_BESIDE_RULES = 0.9
 # On a site that nobody taught, the learner fills blanks and does not overrule the dictionary's cues.
 _CEILING_BESIDE_RULES = 0.5
@@ -29,7 +29,7 @@ def taught_fields(
             continue
         chances = classifier.chances(features)
         has_rules, is_taught = bool(entry.cues), site in model.taught_sites[key]
-        least = _LEAST_CHANCE_BESIDE_RULES if has_rules else _LEAST_CHANCE
+        least = _LEAST_CHANCE_BESIDE_RULES if has_rules else LEAST_CHANCE
         keys: set[str] = set()
         for index in np.argsort(-chances, kind="stable")[: _MAX_VALUES if entry.role == Role.ANY else 1]:
             unit, chance = units[index], float(chances[index])

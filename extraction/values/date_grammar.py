@@ -1,6 +1,7 @@
 """Finds dates in one line of folded text. Years may be missing; `dates` settles them against the page."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
@@ -114,8 +115,10 @@ def find_dates(text: str, *, japanese: bool = False) -> list[Written]:
             found.append(point)
         if not _DAY_FIRST.match(text, _skip_between(text, found[-1].end)):
             _take_last_days(text, found[-1])
+    exact = list(found)
     for match in _VAGUE.finditer(text) if _MIGHT_BE_VAGUE.search(text.lower()) else ():
-        if not any(match.start() < date.end and date.start < match.end() for date in found):
+        following = bisect_right(exact, match.start(), key=lambda date: date.end)
+        if following == len(exact) or exact[following].start >= match.end():
             found.append(Written(match.start(), match.end(), None))
     return sorted(found, key=lambda date: date.start)
 

@@ -150,3 +150,16 @@ def test_windows_characters_under_a_shift_jis_label():
 
     page = "<meta charset=Shift_JIS><p>②原稿締切：2027年3月5日 12:00（日本時間）髙".encode("cp932")
     assert [field.value["utc"] for field in find_fields(reading_of(page), starter())] == ["2027-03-05T03:00Z"]
+
+
+@pytest.mark.parametrize(
+    ("news", "listed", "right"),
+    [
+        ("The paper deadline has been extended to 19 March 2027.", "Paper deadline: 5 March 2027", "2027-03-19"),
+        ("論文の投稿締切を2027年3月19日まで延長しました。", "投稿締切: 2027年3月5日", "2027-03-19"),
+        ("The paper deadline has been extended to 1 March 2027.", "Paper deadline: 5 March 2027", "2027-03-05"),
+        ("The poster deadline has been extended to 19 March 2027.", "Paper deadline: 5 March 2027", "2027-03-05"),
+    ],
+)
+def test_an_extension_announced_in_a_sentence_outranks_the_list_that_it_outdates(news, listed, right):
+    assert days_in(f"<p>{news}</p><h2>Important Dates</h2><ul><li>{listed}</ul>") == [right]

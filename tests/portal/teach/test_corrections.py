@@ -98,7 +98,7 @@ def shop(site, collect, pages):
 
 def test_corrections_teach_the_other_pages_and_undoing_unteaches(site, collect, correct, client, work):
     makers = ["Aspen Works", "Birch Tools", "Cedar Forge", "Dogwood Mill", "Elm Foundry"]
-    theme, records = shop(
+    _theme, records = shop(
         site, collect, (f"<h1>Kettle {n}</h1><p>Sturdy<p class=m>{maker}<p>In stock" for n, maker in enumerate(makers))
     )
     for record, maker in zip(records[:3], makers, strict=False):

@@ -1,0 +1,21 @@
+"""The product's command with one guide to links taken away, for scoring what that guide adds.
+
+MYPORTAL="uv run python -m benchmarks.following anchors|cues" python3 SCORE.PY sites
+"""
+
+import os
+import sys
+from unittest.mock import patch
+
+import django
+
+from portal import cli
+
+STAND_INS = {"anchors": ("Expectations", None), "cues": ("_cued", 0)}
+
+if __name__ == "__main__":
+    os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
+    django.setup()
+    name, answer = STAND_INS[sys.argv[1]]
+    with patch(f"portal.collect.following.{name}", return_value=answer):
+        sys.exit(cli.main(sys.argv[2:]))

@@ -1,0 +1,96 @@
+"""A member keeps collecting and correcting while the portal's processes and database are knocked over."""
+
+import json
+import random
+import time
+from contextlib import suppress
+from http.client import HTTPException
+from http.cookiejar import CookieJar
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, build_opener
+
+from tests.processes import free_port, wait_for
+from tests.support import call_page
+
+AUDIT = """from django.db.models import Count
+print(json.dumps({
+    "sources": list(Record.objects.values_list("source", flat=True)),
+    "failed": list(Task.objects.filter(state="failed").values_list("source", flat=True)),
+    "without_fields": Record.objects.exclude(fields__attribute="paper_deadline").count(),
+    "stored_twice": Page.objects.annotate(n=Count("snapshots")).exclude(n=1).count(),
+    "corrections": list(Correction.objects.values_list("text", flat=True)),
+}))"""
+
+
+class Ordeal:
+    def __init__(self, portal, site, workers=0):
+        self.portal, self.site, self.port = portal, site, free_port()
+        self.chance, self.accepted, self.corrected = random.Random(0), [], []
+        self._cookies = CookieJar()
+        self._browser = build_opener(HTTPCookieProcessor(self._cookies))
+        self._options = ["--no-worker"] if workers else []
+        self.server = self._serve()
+        self.workers = [portal.start("worker") for _ in range(workers)]
+        self._browser.open(portal.link).read()
+
+    def _serve(self):
+        return self.portal.serve("--port", self.port, *self._options)
+
+    def get(self, path):
+        with self._browser.open(self.portal.url + path, timeout=60) as response:
+            return response.read().decode()
+
+    def post(self, path, **data):
+        """Whether the portal accepted it."""
+        token = next(cookie.value for cookie in self._cookies if "csrf" in cookie.name)
+        with suppress(OSError, HTTPException):
+            body = urlencode(data | {"csrfmiddlewaretoken": token}).encode()
+            with self._browser.open(self.portal.url + path, body, timeout=60) as response:
+                return response.status == 200
+        return False
+
+    def add_work(self, pages=6):
+        first = len(self.site.pages)
+        urls = [self.site.serve(f"/{n}/", call_page(f"Conf{n} 2027")) for n in range(first, first + pages)]
+        if self.post("/add/", urls="\n".join(urls), theme="cfp"):
+            self.accepted += urls
+        if self.post("/records/1/correct/", attribute="topics", text=f"Correction {first}"):
+            self.corrected.append(f"Correction {first}")
+
+    def kill_one(self):
+        time.sleep(self.chance.random() * 1.5)
+        victim = self.chance.choice([self.server, *self.workers])
+        victim.kill()
+        victim.wait()
+        if victim is self.server:
+            self.server = self._serve()
+        else:
+            self.workers[self.workers.index(victim)] = self.portal.start("worker")
+
+    def settle(self):
+        def is_idle():
+            with suppress(OSError):
+                return json.loads(self.get("/health/"))["open_jobs"] == 0
+
+        wait_for(is_idle, seconds=600)
+
+    def audit(self):
+        self.settle()
+        stored = self.portal.python(AUDIT)
+        return {
+            "accepted": len(self.accepted),
+            "failed": len(set(stored["failed"]) & set(self.accepted)),
+            "lost": len(set(self.accepted) - {*stored["sources"], *stored["failed"]}),
+            "twice": len(stored["sources"]) - len(set(stored["sources"])) + stored["stored_twice"],
+            "half_done": stored["without_fields"],
+            "corrections": len(self.corrected),
+            "corrections_lost": len(set(self.corrected) - set(stored["corrections"])),
+        }
+
+    def limit_files_to(self, size):
+        """Writes past `size` then fail, as on a full disk, with no need to mount one. Linux only."""
+        import resource
+
+        resource.prlimit(
+            self.server.pid, resource.RLIMIT_FSIZE, (size or resource.RLIM_INFINITY, resource.RLIM_INFINITY)
+        )

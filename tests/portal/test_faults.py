@@ -1,0 +1,75 @@
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.ordeal import Ordeal
+from tests.processes import MANAGE, Portal
+from tests.support import call_page
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
+
+
+def assert_nothing_is_lost(ordeal):
+    audit = ordeal.audit()
+    assert min(audit["accepted"] - audit["failed"], audit["corrections"]) > 0
+    assert (audit["lost"], audit["twice"], audit["half_done"], audit["corrections_lost"]) == (0, 0, 0, 0)
+
+
+def test_two_workers_outlast_kills_and_a_restart_of_postgresql(tmp_path, postgresql, site):
+    with Portal(tmp_path / "home", DATABASE_URL=postgresql.new_database()) as portal:
+        portal.python("Milestone.objects.create(name='sample offered')")
+        ordeal = Ordeal(portal, site, workers=2)
+        ordeal.add_work()
+        ordeal.settle()
+        for _ in range(3):
+            ordeal.add_work()
+            ordeal.kill_one()
+        ordeal.add_work()
+        postgresql.control("restart")
+        ordeal.add_work()
+        assert_nothing_is_lost(ordeal)
+
+
+@linux_only
+def test_a_full_disk_loses_nothing_and_work_goes_on_when_there_is_room(portal, site):
+    ordeal = Ordeal(portal, site)
+    ordeal.add_work()
+    ordeal.settle()
+    ordeal.add_work(pages=20)
+    ordeal.limit_files_to(1)
+    accepted = len(ordeal.accepted)
+    ordeal.add_work()
+    assert len(ordeal.accepted) == accepted
+    assert "Conf0" in ordeal.get("/?state=all&q=Conf0")
+    time.sleep(1)
+    ordeal.limit_files_to(None)
+    ordeal.add_work()
+    assert_nothing_is_lost(ordeal)
+
+
+@linux_only
+def test_pages_past_the_limits_are_refused_under_a_cap_on_memory_and_time(portal, tmp_path):
+    folder = tmp_path / "pages"
+    folder.mkdir()
+    pages = {
+        "deep": "<div>" * 100_000,
+        "many": "<br>" * 400_000,
+        "large": "x" * 11 * 2**20,
+        "sheets": "".join(f"<link rel=stylesheet href={n}.css>" for n in range(200)),
+        "sound": call_page(),
+    }
+    for name, html in pages.items():
+        (folder / f"{name}.html").write_text(html)
+    capped = ["prlimit", f"--data={2**30}", "--cpu=60", sys.executable, MANAGE, "collect", folder]
+    said = subprocess.run(capped, env=portal.environment, capture_output=True, text=True, check=True).stderr
+    causes = {line.partition(".html: ")[0].rpartition("/")[2]: line for line in said.splitlines()}
+    for name, limit in {
+        "deep": "400 deep",
+        "many": "300,000 elements",
+        "large": "10 MB",
+        "sheets": "150 style",
+    }.items():
+        assert limit in causes[name]
+    assert "Records: 1. Failures: 4." in said
