@@ -8,6 +8,7 @@ A record is a page on which a grown value was found.
 import json
 import sys
 import time
+import timeit
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,7 +22,7 @@ from extraction.markup import Markup
 from extraction.reading import Reading
 from extraction.values.places import kilometres, read_place
 
-STRICT = Settings(headers=False, crossover=False, short_sides=False)
+STRICT = Settings(headers=False, crossover=False, short_sides=False, by_agreement=False)
 VARIANTS = {
     "strict": STRICT,
     "loose": replace(STRICT, window=3, threshold=500),
@@ -103,10 +104,9 @@ def seconds_for(count: int) -> float:
         prose = " ".join(WORDS[(number * 31 + step * step) % len(WORDS)] for step in range(200))
         maker = f"<p>Made at <b class=maker>{WORDS[number]} works</b> in {WORDS[-1 - number // 10]}</p>"
         pages.append(tokenise(Reading(lay_out(Markup(f"<h1>Item</h1><p>{prose}</p>{maker}".encode())))))
-    start = time.process_time()
-    grown = grow(pages, {"maker": Seeds(["Made"], [f"{word} works" for word in WORDS[:SEEDS]])})
-    assert len(grown.values["maker"]) == count - SEEDS
-    return time.process_time() - start
+    seeds = {"maker": Seeds(["Made"], [f"{word} works" for word in WORDS[:SEEDS]])}
+    assert len(grow(pages, seeds).values["maker"]) == count - SEEDS
+    return min(timeit.repeat(lambda: grow(pages, seeds), timer=time.process_time, number=1))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How many of the dates and places that people typed into ccf-deadlines are read.
 
-    uv run python benchmarks/typed_values.py FOLDER [--misses]
+    uv run python -m benchmarks.typed_values FOLDER [--misses]
 
 Exits with 1 when either share is under its floor.
 """

@@ -130,3 +130,10 @@ def chromium_path():
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     need(path, "Chromium")
     return path
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"portal", "postgresql"} & set(item.fixturenames):
+            item.add_marker("own_portal")

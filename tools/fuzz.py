@@ -21,18 +21,23 @@ with atheris.instrument_imports(include=["extraction"]):
 from benchmarks.scratch import set_up
 
 # Random bytes rarely spell a date or a tag, so most bytes stand for one of these.
-_DATES = "2027|0|1|5|12|24|29|31|99|May|Feb|Dec|Mon|th|-|/|.|:|,| | |(|)|AoE|UTC|+|PST|pm|to|and|令和|元|年|月|日|時|午後|~|TBA|'|²|٣"
-_PLACES = "Kobe|Japan|Paris|TX|USA|St.|New|York|online|hybrid|University of|京都|市|府|東京|大学|北海道|府中|,| | |(|)|-|İ|ß|.|\n"
+_DATES = (
+    "2027|0|1|5|12|24|29|31|99|May|Feb|Dec|Mon|th|-|/|.|:|,| | |(|)|AoE|UTC|+|PST|pm|to|and|"
+    "令和|元|年|月|日|時|午後|~|TBA|'|²|٣"
+)
+_PLACES = (
+    "Kobe|Japan|Paris|TX|USA|St.|New|York|online|hybrid|University of|"
+    "京都|市|府|東京|大学|北海道|府中|,| | |(|)|-|İ|ß|.|\n"
+)
 _STYLES = (
     "p|.a|#b|*|{|}|;|:|(|)|[|]|,|>|\\|'|\"| |/*|*/|@media|@import|url(|min-width|font|font-size|font-weight|display|"
     "var(|--x|calc(|1|.|9e9|em|px|%|bold|none|!important|:not(|:has(|:nth-child("
 )
 _PAGES = (
-    "<table>|<tr>|<td>|<th>|<td colspan=2>|<td rowspan=0>|</table>|<dl>|<dt>|<dd>|<ul>|<li>|</ul>|<h1>|<h2>|</h2>|<p>|<br>|"
-    "<b>|</b>|<s>|</s>|<pre>|<nav>|<title>|</title>|<a href=x>|</a>|\n| |: "
-    "|→|(|)|Paper deadline|Round 2|Notification|Venue|"
-    "Topics|Poster|extended to|will be held|in|5 May 2027|29 Feb|3-5 June|TBA|9999|12|Kobe, "
-    "Japan|締切|会場|5月5日|【|】|　|$5"
+    "<table>|<tr>|<td>|<th>|<td colspan=2>|<td rowspan=0>|</table>|<dl>|<dt>|<dd>|<ul>|<li>|</ul>|<h1>|<h2>|</h2>|"
+    "<p>|<br>|<b>|</b>|<s>|</s>|<pre>|<nav>|<title>|</title>|<a href=x>|</a>|\n| |: |→|(|)|Paper deadline|Round 2|"
+    "Notification|Venue|Topics|Poster|extended to|will be held|in|5 May 2027|29 Feb|3-5 June|TBA|9999|12|Kobe, Japan|"
+    "締切|会場|5月5日|【|】|　|$5"
 )
 
 

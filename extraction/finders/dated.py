@@ -38,11 +38,13 @@ class DateFinder:
             # On a page that is all about posters, the posters' dates are the main ones.
             self.dictionary = dictionary.without_sides()
             self.claims = [claim for pair in reading.pairs if (claim := self._claim(pair))]
+        announcements = self._announcements()
         self._give_sides_their_sections()
         self._prefer_first_list()
         self.event_claims = self._settle_event()
         """Every place where the page states its headline date, likeliest first."""
-        self._follow_announced_extensions()
+        for claim, entry in announcements:
+            self._follow_extension(claim, entry)
 
     def fields(self) -> list[Field]:
         others = [claim for claim in self.claims if claim.entry.role != Role.HEADLINE]
@@ -242,19 +244,41 @@ class DateFinder:
             if starts and claim.pair.mention.span.start > starts[-1] + 1500:
                 claim.confidence -= 0.12
 
-    def _follow_announced_extensions(self) -> None:
+    def _announcements(self) -> list[tuple[Claim, Entry]]:
+        return [
+            (claim, claim.entry)
+            for claim in self.claims
+            if claim.origin == "sentence"
+            and claim.entry.role == Role.MAIN
+            and claim.pair.clause
+            and EXTENDED.search(self._text(claim.pair.clause)[:500])
+        ][:20]
+
+    def _follow_extension(self, claim: Claim, entry: Entry) -> None:
         """Organisers announce an extension in a sentence, and forget the list of dates."""
-        period_by_claim = ((c, self.reading.calendar.period(c.pair, is_event=False)) for c in self.claims)
-        days = [(claim, period[1]) for claim, period in period_by_claim if period]
-        listed = [(claim, day) for claim, day in days if claim.origin == "label"]
-        spoken = [(claim, day) for claim, day in days if claim.origin == "sentence" and claim.entry.role == Role.MAIN]
-        for claim, day in spoken[:20]:
-            own = {other_day: other for other, other_day in listed if other.entry is claim.entry}
-            is_announced = claim.pair.clause and EXTENDED.search(self._text(claim.pair.clause))
-            if is_announced and len(own) == 1 and all(day != other_day for _, other_day in listed):
-                ((old_day, old),) = own.items()
-                if 0 < (day - old_day).days <= _LONGEST_EXTENSION_DAYS:
-                    claim.origin, claim.label, claim.confidence = "label", old.label, old.confidence + 0.01
+        period = self.reading.calendar.period
+        announced = period(claim.pair, is_event=False)
+        labelled = ((other, period(other.pair, is_event=False)) for other in self.claims if other.origin == "label")
+        listed = [(other, days[1]) for other, days in labelled if days]
+        own = {day: other for other, day in listed if other.entry is entry}
+        # Under a side's heading it is that side's, unless the section is a log of news.
+        if not announced or len(own) != 1 or not (claim.entry is entry or self._is_dated_news(claim.pair)):
+            return
+        ((old_day, old),) = own.items()
+        if 0 < (announced[1] - old_day).days <= _LONGEST_EXTENSION_DAYS and all(
+            announced[1] != day for _, day in listed
+        ):
+            claim.entry, claim.origin, claim.label, claim.confidence = entry, "label", old.label, old.confidence + 0.01
+
+    def _is_dated_news(self, pair: Pair) -> bool:
+        """Whether its sentence comes straight after a date with no label."""
+        before = self.reading.pairs[max(self.reading.pairs.index(pair) - 1, 0)]
+        return bool(
+            pair.sentence
+            and before is not pair
+            and not before.own
+            and pair.sentence.start - before.mention.extent.end < 4
+        )
 
     def _settle_event(self) -> list[Claim]:
         calendar = self.reading.calendar

@@ -16,6 +16,7 @@ PAPER_PAGES = 100_000
 LEAST_CONFIDENCE = 0.5
 CROSSED_SHARE, MAX_CROSSED = 0.1, 500
 _MAX_TEMPLATES = 300
+_AGREEING_VALUES = 5
 _MATCHES_A_PAGE = 1.5
 
 
@@ -28,6 +29,8 @@ class Settings:
     crossover: bool = True
     short_sides: bool = True
     """Ours: also try each template with its sides cut to the tokens nearest the value."""
+    by_agreement: bool = True
+    """Ours: known values that share a template vouch for it. θ outgrows any score when each value occurs once."""
     cycles: int = 4
 
 
@@ -160,7 +163,12 @@ class _Grower:
                             values
                         )
         threshold = self.settings.threshold * len(self.pages) / PAPER_PAGES
-        passing = [template for template in candidates if template_score(template, scores) >= threshold]
+        passing = [
+            template
+            for template, values in candidates.items()
+            if template_score(template, scores) >= threshold
+            or (self.settings.by_agreement and len(set(values)) >= _AGREEING_VALUES)
+        ]
         passing = sorted(
             passing, key=lambda template: (-len(set(candidates[template])), -template_score(template, scores), template)
         )[:_MAX_TEMPLATES]

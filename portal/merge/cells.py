@@ -1,6 +1,7 @@
 """A record's fields as the table and the viewer show them."""
 
 import dataclasses
+import re
 from datetime import date
 from urllib.parse import urlencode
 
@@ -16,6 +17,7 @@ from portal.pages.models import Field, Record
 
 MAX_TEXT = 160
 MAX_IN_CELL = 3
+_BULLET = re.compile(r"^\s*(?:[・•●○■◆]|[-*]\s)")
 
 
 @dataclasses.dataclass
@@ -34,7 +36,8 @@ class Shown:
 
 
 def show(record: Record, item: Field, *, is_deadline: bool) -> Shown:
-    text = Truncator(" · ".join(filter(None, map(str.strip, item.text[: MAX_TEXT * 3].splitlines())))).chars(MAX_TEXT)
+    lines = (_BULLET.sub("", line).strip() for line in item.text[: MAX_TEXT * 3].splitlines())
+    text = Truncator(" · ".join(filter(None, lines))).chars(MAX_TEXT)
     main = wording.value_in_words(item.value) or text
     # A deadline always shows the page's own words; a plain date or town would only say the same twice.
     says_more = text != main and (

@@ -158,6 +158,16 @@ def test_windows_characters_under_a_shift_jis_label():
         ("The paper deadline has been extended to 19 March 2027.", "Paper deadline: 5 March 2027", "2027-03-19"),
         ("論文の投稿締切を2027年3月19日まで延長しました。", "投稿締切: 2027年3月5日", "2027-03-19"),
         ("The paper deadline has been extended to 1 March 2027.", "Paper deadline: 5 March 2027", "2027-03-05"),
+        (
+            "<h2>News</h2><p>1 March 2027<p>The paper deadline has been extended to 19 March 2027.",
+            "Paper deadline: 5 March 2027",
+            "2027-03-19",
+        ),
+        (
+            "<h2>Posters</h2><p>The submission deadline has been extended to 19 March 2027.",
+            "Paper deadline: 5 March 2027",
+            "2027-03-05",
+        ),
         ("The poster deadline has been extended to 19 March 2027.", "Paper deadline: 5 March 2027", "2027-03-05"),
     ],
 )
