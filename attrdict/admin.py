@@ -130,6 +130,9 @@ class AttributeAdmin(admin.ModelAdmin):
         ),
     ]
 
+    class Media:
+        css = {"all": ["dictionary.css"]}
+
     @admin.display(description=_("names"))
     def known_names(self, attribute: Attribute) -> str:
         if attribute.merged_into:

@@ -6,6 +6,7 @@ A record is a page on which a grown value was found.
 """
 
 import json
+import re
 import sys
 import time
 import timeit
@@ -20,7 +21,6 @@ from extraction.learn.bootcross import Seeds, Settings, grow
 from extraction.learn.tokens import tokenise
 from extraction.markup import Markup
 from extraction.reading import Reading
-from extraction.values.places import kilometres, read_place
 
 STRICT = Settings(headers=False, crossover=False, short_sides=False, by_agreement=False)
 VARIANTS = {
@@ -54,33 +54,27 @@ def books(corpus: Path) -> Subject:
     return Subject("books", rows, seeds, lambda key, text, _row: key_of(text) in known[key])
 
 
-def recipes(corpus: Path) -> Subject:
-    rows = rows_of(corpus, "recipes")
-    seeds = {"title": Seeds(["Title", "Recipe"], [row["title"] for row in rows[::13][:SEEDS]])}
-    titles = {key_of(row["title"]) for row in rows}
-    return Subject("recipe titles", rows, seeds, lambda _key, text, _row: key_of(text) in titles)
-
-
-def japanese_venues(corpus: Path) -> Subject:
-    """Seeds are the labelled venues that the built-in dictionary reads. A value is right if it lies at the meeting."""
-    from extraction.fields import find_fields
-    from tests.support import starter
+def ingredients(corpus: Path) -> Subject:
+    """A value is right if it stands in the page's labelled list."""
+    values = ["salt", "sugar", "garlic", "olive oil", "butter", "eggs", "onion", "water", "milk", "black pepper"]
 
     def is_right(_key: str, text: str, row: Row) -> bool:
-        place = read_place(text)
-        if not place or place["lat"] is None or row.get("lat") is None:
-            return bool(place and place["online"] and row["city"] == "online")
-        return bool(kilometres(place["lat"], place["lon"], row["lat"], row["lon"]) < 40)
+        return any(key_of(text) in key_of(line) for line in row["ingredients"])
 
-    rows = [row for row in rows_of(corpus, "cfp") if row["lang"] == "ja"]
-    venues = (
-        field.text
-        for row in rows
-        for field in find_fields(reading_of(row), starter())
-        if field.attribute == "venue" and field.label and len(field.text) < 30 and is_right("", field.text, row)
+    return Subject("ingredients", rows_of(corpus, "recipes"), {"item": Seeds(["Ingredients"], values)}, is_right)
+
+
+def affiliations(corpus: Path) -> Subject:
+    """With no labels for these, a value counts as right if it is worded as an institution."""
+    rows = [row for file in ("labels.jsonl", "unlabelled.jsonl") for row in rows_of(corpus, "cfp", file)]
+    names = ("東京", "京都", "大阪", "筑波", "東北", "名古屋", "九州", "北海道", "早稲田", "明治")
+    institution = re.compile("(?:大学?|大学院|研|研究所|機構|高専|学校|センター|株式会社)$|^株式会社")
+    return Subject(
+        "affiliations in Japanese calls",
+        [row for row in rows if row.get("lang", "ja") == "ja"],
+        {"affiliation": Seeds(["所属", "委員"], [f"{name}大学" for name in names])},
+        lambda _key, text, _row: bool(institution.search(text)),
     )
-    seeds = {"venue": Seeds(["会場", "場所", "開催地"], list(dict.fromkeys(venues))[:SEEDS])}
-    return Subject("Japanese venues", rows, seeds, is_right)
 
 
 def compare(subject: Subject) -> None:
@@ -110,10 +104,7 @@ def seconds_for(count: int) -> float:
 
 
 if __name__ == "__main__":
-    from benchmarks.scratch import set_up
-
     few, many = seconds_for(300), seconds_for(3000)
     show(seconds_for_300=few, seconds_for_3000=many, ratio=many / few)
-    with set_up():
-        for build in (books, recipes, japanese_venues):
-            compare(build(Path(sys.argv[1])))
+    for build in (books, ingredients, affiliations):
+        compare(build(Path(sys.argv[1])))

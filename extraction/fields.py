@@ -44,7 +44,7 @@ def find_fields(
         *schema_fields(reading.document, dictionary),
     ]
     if model:
-        proposals += list(taught_fields(reading, dictionary, model, site, proposals))
+        proposals += taught_fields(reading, dictionary, model, site)
     if vocabularies:
         proposals += grown_fields(reading, dictionary, vocabularies)
     return choose(proposals, dictionary)

@@ -13,40 +13,28 @@ from extraction.values.typed import read_value
 ORIGIN = "learner"
 LEAST_CHANCE = 0.3
 _LEAST_CHANCE_BESIDE_RULES = 0.9
-# On a site that nobody taught, the learner fills blanks and does not overrule the dictionary's cues.
-_CEILING_BESIDE_RULES = 0.5
 _MAX_VALUES = 8
 
 
-def taught_fields(
-    reading: Reading, dictionary: Dictionary, model: Model, site: str, by_rules: list[Field]
-) -> Iterator[Field]:
-    units = find_units(reading, site)
+def taught_fields(reading: Reading, dictionary: Dictionary, model: Model, site: str) -> Iterator[Field]:
+    entries = [dictionary.by_key[key] for key in model.classifiers if key in dictionary.by_key]
+    # On a site that nobody taught, what cues leave blank is more often absent than missed.
+    entries = [entry for entry in entries if not entry.cues or site in model.taught_sites[entry.key]]
+    units = find_units(reading, site) if entries else []
+    if not units:
+        return
     features = features_of(units, model.fixed_texts.get(site, set()))
-    for key, classifier in model.classifiers.items():
-        entry = dictionary.by_key.get(key)
-        if not entry or not units:
-            continue
-        chances = classifier.chances(features)
-        has_rules, is_taught = bool(entry.cues), site in model.taught_sites[key]
-        least = _LEAST_CHANCE_BESIDE_RULES if has_rules else LEAST_CHANCE
+    for entry in entries:
+        chances = model.classifiers[entry.key].chances(features)
+        least = _LEAST_CHANCE_BESIDE_RULES if entry.cues else LEAST_CHANCE
         keys: set[str] = set()
         for index in np.argsort(-chances, kind="stable")[: _MAX_VALUES if entry.role == Role.ANY else 1]:
             unit, chance = units[index], float(chances[index])
             if chance < (max(least, 0.7) if keys else least):
                 break
-            is_claimed = any(
-                other.span == unit.span and other.attribute != key and other.origin == "label" for other in by_rules
-            )
-            if (
-                unit.key not in keys
-                and not (has_rules and is_claimed and not is_taught)
-                and (field := _field(reading, entry, unit))
-            ):
+            if unit.key not in keys and (field := _field(reading, entry, unit)):
                 keys.add(unit.key)
-                field.confidence = round(
-                    _CEILING_BESIDE_RULES if has_rules and not is_taught else 0.5 + 0.49 * chance, 3
-                )
+                field.confidence = round(0.5 + 0.49 * chance, 3)
                 yield field
 
 

@@ -17,6 +17,8 @@ from portal.lab.access import current_user
 from portal.pages.models import Feed
 
 admin.site.site_header = admin.site.site_title = "My Portal Viewer"
+# The dictionary's table needs the width.
+admin.site.enable_nav_sidebar = False
 # The admin's own form would let passwords be guessed without limit.
 admin.site.login = RedirectView.as_view(pattern_name="sign_in", query_string=True)  # type: ignore[method-assign, assignment]
 

@@ -149,11 +149,13 @@ def _proven(work: Work, lessons: list[Lesson], names: dict[str, list[str]], aids
     trial = train(examples, names, aids, lambda share: work.report(0.2 + 0.4 * share))
     tested = [lesson for lesson in lessons if any(lesson in own for own in held_out.values())]
     with_model, without = (_marks(work, tested, model) for model in (trial, None))
-    proven = {}
+    proven, dictionary = {}, knowledge.published(work.theme).dictionary
     for key, own in held_out.items():
         marks = [(with_model[lesson.page.pk, key], without[lesson.page.pk, key]) for lesson in own]
         # A model that answers nothing does no worse, but has shown nothing either.
-        if key in trial.classifiers and sum(new - old for new, old in marks) >= 0 and any(new > 0 for new, _ in marks):
+        has_answered = key in trial.classifiers and any(new > 0 for new, _ in marks)
+        # Cues hold on every site, so only a gain is reason to overrule them.
+        if has_answered and sum(new - old for new, old in marks) >= bool(dictionary.by_key[key].cues):
             proven[key] = names[key]
     return proven
 

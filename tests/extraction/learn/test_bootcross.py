@@ -5,6 +5,7 @@ import pytest
 from extraction.learn.bootcross import (
     DEFAULTS,
     Seeds,
+    Settings,
     cross,
     grow,
     similarity,
@@ -76,3 +77,8 @@ def test_japanese_prose():
     names = ["あおば", "みなも", "こはる", "いずみ", "さくら", "もみじ"]
     pages = [tokenise(reading_of(f"<p>今年の研究会の会場は「{name}会館」に決まりました。")) for name in names]
     assert grown(pages, [f"{name}会館" for name in names[:3]]) == sorted(f"{name}会館" for name in names[3:])
+
+
+def test_seeds_that_occur_once_grow_in_a_collection_whose_threshold_no_template_reaches():
+    assert grown(PAGES, HALLS[:5], Settings(threshold=1e9)) == sorted(HALLS[5:]) != []
+    assert grown(PAGES, HALLS[:5], Settings(threshold=1e9, by_agreement=False)) == []
