@@ -10,7 +10,8 @@ _FORMULA_STARTS = tuple("=+-@＝＋－＠\t\r")
 
 def read_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Rows that are not empty, each with the line that it ends on."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    # Fixed-width exports pad with NUL, which PostgreSQL cannot store.
+    reader = csv.reader(io.StringIO(text.replace("\0", ""), newline=None), delimiter=delimiter, skipinitialspace=True)
     for row in reader:
         if any(cells := [_as_typed(cell.strip()) for cell in row]):
             yield reader.line_num, cells

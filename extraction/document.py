@@ -180,10 +180,6 @@ class Document:
         runs = self.lettered_runs(span)
         return bool(runs) and all(run.style.bold for run in runs)
 
-    def is_struck(self, span: Span) -> bool:
-        runs = self.lettered_runs(span)
-        return bool(runs) and all(run.style.struck for run in runs)
-
     def is_linked(self, span: Span) -> bool:
         runs = self.lettered_runs(span)
         return bool(runs) and all(run.linked for run in runs)

@@ -1,6 +1,7 @@
 """Bytes to an element tree, as a browser would build it. The only module that knows the HTML parser."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import Any
 from urllib.parse import urljoin
@@ -16,6 +17,7 @@ MAX_ELEMENTS = 300_000
 
 _is_xml_name = lru_cache(maxsize=1024)(re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*").fullmatch)
 _NOT_IN_DOCTYPE = re.compile("[^A-Za-z0-9 ./:-]")
+_DECOMPOSED = re.compile(".[\u0300-\u036f\u3099\u309a]+")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -113,10 +115,13 @@ class Markup:
 def _attach(texts: list[str], parent: Element, last_child: Element | None) -> None:
     if not texts:
         return
+    text = _xml_text("".join(texts))
+    # Text pasted on a Mac may have its accents and voicing marks apart.
+    text = text if text.isascii() else _DECOMPOSED.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
     if last_child is None:
-        parent.text = _xml_text("".join(texts))
+        parent.text = text
     else:
-        last_child.tail = _xml_text("".join(texts))
+        last_child.tail = text
     texts.clear()
 
 

@@ -1,43 +1,31 @@
-"""Gives each of a page's dates to the attribute that its label, heading or sentence names."""
+"""Weighs a page's dates against one another: sections, lists, extensions and the event."""
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 
 from extraction.dictionary import Dictionary, Entry, Kind, Role
 from extraction.document import Span
+from extraction.finders.claims import Claim, Claimer
 from extraction.mentions import EXTENDED
 from extraction.pairing import Pair
-from extraction.phrases import is_prose, without_asides
+from extraction.phrases import is_prose
 from extraction.reading import Field, Reading
 from extraction.rounds import ROUND
 from extraction.values.dates import Period, period_of
-from extraction.values.places import read_place
 
-_DATES = (Kind.DATE,)
 _LONGEST_EXTENSION_DAYS = 45
-_SUBJECT = re.compile(
-    r"^\W*(?:The )?([\w -]{6,50}?) (?:is|are|has been)\b|((?:[\u3400-\u9fff〆ァ-ー][しめりみの]?){2,12})は[、,\s]*$"
-)
-
-
-@dataclass(slots=True)
-class Claim:
-    pair: Pair
-    entry: Entry
-    label: Span | None
-    origin: str
-    confidence: float
 
 
 class DateFinder:
     def __init__(self, reading: Reading, dictionary: Dictionary) -> None:
         self.reading, self.dictionary, self.document = reading, dictionary, reading.document
-        self.claims = [claim for pair in reading.pairs if (claim := self._claim(pair))]
-        if not any(claim.entry.role == Role.MAIN for claim in self.claims) and self._side(self.document.title):
+        self._claimer = Claimer(reading, self.dictionary)
+        self.claims = self._claimer.claims()
+        if not any(claim.entry.role == Role.MAIN for claim in self.claims) and self._claimer.side(self.document.title):
             # On a page that is all about posters, the posters' dates are the main ones.
             self.dictionary = dictionary.without_sides()
-            self.claims = [claim for pair in reading.pairs if (claim := self._claim(pair))]
+            self._claimer = Claimer(reading, self.dictionary)
+            self.claims = self._claimer.claims()
         announcements = self._announcements()
         self._give_sides_their_sections()
         self._prefer_first_list()
@@ -55,166 +43,18 @@ class DateFinder:
     def _text(self, span: Span) -> str:
         return self.document.folded_of(span)
 
-    def _side(self, heading: str) -> Entry | None:
-        return self.dictionary.side_for(heading, Kind.DATE, self.reading.lowered)
-
-    def _match(self, span: Span) -> Entry | None:
-        text = self._text(span)
-        return None if is_prose(text) else self.dictionary.match(text, _DATES, self.reading.lowered)
-
-    def _claim(self, pair: Pair) -> Claim | None:
-        chrome = self.document.block_at(pair.mention.span.start).node.chrome
-        claim = self._labelled(pair) or self._spoken(pair) or self._headed(pair) or self._unlabelled(pair)
-        if claim and chrome:
-            claim.confidence -= 0.05 if chrome == "aside" else 0.15
-        return claim
-
-    def _labelled(self, pair: Pair) -> Claim | None:
-        if pair.crossing and not pair.own and (claim := self._at_crossing(pair, *pair.crossing)):
-            return claim
-        labels = [pair.own] if pair.own else []
-        if not pair.clause or self._in_table(pair):
-            labels += pair.near
-        for label in labels:
-            if label != pair.own and self._is_page_name(label):
-                continue
-            if entry := self._completed(pair, label) or self._match(label) or self._event_by_name(label):
-                is_name = bool(self.dictionary.named(self._text(label)))
-                return Claim(pair, entry, label, "label", (0.9 if label == labels[0] else 0.8) + 0.02 * is_name)
-        return None
-
-    def _in_table(self, pair: Pair) -> bool:
-        return bool(self.document.block_at(pair.mention.span.start).node.closest("td", "th"))
-
-    def _joined(self, *spans: Span) -> Entry | None:
-        text = " ".join(without_asides(self._text(span)) for span in spans)
-        return self.dictionary.match(text, _DATES, self.reading.lowered)
-
-    def _at_crossing(self, pair: Pair, row: Span, column: Span) -> Claim | None:
-        """In a grid of dates, row and column name a cell together: "Research papers" and "Notification"."""
-        entry = self._joined(row, column)
-        if entry is None:
-            return None
-        return Claim(pair, entry, column if self._match(column) is entry is not self._match(row) else row, "label", 0.9)
-
-    def _is_page_name(self, span: Span) -> bool:
-        """A date under "Workshop on Maps 2027" stands in the banner; that line is not its label."""
-        return span.start < self.reading.banner_end and bool(re.search(r"\d{4}| on\b|第\d+回", self._text(span)))
-
-    def _event_by_name(self, label: Span) -> Entry | None:
-        """A list of dates may label the event with its own short name."""
-        text = self._text(label)
-        is_own_name = 3 < len(text) < 24 and re.search(r"\d\d$", text) and text in self.document.title
-        return next(iter(self.dictionary.with_role(Role.HEADLINE, Kind.DATE)), None) if is_own_name else None
-
-    def _completed(self, pair: Pair, label: Span) -> Entry | None:
-        """ "Deadline" alone takes its meaning from its row or heading; "Talks (9 May deadline)" from what follows."""
-        text, alone = without_asides(self._text(label)), self._match(label)
-        if not alone and label == pair.own and pair.trailing and (joined := self._joined(label, pair.trailing)):
-            return joined if joined.role != Role.HEADLINE else None
-        is_general = len(text.split()) == 1 and len(text) <= (9 if text.isascii() else 6)
-        if not is_general or self.dictionary.named(text, _DATES) or (alone and alone.role != Role.MAIN):
-            return None
-        others = (*pair.near, *pair.above[:1]) if alone else pair.near[:1] if label == pair.own else ()
-        joined_entries = (self._joined(other, label) for other in others if other != label and other.length < 60)
-        return next((entry for entry in joined_entries if entry and entry.role != Role.HEADLINE), None)
-
-    def _spoken(self, pair: Pair) -> Claim | None:
-        clause = pair.clause
-        if clause is None and pair.own:
-            clause = self.document.block_at(pair.mention.span.start).span
-        if clause is None or not pair.mention.written.first:
-            return None
-        start = max(clause.start, pair.mention.extent.start - 220)
-        clause = Span(start, min(clause.end, pair.mention.extent.end + 120))
-        before = Span(start, max(pair.mention.extent.start, start))
-        # The words nearest to the date are asked first: those before it in English, around it in Japanese.
-        nearest = self._last_clause(before)
-        if self.document.japanese:
-            comma = re.search("[、,]", self.document.folded[pair.mention.extent.end + 3 : clause.end])
-            nearest = Span(nearest.start, pair.mention.extent.end + 3 + comma.start() if comma else clause.end)
-        texts = [
-            self._text(words) for words in ((nearest, clause) if self.document.japanese else (nearest, before, clause))
-        ]
-        # "The deadline is 9 May" leaves its subject to the heading.
-        if (
-            before.length < (8 if self.document.japanese else 25)
-            and pair.above
-            and pair.above[0].length < 40
-            and pair.clause
-        ):
-            is_general = before.length < (7 if self.document.japanese else 18)
-            texts.insert(0 if is_general else len(texts), f"{self._text(pair.above[0])} {self._text(before)}")
-        for text in texts:
-            if entry := self.dictionary.spoken_of(text, Kind.DATE, self.reading.lowered):
-                found = self._subject(self._text(before), entry) if entry.role != Role.HEADLINE else None
-                label = Span(start + found[0], start + found[1]) if found else None
-                return Claim(pair, entry, label, "sentence", 0.7 if label or entry.role == Role.HEADLINE else 0.6)
-        return None
-
-    def _subject(self, text: str, entry: Entry) -> tuple[int, int] | None:
-        """The words of a sentence that name its date, which become the link."""
-        subject = _SUBJECT.search(text)
-        if subject and self.dictionary.match(subject[subject.lastindex or 0], _DATES, self.reading.lowered) is entry:
-            return subject.span(subject.lastindex or 0)
-        return self.dictionary.name_within(text, entry)
-
-    def _last_clause(self, span: Span) -> Span:
-        cuts = [
-            match.end() for match in re.finditer(r"[,;] (?:and|but|while|with) |(?<=[しがて])[、,]", self._text(span))
-        ]
-        return Span(span.start + cuts[-1], span.end) if cuts else span
-
-    def _headed(self, pair: Pair) -> Claim | None:
-        """A date with no known label of its own, just under a heading that names one."""
-        headings = [*pair.near[:1], *pair.above[:1]] if pair.clause else pair.above[:1]
-        for heading in headings:
-            between = self.document.folded[heading.end : pair.mention.span.start]
-            if len(between) > 120 or between.count("\n") > 3 or not (entry := self._match(heading)):
-                continue
-            # "Submission" heads a section on how to submit; "Submission deadline" heads its date.
-            is_section = self.dictionary.named(self._text(heading), (Kind.TEXT,))
-            has_label = pair.own or (pair.near and not pair.clause)
-            if (pair.clause and is_section and entry.role == Role.MAIN) or (
-                has_label and (is_section or not self.document.japanese)
-            ):
-                continue
-            if (
-                (pair.clause or has_label)
-                and not self.dictionary.named(self._text(heading))
-                and not (self.document.japanese and entry.role == Role.MAIN)
-            ):
-                continue
-            return Claim(pair, entry, heading, "heading", 0.75)
-        return None
-
-    def _unlabelled(self, pair: Pair) -> Claim | None:
-        """A date that stands by itself, or beside a place, in the banner."""
-        entries = self.dictionary.with_role(Role.HEADLINE, Kind.DATE)
-        written, block = pair.mention.written, self.document.block_at(pair.mention.span.start)
-        if not entries or not written.first or pair.clause or block.span.length > 200 or pair.mention.struck:
-            return None
-        has_place = bool((place := read_place(self._text(block.span))) and (place["lat"] or place["online"]))
-        in_banner = block.start < self.reading.banner_end
-        if block.node.closest("dt", "time") and not (has_place or written.last):
-            return None
-        signs = in_banner * 2 + has_place + bool(written.last) + (not pair.own)
-        if signs < 3 and not (signs == 2 and has_place and (written.last or block.node.chrome)):
-            return None
-        return Claim(pair, entries[0], None, "banner", 0.55 + 0.05 * signs)
-
     def _give_sides_their_sections(self) -> None:
         """Dates under "Posters" or "News" are not the main ones, unless that heading is the whole page's."""
         moves: list[tuple[Claim, Span | None, Entry | None]] = []
         for claim in self.claims:
             if claim.entry.role in (Role.MAIN, Role.HEADLINE):
                 pair = claim.pair
-                near = pair.near if self._in_table(pair) else []
+                near = pair.near if self._claimer.in_table(pair) else []
                 around = (span for span in (*near, *pair.above[:3]) if span != claim.label and span.length < 80)
                 sides = (
                     (span, side)
                     for span in around
-                    if not self._is_page_name(span) and (side := self._side(self._text(span)))
+                    if not self._claimer.is_page_name(span) and (side := self._claimer.side(self._text(span)))
                 )
                 heading, found = next(sides, (None, None))
                 moves.append((claim, heading, found))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from extraction.dictionary import Dictionary, Entry, Kind, Role
 from extraction.document import Block, Span
-from extraction.finders.dated import Claim
+from extraction.finders.claims import Claim
 from extraction.phrases import is_prose, paragraphs, sentences, trimmed
 from extraction.reading import Field, Reading
 from extraction.values.place_names import Sureness

@@ -59,3 +59,7 @@ def test_an_export_imports_unchanged_and_holds_no_formula():
     copy = Theme.objects.create(name="copy")
     import_csv(copy, data)
     assert export_csv(copy) == data
+
+
+def test_padding_with_nul_is_dropped():
+    assert imported(CLEAN.replace("会場", "会場\0").encode())[1][3] == "会場"

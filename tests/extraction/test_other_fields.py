@@ -107,3 +107,8 @@ def test_a_quote_is_found_again_by_its_context():
     text = "Posters: 5  March\nPapers: 5 March\n"
     assert find_quote(text, "5 march", "Papers: ") == (26, 33)
     assert find_quote(text, "6 March") is None
+
+
+def test_accents_typed_apart_read_as_whole_letters():
+    (field,) = fields_in("<p>Venue: Zu\u0308rich, Switzerland", "venue")
+    assert field.value["city"] == "Zürich"
