@@ -44,7 +44,7 @@ def in_process(folder: Path) -> dict[str, float]:
     # The first round fills the stylesheet cache. The two take turns, so that both meet the same machine.
     for is_timed in (False, *[True] * ROUNDS):
         # Meeting the same sentences again would flatter us.
-        for cached in (dictionary.spelled, words.label_words, words._japanese_words):
+        for cached in (dictionary.spelled, dictionary.label_key, words.label_words, words._japanese_words):
             cached.cache_clear()
         for raw in pages:
             ours += is_timed * seconds(partial(reader.read, raw, known, ""))

@@ -60,6 +60,7 @@ def entry_from_json(data: dict[str, Any]) -> Entry:
     return Entry(**plain)
 
 
+@lru_cache(maxsize=1024)
 def label_key(text: str) -> str:
     """The same for a label's spellings, and for "Deadline for papers" and "Paper deadline"."""
     words = label_words(without_asides(fold(text)))
@@ -99,12 +100,14 @@ class Cue:
         return ("" if literal else lemmas), text.strip('"').lower()
 
     @property
-    def openers(self) -> set[str]:
-        """A text holds the cue only if it has one of these words; "" stands for any text."""
+    def openers(self) -> tuple[set[str], set[str]]:
+        """A text holds the cue only if it has one of these words, or one of these runs of letters."""
         choices = (
-            {lemmas.split()[0] if lemmas else "" for lemmas, _ in phrases} for mark, phrases in self.parts if not mark
+            ({lemmas.split()[0] for lemmas, _ in phrases if lemmas}, {text for lemmas, text in phrases if not lemmas})
+            for mark, phrases in self.parts
+            if not mark
         )
-        return min(choices, key=lambda words: ("" in words, len(words)), default=set())
+        return min(choices, key=lambda choice: (len(choice[1]), len(choice[0])), default=(set(), set()))
 
     def holds(self, text: str, page: str) -> bool:
         words, letters = spelled(text), text.lower()
@@ -124,13 +127,17 @@ class _Cues:
     def __init__(self, sources: Iterable[tuple[Entry, str]]) -> None:
         self._cues = [(entry, Cue(source)) for entry, source in sources]
         self._by_word: dict[str, list[int]] = defaultdict(list)
+        self._by_letters: dict[str, list[int]] = defaultdict(list)
         for number, (_, cue) in enumerate(self._cues):
-            for word in cue.openers:
-                self._by_word[word].append(number)
+            for index, openers in zip((self._by_word, self._by_letters), cue.openers, strict=True):
+                for opener in openers:
+                    index[opener].append(number)
 
     def holding(self, text: str, kinds: Collection[Kind], page: str) -> Iterator[Entry]:
-        words = self._by_word.keys() & {"", *spelled(text).split()}
+        words = self._by_word.keys() & spelled(text).split()
         numbers = {number for word in words for number in self._by_word[word]}
+        for letters in filter(text.lower().__contains__, self._by_letters):
+            numbers.update(self._by_letters[letters])
         possible = (self._cues[number] for number in sorted(numbers))
         return (entry for entry, cue in possible if entry.kind in kinds and cue.holds(text, page))
 

@@ -106,15 +106,15 @@ class Markup:
             if isinstance(child, turbohtml.Text):
                 texts.append(child.text)
             elif isinstance(child, turbohtml.Element):
-                _attach(texts, element, last)
+                if texts:
+                    _attach(texts, element, last)
                 last = self._convert(child, element, depth + 1)
-        _attach(texts, element, last)
+        if texts:
+            _attach(texts, element, last)
         return element
 
 
 def _attach(texts: list[str], parent: Element, last_child: Element | None) -> None:
-    if not texts:
-        return
     text = _xml_text("".join(texts))
     # Text pasted on a Mac may have its accents and voicing marks apart.
     text = text if text.isascii() else _DECOMPOSED.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)

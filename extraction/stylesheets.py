@@ -21,15 +21,17 @@ _PROPERTY = re.compile(
 )
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
 _COMMENT = re.compile(rf"((?:[^\"'/<-]++|{_STRING}|-(?!->)|/(?!\*))++)|/\*.*?(?:\*/|\Z)|<!--|-->", re.S)
-_BRACE = re.compile(rf"{_STRING}|([{{}}])")
+_UP_TO_BRACE = re.compile(rf"((?:[^{{}}\"']++|{_STRING}|[\"'])*+)([{{}}]|\Z)")
 _IMPORT = re.compile(
     r"""@import\s*(?:url\(\s*)?(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"');]+))\s*\)?([^;{}\n]*);?""",
     re.I,
 )
-_TOP_LEVEL_COMMA = re.compile(r"(?:\\.|\([^()]*\)|\[[^\]]*\]|[^,])+")
+_TOP_LEVEL_COMMA = re.compile(r"(?:[^,\\(\[]++|\\.|\([^()]*\)|\[[^\]]*\]|[^,])+")
 _NEVER_AT_REST = re.compile(r"::|:(?:hover|focus|active|visited|target|before|after|first-l|-)")
 _ARGUMENTS = re.compile(r"\([^()]*\)|\[[^\]]*\]")
-_CLASS_OR_ID = re.compile(r"[.#](?:\\.|[\w-])+")
+_CLASS_OR_ID = re.compile(r"[.#](?:[\w-]++|\\.)+")
+_PSEUDO_CLASS = re.compile(r":(?!not|where|is)")
+_TAG = re.compile(r"(?:^|[\s>+~])[a-zA-Z]")
 _WIDTH = re.compile(r"(min|max)-width\s*:\s*([\d.]+)(px|r?em)|width\s*([<>])=?\s*([\d.]+)(px|r?em)")
 
 Declarations = dict[str, tuple[str, bool]]
@@ -48,8 +50,14 @@ class Rule:
     selector: str
     needs: frozenset[str]
     """Classes and ids without which the selector cannot match."""
-    specificity: tuple[int, int, int]
     declarations: Declarations
+
+    @property
+    def specificity(self) -> tuple[int, int, int]:
+        selector = self.selector
+        classes = selector.count(".") + selector.count("[") + len(_PSEUDO_CLASS.findall(selector))
+        tags = len(_TAG.findall(_outside_arguments(selector)))
+        return (0, 0, 0) if selector.startswith(":where(") else (selector.count("#"), classes, tags)
 
 
 def linked_sheet_urls(markup: Markup) -> list[str]:
@@ -131,7 +139,7 @@ def _without_comments(css: str) -> str:
 
 @lru_cache(maxsize=_SHEETS_KEPT)
 def _without_imports(css: str) -> str:
-    return _IMPORT.sub("", _without_comments(css))
+    return _IMPORT.sub("", _without_comments(css)) if "@import" in css else _without_comments(css)
 
 
 def _imports(css: str, base_url: str) -> Iterator[tuple[str, str]]:
@@ -143,16 +151,12 @@ def _imports(css: str, base_url: str) -> Iterator[tuple[str, str]]:
 def _style_blocks(css: str) -> Iterator[tuple[str, str]]:
     """Selectors and declarations of the rules that apply on a desktop screen."""
     open_blocks: list[tuple[str, bool]] = []
-    position = 0
-    for match in _BRACE.finditer(css):
-        if not match[1]:
-            continue
-        text, position = css[position : match.start()], match.end()
-        if match[1] == "{":
+    for text, brace in _UP_TO_BRACE.findall(css):
+        if brace == "{":
             prelude = text.rpartition(";")[2].strip()
             outer, outer_applies = open_blocks[-1] if open_blocks else ("@", True)
             open_blocks.append((prelude, outer_applies and outer.startswith("@") and _prelude_applies(prelude)))
-        elif open_blocks:
+        elif brace and open_blocks:
             prelude, applies = open_blocks.pop()
             if applies and not prelude.startswith("@"):
                 yield prelude, text
@@ -178,9 +182,11 @@ def _query_holds(query: str) -> bool:
 
 
 def _rule(selector: str, declarations: Declarations) -> Rule:
-    outer = _ARGUMENTS.sub("", _ARGUMENTS.sub("", selector)) if "\\" not in selector else selector.partition(":not")[0]
-    needs = frozenset(name.replace("\\", "") for name in _CLASS_OR_ID.findall(outer))
-    classes = selector.count(".") + selector.count("[") + len(re.findall(r":(?!not|where|is)", selector))
-    tags = len(re.findall(r"(?:^|[\s>+~])[a-zA-Z]", outer))
-    specificity = (0, 0, 0) if selector.startswith(":where(") else (selector.count("#"), classes, tags)
-    return Rule(selector, needs, specificity, declarations)
+    names = _CLASS_OR_ID.findall(_outside_arguments(selector))
+    return Rule(selector, frozenset([name.replace("\\", "") for name in names]), declarations)
+
+
+def _outside_arguments(selector: str) -> str:
+    if "\\" in selector:
+        return selector.partition(":not")[0]
+    return _ARGUMENTS.sub("", _ARGUMENTS.sub("", selector)) if "(" in selector or "[" in selector else selector

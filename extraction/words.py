@@ -31,6 +31,8 @@ _FOLD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "         --------~~''\"\"、。",
 )
 _FOLDED = re.compile(f"[{''.join(map(chr, _FOLD))}]+")
+# Reading MeCab's text is several times faster than walking its nodes from Python.
+_MECAB_OUTPUT = r'-O "" -F "%m,%f[0],%f[1],%f[7]\n" -U "%m,%f[0],%f[1],\n" -E ""'
 _taggers = threading.local()
 
 
@@ -112,19 +114,20 @@ def _english_word(word: str) -> tuple[str, str]:
 @lru_cache(maxsize=20_000)
 def _japanese_words(text: str) -> tuple[Word, ...]:
     if not hasattr(_taggers, "tagger"):
-        _taggers.tagger = MeCab.Tagger(f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}"')
+        _taggers.tagger = MeCab.Tagger(f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}" {_MECAB_OUTPUT}')
     words, position = [], 0
-    node = _taggers.tagger.parseToNode(text)
-    while node:
-        if surface := node.surface:
-            features = node.feature.split(",", 8)
-            part = _japanese_part(features[0], features[1])
-            # A proper noun's lemma is its reading, and a loanword's ends in its source: トピック-topic.
-            lemma = features[7].partition("-")[0] if len(features) > 7 and part != "name" else surface
-            words.append(Word(position, position + len(surface), lemma or surface, part))
-            position += len(surface)
-        node = node.next
+    for length, lemma, part in map(_japanese_word, _taggers.tagger.parse(text).splitlines()):
+        words.append(Word(position, position + length, lemma, part))
+        position += length
     return tuple(words)
+
+
+@lru_cache(maxsize=50_000)
+def _japanese_word(line: str) -> tuple[int, str, str]:
+    surface, major, minor, lemma = line.split(",", 3)
+    part = _japanese_part(major, minor)
+    # A proper noun's lemma is its reading, and a loanword's ends in its source: トピック-topic.
+    return len(surface), (part != "name" and lemma.partition("-")[0]) or surface, part
 
 
 def _japanese_part(major: str, minor: str) -> str:

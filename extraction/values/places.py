@@ -1,6 +1,7 @@
 """Reads the place that a text names, and how far apart two are."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,7 @@ def read_typed_place(text: str) -> dict[str, Any] | None:
     return max(filter(None, found), key=is_located, default=None)
 
 
+@lru_cache(maxsize=64)
 def best_town(text: str, at_least: Sureness = Sureness.REGION) -> Named | None:
     towns = [named for named in find_towns(text) if named.sureness >= at_least]
     towns = towns or (whole_text_town(text) if at_least == Sureness.REGION else [])

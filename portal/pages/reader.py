@@ -5,7 +5,7 @@ import json
 import multiprocessing
 import os
 import threading
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -122,7 +122,9 @@ def _findings(reading: Reading, knowledge: str, site: str) -> Findings:
     fields = find_fields(reading, dictionary, site=site, model=model, vocabularies=vocabularies)
     calendar = reading.calendar
     year = calendar.event[0].year if calendar.event else calendar.year
-    return Findings(find_name(reading, dictionary), year, [asdict(found) for found in fields])
+    # asdict would copy every value deeply.
+    plain = [{name: getattr(found, name) for name in found.__dataclass_fields__} for found in fields]
+    return Findings(find_name(reading, dictionary), year, plain)
 
 
 @lru_cache(maxsize=8)
