@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from datetime import date
 
 from extraction.dictionary import Dictionary, Entry, Kind, Role
 from extraction.document import Span
@@ -11,7 +12,9 @@ from extraction.pairing import Pair
 from extraction.phrases import is_prose
 from extraction.reading import Field, Reading
 from extraction.rounds import ROUND
-from extraction.values.dates import Period, period_of
+from extraction.values.date_grammar import find_dates
+from extraction.values.dates import Period, period_of, read_date
+from extraction.words import fold
 
 _LONGEST_EXTENSION_DAYS = 45
 
@@ -36,9 +39,19 @@ class DateFinder:
 
     def fields(self) -> list[Field]:
         others = [claim for claim in self.claims if claim.entry.role != Role.HEADLINE]
-        return [
-            field for claim in (*self.event_claims, *others, *self._unnamed_entries()) if (field := self._field(claim))
-        ]
+        claims = (*self.event_claims, *others, *self._unnamed_entries())
+        return [*filter(None, map(self._field, claims)), *([] if self.event_claims else self._event_in_title())]
+
+    def _event_in_title(self) -> list[Field]:
+        """Only a range counts: a single day in a title is as often a post's date."""
+        title, year = self.document.title[:300], self.reading.calendar.year
+        found = find_dates(fold(title), japanese=self.document.japanese)
+        if len(found) != 1 or not found[0].last:
+            return []
+        text = title[found[0].start : found[0].end]
+        value = read_date(text, near=date(year, 7, 2) if year else None)
+        entries = self.dictionary.with_role(Role.HEADLINE, Kind.DATE)[:1] if value else []
+        return [Field(entry.key, text, value, origin="title", confidence=0.55) for entry in entries]
 
     def _text(self, span: Span) -> str:
         return self.document.folded_of(span)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support import days_in, fields_in
+from extraction.fields import find_fields
+from tests.support import days_in, fields_in, reading_of, starter
 
 MARCH, MAY = ["2027-03-05"], ["2027-05-01"]
 
@@ -173,3 +174,16 @@ def test_windows_characters_under_a_shift_jis_label():
 )
 def test_an_extension_announced_in_a_sentence_outranks_the_list_that_it_outdates(news, listed, right):
     assert days_in(f"<p>{news}</p><h2>Important Dates</h2><ul><li>{listed}</ul>") == [right]
+
+
+@pytest.mark.parametrize(
+    ("title", "right"),
+    [
+        ("MapConf 2027, May 30 - Jun 1", ["2027-06-01"]),
+        ("地図会議2027（7月16日〜18日）", ["2027-07-18"]),
+        ("MapConf 2027 news, May 30", []),
+    ],
+)
+def test_a_range_in_the_title_is_the_event(title, right):
+    fields = find_fields(reading_of(f"<title>{title}</title><p>Welcome."), starter())
+    assert [field.value["end"] for field in fields if field.attribute == "event_dates"] == right
