@@ -90,14 +90,15 @@ class Block:
     runs: list[Run]
     after_gap: bool
     """A blank line or the start of an element lies before it."""
+    span: Span = field(init=False)
+    heading_level: int = field(init=False)
 
-    @property
-    def span(self) -> Span:
-        return Span(self.start, self.end)
-
-    @property
-    def heading_level(self) -> int:
-        return next((_HEADING_TAGS[node.tag] for node in self.runs[0].node.lineage() if node.tag in _HEADING_TAGS), 0)
+    def __post_init__(self) -> None:
+        self.span = Span(self.start, self.end)
+        node: Node | None = self.runs[0].node
+        while node and node.tag not in _HEADING_TAGS:
+            node = node.parent
+        self.heading_level = _HEADING_TAGS[node.tag] if node else 0
 
 
 @dataclass(eq=False)

@@ -20,6 +20,8 @@ _COLON = re.compile(r"(?<!\d):|:(?!\d)")
 _NEXT_PAIR = re.compile(r"(?:\s[|/•·]\s|;\s|(?<!\s)\s\s)\s*+(?=[^\W\d][^:|;/\d]{1,24}:\s?\S)")
 _BRACKETED = re.compile(r"[^\w【\[]*[【\[<《〈]([^】\]>》〉]{2,30})[】\]>》〉]")
 _SPACED = re.compile(r"[\W\d]*?((?:[\u3400-\u9fff][ \u3000]+){1,3}[\u3400-\u9fff]|[^\s\d]{2,14})(?:\u3000|  )\s*(?=\S)")
+_TWO_LETTERS = re.compile(r"[^\W\d]\s*[^\W\d]")
+_ADDRESS_OR_STOP = re.compile(r"://|@|[a-z]{3}\. \w")
 _MARKED = re.compile(r"[■□◆◇●○◎★☆▼▽#=]|\d\d?\.\s?\D")
 
 
@@ -96,7 +98,8 @@ class Outline:
     def _leads(self, block: Block, whole: Span) -> Iterator[Label]:
         """Labels that open a line, as in "Venue: Kobe", and any more pairs on that line."""
         document = self.document
-        cuts = list(_NEXT_PAIR.finditer(document.folded, whole.start, block.end))
+        has_colon = document.folded.find(":", whole.start, block.end) >= 0
+        cuts = list(_NEXT_PAIR.finditer(document.folded, whole.start, block.end)) if has_colon else []
         cuts = [cut for cut in cuts if ":" in document.folded[max(block.start, cut.start() - 200) : cut.start()]]
         starts, ends = [block.start, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), block.end]
         for part in map(Span, starts, ends):
@@ -251,8 +254,8 @@ class Outline:
 
 def _is_name(text: str) -> bool:
     bare = without_asides(text)
-    has_word = bool(re.search(r"[^\W\d]\s*[^\W\d]", bare))
-    return has_word and width(bare) <= MAX_WIDTH and not is_prose(text) and not re.search(r"://|@|[a-z]{3}\. \w", bare)
+    has_word = width(bare) <= MAX_WIDTH and bool(_TWO_LETTERS.search(bare))
+    return has_word and not is_prose(text) and not _ADDRESS_OR_STOP.search(bare)
 
 
 def _has_list_after(node: Node, offset: int) -> bool:

@@ -52,14 +52,17 @@ def join_url(base: str, reference: str) -> str:
 class Markup:
     """A parsed page. An element's id is its index in `elements`, and is the same on every parse."""
 
-    def __init__(self, body: bytes, *, url: str = "", encoding: str | None = None) -> None:
+    def __init__(self, body: bytes, *, url: str = "", encoding: str | None = None, only: str = "") -> None:
+        """With `only`, a selector, the tree holds just the elements that match, which is far quicker."""
         self._parsed = turbohtml.parse(
             body, encoding=encoding, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
         )
         self.elements: list[Element] = []
         self._ids: dict[turbohtml.Element, int] = {}
         assert self._parsed.root is not None
-        self.root = self._convert(self._parsed.root, None, 0)
+        self.root = etree.Element("html") if only else self._convert(self._parsed.root, None, 0)
+        for found in self._parsed.select(only) if only else ():
+            self._convert(found, self.root, 1)
         self.url = url
         base = self.root.find(".//base[@href]")
         self.base_url = url if base is None else join_url(url, base.get("href", "")) or url

@@ -46,9 +46,9 @@ def stripped(document: Document, span: Span) -> Span:
     return Span(start, start + len(rest.rstrip()))
 
 
-@lru_cache(maxsize=256)
 def without_asides(text: str) -> str:
-    return " ".join(_ASIDE.sub(" ", text).split())
+    has_bracket = "(" in text or "[" in text or "【" in text
+    return " ".join((_ASIDE.sub(" ", text) if has_bracket else text).split())
 
 
 def is_prose(text: str) -> bool:
@@ -64,6 +64,7 @@ def sentences(document: Document, span: Span) -> list[Span]:
     return [Span(start, end) for start, end in zip([span.start, *ends], [*ends, span.end], strict=True) if start < end]
 
 
+@lru_cache(maxsize=1)
 def paragraphs(document: Document) -> list[Span]:
     """Blocks, with the lines of a hard-wrapped paragraph put together again."""
     found: list[Span] = []

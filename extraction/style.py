@@ -43,6 +43,7 @@ class Cascade:
         self.declared: dict[int, dict[str, str]] = {}
         self._variables: dict[str, str] = {}
         self._root_size = DEFAULT_SIZE
+        self._computed: dict[tuple[object, ...], Style] = {}
         for element_id, blocks in _matching_declarations(markup, stored_sheets).items():
             winning = {name: value for block in blocks for name, (value, _) in _longhands(block).items()}
             winning |= {name: value for block in blocks for name, (value, important) in block.items() if important}
@@ -52,6 +53,16 @@ class Cascade:
             self._variables |= {name: value for name, value in self.declared[element_id].items() if name[0] == "-"}
 
     def compute(self, element_id: int, element: Element, parent: Style) -> Style:
+        tag = str(element.tag)
+        if tag in ("html", "font", "dialog") or element.get("hidden") is not None:
+            return self._compute(element_id, element, parent)
+        # Most elements are like an earlier one in all that decides their style.
+        key = tag, parent, *self.declared.get(element_id, {}).items()
+        if key not in self._computed:
+            self._computed[key] = self._compute(element_id, element, parent)
+        return self._computed[key]
+
+    def _compute(self, element_id: int, element: Element, parent: Style) -> Style:
         tag = str(element.tag)
         if tag in _NOT_SHOWN:
             return parent._replace(display="none")

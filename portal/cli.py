@@ -1,6 +1,7 @@
 """The `myportal` command. Worker processes import this module, so it imports little until it runs."""
 
 import argparse
+import gc
 import os
 import sys
 from importlib import import_module
@@ -81,4 +82,7 @@ def _run(name: str, options: list[str]) -> int:
     command.configure(parser)
     parsed = parser.parse_args(options)
     prepare_database()
-    return command.run(parsed)
+    status = command.run(parsed)
+    # Python would otherwise walk every cached object as it exits.
+    gc.freeze()
+    return status

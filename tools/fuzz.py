@@ -1,4 +1,4 @@
-"""Fuzzes our own parsers. Any exception is a fault; keep its input in tests/extraction/test_odd_input.py.
+"""Fuzzes our own parsers. Any exception is a fault; keep its input as a test.
 
 uv run --with atheris python -m tools.fuzz dates|places|styles|fields -max_total_time=120
 """

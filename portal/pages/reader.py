@@ -39,8 +39,8 @@ class Raw:
     encoding: str = ""
     sheets: dict[str, str] = field(default_factory=dict)
 
-    def markup(self) -> Markup:
-        return Markup(self.body, url=self.url, encoding=self.encoding or None)
+    def markup(self, only: str = "") -> Markup:
+        return Markup(self.body, url=self.url, encoding=self.encoding or None, only=only)
 
     def document(self) -> Document:
         return lay_out(self.markup(), self.sheets)
@@ -85,7 +85,7 @@ def start_worker() -> None:
 
 
 def sheet_urls(raw: Raw) -> list[str]:
-    return linked_sheet_urls(raw.markup())
+    return linked_sheet_urls(raw.markup(only="base, link, style"))
 
 
 def survey(raw: Raw, knowledge: str, site: str) -> Survey:
