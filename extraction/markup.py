@@ -78,14 +78,12 @@ class Markup:
     def doctype(self) -> str:
         """It decides whether a browser lays the page out in quirks mode."""
         found = next((child for child in self._parsed.children if isinstance(child, turbohtml.Doctype)), None)
-        ids = (
-            [f'"{_NOT_IN_DOCTYPE.sub("", part)}"' for part in (found.public_id, found.system_id) if part]
-            if found
-            else []
-        )
-        return (
-            "" if found is None else f"<!DOCTYPE html PUBLIC {' '.join(ids)}>" if found.public_id else "<!DOCTYPE html>"
-        )
+        if found is None:
+            return ""
+        if not found.public_id:
+            return "<!DOCTYPE html>"
+        ids = (f'"{_NOT_IN_DOCTYPE.sub("", part)}"' for part in (found.public_id, found.system_id) if part)
+        return f"<!DOCTYPE html PUBLIC {' '.join(ids)}>"
 
     def json_ld(self) -> list[Any]:
         return self._parsed.json_ld()

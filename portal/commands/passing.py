@@ -9,6 +9,7 @@ from portal.collect.files import SourceFile
 from portal.collect.sources import argument_tasks
 from portal.commands.console import say
 from portal.jobs.models import Task
+from portal.jobs.queue import LOCAL_STEP
 from portal.jobs.steps import NotYetError
 from portal.pages.parsers import Parsers
 from portal.pages.reader import Raw
@@ -19,7 +20,7 @@ def raw_pages(sources: list[str], parsers: Parsers) -> Iterator[tuple[str, str, 
     """Each page's source, site and bytes. A bad source is reported, and the rest go on."""
     for task in argument_tasks(sources):
         try:
-            if task.step == "file":
+            if task.step == LOCAL_STEP:
                 file = SourceFile(*task.options["file"])
                 yield file.path, file.site, arrivals.raw_from_file(file, parsers)
             elif task.step == "url":
