@@ -8,7 +8,7 @@ from urllib.request import Request, urlopen
 EXPECTED = {
     "/": "締切",
     "/pages/1/": 'id="frame"',
-    "/pages/1/venue/": " km",
+    "/?near=Osaka&km=500": "TIDAL",
     "/static/portal.js": "myportal_zone",
     "/static/admin/css/base.css": "body",
     "/sign-in/": "ログイン",
