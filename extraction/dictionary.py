@@ -11,6 +11,9 @@ from typing import Any
 from extraction.phrases import without_asides
 from extraction.words import fold, has_japanese, label_words, split_words
 
+_POSITIVE = ("", "=")
+_CONJUNCTION = re.compile(r"(?i) and | ?[&/・、] ?|および|及び|(?<=[^ぁ-ん])と(?=[^ぁ-ん])")
+
 
 class Kind(StrEnum):
     TEXT = "text"
@@ -82,12 +85,12 @@ def spelled(text: str) -> str:
 
 
 class Cue:
-    """Parts joined by + must all hold; a part is phrases joined by |, after - (absent), @ (on the page) or both."""
+    """Parts joined by + must all hold; a part is phrases joined by |, after - (absent), @ (on the page) or = (only)."""
 
     def __init__(self, source: str) -> None:
         self.parts = []
         for part in filter(None, map(str.strip, fold(source).split("+"))):
-            mark = part[: len(part) - len(part.lstrip("-@"))]
+            mark = part[: len(part) - len(part.lstrip("-@="))]
             phrases = [self._phrase(phrase.strip()) for phrase in part.removeprefix(mark).split("|") if phrase.strip()]
             if phrases:
                 self.parts.append((mark, phrases))
@@ -105,7 +108,7 @@ class Cue:
         choices = (
             ({lemmas.split()[0] for lemmas, _ in phrases if lemmas}, {text for lemmas, text in phrases if not lemmas})
             for mark, phrases in self.parts
-            if not mark
+            if mark in _POSITIVE
         )
         return min(choices, key=lambda choice: (len(choice[1]), len(choice[0])), default=(set(), set()))
 
@@ -114,11 +117,14 @@ class Cue:
         for mark, phrases in self.parts:
             if "@" in mark:
                 found = any(literal in page for _, literal in phrases)
+            elif "=" in mark:
+                allowed = {word for lemmas, _ in phrases for word in lemmas.split()}
+                found = allowed.issuperset(spelled(without_asides(text)).split())
             else:
                 found = any(lemmas in words if lemmas else literal in letters for lemmas, literal in phrases)
             if found == ("-" in mark):
                 return False
-        return any(not mark for mark, _ in self.parts)
+        return any(mark in _POSITIVE for mark, _ in self.parts)
 
 
 class _Cues:
@@ -167,16 +173,25 @@ class Dictionary:
 
     def match(self, label: str, kinds: Collection[Kind], page: str = "") -> Entry | None:
         """By name; else by cue; else by the name that the label ends in, for entries with no cues."""
-        named = self.named(label, kinds)
-        if named and "(" not in label:
+        named = self.named(label, kinds) or self._named_in_part(label, kinds)
+        sharing = [entry for entry in self._named.get(label_key(label), ()) if named and entry.kind == named.kind]
+        if named and "(" not in label and len(sharing) < 2:
             return named
         cued = self.cued(label, kinds, page)
         if named or cued:
-            return cued if cued and (cued.role == Role.SIDE or not named) else named
+            return cued if cued and (cued.role == Role.SIDE or not named or cued in sharing) else named
         endings = (entry for key in head_keys(label) for entry in self._named.get(key, ()))
         return next(
             (entry for entry in endings if entry.kind in kinds and not entry.cues and self._allows(entry, label)), None
         )
+
+    def _named_in_part(self, label: str, kinds: Collection[Kind]) -> Entry | None:
+        """ "Date and venue" names a date and a place at once."""
+        parts = _CONJUNCTION.split(label) if len(label) < 30 else []
+        if len(parts) != 2 or not all(self.named(part) for part in parts):
+            return None
+        typed = (self.named(part, [kind for kind in kinds if kind != Kind.TEXT]) for part in parts)
+        return next((entry for entry in typed if entry and entry.role == Role.HEADLINE), None)
 
     def cued(self, label: str, kinds: Collection[Kind], page: str = "") -> Entry | None:
         return next((entry for entry in self._cues.holding(label, kinds, page) if self._allows(entry, label)), None)

@@ -164,6 +164,17 @@ class Document:
     def folded_of(self, span: Span) -> str:
         return self.folded[span.start : span.end]
 
+    def unstruck_of(self, span: Span) -> str:
+        """The span as the page words it, with spaces where it is struck out in part."""
+        struck = [run for run in self.runs_in(span) if run.style.struck]
+        if not struck or all(run.style.struck for run in self.lettered_runs(span)):
+            return self.words_of(span)
+        letters = list(self.words_of(span))
+        for run in struck:
+            start, end = max(run.start, span.start) - span.start, min(run.end, span.end) - span.start
+            letters[start:end] = " " * (end - start)
+        return "".join(letters)
+
     def lettered_runs(self, span: Span) -> list[Run]:
         """The runs that give the span a letter or a digit; a colon is often styled apart from its label."""
         if span not in self._lettered:

@@ -2,20 +2,36 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from extraction.document import Block, Document, Span
-from extraction.values.date_grammar import Written, find_dates
+from extraction.document import Document, Run, Span
+from extraction.phrases import without_asides
+from extraction.values.date_grammar import MONTHS, Written, find_dates
 
-EXTENDED = re.compile(r"(?i)\b(?:exten(?:ded(?! abstract| paper| version)|sion)|postponed|new deadline)\b|延長|延期")
+EXTENDED = re.compile(
+    r"(?i)\b(?:exten(?:ded(?! abstract| paper| version)|sion)|postponed|new(?: deadline|(?=:)))\b|延長|延期|に変更"
+)
 FILLER = re.compile(
     r"(?i)\b(?:extended|extension|postponed|changed|moved|updated?|new|now|final(?=\W*(?:ext|dead|$))|firm|hard|strict"
     r"|(?<=firm )deadline|(?<=hard )deadline|(?<=extended )deadline|(?<=final )deadline"
     r"|further|again|closed|passed|tentative|to|till|until|from|on|by)\b"
     r"|再?延長(?:しました|後)?|締め?切りました|必着|厳守|予定|まで|から|より|\d{4}年|[\W_]"
 )
+# An extension's own words: "(extended by one week, to 9 May)", "※締切を9日に変更しました".
+_ABOUT_EXTENSION = re.compile(
+    r"(?i)\b(?:the|deadline|has|been|is|a|one|two|weeks?|days?)\b|締め?切り?|〆切|期限|変更|いたしました|しました|[をにはへ]"
+)
 _ARROW = re.compile(r"→|⇒|➔|➡|⟶|->|=>|>>")
 _MOVED_FROM = re.compile(r"(?i)\b(?:was|originally|previously|formerly|(?:extended|postponed|moved|changed) from)\W*$")
+_MONTH = f"(?:{'|'.join(month[:3] for month in MONTHS)})[a-z]{{0,6}}\\.?"
+_DAYS, _YEAR = r"\d\d?(?:st|nd|rd|th)?(?: ?- ?\d\d?)?", r"(?:19|20)\d\d"
+# One date set on several lines, as on a calendar leaf, or a range that goes on in the next line.
+_BROKEN_DATE = re.compile(
+    rf"\n(?:(?:{_MONTH}\s{_DAYS}|{_DAYS}\s{_MONTH})(?:,?\s{_YEAR})?(?=\n)|{_YEAR}年?\n(?=\d\d?[./月]\d)"
+    r"|(?=~ ?\d|\d\d?日 ?\())",
+    re.I,
+)
 _MIGHT_HOLD_DATE = re.compile(r"(?i)\d|TB[ADC]|T\.B|to be|soon|未定|調整中|early|mid|late|end of")
 
 
@@ -32,30 +48,43 @@ class Mention:
 
 def find_mentions(document: Document) -> list[Mention]:
     mentions: list[Mention] = []
-    for block in document.blocks:
-        if _MIGHT_HOLD_DATE.search(document.folded, block.start, block.end):
-            for mention in _mentions_in(document, block):
+    for line in _lines(document):
+        if _MIGHT_HOLD_DATE.search(document.folded, *line):
+            for mention in _mentions_in(document, line):
                 if not (mentions and _absorb(document, mentions, mention)):
                     mentions.append(mention)
     return mentions
+
+
+def _lines(document: Document) -> Iterator[Span]:
+    joints = {
+        offset
+        for match in _BROKEN_DATE.finditer(document.folded)
+        for offset in range(min(match.start() + 2, match.end()), match.end() + 1)
+    }
+    start = 0
+    for block, following in zip(document.blocks, [*document.blocks[1:], None], strict=False):
+        if following is None or following.start not in joints:
+            yield Span(start, block.end)
+            start = following.start if following else 0
 
 
 def is_filler(text: str) -> bool:
     return not FILLER.sub("", text)
 
 
-def _mentions_in(document: Document, block: Block) -> list[Mention]:
-    line = document.folded_of(block.span)
-    struck = _struck_spans(block)
+def _mentions_in(document: Document, where: Span) -> list[Mention]:
+    line, runs = document.folded_of(where).replace("\n", " "), document.runs_in(where)
+    struck = _struck_spans(runs, where.end)
     if not struck:
-        return _read(document, line, block.start)
-    masked, parted = list(line), _parted(block, line)
+        return _read(document, line, where.start)
+    masked, parted = list(line), _parted(line, [run.start - where.start for run in runs[1:]])
     for span in struck:
-        masked[span.start - block.start : span.end - block.start] = " " * span.length
-    live = _read(document, "".join(masked), block.start)
+        masked[span.start - where.start : span.end - where.start] = " " * span.length
+    live = _read(document, "".join(masked), where.start)
     if not any(mention.written.first for mention in live):
         # With nothing in its place, a strike only says that the day has passed.
-        found = _read(document, parted, block.start)
+        found = _read(document, parted, where.start)
         for mention in found:
             mention.struck = any(run.style.struck for run in document.runs_in(mention.span))
         return found
@@ -63,7 +92,7 @@ def _mentions_in(document: Document, block: Block) -> list[Mention]:
     for span in struck:
         gone = [
             m
-            for m in _read(document, parted[span.start - block.start : span.end - block.start], span.start)
+            for m in _read(document, parted[span.start - where.start : span.end - where.start], span.start)
             if m.written.first
         ]
         nearest = bisect_left(live, span.start, key=lambda mention: mention.span.end + 3)
@@ -79,10 +108,9 @@ def _mentions_in(document: Document, block: Block) -> list[Mention]:
     return sorted(found, key=lambda mention: mention.span.start)
 
 
-def _parted(block: Block, line: str) -> str:
+def _parted(line: str, cuts: list[int]) -> str:
     """<s>3 May 2027</s><s>10 May 2027</s> glues a year to a day. The year gives up its digits to keep offsets."""
-    for run in block.runs[1:]:
-        cut = run.start - block.start
+    for cut in cuts:
         if re.fullmatch(r"\D(?:19|20)\d{3}", line[max(cut - 5, 0) : cut + 1]):
             line = f"{line[: cut - 4]}    {line[cut:]}"
     return line
@@ -96,12 +124,12 @@ def _read(document: Document, text: str, offset: int) -> list[Mention]:
     return found
 
 
-def _struck_spans(block: Block) -> list[Span]:
+def _struck_spans(runs: list[Run], end: int) -> list[Span]:
     spans: list[Span] = []
-    for run in block.runs:
-        if run.style.struck and run.start < block.end:
+    for run in runs:
+        if run.style.struck and run.start < end:
             start = spans.pop().start if spans and spans[-1].end == run.start else run.start
-            spans.append(Span(start, min(run.end, block.end)))
+            spans.append(Span(start, min(run.end, end)))
     return spans
 
 
@@ -111,14 +139,20 @@ def _absorb(document: Document, mentions: list[Mention], later: Mention) -> bool
     if later.extent.start - earlier.extent.end > 60 or not earlier.written.first or not later.written.first:
         return False
     between = document.folded[earlier.extent.end : later.extent.start]
-    if not is_filler(_MOVED_FROM.sub("", between)) or not _share_cell(document, earlier, later):
-        return False
     line_end = document.block_at(later.span.start).end
     after = document.folded[later.span.end : min(later.span.end + 24, line_end)]
+    is_extension = EXTENDED.search(between + after) and 0 < (_day_of_year(later) - _day_of_year(earlier)) % 372 <= 45
+    if is_extension:
+        after = _ABOUT_EXTENSION.sub("", after)
+    if not is_filler((_ABOUT_EXTENSION if is_extension else _MOVED_FROM).sub("", between)):
+        return False
+    if not _share_cell(document, earlier, later):
+        return False
     if _MOVED_FROM.search(between) or (later.struck and not earlier.struck):
         current, old = earlier, later
     elif (
-        earlier.struck
+        is_extension
+        or earlier.struck
         or _ARROW.search(between)
         or EXTENDED.search(between)
         or EXTENDED.search(after)
@@ -127,7 +161,8 @@ def _absorb(document: Document, mentions: list[Mention], later: Mention) -> bool
         current, old = later, earlier
     else:
         return False
-    if "\n" in between and (current.struck or _opens_pair(document, later)):
+    # A label after the date makes its line an entry of its own.
+    if "\n" in between and (current.struck or not is_filler(without_asides(after))):
         return False
     # An extension moves a date later, whichever is written first.
     if (
@@ -147,13 +182,6 @@ def _absorb(document: Document, mentions: list[Mention], later: Mention) -> bool
 def _day_of_year(mention: Mention) -> int:
     day = mention.written.last or mention.written.first
     return day.month * 31 + day.day if day else 0
-
-
-def _opens_pair(document: Document, mention: Mention) -> bool:
-    """Whether a label follows on the date's line, which makes it an entry of its own."""
-    return not is_filler(
-        re.sub(r"\(.*?\)", "", document.folded[mention.span.end : document.block_at(mention.span.start).end])
-    )
 
 
 def _share_cell(document: Document, earlier: Mention, later: Mention) -> bool:

@@ -13,6 +13,9 @@ from extraction.phrases import is_prose, paragraphs, sentences, trimmed, without
 from extraction.values.zones import TIME, ZONE
 
 MAX_CARD_LINES = 5
+# A sentence that a date opens without a particle is a news item, and the date is that of posting.
+_STAMPS_NEWS = re.compile(r"[\s:\])】-]++(?![ぁ-ん(]|迄|締|〆|必着|正午|中)[^\x00-\x7f]|[:\]] *[A-Z]")
+_OWN_WORD = re.compile(r"[\u3400-\u9fff〆]{1,4}[きり]{0,2}(?=[、,]|$)")
 
 
 @dataclass(slots=True, eq=False)
@@ -31,6 +34,8 @@ class Pair:
     clause: Span | None = None
     """Where the date stands in a sentence: the words that speak of it."""
     sentence: Span | None = None
+    lead_in: Span | None = None
+    """A short sentence just before that one, which may hold its subject."""
     date_first: bool = False
 
 
@@ -76,7 +81,7 @@ class _Pairing:
         gaps = [Span(edges[index], max(edges[index : index + 2])) for index in range(0, len(edges), 2)]
         date_first = self._name(gaps[0]) is None
         for index, pair in enumerate(pairs):
-            sentence = self._sentences[max(bisect_right(self._sentence_starts, pair.mention.span.start) - 1, 0)]
+            sentence = self._sentences[max(bisect_right(self._sentence_starts, pair.mention.extent.start) - 1, 0)]
             before = Span(max(gaps[index].start, sentence.start), gaps[index].end)
             if sentence.start < block.start and not index and not self._count(Span(sentence.start, block.start)):
                 before = Span(sentence.start, before.end)
@@ -89,10 +94,13 @@ class _Pairing:
             date_first = date_first or (index == 0 and before.length == 0)
             if date_first and not is_prose(trail) and not is_prose(lead):
                 pair.own, pair.date_first = self._name(Span(after.start, min(after.end, gaps[index + 1].end))), True
+            elif date_first and not index and _STAMPS_NEWS.match(trail):
+                pair.date_first = True
             elif is_prose(lead) or (
                 is_prose(trail) and not has_colon and not trail.lstrip().startswith(("(", "→", "-"))
             ):
                 pair.sentence = sentence
+                pair.lead_in = self._lead_in(sentence)
                 pair.clause = Span(
                     before.start, after.end if self.document.japanese or pair is pairs[-1] else before.end
                 )
@@ -105,8 +113,15 @@ class _Pairing:
                 # "Submission: opens 1 May, closes 9 June"
                 elif index and (opening := self.document.folded_of(gaps[0]).partition(":"))[2].strip():
                     pair.near += self._names([Span(block.start, block.start + len(opening[0]))])
-                if 0 < after.length <= 10 and pair is pairs[-1]:
+                if word := _OWN_WORD.match(trail):
+                    pair.trailing = Span(after.start, after.start + word.end())
+                elif 0 < after.length <= 10 and pair is pairs[-1]:
                     pair.trailing = self._name(after)
+
+    def _lead_in(self, sentence: Span) -> Span | None:
+        line = self.document.block_at(max(sentence.start - 2, 0))
+        earlier = sentences(self.document, Span(max(line.start, sentence.start - 200), min(line.end, sentence.start)))
+        return next((span for span in earlier[-1:] if span.length < 80 and not self._count(span)), None)
 
     def _after_remark(self, span: Span) -> Span:
         """In "3 May (AoE); Full papers: 10 May", the second label starts after the semicolon."""

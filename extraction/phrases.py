@@ -82,6 +82,9 @@ def paragraphs(document: Document) -> list[Span]:
 
 
 def _runs_on(line: str, following: str) -> bool:
+    # No Japanese sentence ends in a comma or a particle, however short its line.
+    if line.endswith(("、", "までに", "方は", "ので")) or (line[-1] == "," and "ぁ" <= line[-2:-1] <= "ん"):
+        return following[0].isalnum()
     if width(line) < 48 or line[-1] in ".。:)" or not following[0].isalnum():
         return False
     if has_japanese(line):

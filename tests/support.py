@@ -93,7 +93,7 @@ def reading_of(html):
 @cache
 def starter():
     def entry(row):
-        cues = {name: tuple(row[name].splitlines()) for name in ("cues", "sentence_cues")}
+        cues = {name: tuple(row[name].splitlines()) for name in ("cues", "sentence_cues", "link_cues")}
         return Entry(
             row["key"],
             Kind(row["kind"]),

@@ -1,6 +1,7 @@
 """Which attribute one date belongs to, by its label, heading or sentence."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from extraction.dictionary import Dictionary, Entry, Kind, Role
@@ -8,7 +9,8 @@ from extraction.document import Span
 from extraction.pairing import Pair
 from extraction.phrases import is_prose, without_asides
 from extraction.reading import Reading
-from extraction.values.places import read_place
+from extraction.values.place_names import Sureness
+from extraction.values.places import is_located, read_place
 
 _DATES = (Kind.DATE,)
 _SUBJECT = re.compile(
@@ -90,10 +92,14 @@ class Claimer:
     def _completed(self, pair: Pair, label: Span) -> Entry | None:
         """ "Deadline" alone takes its meaning from its row or heading; "Talks (9 May deadline)" from what follows."""
         text, alone = without_asides(self._text(label)), self._match(label)
-        if not alone and label == pair.own and pair.trailing and (joined := self._joined(label, pair.trailing)):
+        # In "受付: 1日開始、9日締切" each date has a word of its own.
+        is_open = not alone or (pair.trailing and pair.trailing.start == pair.mention.extent.end)
+        if is_open and label == pair.own and pair.trailing and (joined := self._joined(label, pair.trailing)):
             return joined if joined.role != Role.HEADLINE else None
         is_general = len(text.split()) == 1 and len(text) <= (9 if text.isascii() else 6)
-        if not is_general or self.dictionary.named(text, _DATES) or (alone and alone.role != Role.MAIN):
+        # "Period" under "How to apply" is not the event's.
+        is_vague = not alone or alone.role == Role.MAIN or (alone.role == Role.HEADLINE and pair.mention.written.last)
+        if not (is_general and is_vague) or self.dictionary.named(text, _DATES):
             return None
         others = (*pair.near, *pair.above[:1]) if alone else pair.near[:1] if label == pair.own else ()
         joined_entries = (self._joined(other, label) for other in others if other != label and other.length < 60)
@@ -108,29 +114,37 @@ class Claimer:
         start = max(clause.start, pair.mention.extent.start - 220)
         clause = Span(start, min(clause.end, pair.mention.extent.end + 120))
         before = Span(start, max(pair.mention.extent.start, start))
-        # The words nearest to the date are asked first: those before it in English, around it in Japanese.
-        nearest = self._last_clause(before)
-        if self.document.japanese:
-            comma = re.search("[、,]", self.document.folded[pair.mention.extent.end + 3 : clause.end])
-            nearest = Span(nearest.start, pair.mention.extent.end + 3 + comma.start() if comma else clause.end)
-        texts = [
-            self._text(words) for words in ((nearest, clause) if self.document.japanese else (nearest, before, clause))
-        ]
-        # "The deadline is 9 May" leaves its subject to the heading.
-        if (
-            before.length < (8 if self.document.japanese else 25)
-            and pair.above
-            and pair.above[0].length < 40
-            and pair.clause
-        ):
-            is_general = before.length < (7 if self.document.japanese else 18)
-            texts.insert(0 if is_general else len(texts), f"{self._text(pair.above[0])} {self._text(before)}")
-        for text in texts:
+        for text, confidence in self._readings(pair, clause, before):
             if entry := self.dictionary.spoken_of(text, Kind.DATE, self.reading.lowered):
-                found = self._subject(self._text(before), entry) if entry.role != Role.HEADLINE else None
+                is_headline = entry.role == Role.HEADLINE
+                if is_headline and confidence < 0.6:
+                    return None
+                found = None if is_headline else self._subject(self._text(before), entry)
                 label = Span(start + found[0], start + found[1]) if found else None
-                return Claim(pair, entry, label, "sentence", 0.7 if label or entry.role == Role.HEADLINE else 0.6)
+                return Claim(pair, entry, label, "sentence", 0.7 if label or is_headline else confidence)
         return None
+
+    def _readings(self, pair: Pair, clause: Span, before: Span) -> Iterator[tuple[str, float]]:
+        """The words that may say what a date is, nearest first: before it in English, around it in Japanese."""
+        japanese, end = self.document.japanese, pair.mention.extent.end
+        nearest = self._last_clause(before)
+        if japanese:
+            # "9日、京都で開催" reads on past a comma, unless another date follows.
+            end += not pair.sentence or clause.end >= pair.sentence.end
+            comma = re.search("[、,]", self.document.folded[end : clause.end])
+            nearest = Span(nearest.start, end + comma.start() if comma else clause.end)
+        headings = [self._text(span) for span in pair.above[:2] if span.length < 40] if pair.clause else []
+        # "The deadline is 9 May" leaves its subject to the heading.
+        if headings and before.length < (7 if japanese else 18):
+            yield f"{headings[0]} {self._text(before)}", 0.6
+        for words in (nearest, clause) if japanese else (nearest, before, clause):
+            yield self._text(words), 0.6
+        if not japanese and headings and before.length < 25:
+            yield f"{headings[0]} {self._text(before)}", 0.6
+        # Japanese leaves out whatever the sentence before, or a heading, has said.
+        if japanese:
+            for context in ([self._text(pair.lead_in)] if pair.lead_in else []) + headings:
+                yield f"{context} {self._text(clause)}", 0.55
 
     def _subject(self, text: str, entry: Entry) -> tuple[int, int] | None:
         """The words of a sentence that name its date, which become the link."""
@@ -141,7 +155,10 @@ class Claimer:
 
     def _last_clause(self, span: Span) -> Span:
         cuts = [
-            match.end() for match in re.finditer(r"[,;] (?:and|but|while|with) |(?<=[しがて])[、,]", self._text(span))
+            match.end()
+            for match in re.finditer(
+                r"[,;] (?:and|but|while|with) |(?<=[しがてで])[、,]|(?<=までに)[、,]", self._text(span)
+            )
         ]
         return Span(span.start + cuts[-1], span.end) if cuts else span
 
@@ -154,7 +171,8 @@ class Claimer:
                 continue
             # "Submission" heads a section on how to submit; "Submission deadline" heads its date.
             is_section = self.dictionary.named(self._text(heading), (Kind.TEXT,))
-            has_label = pair.own or (pair.near and not pair.clause)
+            is_venue_beside = entry.role == Role.HEADLINE and pair.near and self._is_place(pair.near[0])
+            has_label = pair.own or (pair.near and not pair.clause and not is_venue_beside)
             if (pair.clause and is_section and entry.role == Role.MAIN) or (
                 has_label and (is_section or not self.document.japanese)
             ):
@@ -168,13 +186,16 @@ class Claimer:
             return Claim(pair, entry, heading, "heading", 0.75)
         return None
 
+    def _is_place(self, span: Span) -> bool:
+        return is_located(read_place(self._text(span), at_least=Sureness.PART_OF_NAME))
+
     def _unlabelled(self, pair: Pair) -> Claim | None:
         """A date that stands by itself, or beside a place, in the banner."""
         entries = self.dictionary.with_role(Role.HEADLINE, Kind.DATE)
         written, block = pair.mention.written, self.document.block_at(pair.mention.span.start)
         if not entries or not written.first or pair.clause or block.span.length > 200 or pair.mention.struck:
             return None
-        has_place = bool((place := read_place(self._text(block.span))) and (place["lat"] or place["online"]))
+        has_place = is_located(read_place(self._text(block.span)))
         in_banner = block.start < self.reading.banner_end
         if block.node.closest("dt", "time") and not (has_place or written.last):
             return None

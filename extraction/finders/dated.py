@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from datetime import date
+from itertools import pairwise
 
 from extraction.dictionary import Dictionary, Entry, Kind, Role
 from extraction.document import Span
@@ -17,11 +18,13 @@ from extraction.values.dates import Period, period_of, read_date
 from extraction.words import fold
 
 _LONGEST_EXTENSION_DAYS = 45
+_DAY_NUMBER = re.compile(r"(?i)day \d|第?\d日目?")
 
 
 class DateFinder:
     def __init__(self, reading: Reading, dictionary: Dictionary) -> None:
         self.reading, self.dictionary, self.document = reading, dictionary, reading.document
+        self._before = {later: earlier for earlier, later in pairwise(reading.pairs)}
         self._claimer = Claimer(reading, self.dictionary)
         self.claims = self._claimer.claims()
         if not any(claim.entry.role == Role.MAIN for claim in self.claims) and self._claimer.side(self.document.title):
@@ -76,7 +79,8 @@ class DateFinder:
         )
         for claim, heading, side in moves:
             heads_page = heading and (claim.pair.above[-1:] == [heading] or self._text(heading) in self.document.title)
-            if not side or (heads_page and not others_exist and not claim.pair.date_first):
+            is_all_there_is = (heads_page and not claim.pair.date_first) or self._is_dated_news(claim.pair)
+            if not side or (is_all_there_is and not others_exist):
                 continue
             if claim.entry.role == Role.HEADLINE and claim.origin == "label":
                 claim.confidence -= 0.25
@@ -125,13 +129,8 @@ class DateFinder:
 
     def _is_dated_news(self, pair: Pair) -> bool:
         """Whether its sentence comes straight after a date with no label."""
-        before = self.reading.pairs[max(self.reading.pairs.index(pair) - 1, 0)]
-        return bool(
-            pair.sentence
-            and before is not pair
-            and not before.own
-            and pair.sentence.start - before.mention.extent.end < 4
-        )
+        before = self._before.get(pair)
+        return bool(pair.sentence and before and not before.own and pair.sentence.start - before.mention.extent.end < 4)
 
     def _settle_event(self) -> list[Claim]:
         calendar = self.reading.calendar
@@ -172,22 +171,28 @@ class DateFinder:
 
     def _join_days(self, periods: list[tuple[Claim, Period]]) -> list[tuple[Claim, Period]]:
         """Days listed one under another, or as "Start date" and "End date", are one period."""
-        joined: list[tuple[Claim, Period]] = []
-        for claim, period in periods:
-            earlier, days = joined[-1] if joined else (claim, period)
-            first, second = earlier.pair.mention, claim.pair.mention
-            follows = 1 <= (period[0] - days[1]).days <= (7 if days[0] == days[1] and period[0] == period[1] else 1)
-            if (
-                follows
-                and claim.origin in ("label", "heading")
-                and not claim.pair.date_first
-                and second.span.start - first.span.end < 60
-            ):
-                first.written.last, first.written.minutes = second.written.last or second.written.first, None
-                first.span = Span(first.span.start, second.span.end)
-                joined[-1] = earlier, (days[0], period[1])
-            else:
-                joined.append((claim, period))
+        pairs, calendar = self.reading.pairs, self.reading.calendar
+        following = dict(pairwise(pairs))
+        claims = {claim.pair: claim for claim in self.claims}
+        joined, taken = [], set()
+        for claim, days in periods:
+            if claim.pair in taken:
+                continue
+            mention, pair = claim.pair.mention, following.get(claim.pair)
+            while pair and not (pair.date_first and pair.own) and pair.mention.span.start - mention.span.end < 60:
+                other, period = claims.get(pair), calendar.period(pair, is_event=True)
+                is_named = other and other.entry is claim.entry and other.origin in ("label", "heading")
+                is_unlabelled = not pair.own or _DAY_NUMBER.fullmatch(self._text(pair.own))
+                is_bare = is_unlabelled and not pair.clause and (not other or other.entry is claim.entry)
+                most = 7 if is_named and period and days[0] == days[1] and period[0] == period[1] else 1
+                if not (period and (is_named or is_bare) and 1 <= (period[0] - days[1]).days <= most):
+                    break
+                written = pair.mention.written
+                mention.written.last, mention.written.minutes = written.last or written.first, None
+                mention.span, days = Span(mention.span.start, pair.mention.span.end), (days[0], period[1])
+                taken.add(pair)
+                pair = following.get(pair)
+            joined.append((claim, days))
         return joined
 
     def _unnamed_entries(self) -> list[Claim]:
@@ -228,17 +233,9 @@ class DateFinder:
             origin=claim.origin,
             confidence=round(confidence, 2),
         )
-        field.text = self._live_words(pair)
+        field.text = " ".join(self.document.unstruck_of(pair.mention.span).split())
         field.round = "" if is_event else self._round(claim)
         return field
-
-    def _live_words(self, pair: Pair) -> str:
-        span = pair.mention.span
-        runs = [run for run in self.document.runs_in(span) if pair.mention.struck or not run.style.struck]
-        if len(runs) == len(self.document.runs_in(span)):
-            return self.document.words_of(span)
-        parts = (self.document.text[max(run.start, span.start) : min(run.end, span.end)] for run in runs)
-        return re.sub("  +", " ", "".join(parts)).strip()
 
     def _round(self, claim: Claim) -> str:
         pair = claim.pair

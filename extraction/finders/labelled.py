@@ -1,6 +1,7 @@
 """Fields whose label the dictionary knows: texts, quantities and places, and dates that are still undecided."""
 
 import re
+from itertools import chain
 from typing import Any
 
 from extraction.dictionary import Dictionary, Entry, Kind, Role, head_keys, label_key
@@ -9,20 +10,21 @@ from extraction.labels import Form, Label
 from extraction.phrases import without_asides
 from extraction.reading import Field, Reading
 from extraction.values.place_names import Sureness
-from extraction.values.places import is_located, read_place
+from extraction.values.places import is_located, read_address, read_place
 from extraction.values.quantities import read_quantity
 
 SHORT_VALUE = 200
-_ADDRESS = re.compile(r"〒|\d-\d|\d丁目|\d{4,}|^\d+ \w|\(.+[市区町村]\)")
 _UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
 
 
 def labelled_fields(reading: Reading, dictionary: Dictionary, taken: list[Span]) -> list[Field]:
     """`taken` are the labels that already name a date."""
-    starts = {span.start for span in taken}
+    dated, starts = {span.start for span in taken}, set()
     fields: list[Field] = []
     for label in reading.outline.labels:
-        if label.span.start in starts or not (entry := entry_for(reading, dictionary, label)):
+        entry = None if label.span.start in starts else entry_for(reading, dictionary, label)
+        # "Date and venue" names both.
+        if not entry or (label.span.start in dated and entry.kind != Kind.PLACE):
             continue
         if label.value.length or label.rank:
             starts.add(label.span.start)
@@ -53,9 +55,8 @@ def entry_for(reading: Reading, dictionary: Dictionary, label: Label) -> Entry |
         return dictionary.named(text, (Kind.PLACE,))
     if label.form == Form.PLAIN_LINE:
         return dictionary.named(text, _UNDATED)
-    entry = (
-        dictionary.named(text, _UNDATED) or dictionary.named(text) or dictionary.match(text, _UNDATED, reading.lowered)
-    )
+    kinds = (Kind.DATE,) if dictionary.named(text) else _UNDATED
+    entry = dictionary.named(text, _UNDATED) or dictionary.match(text, kinds, reading.lowered)
     if entry and entry.kind == Kind.DATE and entry.role != Role.ANY and label.value.length > 60:
         return dictionary.match(text, _UNDATED, reading.lowered)
     return None if entry and entry.role == Role.TITLE else entry
@@ -70,7 +71,7 @@ def _field(reading: Reading, dictionary: Dictionary, label: Label, entry: Entry)
     if entry.kind == Kind.QUANTITY:
         field.value = read_quantity(field.text[: SHORT_VALUE * 2])
     elif entry.kind == Kind.PLACE:
-        _read_place(reading, label, field)
+        _read_place(reading, dictionary, label, field)
         headings = reading.outline.headings_over(label.span.start)[:1]
         if any(
             dictionary.side_for(f"{document.folded_of(heading.span)} {field.label}", Kind.PLACE) for heading in headings
@@ -106,49 +107,40 @@ def _look(block: Block) -> tuple[str, str | None]:
     return block.node.tag, block.node.attributes.get("class")
 
 
-def _read_place(reading: Reading, label: Label, field: Field) -> None:
+def _read_place(reading: Reading, dictionary: Dictionary, label: Label, field: Field) -> None:
     """The first lines that name a place. Further down come stations, airports and hotels."""
     document = reading.document
     lines = document.blocks_in(field.span)[:4] if field.span else []
     for count in range(1, len(lines) + 1):
         span = Span(max(lines[0].start, label.value.start), min(lines[count - 1].end, lines[0].start + SHORT_VALUE * 3))
         short = span.length <= SHORT_VALUE
-        place = read_place(document.words_of(span), at_least=Sureness.REGION if short else Sureness.ALONE)
+        text = document.unstruck_of(span)
+        place = read_place(text, at_least=Sureness.REGION if short else Sureness.ALONE)
         if is_located(place):
             whole = Span(span.start, lines[min(count + 1, len(lines) - 1)].end)
-            fuller = (
-                read_place(document.words_of(whole), at_least=Sureness.QUALIFIED)
-                if whole.length <= SHORT_VALUE
-                else None
-            )
-            if (
-                fuller
-                and fuller["lat"] is not None
-                and not read_place(document.words_of(span), at_least=Sureness.QUALIFIED)
-            ):
-                place, span = fuller, whole
-            field.span, field.text, field.value = span, document.words_of(span), place
+            if whole.length <= SHORT_VALUE and not read_place(text, at_least=Sureness.QUALIFIED):
+                fuller = read_place(document.unstruck_of(whole), at_least=Sureness.QUALIFIED)
+                if fuller and fuller["lat"] is not None:
+                    place, span = fuller, whole
+            field.span, field.text, field.value = span, document.unstruck_of(span).strip(), place
             field.confidence -= 0 if short else 0.2
             return
         field.value = field.value or (place if short else None)
-    if lines and (place := _address_of(reading, lines[0], label)):
+    if lines and (place := _address_of(reading, dictionary, lines[0], label)):
         field.value, field.confidence = place, 0.7
 
 
-def _address_of(reading: Reading, line: Block, label: Label) -> dict[str, Any] | None:
-    """A hall's address may stand under a label of its own just below, or where the page names the hall again."""
+def _address_of(reading: Reading, dictionary: Dictionary, line: Block, label: Label) -> dict[str, Any] | None:
+    """A hall's address may stand further down its section, just below it, or where the page names the hall again."""
     document = reading.document
     hall = without_asides(document.folded[max(line.start, label.value.start) : line.end])[:14]
     again = [match.end() for match in re.finditer(re.escape(hall), document.folded)][:6] if len(hall) > 3 else []
-    for offset in (line.end, *again):
-        index = document.block_at(offset).index
-        for near in document.blocks[index : index + 3]:
-            text = document.folded_of(near.span)
-            if (
-                len(text) < 100
-                and _ADDRESS.search(text)
-                and (place := read_place(text, at_least=Sureness.QUALIFIED))
-                and place["lat"] is not None
-            ):
-                return place
+    indexes = [document.block_at(offset).index for offset in (line.end, *again)]
+    below = (document.blocks[index : index + 3] for index in indexes)
+    for near in chain(document.blocks_in(label.value)[:12], *below):
+        text = document.folded_of(near.span)
+        if (place := read_address(text)) and not dictionary.side_for(
+            f"{text[:20]} {document.folded_of(label.span)}", Kind.PLACE
+        ):
+            return place
     return None

@@ -3,18 +3,24 @@
 import re
 from collections.abc import Iterator
 
-from extraction.dictionary import Dictionary, Entry, Kind, Role
+from extraction.dictionary import Cue, Dictionary, Entry, Kind, Role
 from extraction.document import Block, Span
 from extraction.finders.claims import Claim
 from extraction.phrases import is_prose, paragraphs, sentences, trimmed
 from extraction.reading import Field, Reading
+from extraction.values.gazetteer import prefectures
 from extraction.values.place_names import Sureness
-from extraction.values.places import ONLINE, best_town, is_located, read_place
+from extraction.values.places import ONLINE, best_town, is_located, read_address, read_place
 from extraction.words import fold
 
 # With no date beside it, a full address is where to write to.
 _STREET_ADDRESS = re.compile(r"〒|\d-\d+$|\b\d{5}\b")
-_HOST_TOWN = re.compile(r"(?:@|\d ?in) ?([^\W\d]{2,12})(?:$| [-|])")
+# 金沢大学 and 東京支部 only say who holds the meeting.
+_ORGANISER = re.compile(r"[^\s\d|()-]{0,6}?(?:大学|高専|研究室|研究所|学会|協会|支部|[都道府県市]立)| Univ")
+_NOW_ONLINE = re.compile(
+    r"(?i)\b(?:has|have|is|was) (?:been )?moved (?:fully )?online|オンライン(?:開催)?[にへ]変更(?:し|いたし|とな|にな)"
+)
+_CONTRAST = re.compile(r"(?<=[ただす]が)[、,]|, but ")
 _OTHER_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
@@ -29,10 +35,8 @@ def unlabelled_places(reading: Reading, dictionary: Dictionary, event_claims: li
             if town and not finder.is_of_another_year(text):
                 words = text[town.start : town.end]
                 yield Field(entry.key, words, read_place(words), origin="title", confidence=0.55)
-        if hosted := _HOST_TOWN.search(fold(reading.document.title)):
-            place = read_place(hosted[1], at_least=Sureness.REGION)
-            if is_located(place):
-                yield Field(entry.key, hosted[1], place, origin="title", confidence=0.5)
+        yield from finder.under_directions()
+        yield from finder.in_name()
 
 
 class _Finder:
@@ -45,25 +49,68 @@ class _Finder:
             date, block = claim.pair.mention.extent, self.document.block_at(claim.pair.mention.span.start)
             if claim.pair.sentence:
                 yield claim.pair.sentence, "sentence", 0.75, Sureness.PART_OF_NAME
-                continue
-            yield Span(date.end, block.end), "banner", 0.8, Sureness.PART_OF_NAME
-            yield Span(block.start, date.start), "banner", 0.8, Sureness.ALONE
-            if claim.origin == "banner":
-                for distance, confidence in ((1, 0.72), (-1, 0.72), (2, 0.62), (-2, 0.62)):
-                    if 0 <= block.index + distance < len(blocks) and self._is_caption(
-                        line := blocks[block.index + distance]
-                    ):
-                        yield line.span, "banner", confidence, Sureness.PART_OF_NAME
+            else:
+                yield Span(date.end, block.end), "banner", 0.8, Sureness.PART_OF_NAME
+                yield Span(block.start, date.start), "banner", 0.8, Sureness.ALONE
+            around = {1: 0.72, -1: 0.72, 2: 0.62, -2: 0.62} if claim.origin == "banner" else {1: 0.6}
+            for distance, confidence in around.items() if block.span.length < 60 or claim.origin == "banner" else ():
+                line = blocks[block.index + distance] if 0 <= block.index + distance < len(blocks) else None
+                if line and self._is_caption(line) and (claim.origin == "banner" or self._is_bare(line)):
+                    yield line.span, "banner", confidence, Sureness.PART_OF_NAME
+
+    def _is_bare(self, line: Block) -> bool:
+        """Below a labelled date, a label or a heading opens something else."""
+        return not line.heading_level and not re.search(r"^[^(]*:|\w ?\(", self.document.folded_of(line.span))
 
     def spoken(self) -> Iterator[tuple[Span, str, float, Sureness]]:
         document = self.document
         for paragraph in paragraphs(document):
             if paragraph.start > 12_000:
                 return
-            for sentence in sentences(document, paragraph) if paragraph.length > 12 else ():
-                text = document.folded_of(sentence)[:500]
+            for sentence in (
+                sentences(document, paragraph) if paragraph.length > (6 if document.japanese else 11) else ()
+            ):
+                # "Last year we met in Oslo, but this year ..."
+                contrast = _CONTRAST.search(document.folded, *sentence)
+                is_past = contrast and self._is_side(Span(sentence.start, contrast.start()))
+                clause = Span(contrast.end(), sentence.end) if contrast and is_past else sentence
+                text = document.folded_of(clause)[:500]
                 if self.dictionary.spoken_of(text, Kind.PLACE) is self.entry and not self.is_of_another_year(text):
-                    yield sentence, "sentence", 0.65, Sureness.PART_OF_NAME
+                    # A move online is announced at the top, and the old venue is left standing.
+                    yield clause, "sentence", 1 if _NOW_ONLINE.search(text) else 0.65, Sureness.PART_OF_NAME
+
+    def _is_side(self, span: Span) -> bool:
+        return self.dictionary.spoken_of(self.document.folded_of(span)[:500], Kind.PLACE) not in (None, self.entry)
+
+    def under_directions(self) -> Iterator[Field]:
+        """An address under a heading such as "Access", which as a link would lead to the place."""
+        document, cues = self.document, [Cue(source) for source in self.entry.link_cues]
+        for label in self.reading.outline.labels:
+            heading = document.folded_of(label.span)
+            if len(heading) < 12 and any(cue.holds(heading, "") for cue in cues):
+                for line in document.blocks_in(label.value)[:4]:
+                    if not self._is_side(line.span) and (place := read_address(document.folded_of(line.span))):
+                        yield self.reading.field(
+                            self.entry.key, line.span, value=place, origin="heading", confidence=0.55
+                        )
+                        return
+
+    def in_name(self) -> Iterator[Field]:
+        """Japanese meetings carry their town in their name: 地図会議＠金沢, 第3回 金沢大会."""
+        title = fold(self.document.title[:120])
+        town = best_town(title) if self.document.japanese else None
+        if (
+            not town
+            or town.town.country != "JP"
+            or _ORGANISER.match(title, town.start + 2)
+            or self.is_of_another_year(title)
+        ):
+            return
+        words = self.document.title[town.start : town.end]
+        # The capital stands for 福岡, whose name it bears, but not for 栃木.
+        is_town = town.sureness > Sureness.REGION or words == "東京" or f"{words}市" in prefectures().values()
+        if is_town or title[: town.start].endswith(("@", "in ")):
+            yield Field(self.entry.key, words, read_place(words), origin="title", confidence=0.46)
 
     def in_banner(self) -> Iterator[tuple[Span, str, float, Sureness]]:
         for block in self.document.blocks_in(Span(0, self.reading.banner_end)):
@@ -73,7 +120,7 @@ class _Finder:
 
     def field(self, span: Span, origin: str, confidence: float, at_least: Sureness) -> Field | None:
         span = trimmed(self.document, Span(span.start, max(span.start, min(span.end, span.start + 500))))
-        text = self.document.folded_of(span)
+        text = fold(self.document.unstruck_of(span))
         place = read_place(text, at_least=at_least)
         if not place or not is_located(place):
             return None
@@ -101,6 +148,4 @@ class _Finder:
         if len(text) >= 140 or menu or is_prose(text[:80]):
             return False
         headings = [self.document.folded_of(each.span) for each in self.reading.outline.headings_over(block.start)[:1]]
-        is_side = self.dictionary.spoken_of(text, Kind.PLACE) not in (None, self.entry)
-        is_side = is_side or bool(self.dictionary.side_for(" ".join([*headings, text]), Kind.PLACE))
-        return not is_side
+        return not (self._is_side(block.span) or self.dictionary.side_for(" ".join([*headings, text]), Kind.PLACE))

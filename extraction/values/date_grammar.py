@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from calendar import monthrange
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
@@ -11,7 +12,7 @@ _MONTH_NAMES = "january february march april may june july august september octo
 MONTHS = _MONTH_NAMES.split()
 _MONTH_NUMBER = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
 _WEEKDAYS = {"mon": 0, "tue": 1, "wed": 2, "thu": 3, "fri": 4, "sat": 5, "sun": 6}
-_WEEKDAYS |= {letter: number for number, letter in enumerate("月火水木金土日")}
+_WEEKDAYS |= {letter: number % 7 for number, letter in enumerate("月火水木金土日㈪㈫㈬㈭㈮㈯㈰")}
 _ERAS = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988, "昭和": 1925}
 
 _MONTH = rf"(?<![a-z])(?P<month>{'|'.join(MONTHS)}|sept|{'|'.join(_MONTH_NUMBER)})(?![a-z])(?:\.(?=,? ?\d))?"
@@ -27,11 +28,16 @@ _ENGLISH_WEEKDAY = (
     r"(?<![a-z])(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thur?s?|fri|sat|sun)(?![a-z])\.?"
 )
 _WEEKDAY = (
-    rf"(?:{_ENGLISH_WEEKDAY}|(?<=\()\s*[月火水木金土日](?:曜日?)?(?:[・,、/]?祝日?)?(?=\s*\))|[月火水木金土日]曜日?)"
+    rf"(?:{_ENGLISH_WEEKDAY}|(?<=[(\[])\s*[月火水木金土日](?:曜日?)?(?:[・,、/]?祝日?)?(?=\s*[)\]])"
+    r"|[月火水木金土日]曜日?|[㈪-㈰])"
 )
 _TO = r"(?:-{1,2}|~|\bto\b|\bthrough\b|\bthru\b|\buntil\b|\btill\b|から|より|ー)"
 _AND = r"(?:,? ?\band\b|&|,|、|・|と|および|及び|/|\+)"
-_ALONE = r"(?<![\w/.:=-])"
+# Not within a time, a version or an address; but a label's colon or leader dots may touch a date.
+_OWN_NUMBER = r"(?<!\d)(?<!\d[:.])"
+_ALONE = r"(?<![\w/=])(?<!\w[.-])(?<!\d:)"
+# What may stand between a first day and the next: "10日 13:00-17:00, 11日" and "10日午後から12日".
+_REST_OF_DAY = r"(?:\s?(?:[-~]\s?\d\d?:\d\d|午[前後]|[朝昼夜頃]|夕方|ごろ|過ぎ)){0,3}"
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -41,21 +47,22 @@ def _pattern(source: str) -> re.Pattern[str]:
 _MONTH_FIRST = _pattern(
     rf"(?:(?P<early>(?:19|20)\d\d)[,.] ?)?{_MONTH}[\s,-]{{0,40}}(?:the )?{_DAY}{_NO_TIME}{_THEN_YEAR}"
 )
-_DAY_FIRST = _pattern(rf"(?<![\d:.]){_DAY}(?:\.|-|\s{{0,40}}(?:of )?)\s?{_MONTH}{_THEN_YEAR}")
+_DAY_FIRST = _pattern(rf"{_OWN_NUMBER}{_DAY}(?:[./-]|\s{{0,40}}(?:of )?)\s?{_MONTH}(?:/(?=\d{{4}}))?{_THEN_YEAR}")
 _MISSPELT = _pattern(rf"\b(?P<month>[a-z]{{5,10}})\.? {_DAY}(?=(?: ?- ?\d\d?)?,? (?:19|20)\d\d){_THEN_YEAR}")
 _JAPANESE = _pattern(
     rf"{_JAPANESE_YEAR}?(?<!\d)(?P<month>[01]?\d)\s*(?:月|(?<=\d)/(?=\d\d?日))\s*(?P<day>[0-3]?\d)"
     r"(?:\s*日|(?=\s*(?:\([月火水木金土日]|[-~,、・]\s*\d\d?\s*日)))"
 )
+_MONTH_END = _pattern(rf"{_JAPANESE_YEAR}?(?<!\d)(?P<month>0?[1-9]|1[012])\s*月\s*末日")
 _YEAR_FIRST = _pattern(
-    rf"{_ALONE}(?:(?P<year>(?:19|20)\d\d)|(?P<era>[RH])(?P<reign>\d\d?))\s?(?P<mark>[-/.]|年)\s?"
+    rf"{_ALONE}(?:(?P<year>(?:19|20)\d\d)|(?P<era>[RH])(?P<reign>\d\d?))\s?(?P<mark>[-/.]|年|(?<= )(?=\d\d?[/.]\d))\s?"
     r"(?P<month>[01]?\d)\s?[-/.]\s?(?P<day>[0-3]?\d)(?![\d/]\w)(?!\d)"
 )
 _YEAR_LAST = _pattern(
-    r"(?<![\w/.:=])(?P<month>[0-3]?\d)(?P<mark>[-/.])(?P<day>[0-3]?\d)(?P=mark)"
+    rf"(?<![\w/=]){_OWN_NUMBER}(?P<month>[0-3]?\d)(?P<mark>[-/.]|\. )(?P<day>[0-3]?\d)(?P=mark)"
     r"(?P<year>(?:19|20)\d\d|(?<=/)\d\d)(?![\d/]|\.\d)"
 )
-_SLASHED = _pattern(rf"{_ALONE}(?P<month>[01]?\d)/(?P<day>[0-3]?\d)(?![\w/\"%]|\.\d)")
+_SLASHED = _pattern(rf"{_ALONE}(?P<month>[01]?\d)(?P<mark>[/.])(?P<day>[0-3]?\d)(?![\w/\"%]|\.\d)")
 _VAGUE = _pattern(
     r"\b(?:TB[ADC]|T\.B\.[ADC]\.?|to be (?:announced|determined|decided|confirmed)|coming soon)(?![a-z])|未定|調整中"
     rf"|(?:\b(?:early|mid|late|end of|beginning of)[ -]{_MONTH.replace('?P<month>', '?:')}(?:,? \d{{4}})?)"
@@ -71,12 +78,15 @@ _WEEKDAY_AFTER = _pattern(_WEEKDAY)
 _TIME_BEFORE = re.compile(rf"(?:{TIME.pattern})(?P<rest>[^\d;]{{0,28}})$", re.I)
 _BEFORE_DETAIL = _pattern(r"[\s,.]*(?:[(\[@·|]|-(?= ))?\s*(?:at |by |until |before |T(?=\d))?")
 _CLOSING = re.compile(r"\s*[)\]]")
-_FIRST_DAY = _pattern(rf"(?<![\d:./]){_DAY}\.?\s*(?:\(\w+\)\s*)?(?:(?P<to>{_TO})|{_AND})\s*(?:{_ENGLISH_WEEKDAY},? )?$")
+_FIRST_DAY = _pattern(
+    rf"(?<!/){_OWN_NUMBER}{_DAY}\.?\s*(?:\(\w+\)\s*)?(?:(?P<to>{_TO})|{_AND})\s*(?:{_ENGLISH_WEEKDAY},? )?$"
+)
 _LAST_DAY = _pattern(
-    rf"\s*(?:(?P<to>{_TO})|(?P<or>\bor\b|または)|{_AND})\s*(?:{_ENGLISH_WEEKDAY},? )?(?:the )?{_DAY}"
+    rf"{_REST_OF_DAY}\s*(?:(?P<to>{_TO})|(?P<or>\bor\b|または)|{_AND}|(?=\d\d?日))\s*"
+    rf"(?:{_ENGLISH_WEEKDAY},? )?(?:the )?{_DAY}"
     rf"(?P<unit>\s*日(?!間))?{_NO_TIME}(?!\s*(?:[月時分名件:/%]|日間|pages?|days?|words?))(?:\s*\({_WEEKDAY}\))?{_THEN_YEAR}"
 )
-_BETWEEN = _pattern(rf"\s*(?:\(?[^\x00-\x7f]{{1,8}}\)\s*)?(?:(?P<to>{_TO})|{_AND})\s*(?:the )?")
+_BETWEEN = _pattern(rf"{_REST_OF_DAY}\s*(?:\(?[^\x00-\x7f]{{1,8}}\)\s*)?(?:(?P<to>{_TO})|{_AND})\s*(?:the )?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +141,7 @@ def _points(text: str, japanese: bool) -> list[Written]:
     has_month, in_digits = _MONTH_STEM.search(text.lower()), _JOINED_DIGITS.search(text)
     for pattern, is_possible in (
         (_JAPANESE, not text.isascii()),
+        (_MONTH_END, "末日" in text),
         (_YEAR_FIRST, in_digits),
         (_YEAR_LAST, in_digits),
         (_MONTH_FIRST, has_month),
@@ -146,6 +157,9 @@ def _points(text: str, japanese: bool) -> list[Written]:
 
 def _day_of(match: re.Match[str], japanese: bool) -> Day | None:
     parts = match.groupdict()
+    if match.re is _MONTH_END:
+        year, month = _year_of(parts), int(parts["month"])
+        return Day(year, month, monthrange(year or 1, month)[1]) if year or month != 2 else None
     year, day, name = _year_of(parts), int(parts["day"]), parts["month"]
     following = match.string[match.end() : match.end() + 16]
     if match.re is _MISSPELT:
@@ -159,11 +173,9 @@ def _day_of(match: re.Match[str], japanese: bool) -> Day | None:
             return None
         return Day(year, _MONTH_NUMBER[name[:3].lower()], day) if 1 <= day <= 31 else None
     month = int(name)
-    has_weekday = re.match(rf"\s*\({_WEEKDAY}", following, re.I)
-    # "1/2" is a fraction unless a weekday follows, or a Japanese page sets it where a date stands.
-    if match.re is _SLASHED and not (
-        has_weekday or (japanese and not re.match(r"\s?[個本枚杯量程カ株片袋丁]", following))
-    ):
+    # "1/2" and "1.5" are numbers unless a weekday follows, or a Japanese page sets the first where a date stands.
+    is_number = not japanese or parts.get("mark") == "." or re.match(r"\s?[個本枚杯量程カ株片袋丁]", following)
+    if match.re is _SLASHED and is_number and not re.match(rf"\s*[(\[]?{_WEEKDAY}", following, re.I):
         return None
     if match.re is _YEAR_LAST and month > 12:
         month, day = day, month
@@ -235,8 +247,14 @@ def _take_first_days(text: str, date: Written, floor: int) -> None:
     """As in "10-13 November" and "12, 13 and 14 May"."""
     while date.first and text[date.start].isalnum() and not _MONTH_FIRST.match(text, date.start):
         match = _FIRST_DAY.search(text, max(floor, date.start - 28), date.start)
-        if not match or not re.search("[A-Za-z]{3}", text[date.start : date.end]):
+        if not match:
             return
+        # In digits, only "7-9/6/2027" opens with a first day; it also says that the day comes first.
+        if not re.search("[A-Za-z]{3}", text[date.start : date.end]):
+            digits = _YEAR_LAST.match(text, date.start)
+            if not (digits and match["to"] and " " not in match[0] and int(digits["day"]) <= 12):
+                return
+            date.first = Day(date.first.year, int(digits["day"]), int(digits["month"]))
         day = int(match["day"])
         # "Round 1 - 15 May" numbers a round.
         numbered = re.search(r"(?i)(?:round|cycle|phase|stage|day|track|call|wave|#)\s?$", text[: match.start()][-8:])

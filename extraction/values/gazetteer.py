@@ -6,6 +6,7 @@ import tomllib
 import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -47,14 +48,25 @@ def name_key(name: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def towns_named(name: str) -> tuple[Town, ...]:
-    prefix, lines = name_key(name).encode() + b"\t", _town_lines()
-    towns = []
-    index = bisect_left(lines, prefix)
-    while index < len(lines) and lines[index].startswith(prefix):
-        _, own_name, country, state, lat, lon, population, other = lines[index].decode().split("\t")
-        towns.append(Town(own_name, country, state, float(lat), float(lon), int(population), bool(other)))
-        index += 1
-    return tuple(towns)
+    return tuple(
+        Town(own_name, country, state, float(lat), float(lon), int(population), bool(other))
+        for _, own_name, country, state, lat, lon, population, other in _rows("towns", f"{name_key(name)}\t")
+    )
+
+
+def locality_key(name: str) -> str:
+    return re.sub(r"[\s・]", "", unicodedata.normalize("NFKC", name))
+
+
+@lru_cache(maxsize=20_000)
+def begins_locality(key: str) -> bool:
+    return any(_rows("localities", key))
+
+
+def locality(key: str) -> Town | None:
+    """The municipality of a Japanese institution, district or postcode prefix."""
+    rows = _rows("localities", f"{key}\t")
+    return next((town for _, name, state in rows for town in municipalities()[name] if town.state == state), None)
 
 
 def area_named(name: str) -> Town | None:
@@ -91,9 +103,17 @@ def japanese_landmarks() -> dict[str, str]:
     return {name: town for town, names in _tables()["japanese_landmarks"].items() for name in names.split()}
 
 
+def _rows(table: str, prefix: str) -> Iterator[list[str]]:
+    lines, start = _sorted_lines(table), prefix.encode()
+    index = bisect_left(lines, start)
+    while index < len(lines) and lines[index].startswith(start):
+        yield lines[index].decode().split("\t")
+        index += 1
+
+
 @cache
-def _town_lines() -> list[bytes]:
-    return gzip.decompress((DATA / "towns.tsv.gz").read_bytes()).split(b"\n")
+def _sorted_lines(table: str) -> list[bytes]:
+    return gzip.decompress((DATA / f"{table}.tsv.gz").read_bytes()).split(b"\n")
 
 
 @cache

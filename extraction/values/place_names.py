@@ -1,10 +1,8 @@
-"""Finds towns in text, each with how sure its name alone makes it."""
+"""Finds towns in Latin script, each with how sure its name alone makes it."""
 
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import cache
-from itertools import groupby
 from typing import NamedTuple
 
 import simplemma
@@ -12,7 +10,7 @@ import simplemma
 from extraction.values import gazetteer
 from extraction.values.date_grammar import MONTHS
 from extraction.values.gazetteer import Region, Town
-from extraction.words import STOP_WORDS, split_words
+from extraction.words import STOP_WORDS
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|[A-Za-zÀ-žʻ][A-Za-zÀ-žʻ'’]*(?:(?<=\bSt)\.)?")
 _INSTITUTION = re.compile(r"\s+(?:Univ|Institute|College|State|Tech|Hotel|Conv|Conf|Cent|Campus|Polytech|Normal)", re.I)
@@ -31,7 +29,7 @@ _NOT_IN_NAME = re.compile(r"[^\w .'’ʻ-]|\d| - |[a-z]{3}\. ")
 
 class Sureness(IntEnum):
     REGION = 1
-    """A prefecture, which its capital stands for."""
+    """A prefecture, which its capital stands for, or a district. Believed only where a place is expected."""
     PART_OF_NAME = 2
     """Kyoto University; 軽井沢ホール."""
     ALONE = 3
@@ -53,14 +51,10 @@ class _Name(NamedTuple):
     regions: list[Region]
 
 
-def find_towns(text: str) -> list[Named]:
-    return sorted([*_latin_towns(text), *_japanese_towns(text)], key=lambda named: named.start)
-
-
 def whole_text_town(text: str) -> list[Named]:
     """Where a place is expected and the text is nothing but a name, a small town or a common word will do."""
     name = text.strip(" .")
-    towns = sorted(gazetteer.towns_named(name), key=_prominence, reverse=True) if 3 < len(name) < 40 else []
+    towns = sorted(gazetteer.towns_named(name), key=prominence, reverse=True) if 3 < len(name) < 40 else []
     if (
         not towns
         or name.lower() in _EVERYDAY_WORDS
@@ -97,7 +91,7 @@ def _latin_names(text: str) -> Iterator[_Name]:
                 break
 
 
-def _latin_towns(text: str) -> Iterator[Named]:
+def latin_towns(text: str) -> Iterator[Named]:
     names = list(_latin_names(text))
     for index, name in enumerate(names):
         if not name.towns or _NOT_A_TOWN.match(text, name.end):
@@ -115,7 +109,7 @@ def _latin_towns(text: str) -> Iterator[Named]:
                 continue
         if not towns:
             continue
-        towns.sort(key=_prominence, reverse=True)
+        towns.sort(key=prominence, reverse=True)
         in_name = _INSTITUTION.match(text, name.end) or re.search(
             r"(?i)\b(?:university|institute) of $", text[: name.start][-20:]
         )
@@ -158,14 +152,14 @@ def _is_seat(town: Town, name: _Name) -> bool:
     return town.population > 20_000 and any(region.holds(town) for region in name.regions)
 
 
-def _prominence(town: Town) -> float:
+def prominence(town: Town) -> float:
     return town.population * (0.1 if town.by_other_name else 1) if town.population or town.state else 200_000
 
 
 def _has_rival(towns: list[Town]) -> bool:
     largest = towns[0]
     rivals = [town for town in towns if abs(town.lat - largest.lat) + abs(town.lon - largest.lon) > 1]
-    return bool(rivals) and _prominence(rivals[0]) * 2.5 > _prominence(largest)
+    return bool(rivals) and prominence(rivals[0]) * 2.5 > prominence(largest)
 
 
 def _stands_alone(name: str, towns: list[Town]) -> bool:
@@ -173,63 +167,11 @@ def _stands_alone(name: str, towns: list[Town]) -> bool:
     largest = towns[0]
     if _has_rival(towns):
         return False
-    if _prominence(largest) < 500_000 and name.isascii() and _is_common_word(name):
+    if prominence(largest) < 500_000 and name.isascii() and _is_common_word(name):
         return False
-    return _prominence(largest) >= (_WELL_KNOWN_POPULATION if not largest.by_other_name else 15_000)
+    return prominence(largest) >= (_WELL_KNOWN_POPULATION if not largest.by_other_name else 15_000)
 
 
 def _is_common_word(name: str) -> bool:
     """The lemmatiser gives proper names back with their capital."""
     return simplemma.is_known(name.lower(), "en") and simplemma.lemmatize(name.lower(), "en").islower()
-
-
-@cache
-def _japanese_names() -> dict[str, list[str]]:
-    """By first character, longest first."""
-    stems = {name[:-1] for name in (*gazetteer.municipalities(), *gazetteer.prefectures()) if len(name) > 2}
-    names = {*gazetteer.municipalities(), *gazetteer.prefectures(), *gazetteer.japanese_landmarks(), *stems}
-    ordered = sorted(names - {"北海"}, key=lambda name: (name[0], -len(name)))
-    return {first: list(group) for first, group in groupby(ordered, lambda name: name[0])}
-
-
-def _japanese_names_at(text: str, starts: list[int]) -> Iterator[tuple[int, int, str]]:
-    end = 0
-    for start in starts:
-        name = next((name for name in _japanese_names().get(text[start], ()) if text.startswith(name, start)), None)
-        if name and start >= end:
-            end = start + len(name)
-            yield start, end, name
-
-
-def _japanese_towns(text: str) -> Iterator[Named]:
-    if text.isascii():
-        return
-    words = list(split_words(text))
-    proper = {word.start: word for word in words if word.part == "name"}
-    ends = {word.end for word in words}
-    matches = list(_japanese_names_at(text, [word.start for word in words]))
-    stated = {name for *_, name in matches if name in gazetteer.prefectures()}
-    for start, end, name in matches:
-        landmark = gazetteer.japanese_landmarks().get(name)
-        is_full = name in gazetteer.municipalities()
-        prefecture = next((p for p in gazetteer.prefectures() if name in (p, p[:-1])), None)
-        # 中央 and 大学 are also towns, but MeCab knows when they are not names.
-        if not (is_full or landmark or name in stated or (start in proper and end in ends)):
-            continue
-        if prefecture:
-            full_names = [gazetteer.prefectures()[prefecture]]
-        else:
-            full_names = [landmark or name] if landmark or is_full else [name + suffix for suffix in "市区町村"]
-        towns = [town for full in full_names for town in gazetteer.municipalities().get(full, [])]
-        towns = [town for town in towns if not stated or town.state in stated]
-        # A city outranks a village of the same name; two cities stay in doubt.
-        cities = [town for town in towns if town in gazetteer.municipalities().get(full_names[0], [])]
-        if len(towns := cities or towns) == 1:
-            sureness = Sureness.QUALIFIED if is_full else Sureness.PART_OF_NAME
-            yield Named(start, end, towns[0], Sureness.REGION if prefecture else sureness)
-    covered = {position for start, end, _ in matches for position in range(start, end)}
-    for word in proper.values():
-        abroad = sorted(gazetteer.towns_named(text[word.start : word.end]), key=_prominence, reverse=True)
-        is_chinese_namesake = abroad and abroad[0].population < 2_000_000 and text[word.start] > "ヿ"
-        if abroad and word.start not in covered and not stated and not is_chinese_namesake:
-            yield Named(word.start, word.end, abroad[0], Sureness.PART_OF_NAME)

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from extraction.values.place_names import Named, Sureness, find_countries, find_towns, whole_text_town
+from extraction.values.japanese_towns import japanese_towns
+from extraction.values.place_names import Named, Sureness, find_countries, latin_towns, whole_text_town
 from extraction.words import fold
 
 EARTH_RADIUS_KM = 6371.0
@@ -15,13 +16,22 @@ SAME_PLACE_KM = 40
 ONLINE = re.compile(
     r"(?i)\b(?:on-?line(?! (?:submi|regist|form|system|proceed|learn"
     r"|social|algo|book))|virtual(?:ly)?(?! reality| mach)"
-    r"|zoom|webex|remotely|cyberspace)\b|オンライン(?!.{0,2}(?:申|登録|投稿|フォーム))|バーチャル開催|(?:web|リモート|遠隔)開催"
+    r"|zoom|webex|remotely|cyberspace)\b|オンライン(?!.{0,2}(?:申|登録|投稿|フォーム))|バーチャル開催|(?:web|リモート|遠隔)開催",
+    re.A,
 )
+# Where a place is expected, these are one.
+_PLATFORM = re.compile(
+    r"(?i)youtube|discord|gather\.?town|microsoft teams|google meet|ovice|\bremo\b"
+    r"|webinar|ウェビナー|(?:web|ウェブ)会議"
+)
+_ADDRESS = re.compile(r"〒|\d-\d|\d丁目|\d{4,}|^\d+ \w|\(.+[市区町村]\)|^\W*(?:住所|所在地)")
+_WALK = re.compile(r"駅.{0,12}(?:徒歩|直結|すぐ)|最寄")
 _HYBRID = re.compile(r"(?i)\bhybrid\b|ハイブリッド|ハイフレックス|併用|同時配信")
 _IN_PERSON = re.compile(r"(?i)\bin[- ]person\b|\bon-?site\b|\bphysical|現地|対面")
 _MOVED_ONLINE = re.compile(
     r"(?i)(?:fully|entirely|purely|completely|moved|moves|goes|now|went) (?:to )?(?:an? )?(?:online|virtual)"
-    r"|(?:online|virtual)[ -]only|originally|formerly|instead of|完全オンライン|オンライン(?:開催)?(?:に変更|のみ)"
+    r"|(?:online|virtual)[ -]only|originally|formerly|instead of"
+    r"|完全オンライン|当初|オンライン(?:開催)?(?:[にへ]変更|のみ)"
 )
 _NOT_ONLINE = re.compile(
     r"(?i)\b(?:no|not|without) (?:\w+ ){0,3}(?:online|virtual|hybrid|remote)|(?:ありません|行いません)"
@@ -33,7 +43,8 @@ def read_place(text: str, *, at_least: Sureness = Sureness.REGION) -> dict[str, 
     text = fold(text)
     named = best_town(text, at_least)
     hybrid = bool(_HYBRID.search(text))
-    online = (hybrid or bool(ONLINE.search(text))) and not _NOT_ONLINE.search(text)
+    remote = ONLINE.search(text) or (at_least == Sureness.REGION and _PLATFORM.search(text))
+    online = (hybrid or bool(remote)) and not _NOT_ONLINE.search(text)
     if named and not (online and _MOVED_ONLINE.search(text)):
         town = named.town
         return place_value(town.name, town.country, town.lat, town.lon, online=online)
@@ -41,6 +52,15 @@ def read_place(text: str, *, at_least: Sureness = Sureness.REGION) -> dict[str, 
         return place_value(None, None, None, None, online=True)
     countries = find_countries(text) if at_least == Sureness.REGION else []
     return place_value(None, countries[-1], None, None, online=False) if countries else None
+
+
+def read_address(line: str) -> dict[str, Any] | None:
+    """The place of a line that is a street address, or a walk from a station."""
+    is_walk = _WALK.search(line)
+    if len(line) >= 100 or not (is_walk or _ADDRESS.search(line)):
+        return None
+    place = read_place(line, at_least=Sureness.REGION if is_walk or "〒" in line else Sureness.QUALIFIED)
+    return place if place and place["lat"] is not None else None
 
 
 def read_typed_place(text: str) -> dict[str, Any] | None:
@@ -55,7 +75,8 @@ def read_typed_place(text: str) -> dict[str, Any] | None:
 
 @lru_cache(maxsize=64)
 def best_town(text: str, at_least: Sureness = Sureness.REGION) -> Named | None:
-    towns = [named for named in find_towns(text) if named.sureness >= at_least]
+    found = sorted([*latin_towns(text), *japanese_towns(text)], key=lambda named: named.start)
+    towns = [named for named in found if named.sureness >= at_least]
     towns = towns or (whole_text_town(text) if at_least == Sureness.REGION else [])
     if not towns:
         return None

@@ -96,7 +96,7 @@ def _cue_rules(entries: list[Entry]) -> list[Entry]:
     """What can match a page that has none of the entry's names."""
     ruling = (entry for entry in entries if entry.cues or entry.sentence_cues or entry.role != Role.ANY)
     return [
-        replace(entry, names=entry.names if entry.role == Role.TITLE else (), refused=(), link_cues=(), aliases=())
+        replace(entry, names=entry.names if entry.role == Role.TITLE else (), refused=(), aliases=())
         for entry in ruling
     ]
 
