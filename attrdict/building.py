@@ -56,7 +56,8 @@ class _Builder:
         free = []
         for usage in self.usages:
             # Text that only ends in a curated name is still free to be learned in its own right.
-            entry = curated.named(usage.name, _kinds_like(usage)) or curated.cued(usage.name, _kinds_like(usage))
+            kinds = _kinds_like(usage)
+            entry = curated.named(usage.name, kinds) or next(iter(curated.cued(usage.name, kinds)), None)
             entry = entry or (
                 curated.named(usage.name)
                 if usage.kind != Kind.DATE or not any(e.cues for e in curated.entries)

@@ -74,8 +74,10 @@ def _occurrences(reading: Reading) -> Iterator[Candidate]:
     for name in property_labels(document):
         yield Candidate(label_key(name)[:MAX_KEY], name, Kind.TEXT, 1, False, 0, "")
     forms = {node.start for node in document.nodes if node.tag in ("form", "button", "label")}
-    for found in reading.outline.labels:
-        if found.span.start not in dated:
+    for found in reading.labels:
+        if found.form == Form.UNMARKED:
+            yield _candidate(document, found.span, found.value, Kind.TEXT, 0)
+        elif found.span.start not in dated:
             opening = Span(found.value.start, min(found.value.end, found.value.start + 300))
             runs = document.lettered_runs(opening) if opening.length else []
             linked = sum(min(run.end, opening.end) - run.start for run in runs if run.linked)

@@ -177,9 +177,13 @@ class Dictionary:
         sharing = [entry for entry in self._named.get(label_key(label), ()) if named and entry.kind == named.kind]
         if named and "(" not in label and len(sharing) < 2:
             return named
-        cued = self.cued(label, kinds, page)
-        if named or cued:
-            return cued if cued and (cued.role == Role.SIDE or not named or cued in sharing) else named
+        holding = self.cued(label, kinds, page)
+        # A remark in brackets overrules the name where it breaks that attribute's own cues.
+        is_overruled = not named or ("(" in label and named.cues and named not in holding)
+        if holding and (is_overruled or holding[0].role == Role.SIDE or holding[0] in sharing):
+            return holding[0]
+        if named:
+            return named
         endings = (entry for key in head_keys(label) for entry in self._named.get(key, ()))
         return next(
             (entry for entry in endings if entry.kind in kinds and not entry.cues and self._allows(entry, label)), None
@@ -193,8 +197,8 @@ class Dictionary:
         typed = (self.named(part, [kind for kind in kinds if kind != Kind.TEXT]) for part in parts)
         return next((entry for entry in typed if entry and entry.role == Role.HEADLINE), None)
 
-    def cued(self, label: str, kinds: Collection[Kind], page: str = "") -> Entry | None:
-        return next((entry for entry in self._cues.holding(label, kinds, page) if self._allows(entry, label)), None)
+    def cued(self, label: str, kinds: Collection[Kind], page: str = "") -> list[Entry]:
+        return [entry for entry in self._cues.holding(label, kinds, page) if self._allows(entry, label)]
 
     def _allows(self, entry: Entry, label: str) -> bool:
         return not entry.refused or (entry.key, label_key(label)) not in self._refused

@@ -146,9 +146,10 @@ def _best(entry: Entry, rivals: list[Field]) -> Field:
         agreeing = sum(_agree(field.value, other.value) for other in rivals[:30]) if entry.kind == Kind.PLACE else 1
         return round(field.confidence + 0.04 * min(agreeing, 4), 2)
 
-    best = min(
-        rivals, key=lambda field: (-support(field), len(field.text) if entry.kind == Kind.PLACE else 0, field.position)
-    )
+    def vagueness(field: Field) -> tuple[bool, int]:
+        return (field.value["lat"] is None, len(field.text)) if entry.kind == Kind.PLACE and field.value else (False, 0)
+
+    best = min(rivals, key=lambda field: (-support(field), vagueness(field), field.position))
     if (
         entry.kind == Kind.PLACE
         and best.value

@@ -29,6 +29,7 @@ class Form(StrEnum):
     HEADING = "heading"
     PLAIN_LINE = "plain line"
     """A short line with nothing to mark it out; only a known name makes it a label."""
+    UNMARKED = "unmarked"
     LEAD = "lead"
     CELL = "cell"
 

@@ -14,6 +14,7 @@ _SPACES = re.compile(r"[\t\r\n][ \t\r\n]*| [ \t\r\n]+")
 _INVISIBLE = " \t\r\n\xa0\u3000\u200b\ufeff"
 # A line break in the source between two Japanese characters is not a space to a reader.
 _JAPANESE_WRAP = re.compile(r"(?<=[\u3001-\u9fff，．]) *\n[ \t\r\n]*(?=[\u3001-\u9fff])")
+_HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "th", "dt")
 _CHROME_TAGS = {"nav": "nav", "footer": "footer", "aside": "aside"}
 _CHROME_ROLES = {"navigation": "nav", "menu": "nav", "contentinfo": "footer", "complementary": "aside"}
 _CHROME_NAME = re.compile(
@@ -36,6 +37,7 @@ class Layout:
         self._cascade = cascade
         self._ids = {element: element_id for element_id, element in enumerate(markup.elements)}
         self._page_length = text_length(markup.root)
+        self._jumps = {href[1:] for link in markup.root.iter("a") if (href := link.get("href", "")).startswith("#")}
         self._parts: list[str] = []
         self._length = 0
         self._blocks: list[Block] = []
@@ -61,7 +63,9 @@ class Layout:
         element_id = self._ids[element]
         style = self._cascade.compute(element_id, element, inherited)
         if style.display == "none":
-            if element.tag in ("head", "script", "style", "noscript") or not is_revealed(element, self._page_length):
+            if element.tag in ("head", "script", "style", "noscript") or not is_revealed(
+                element, self._page_length, self._jumps
+            ):
                 return
             self.revealed.append(element)
             style = style._replace(display="block")
@@ -82,7 +86,8 @@ class Layout:
             self._boxes.append(node)
         self._unstarted.append(node)
         linked = linked or (node.tag == "a" and "href" in attributes)
-        self._write(element.text, node, style, linked, element_id, in_tail=False)
+        text = _wording_of(element) if node.tag == "img" else element.text
+        self._write(text, node, style, linked, element_id, in_tail=False)
         for child in element:
             self._visit(child, node, style, linked=linked)
             self._write(child.tail, node, style, linked, self._ids[child], in_tail=True)
@@ -106,9 +111,15 @@ class Layout:
 
     def _chrome(self, element: Element) -> str:
         kind = _CHROME_TAGS.get(str(element.tag)) or _CHROME_ROLES.get(element.get("role", ""))
-        kind = kind or _chrome_named(names_of(element))
+        named = None if kind else _chrome_named(names_of(element))
+        if not (kind := kind or named):
+            return ""
+        length = text_length(element)
+        # A box called "menu" may hold the key facts.
+        if named == "nav" and sum(map(text_length, element.iter("a"))) < 0.3 * length:
+            kind = "aside"
         # An unclosed <nav> swallows the page.
-        return kind if kind and text_length(element) < 0.6 * self._page_length else ""
+        return kind if length < 0.6 * self._page_length else ""
 
     def _write(self, raw: str | None, node: Node, style: Style, linked: bool, element_id: int, in_tail: bool) -> None:
         if not raw or (not self._runs and not style.keeps_lines and raw.isspace()):
@@ -145,6 +156,13 @@ class Layout:
         self._parts.append("\n")
         self._length += 1
         self._runs = []
+
+
+def _wording_of(image: Element) -> str:
+    """A picture that is all of a heading says what its alt text says."""
+    alt = image.get("alt", "")
+    heading = next(image.iterancestors(*_HEADING_TAGS), None) if 1 < len(alt) < 80 else None
+    return alt if heading is not None and not text_length(heading) else ""
 
 
 def _collapsed(line: str) -> str:

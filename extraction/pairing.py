@@ -15,7 +15,7 @@ from extraction.values.zones import TIME, ZONE
 MAX_CARD_LINES = 5
 # A sentence that a date opens without a particle is a news item, and the date is that of posting.
 _STAMPS_NEWS = re.compile(r"[\s:\])】-]++(?![ぁ-ん(]|迄|締|〆|必着|正午|中)[^\x00-\x7f]|[:\]] *[A-Z]")
-_OWN_WORD = re.compile(r"[\u3400-\u9fff〆]{1,4}[きり]{0,2}(?=[、,]|$)")
+_OWN_WORD = re.compile(r"(\()?(?P<word>[\u3400-\u9fff〆]{1,4}[ぁ-ん]{0,2})(?(1)\))(?=[、,]|$)")
 
 
 @dataclass(slots=True, eq=False)
@@ -114,7 +114,7 @@ class _Pairing:
                 elif index and (opening := self.document.folded_of(gaps[0]).partition(":"))[2].strip():
                     pair.near += self._names([Span(block.start, block.start + len(opening[0]))])
                 if word := _OWN_WORD.match(trail):
-                    pair.trailing = Span(after.start, after.start + word.end())
+                    pair.trailing = Span(after.start + word.start("word"), after.start + word.end("word"))
                 elif 0 < after.length <= 10 and pair is pairs[-1]:
                     pair.trailing = self._name(after)
 

@@ -10,6 +10,7 @@ from extraction.labels import Outline
 from extraction.mentions import find_mentions
 from extraction.pairing import Pair, pair_dates
 from extraction.phrases import trimmed
+from extraction.unmarked import unmarked_labels
 
 
 @dataclass(slots=True)
@@ -35,6 +36,7 @@ class Reading:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.outline = Outline(document)
+        self.labels = sorted([*unmarked_labels(self.outline), *self.outline.labels], key=lambda label: label.span.start)
         self.pairs: list[Pair] = pair_dates(self.outline, find_mentions(document))
         self.calendar = Calendar(document, self.pairs)
 

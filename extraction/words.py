@@ -30,6 +30,8 @@ _FOLD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "\xa0\u3000\u2002\u2003\u2009\u200a\u202f\u200b\ufeff‐‑‒–—―−─〜∼‘’“”､｡",
     "         --------~~''\"\"、。",
 )
+# Text pasted from a PDF has look-alikes: the radicals ⽉ and ⽇, and a vertical colon.
+_FOLD |= {code: ord(unicodedata.normalize("NFKC", chr(code))) for code in (*range(0x2F00, 0x2FD6), 0xFE13, 0xFE55)}
 _FOLDED = re.compile(f"[{''.join(map(chr, _FOLD))}]+")
 # Reading MeCab's text is several times faster than walking its nodes from Python.
 _MECAB_OUTPUT = r'-O "" -F "%m,%f[0],%f[1],%f[7]\n" -U "%m,%f[0],%f[1],\n" -E ""'

@@ -18,7 +18,7 @@ _SUBJECT = re.compile(
 )
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Claim:
     pair: Pair
     entry: Entry
@@ -93,12 +93,13 @@ class Claimer:
         """ "Deadline" alone takes its meaning from its row or heading; "Talks (9 May deadline)" from what follows."""
         text, alone = without_asides(self._text(label)), self._match(label)
         # In "受付: 1日開始、9日締切" each date has a word of its own.
-        is_open = not alone or (pair.trailing and pair.trailing.start == pair.mention.extent.end)
+        is_open = not alone or (pair.trailing and self.document.japanese)
         if is_open and label == pair.own and pair.trailing and (joined := self._joined(label, pair.trailing)):
             return joined if joined.role != Role.HEADLINE else None
         is_general = len(text.split()) == 1 and len(text) <= (9 if text.isascii() else 6)
         # "Period" under "How to apply" is not the event's.
         is_vague = not alone or alone.role == Role.MAIN or (alone.role == Role.HEADLINE and pair.mention.written.last)
+        is_general = is_general and alone is self.dictionary.match(text, _DATES, self.reading.lowered)
         if not (is_general and is_vague) or self.dictionary.named(text, _DATES):
             return None
         others = (*pair.near, *pair.above[:1]) if alone else pair.near[:1] if label == pair.own else ()

@@ -18,6 +18,7 @@ from extraction.values.dates import Period, period_of, read_date
 from extraction.words import fold
 
 _LONGEST_EXTENSION_DAYS = 45
+_EDITION = re.compile(r"第 ?\d+ ?回|(?:19|20)\d\d|\d(?:st|nd|rd|th)\b")
 _DAY_NUMBER = re.compile(r"(?i)day \d|第?\d日目?")
 
 
@@ -37,6 +38,7 @@ class DateFinder:
         self._prefer_first_list()
         self.event_claims = self._settle_event()
         """Every place where the page states its headline date, likeliest first."""
+        self._drop_other_editions()
         for claim, entry in announcements:
             self._follow_extension(claim, entry)
 
@@ -168,6 +170,18 @@ class DateFinder:
             ][:1]
         calendar.event = periods[0][1]
         return [claim for claim, period in periods if period == calendar.event]
+
+    def _drop_other_editions(self) -> None:
+        """A series may list all its meetings on one page, each under a numbered heading with its own date."""
+        own = {heading for claim in self.event_claims for heading in claim.pair.above}
+        sections = {
+            heading
+            for claim in self.claims
+            if claim.entry.role == Role.HEADLINE and claim.origin == "label" and claim not in self.event_claims
+            for heading in claim.pair.above[:2]
+            if own and heading not in own and _EDITION.search(self._text(heading))
+        }
+        self.claims = [claim for claim in self.claims if sections.isdisjoint(claim.pair.above)]
 
     def _join_days(self, periods: list[tuple[Claim, Period]]) -> list[tuple[Claim, Period]]:
         """Days listed one under another, or as "Start date" and "End date", are one period."""

@@ -21,14 +21,16 @@ def labelled_fields(reading: Reading, dictionary: Dictionary, taken: list[Span])
     """`taken` are the labels that already name a date."""
     dated, starts = {span.start for span in taken}, set()
     fields: list[Field] = []
-    for label in reading.outline.labels:
+    for label in reading.labels:
         entry = None if label.span.start in starts else entry_for(reading, dictionary, label)
         # "Date and venue" names both.
         if not entry or (label.span.start in dated and entry.kind != Kind.PLACE):
             continue
         if label.value.length or label.rank:
-            starts.add(label.span.start)
             field = _field(reading, dictionary, label, entry)
+            if label.form == Form.UNMARKED and not field.value:
+                continue
+            starts.add(label.span.start)
             if fields and _continues(fields[-1], field):
                 earlier = fields[-1]
                 earlier.span = Span(min(earlier.label_spans[0].start, label.span.start), label.value.end)
@@ -55,6 +57,9 @@ def entry_for(reading: Reading, dictionary: Dictionary, label: Label) -> Entry |
         return dictionary.named(text, (Kind.PLACE,))
     if label.form == Form.PLAIN_LINE:
         return dictionary.named(text, _UNDATED)
+    # Any words can follow a text's name, so only a typed value shows that this is a label.
+    if label.form == Form.UNMARKED:
+        return dictionary.named(text, (Kind.PLACE, Kind.QUANTITY))
     kinds = (Kind.DATE,) if dictionary.named(text) else _UNDATED
     entry = dictionary.named(text, _UNDATED) or dictionary.match(text, kinds, reading.lowered)
     if entry and entry.kind == Kind.DATE and entry.role != Role.ANY and label.value.length > 60:
@@ -110,7 +115,10 @@ def _look(block: Block) -> tuple[str, str | None]:
 def _read_place(reading: Reading, dictionary: Dictionary, label: Label, field: Field) -> None:
     """The first lines that name a place. Further down come stations, airports and hotels."""
     document = reading.document
+    after = document.block_at(label.span.start).index + 1
     lines = document.blocks_in(field.span)[:4] if field.span else []
+    # The hall's name may be a heading as large as its label.
+    lines = lines or document.blocks[after : after + 1]
     for count in range(1, len(lines) + 1):
         span = Span(max(lines[0].start, label.value.start), min(lines[count - 1].end, lines[0].start + SHORT_VALUE * 3))
         short = span.length <= SHORT_VALUE

@@ -104,7 +104,8 @@ def _with_full_name(name: str, others: list[str]) -> str:
     """第33回大会 needs its society, and an acronym its Japanese name."""
     others = [other for other in others if has_japanese(other) and len(other) < 50 and other not in name]
     if has_japanese(name) and _is_numbered(name) and len(re.sub(rf"{_ORDINAL}|\d+(?:年度?)?|\W", "", fold(name))) < 5:
-        return next((other if name in other else f"{other} {name}" for other in others), name)
+        societies = (other for other in others if name in other or other.endswith("会"))
+        return next((other if name in other else f"{other} {name}" for other in societies), name)
     full = next((other for other in others if name in other or _is_numbered(other)), None)
     if full is None or has_japanese(name):
         return name
@@ -160,8 +161,7 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
         is_place = town and town.end - town.start > len(name) - 4
         is_date = any(date.end - date.start > len(name) / 3 for date in find_dates(fold(name)))
         is_sentence = has_japanese(name) and name.endswith(("ました", "ます", "です", "。"))
-        # A Japanese phrase is what its last word says: 発表プログラム募集 is a 募集.
-        head = label_words(name)[-1] if has_japanese(name[-1:]) and label_words(name) else name
+        head = _head(name)
         matched = dictionary.match(head, [Kind.TEXT])
         is_generic = dictionary.named(name) or (
             matched and (matched.role == Role.TITLE or (len(label_words(head)) < 3 and not _is_numbered(name)))
@@ -173,10 +173,18 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def _head(name: str) -> str:
+    """A Japanese phrase is what its last noun says: 発表プログラム募集について is a 募集."""
+    words = (
+        label_words(re.sub("に?ついて$|の(?:お願い|お知らせ|ご?案内)$", "", name)) if has_japanese(name[-1:]) else ()
+    )
+    return words[-1] if words else name
+
+
 def _without_label(name: str, dictionary: Dictionary) -> str:
     """As in 「第3回 地図研究会」 発表申込について."""
     parts = re.fullmatch(r"(.+[\s\d」』])([^\s\d」』]+)", name)
-    is_label = parts and has_japanese(parts[2]) and dictionary.match(parts[2], [Kind.TEXT])
+    is_label = parts and has_japanese(parts[2]) and dictionary.match(_head(parts[2]), [Kind.TEXT])
     is_whole = parts and _is_numbered(parts[1]) and len(label_words(parts[1])) > 1 + 2 * ("回" in parts[1])
     return parts[1].strip(_EDGES) if parts and is_label and is_whole else name
 

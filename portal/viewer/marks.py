@@ -25,12 +25,21 @@ class Mark:
 def apply_marks(markup: Markup, document: Document, marks: list[Mark]) -> None:
     """Where marks overlap, the earlier in the list is outside."""
     by_text: dict[tuple[int, bool], list[tuple[Span, Mark]]] = defaultdict(list)
+    pictures: list[tuple[Element, Mark]] = []
     for mark in marks:
         for run in document.runs_in(mark.span) if mark.span.length > 0 else ():
-            if piece := _in_source(markup, document, run, mark.span):
+            element = markup.elements[run.origin.element_id]
+            if element.tag == "img" and not run.origin.in_tail:
+                pictures.append((element, mark))
+            elif piece := _in_source(markup, document, run, mark.span):
                 by_text[run.origin.element_id, run.origin.in_tail].append((piece, mark))
     for (element_id, in_tail), pieces in by_text.items():
         _wrap(markup.elements[element_id], in_tail, pieces)
+    for picture, mark in pictures:
+        wrapper = _nested([mark], "")
+        picture.addprevious(wrapper)
+        wrapper.tail, picture.tail = picture.tail, None
+        wrapper.append(picture)
 
 
 def _in_source(markup: Markup, document: Document, run: Run, span: Span) -> Span | None:

@@ -1,6 +1,7 @@
 import pytest
 from lxml import html
 
+from extraction.document import Span
 from portal.pages.anchors import Expectations
 from portal.pages.reader import Raw
 from portal.viewer.frame import render_frame
@@ -88,3 +89,10 @@ def test_a_cell_leads_to_its_own_words(client, call):
     (mark,) = html.document_fromstring(response.text).iter("mp-mark")
     assert (mark.text, mark.getparent().tag, record.pk) == ("5 March 2027", "td", int(href.split("/")[2]))
     assert response["Content-Security-Policy"].startswith("sandbox allow-scripts allow-popups")
+
+
+def test_a_heading_that_is_a_picture_becomes_a_link(theme):
+    raw = Raw(b"<h2><img src=v.png alt=Venue> </h2><p>Graz, Austria", "https://conf.example/")
+    frame = render_frame(raw, [(7, Span(0, 5), "Compare")], None, Expectations(theme))
+    (link,) = html.document_fromstring(frame.html).iter("mp-link")
+    assert [image.get("alt") for image in link] == ["Venue"]
