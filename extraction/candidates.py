@@ -87,7 +87,8 @@ def _occurrences(reading: Reading) -> Iterator[Candidate]:
                 opening.start,
             } & forms
             layout = _BY_FORM[found.form] * (0.1 if is_furniture or not runs else 1)
-            yield _candidate(document, found.span, found.value, _kind(document.folded_of(opening)), layout)
+            candidate = _candidate(document, found.span, found.value, Kind.TEXT, layout)
+            yield candidate._replace(kind=_kind(document.folded_of(opening))) if candidate.layout else candidate
 
 
 def _candidate(document: Document, label: Span, value: Span, kind: Kind, layout: float) -> Candidate:

@@ -11,6 +11,7 @@ from typing import Any
 from extraction.phrases import without_asides
 from extraction.words import fold, has_japanese, label_words, split_words
 
+_HIRAGANA = "".join(map(chr, range(0x3041, 0x3097)))
 _POSITIVE = ("", "=")
 _CONJUNCTION = re.compile(r"(?i) and | ?[&/・、] ?|および|及び|(?<=[^ぁ-ん])と(?=[^ぁ-ん])")
 
@@ -84,6 +85,10 @@ def spelled(text: str) -> str:
     return f" {' '.join(label_words(fold(text)))} "
 
 
+def _stem(phrase: str) -> str:
+    return phrase.split()[0][:3] if phrase.isascii() else phrase.rstrip(_HIRAGANA) or phrase[:1]
+
+
 class Cue:
     """Parts joined by + must all hold; a part is phrases joined by |, after - (absent), @ (on the page) or = (only)."""
 
@@ -94,6 +99,11 @@ class Cue:
             phrases = [self._phrase(phrase.strip()) for phrase in part.removeprefix(mark).split("|") if phrase.strip()]
             if phrases:
                 self.parts.append((mark, phrases))
+        self._stems = [
+            re.compile("|".join(re.escape(_stem(text) if lemmas else text) for lemmas, text in phrases))
+            for mark, phrases in self.parts
+            if not mark
+        ]
 
     @staticmethod
     def _phrase(text: str) -> tuple[str, str]:
@@ -111,6 +121,10 @@ class Cue:
             if mark in _POSITIVE
         )
         return min(choices, key=lambda choice: (len(choice[1]), len(choice[0])), default=(set(), set()))
+
+    def may_hold(self, letters: str) -> bool:
+        """A look at the stems as typed, which needs no tagger but misses a word that is spelled another way."""
+        return all(pattern.search(letters) for pattern in self._stems)
 
     def holds(self, text: str, page: str) -> bool:
         words, letters = spelled(text), text.lower()
@@ -133,17 +147,22 @@ class _Cues:
     def __init__(self, sources: Iterable[tuple[Entry, str]]) -> None:
         self._cues = [(entry, Cue(source)) for entry, source in sources]
         self._by_word: dict[str, list[int]] = defaultdict(list)
-        self._by_letters: dict[str, list[int]] = defaultdict(list)
-        for number, (_, cue) in enumerate(self._cues):
-            for index, openers in zip((self._by_word, self._by_letters), cue.openers, strict=True):
-                for opener in openers:
-                    index[opener].append(number)
+        self._by_letters: dict[tuple[Kind, bool], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for number, (entry, cue) in enumerate(self._cues):
+            words, runs = cue.openers
+            for word in words:
+                self._by_word[word].append(number)
+            for letters in runs:
+                for is_ascii in {False, letters.isascii()}:
+                    self._by_letters[entry.kind, is_ascii][letters].append(number)
 
     def holding(self, text: str, kinds: Collection[Kind], page: str) -> Iterator[Entry]:
-        words = self._by_word.keys() & spelled(text).split()
+        words, lowered = self._by_word.keys() & spelled(text).split(), text.lower()
         numbers = {number for word in words for number in self._by_word[word]}
-        for letters in filter(text.lower().__contains__, self._by_letters):
-            numbers.update(self._by_letters[letters])
+        for kind in kinds:
+            by_letters = self._by_letters.get((kind, text.isascii()), {})
+            for letters in filter(lowered.__contains__, by_letters):
+                numbers.update(by_letters[letters])
         possible = (self._cues[number] for number in sorted(numbers))
         return (entry for entry, cue in possible if entry.kind in kinds and cue.holds(text, page))
 
@@ -161,6 +180,7 @@ class Dictionary:
         self._refused = {(entry.key, label_key(name)) for entry in self.entries for name in entry.refused}
         self._cues = _Cues((entry, cue) for entry in self.entries for cue in entry.cues)
         self._sentence_cues = _Cues((entry, cue) for entry in self.entries for cue in entry.sentence_cues)
+        self._own_sentence_cues = {entry.key: list(map(Cue, entry.sentence_cues)) for entry in self.entries}
 
     def with_role(self, role: Role, kind: Kind | None = None) -> list[Entry]:
         return [entry for entry in self.entries if entry.role == role and kind in (None, entry.kind) and entry.enabled]
@@ -208,6 +228,11 @@ class Dictionary:
 
     def spoken_of(self, clause: str, kind: Kind, page: str = "") -> Entry | None:
         return next(self._sentence_cues.holding(clause, (kind,), page), None)
+
+    def may_speak_of(self, sentence: str, entry: Entry) -> bool:
+        """For going through every sentence of a page, where tagging them all would double the time."""
+        letters = sentence.lower()
+        return any(cue.may_hold(letters) for cue in self._own_sentence_cues[entry.key])
 
     def name_within(self, text: str, entry: Entry) -> tuple[int, int] | None:
         """Where a sentence words one of the entry's names; the longest."""

@@ -58,7 +58,10 @@ class Node:
             node = node.parent
 
     def closest(self, *tags: str) -> Node | None:
-        return next((node for node in self.lineage() if node.tag in tags), None)
+        node: Node | None = self
+        while node and node.tag not in tags:
+            node = node.parent
+        return node
 
 
 class Origin(NamedTuple):

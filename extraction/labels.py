@@ -132,6 +132,7 @@ class Outline:
             return plain.start
         if (
             len(text) < 40
+            and not text.replace(" ", "").isalpha()
             and (amounts := find_amounts(text))
             and re.fullmatch(r"[^\d(【\[]{4,}", text[: amounts[0].start])
         ):

@@ -7,7 +7,7 @@ from typing import cast
 
 from extraction.document import Block, Document, Node, Origin, Run
 from extraction.markup import Element, Markup
-from extraction.reveal import is_revealed, names_of, text_length
+from extraction.reveal import is_revealed, text_length
 from extraction.style import Cascade, Style
 
 _SPACES = re.compile(r"[\t\r\n][ \t\r\n]*| [ \t\r\n]+")
@@ -76,7 +76,7 @@ class Layout:
             return
         attributes = cast("dict[str, str]", dict(element.items()))
         node = Node(element_id, str(element.tag), attributes, parent, self._length)
-        node.chrome = (parent.chrome if parent else "") or self._chrome(element)
+        node.chrome = (parent.chrome if parent else "") or self._chrome(element, attributes)
         self._nodes.append(node)
         if parent:
             parent.children.append(node)
@@ -87,10 +87,12 @@ class Layout:
         self._unstarted.append(node)
         linked = linked or (node.tag == "a" and "href" in attributes)
         text = _wording_of(element) if node.tag == "img" else element.text
-        self._write(text, node, style, linked, element_id, in_tail=False)
+        if text:
+            self._write(text, node, style, linked, element_id, in_tail=False)
         for child in element:
             self._visit(child, node, style, linked=linked)
-            self._write(child.tail, node, style, linked, self._ids[child], in_tail=True)
+            if tail := child.tail:
+                self._write(tail, node, style, linked, self._ids[child], in_tail=True)
         self._set_apart(style, is_box)
         if is_box:
             self._boxes.pop()
@@ -109,9 +111,11 @@ class Layout:
             self._length += 1
             self._runs[-1].end += 1
 
-    def _chrome(self, element: Element) -> str:
-        kind = _CHROME_TAGS.get(str(element.tag)) or _CHROME_ROLES.get(element.get("role", ""))
-        named = None if kind else _chrome_named(names_of(element))
+    def _chrome(self, element: Element, attributes: dict[str, str]) -> str:
+        kind = _CHROME_TAGS.get(str(element.tag)) or _CHROME_ROLES.get(attributes.get("role", ""))
+        named = (
+            _chrome_named(attributes.get("class", ""), attributes.get("id", "")) if attributes and not kind else None
+        )
         if not (kind := kind or named):
             return ""
         length = text_length(element)
@@ -121,8 +125,8 @@ class Layout:
         # An unclosed <nav> swallows the page.
         return kind if length < 0.6 * self._page_length else ""
 
-    def _write(self, raw: str | None, node: Node, style: Style, linked: bool, element_id: int, in_tail: bool) -> None:
-        if not raw or (not self._runs and not style.keeps_lines and raw.isspace()):
+    def _write(self, raw: str, node: Node, style: Style, linked: bool, element_id: int, in_tail: bool) -> None:
+        if not self._runs and not style.keeps_lines and raw.isspace():
             return
         offset = 0
         for number, line in enumerate(raw.split("\n") if style.keeps_lines else [raw]):
@@ -170,6 +174,6 @@ def _collapsed(line: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _chrome_named(names: str) -> str | None:
-    named = _CHROME_NAME.search(names)
+def _chrome_named(classes: str, own_id: str) -> str | None:
+    named = _CHROME_NAME.search(f"{classes} {own_id}".lower())
     return named.lastgroup if named else None

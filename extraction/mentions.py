@@ -32,7 +32,9 @@ _BROKEN_DATE = re.compile(
     r"|(?=~ ?\d|\d\d?日 ?\())",
     re.I,
 )
-_MIGHT_HOLD_DATE = re.compile(r"(?i)\d|TB[ADC]|T\.B|to be|soon|未定|調整中|early|mid|late|end of")
+_MIGHT_HOLD_DATE = re.compile(
+    r"\d|TB|tb|T\.B|[Tt]o [Bb]e|TO BE|[Ss]oon|SOON|未定|調整中|[Ee]arly|[Mm]id|[Ll]ate|[Ee]nd of"
+)
 
 
 @dataclass(slots=True, eq=False)

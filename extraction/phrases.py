@@ -61,6 +61,8 @@ def is_prose(text: str) -> bool:
 
 def sentences(document: Document, span: Span) -> list[Span]:
     ends = [match.end() for match in _SENTENCE_END.finditer(document.folded, span.start, span.end)]
+    if not ends:
+        return [span] if span.length > 0 else []
     return [Span(start, end) for start, end in zip([span.start, *ends], [*ends, span.end], strict=True) if start < end]
 
 

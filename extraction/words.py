@@ -22,7 +22,7 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 _GLUE = frozenset({"a", "an", "the", "of", "for", "to", "and", "s", "our", "your"})
 
 _JAPANESE = "\u3005-\u3007\u3041-\u30ff\u3400-\u9fff"
-_JAPANESE_CHARACTER = re.compile(f"[{_JAPANESE}]")
+_JAPANESE_RUN = re.compile(f"[{_JAPANESE}]+")
 _WORD = re.compile(rf"(?P<japanese>[{_JAPANESE}]{{1,500}})|(?:(?![{_JAPANESE}])[^\W\d_])+|\d+")
 _ASCII_WORD = re.compile("[A-Za-z]+|[0-9]+")
 _SPACED_OUT = re.compile(rf"(?<=[{_JAPANESE}])\s+(?=[{_JAPANESE}])")
@@ -52,16 +52,20 @@ def fold(text: str) -> str:
 
 
 def has_japanese(text: str) -> bool:
-    return not text.isascii() and bool(_JAPANESE_CHARACTER.search(text))
+    return not text.isascii() and bool(_JAPANESE_RUN.search(text))
 
 
 def is_japanese(text: str) -> bool:
-    return len(_JAPANESE_CHARACTER.findall(text)) > 0.08 * len(text)
+    return _japanese_length(text) > 0.08 * len(text)
 
 
 def width(text: str) -> int:
     """Length in columns, so that one limit serves both languages."""
-    return len(text) if text.isascii() else len(text) + len(_JAPANESE_CHARACTER.findall(text))
+    return len(text) if text.isascii() else len(text) + _japanese_length(text)
+
+
+def _japanese_length(text: str) -> int:
+    return sum(map(len, _JAPANESE_RUN.findall(text)))
 
 
 def split_words(text: str) -> Iterator[Word]:

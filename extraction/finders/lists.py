@@ -12,6 +12,7 @@ from extraction.reading import Field, Reading
 from extraction.words import width
 
 _BULLET = re.compile(r"[-*•·・●○■□◆◇▪►➢✓✔+>o]\s?|\(?\d\d?[.)]\s")
+_OPENS_LIST = re.compile(r":\s*|limited to\W*|includ(?:e|es|ing)\b\s*|such as\b\s*")
 _MAX_PROSE_BETWEEN = 2
 _MIN_ITEMS = 3
 
@@ -83,7 +84,8 @@ def _leads(reading: Reading, dictionary: Dictionary, entry: Entry) -> Iterator[S
     for paragraph in paragraphs(document):
         if paragraph.length > 10 and not document.block_at(paragraph.start).node.chrome:
             for sentence in sentences(document, paragraph)[-2:]:
-                if dictionary.spoken_of(document.folded_of(sentence)[:600], Kind.TEXT) is entry:
+                text = document.folded_of(sentence)[:600]
+                if dictionary.may_speak_of(text, entry) and dictionary.spoken_of(text, Kind.TEXT) is entry:
                     yield Span(sentence.start, paragraph.end)
                     break
 
@@ -153,7 +155,7 @@ def _is_item(reading: Reading, block: Block) -> bool:
 
 def _list_within(reading: Reading, lead: Span) -> Span | None:
     text = reading.document.folded_of(lead)
-    start = re.search(r":\s*|limited to\W*|includ(?:e|es|ing)\s|such as\s", text)
+    start = _OPENS_LIST.search(text)
     if start and len(re.findall("[,;、]", text[start.end() :])) >= _MIN_ITEMS:
         return Span(lead.start + start.end(), lead.end)
     return None

@@ -67,9 +67,13 @@ class _Finder:
         for paragraph in paragraphs(document):
             if paragraph.start > 12_000:
                 return
+            if document.block_at(paragraph.start).node.chrome == "nav":
+                continue
             for sentence in (
                 sentences(document, paragraph) if paragraph.length > (6 if document.japanese else 11) else ()
             ):
+                if not self.dictionary.may_speak_of(document.folded_of(sentence)[:500], self.entry):
+                    continue
                 # "Last year we met in Oslo, but this year ..."
                 contrast = _CONTRAST.search(document.folded, *sentence)
                 is_past = contrast and self._is_side(Span(sentence.start, contrast.start()))

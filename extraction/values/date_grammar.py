@@ -71,7 +71,10 @@ _VAGUE = _pattern(
 )
 _MONTH_STEM = re.compile("|".join(_MONTH_NUMBER))
 _JOINED_DIGITS = re.compile(r"\d\s?[-/.]\s?\d")
-_MIGHT_BE_VAGUE = re.compile(rf"{_MONTH_STEM.pattern}|t\.?b|to be|soon|[月未調]")
+_MIGHT_BE_VAGUE = re.compile(
+    rf"(?:early|mid|late|end of|beginning of)[ -]|(?:{_MONTH_STEM.pattern})[a-z.,]* [\d']\d\d"
+    r"|t\.?b|to be [adc]|soon|[旬末頃未調]|ごろ|年\s*\d+\s*月(?!\s*\d+\s*日)"
+)
 
 _WEEKDAY_BEFORE = _pattern(rf"({_ENGLISH_WEEKDAY}),?\s*(?:the )?$")
 _WEEKDAY_AFTER = _pattern(_WEEKDAY)
