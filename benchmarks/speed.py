@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import trafilatura
 
@@ -19,6 +20,7 @@ from extraction import dictionary, words
 from tests.processes import Portal
 
 ROUNDS = 3
+COLD_ROUNDS = 5
 BASELINE = """import sys, pathlib, trafilatura
 for path in pathlib.Path(sys.argv[1]).rglob("*.html"): trafilatura.extract(path.read_bytes())"""
 
@@ -54,9 +56,12 @@ def in_process(folder: Path) -> dict[str, float]:
 
 
 def cold(folder: Path) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as home:
-        ours = seconds(lambda: Portal(home).run("collect", folder))
-    theirs = seconds(lambda: subprocess.run([sys.executable, "-c", BASELINE, folder], check=True))
+    def collect() -> None:
+        with tempfile.TemporaryDirectory() as home:
+            Portal(home).run("collect", folder)
+
+    baseline = partial(subprocess.run, [sys.executable, "-c", BASELINE, folder], check=True)
+    ours, theirs = map(median, zip(*((seconds(collect), seconds(baseline)) for _ in range(COLD_ROUNDS)), strict=True))
     return {"cold_seconds": ours, "trafilatura_seconds": theirs, "cold_ratio": ours / theirs}
 
 

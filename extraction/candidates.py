@@ -19,6 +19,7 @@ from extraction.words import fold, lemmas, nouns, width
 
 MAX_EXAMPLE = 80
 MAX_KEY = 120
+_WIDEST_PLACE_LABEL = 20
 _BY_FORM = {Form.LEAD: 1.0, Form.CELL: 1.0, Form.HEADING: 0.9, Form.PLAIN_LINE: 0.15}
 _BY_CHROME = {"": 1.0, "aside": 0.3, "footer": 0.05, "nav": 0.0}
 
@@ -88,7 +89,10 @@ def _occurrences(reading: Reading) -> Iterator[Candidate]:
             } & forms
             layout = _BY_FORM[found.form] * (0.1 if is_furniture or not runs else 1)
             candidate = _candidate(document, found.span, found.value, Kind.TEXT, layout)
-            yield candidate._replace(kind=_kind(document.folded_of(opening))) if candidate.layout else candidate
+            # Looking for towns is dear, and most candidates are titles and names that no theme will learn.
+            may_be_place = width(candidate.text) <= _WIDEST_PLACE_LABEL and candidate.layout >= 0.1
+            kind = _kind(document.folded_of(opening), may_be_place) if candidate.layout else Kind.TEXT
+            yield candidate._replace(kind=kind)
 
 
 def _candidate(document: Document, label: Span, value: Span, kind: Kind, layout: float) -> Candidate:
@@ -106,13 +110,13 @@ def _candidate(document: Document, label: Span, value: Span, kind: Kind, layout:
     )
 
 
-def _kind(value: str) -> Kind:
+def _kind(value: str, may_be_place: bool) -> Kind:
     line = value.partition("\n")[0]
     amounts = find_amounts(line[:60])
     if (amounts and amounts[0].start < 16 and width(line) < 90) or (width(line) < 16 and read_quantity(line)):
         return Kind.QUANTITY
     opening = " ".join(value.split("\n")[:2])[:140]
-    town = best_town(opening, Sureness.PART_OF_NAME)
+    town = best_town(opening, Sureness.PART_OF_NAME) if may_be_place else None
     # A list of people names towns too, in their affiliations.
     if (
         town

@@ -85,6 +85,12 @@ def spelled(text: str) -> str:
     return f" {' '.join(label_words(fold(text)))} "
 
 
+@lru_cache(maxsize=256)
+def _is_on_page(letters: str, page: str) -> bool:
+    """Each of a long page's labels asks the same."""
+    return letters in page
+
+
 def _stem(phrase: str) -> str:
     return phrase.split()[0][:3] if phrase.isascii() else phrase.rstrip(_HIRAGANA) or phrase[:1]
 
@@ -130,7 +136,7 @@ class Cue:
         words, letters = spelled(text), text.lower()
         for mark, phrases in self.parts:
             if "@" in mark:
-                found = any(literal in page for _, literal in phrases)
+                found = any(_is_on_page(literal, page) for _, literal in phrases)
             elif "=" in mark:
                 allowed = {word for lemmas, _ in phrases for word in lemmas.split()}
                 found = allowed.issuperset(spelled(without_asides(text)).split())

@@ -7,7 +7,7 @@ from typing import Any
 from extraction.dictionary import Dictionary, Entry, Kind, Role
 from extraction.finders.dated import DateFinder
 from extraction.finders.grown import Vocabulary, grown_fields
-from extraction.finders.labelled import labelled_fields
+from extraction.finders.labelled import entry_for, labelled_fields
 from extraction.finders.lists import list_fields
 from extraction.finders.schema_org import schema_fields
 from extraction.finders.taught import taught_fields
@@ -35,11 +35,12 @@ def find_fields(
     dates = DateFinder(reading, dictionary)
     dated = dates.fields()
     lists = {entry.key for entry in dictionary.with_role(Role.LIST)}
-    labelled = labelled_fields(reading, dictionary, [span for field in dated for span in field.label_spans])
+    known = [(label, entry) for label in reading.labels if (entry := entry_for(reading, dictionary, label))]
+    labelled = labelled_fields(reading, dictionary, known, [span for field in dated for span in field.label_spans])
     proposals = [
         *dated,
         *(field for field in labelled if field.attribute not in lists),
-        *list_fields(reading, dictionary, dated),
+        *list_fields(reading, dictionary, known, dated),
         *unlabelled_places(reading, dictionary, dates.event_claims),
         *schema_fields(reading.document, dictionary),
     ]

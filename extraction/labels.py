@@ -255,6 +255,8 @@ class Outline:
 
 
 def _is_name(text: str) -> bool:
+    if len(text) > 4 * MAX_WIDTH:
+        return False
     bare = without_asides(text)
     has_word = width(bare) <= MAX_WIDTH and bool(_TWO_LETTERS.search(bare))
     return has_word and not is_prose(text) and not _ADDRESS_OR_STOP.search(bare)

@@ -17,7 +17,8 @@ MAX_ELEMENTS = 300_000
 
 _is_xml_name = lru_cache(maxsize=1024)(re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*").fullmatch)
 _NOT_IN_DOCTYPE = re.compile("[^A-Za-z0-9 ./:-]")
-_DECOMPOSED = re.compile(".[\u0300-\u036f\u3099\u309a]+")
+_COMBINING = re.compile("[\u0300-\u036f\u3099\u309a]")
+_DECOMPOSED = re.compile(f".{_COMBINING.pattern}+")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -116,9 +117,12 @@ class Markup:
 
 
 def _attach(texts: list[str], parent: Element, last_child: Element | None) -> None:
-    text = _xml_text("".join(texts))
-    # Text pasted on a Mac may have its accents and voicing marks apart.
-    text = text if text.isascii() else _DECOMPOSED.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
+    text = "".join(texts)
+    if text.strip(" \t\n"):
+        text = _xml_text(text)
+        # Text pasted on a Mac may have its accents and voicing marks apart.
+        if not text.isascii() and _COMBINING.search(text):
+            text = _DECOMPOSED.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
     if last_child is None:
         parent.text = text
     else:

@@ -173,11 +173,12 @@ class DateFinder:
 
     def _drop_other_editions(self) -> None:
         """A series may list all its meetings on one page, each under a numbered heading with its own date."""
-        own = {heading for claim in self.event_claims for heading in claim.pair.above}
+        chosen = set(self.event_claims)
+        own = {heading for claim in chosen for heading in claim.pair.above}
         sections = {
             heading
             for claim in self.claims
-            if claim.entry.role == Role.HEADLINE and claim.origin == "label" and claim not in self.event_claims
+            if claim.entry.role == Role.HEADLINE and claim.origin == "label" and claim not in chosen
             for heading in claim.pair.above[:2]
             if own and heading not in own and _EDITION.search(self._text(heading))
         }

@@ -17,14 +17,15 @@ SHORT_VALUE = 200
 _UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
 
 
-def labelled_fields(reading: Reading, dictionary: Dictionary, taken: list[Span]) -> list[Field]:
+def labelled_fields(
+    reading: Reading, dictionary: Dictionary, known: list[tuple[Label, Entry]], taken: list[Span]
+) -> list[Field]:
     """`taken` are the labels that already name a date."""
     dated, starts = {span.start for span in taken}, set()
     fields: list[Field] = []
-    for label in reading.labels:
-        entry = None if label.span.start in starts else entry_for(reading, dictionary, label)
+    for label, entry in known:
         # "Date and venue" names both.
-        if not entry or (label.span.start in dated and entry.kind != Kind.PLACE):
+        if label.span.start in starts or (label.span.start in dated and entry.kind != Kind.PLACE):
             continue
         if label.value.length or label.rank:
             field = _field(reading, dictionary, label, entry)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from extraction.dictionary import Dictionary, Entry, Kind, Role
 from extraction.document import Block, Span
-from extraction.finders.labelled import entry_for
 from extraction.labels import Form, Label
 from extraction.phrases import paragraphs, sentences
 from extraction.reading import Field, Reading
@@ -17,23 +16,20 @@ _MAX_PROSE_BETWEEN = 2
 _MIN_ITEMS = 3
 
 
-def list_fields(reading: Reading, dictionary: Dictionary, dated: list[Field]) -> Iterator[Field]:
+def list_fields(
+    reading: Reading, dictionary: Dictionary, known: list[tuple[Label, Entry]], dated: list[Field]
+) -> Iterator[Field]:
     document = reading.document
     entries = dictionary.with_role(Role.LIST)
     if not entries:
         return
-    known = {
-        label.span: (label, entry)
-        for label in reading.outline.labels
-        if (entry := entry_for(reading, dictionary, label))
-    }
     dates = {document.block_at(field.span.start) for field in dated if field.span}
     for entry in entries:
-        others = [label for label, other in known.values() if other is not entry and _stands_apart(reading, label)]
+        others = [label for label, other in known if other is not entry and _stands_apart(reading, label)]
         stops = {
             document.block_at(label.span.start) for label in others if _is_named(reading, dictionary, label.span)
         } | dates
-        labels = [label for label, other in known.values() if other is entry]
+        labels = list({label.span: label for label, other in known if other is entry}.values())
         found = []
         for label, following in zip(labels, [*labels[1:], None], strict=False):
             span = _section_list(reading, label.value, label.form, stops)

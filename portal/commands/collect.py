@@ -3,9 +3,10 @@ from argparse import ArgumentParser, Namespace
 from attrdict.themes import open_theme
 from portal.collect.search import start_search
 from portal.collect.sources import argument_tasks
-from portal.commands.console import add_theme_option, emit, run_with_progress, say
+from portal.commands.console import add_theme_option, emit, parsers_for, run_with_progress, say
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import UPDATE_STEP, start_job
+from portal.pages.parsers import Parsers
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,15 +28,16 @@ def run(options: Namespace) -> int:
         return 2
     theme, statuses = open_theme(options.theme), []
     if options.sources:
-        statuses.append(report(start_job(theme, Job.Kind.COLLECT, argument_tasks(options.sources))))
+        job = start_job(theme, Job.Kind.COLLECT, argument_tasks(options.sources))
+        statuses.append(report(job, parsers_for(options.sources)))
     if options.search is not None:
         statuses.append(report(start_search(theme, [options.search] if options.search else [], options.max)))
     return min(statuses)
 
 
-def report(job: Job) -> int:
+def report(job: Job, parsers: Parsers | None = None) -> int:
     """Runs the job, prints a line for each record that it touched, and gives the exit status."""
-    counts = run_with_progress(job)
+    counts = run_with_progress(job, parsers=parsers)
     touched = (
         job.theme.records.filter(pk__in=job.tasks.values("record")).only("source", "name", "status").order_by("pk")
     )

@@ -4,6 +4,7 @@ import json
 import sys
 import time
 from argparse import ArgumentParser
+from os.path import isdir
 from typing import Any
 
 from django.db.models import Sum
@@ -11,6 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from attrdict.models import DEFAULT_THEME
+from portal.collect.imports import LIST_SUFFIXES
 from portal.jobs import queue
 from portal.jobs.models import Job, Task
 from portal.jobs.runner import run_job
@@ -28,6 +30,13 @@ def add_theme_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--theme", default=DEFAULT_THEME, metavar="NAME", help="a new name starts an empty theme (default: cfp)"
     )
+
+
+def parsers_for(sources: list[str]) -> Parsers:
+    """A process for each source; a folder or a list may bring any number of pages."""
+    # Unlike Path.is_dir, isdir takes an address that is too long for a path.
+    is_bulk = any(isdir(each) or each.lower().endswith(LIST_SUFFIXES) for each in sources)  # noqa: PTH112
+    return Parsers() if is_bulk else Parsers(len(sources))
 
 
 def emit(result: dict[str, Any]) -> None:

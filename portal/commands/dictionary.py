@@ -10,7 +10,6 @@ from portal.commands.console import add_theme_option, emit, run_with_progress, s
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.pages.models import Contents, Record
-from portal.pages.parsers import Parsers
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -38,7 +37,7 @@ def run(options: Namespace) -> int:
         say(f"{options.file}: {error}")
         return 1
     if options.file or options.rebuild:
-        run_with_progress(start_job(theme, Job.Kind.UPDATE, [], rebuild=options.rebuild), parsers=Parsers())
+        run_with_progress(start_job(theme, Job.Kind.UPDATE, [], rebuild=options.rebuild))
     attributes = list(theme.attributes.all())
     entries = {entry.key: entry for entry in entries_of(attributes)}
     for attribute in attributes:

@@ -3,13 +3,12 @@ from itertools import tee
 
 from attrdict.models import Theme
 from attrdict.themes import open_theme
-from portal.commands.console import add_theme_option, emit, run_with_progress, say
+from portal.commands.console import add_theme_option, emit, parsers_for, run_with_progress, say
 from portal.commands.passing import raw_pages
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.pages import knowledge, reader
 from portal.pages.models import Record
-from portal.pages.parsers import Parsers
 from portal.pages.records import field_json, load_records, record_json
 from portal.pages.settling import unsaved_field
 from portal.problems import ProblemError
@@ -25,7 +24,7 @@ def run(options: Namespace) -> int:
     if options.sources:
         return _extract_passing(theme, options.sources)
     if theme.pages.filter(stale=True).exists() or theme.records.filter(unsettled=True).exists():
-        run_with_progress(start_job(theme, Job.Kind.UPDATE, []), parsers=Parsers())
+        run_with_progress(start_job(theme, Job.Kind.UPDATE, []))
     for record in load_records(
         theme.records.filter(status=Record.Status.LISTED).order_by("pk").values_list("pk", flat=True)
     ):
@@ -35,7 +34,7 @@ def run(options: Namespace) -> int:
 
 def _extract_passing(theme: Theme, sources: list[str]) -> int:
     packed, status = knowledge.published(theme).packed, 1
-    with Parsers(1 if len(sources) == 1 and sources[0].endswith((".html", ".htm")) else 1000) as parsers:
+    with parsers_for(sources) as parsers:
         pages, again = tee(raw_pages(sources, parsers))
         results = parsers.each(reader.read, ((raw, packed, site) for _, site, raw in again))
         for findings, (source, *_) in zip(results, pages, strict=True):

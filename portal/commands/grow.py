@@ -11,7 +11,6 @@ from portal.collect.arrivals import read_file
 from portal.collect.search import MAX_RESULTS
 from portal.commands.console import add_theme_option, emit, run_with_progress, say
 from portal.jobs.models import Task
-from portal.pages.parsers import Parsers
 from portal.teach.growing import start_growing
 from portal.teach.models import GrownValue
 from portal.text import one_line
@@ -42,7 +41,7 @@ def run(options: Namespace) -> int:
         attributes.append(attribute)
     save_edited(*attributes)
     job = start_growing(theme, attributes, accept=True, page_budget=options.search)
-    run_with_progress(job, parsers=Parsers())
+    run_with_progress(job)
     for name, attribute in zip(seeds, attributes, strict=True):
         for value in attribute.values.filter(state=GrownValue.State.ACCEPTED):
             emit({"attribute": name, "value": value.text, "confidence": value.confidence})

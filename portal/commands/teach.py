@@ -16,7 +16,6 @@ from portal.commands.console import add_theme_option, run_with_progress, say
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
 from portal.pages.models import Page
-from portal.pages.parsers import Parsers
 from portal.problems import ProblemError
 from portal.teach.corrections import state_values
 from portal.text import one_line
@@ -43,7 +42,7 @@ def run(options: Namespace) -> int:
     if not taught:
         say("myportal teach: no line could be used.")
         return 1
-    return run_with_progress(start_job(theme, Job.Kind.LEARN, [Task(step="learn")]), parsers=Parsers())["failed"]
+    return run_with_progress(start_job(theme, Job.Kind.LEARN, [Task(step="learn")]))["failed"]
 
 
 @transaction.atomic

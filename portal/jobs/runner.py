@@ -33,7 +33,7 @@ def run_job(job: Job, *, on_progress: Callable[[], object] = lambda: None, parse
         on_progress()
         return not Job.objects.filter(pk=job.pk, finished_at=None).exists()
 
-    with parsers or Parsers(job.tasks.count()) as started:
+    with parsers or Parsers() as started:
         Runner(started, only=job).run(is_finished)
 
 
