@@ -28,6 +28,9 @@ class ThemeAdmin(admin.ModelAdmin):
     list_display = ["__str__", "name", "dictionary"]
     actions: list[Any] = []
 
+    class Media:
+        css = {"all": ["dictionary.css"]}
+
     @admin.display(description=_("dictionary"))
     def dictionary(self, theme: Theme) -> str:
         links = [
@@ -98,6 +101,15 @@ class AttributeForm(forms.ModelForm):
             targets.queryset = others.exclude(pk=self.instance.pk)
 
 
+class RowForm(forms.ModelForm):
+    """A row's controls stand in a table with no labels, so each names its attribute for screen readers."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for field in self.fields.values():
+            field.widget.attrs["aria-label"] = f"{self.instance}: {field.label}"
+
+
 @admin.register(Attribute)
 class AttributeAdmin(admin.ModelAdmin):
     form = AttributeForm
@@ -132,6 +144,9 @@ class AttributeAdmin(admin.ModelAdmin):
 
     class Media:
         css = {"all": ["dictionary.css"]}
+
+    def get_changelist_form(self, request: HttpRequest, **kwargs: Any) -> Any:
+        return super().get_changelist_form(request, form=RowForm, **kwargs)
 
     @admin.display(description=_("names"))
     def known_names(self, attribute: Attribute) -> str:

@@ -9,9 +9,11 @@ from extraction.document import Block, Span
 from extraction.labels import Form, Label
 from extraction.phrases import without_asides
 from extraction.reading import Field, Reading
+from extraction.values.date_grammar import find_dates
 from extraction.values.place_names import Sureness
 from extraction.values.places import is_located, read_address, read_place
 from extraction.values.quantities import read_quantity
+from extraction.words import fold
 
 SHORT_VALUE = 200
 _UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
@@ -29,7 +31,7 @@ def labelled_fields(
             continue
         if label.value.length or label.rank:
             field = _field(reading, dictionary, label, entry)
-            if label.form == Form.UNMARKED and not field.value:
+            if (label.form == Form.UNMARKED and not field.value) or _is_other_number(entry, field):
                 continue
             starts.add(label.span.start)
             if fields and _continues(fields[-1], field):
@@ -40,6 +42,12 @@ def labelled_fields(
             elif field.text or label.form == Form.HEADING:
                 fields.append(field)
     return fields
+
+
+def _is_other_number(entry: Entry, field: Field) -> bool:
+    """ "Abstract: 300 words" is no undecided date."""
+    text = fold(field.text[:SHORT_VALUE])
+    return entry.kind == Kind.DATE and bool(re.search(r"\d", text)) and not find_dates(text, japanese=True)
 
 
 def _continues(earlier: Field, later: Field) -> bool:

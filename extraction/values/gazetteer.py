@@ -91,6 +91,20 @@ def municipalities() -> dict[str, list[Town]]:
     return dict(found)
 
 
+@lru_cache(maxsize=2000)
+def japanese_name(town: str, lat: float, lon: float) -> str | None:
+    """As in 兵庫県神戸市, for a town that was read in either script."""
+    if town == "Tokyo":
+        return "東京"
+    near = (
+        (abs(each.lat - lat) + abs(each.lon - lon), each.state + name)
+        for name, towns in municipalities().items()
+        for each in towns
+        if abs(each.lat - lat) + abs(each.lon - lon) < 0.3 and name_key(each.name) == name_key(town)
+    )
+    return min(near, default=(0, None))[1]
+
+
 @cache
 def prefectures() -> dict[str, str]:
     """Each prefecture with the municipality that stands for it."""

@@ -23,6 +23,7 @@ _UNITS = {
     "INR": r"INR\b",
 }
 _SIGNS = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "\\": "JPY", "₹": "INR", "RMB": "CNY"}
+_SIGNS |= {"A$": "AUD", "AU$": "AUD", "C$": "CAD", "CA$": "CAD", "HK$": "HKD", "NT$": "TWD", "S$": "SGD", "R$": "BRL"}
 # Europe writes 1.200,50 for 1,200.50; three digits after a mark are always thousands.
 _NUMBER = (
     r"[1-9]\d{0,2}(?:[,.]\d{3}){1,3}(?:[,.]\d\d)?(?!\d)"
@@ -30,11 +31,14 @@ _NUMBER = (
 )
 _AFTER = "|".join(f"(?P<{unit}>{pattern})" for unit, pattern in _UNITS.items())
 _QUANTITY = re.compile(
-    rf"(?<![A-Za-z])(?P<sign>US\$|[$€£¥₹\\]|(?-i:USD|EUR|GBP|JPY|CNY|RMB|INR|AUD|CAD|SGD|CHF|KRW))\s?(?P<price>{_NUMBER})"
+    # A code says whose sign follows it: "RMB ¥3200", "AUD $500".
+    r"(?<![A-Za-z])(?P<sign>(?-i:USD|EUR|GBP|JPY|CNY|RMB|INR|AUD|CAD|SGD|CHF|KRW|HKD|NZD|TWD"
+    rf"|(?:US|AU?|CA?|HK|NT|S|R)\$)|[$€£¥₹\\])\s?[$¥]?(?P<price>{_NUMBER})"
     rf"|(?<![\d.,:/])(?<![A-Za-z])(?P<number>{_NUMBER}|{'|'.join(_WORD_NUMBERS)})(?P<myriad>万)?\)?[ -]?(?:{_AFTER})",
     re.I,
 )
 _FREE = re.compile(r"(?i)^\W*(?:free\b|no (?:fee|charge)|none\b|なし)|無料|free of charge")
+_UNDECIDED = re.compile(r"\W*(?:TB[ADC]|未定)")
 _BARE = re.compile(rf"(?i)\W*(?:about |approx\.? |約)?(?:\d+\s?(?:-|~|to)\s?)?({_NUMBER})\W*")
 
 
@@ -67,7 +71,8 @@ def read_quantity(text: str) -> dict[str, Any] | None:
     amounts, free = find_amounts(text), _FREE.search(text)
     if free and not (amounts and amounts[0].start < free.start()):
         return quantity_value(0, None)
-    if amounts:
+    # "未定 (last year: 45,000円)"
+    if amounts and not _UNDECIDED.match(text):
         return quantity_value(amounts[0].amount, amounts[0].unit)
     bare = _BARE.fullmatch(text)
     return quantity_value(_number(bare[1]), None) if bare else None

@@ -7,7 +7,7 @@ from extraction.dictionary import Dictionary, Kind, Role
 from extraction.values.places import kilometres
 from extraction.values.texts import vector_of
 from portal.lab.models import Star
-from portal.merge.index import Index, Mask
+from portal.merge.index import Index, Mask, value_key
 from portal.merge.postings import holding_all
 from portal.merge.query import DEFAULT_KM, Query
 
@@ -88,7 +88,7 @@ def _with_values(index: Index, query: Query) -> Mask:
     mask = np.ones(index.size, bool)
     for key, bounds in query.by_attribute.items():
         if "is" in bounds:
-            mask &= index.mask(index.valued(key).get(" ".join(query.get(f"is.{key}").casefold().split()), ()))
+            mask &= index.mask(index.valued(key).get(value_key(query.get(f"is.{key}")), ()))
         if {"min", "max"} & set(bounds):
             column, least, most = index.column(key), query.get(f"min.{key}"), query.get(f"max.{key}")
             inside = (column["number"] >= (-np.inf if least is None else least)) & (

@@ -32,6 +32,10 @@ Column = dict[str, NDArray[Any]]
 """One attribute's fields: an array for each name in ROW."""
 
 
+def value_key(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
 class _Store:
     def __init__(self, token: uuid.UUID | None) -> None:
         self.token, self.revision, self.size = token, -1, 1
@@ -105,7 +109,7 @@ class Index:
 
         def load(start: int, end: int) -> Iterable[tuple[str, int]]:
             rows = self._fields(key, start, end).values_list("text", "record")
-            return ((" ".join(text.casefold().split()), record) for text, record in rows if len(text) < 200)
+            return ((value_key(text), record) for text, record in rows if len(text) < 200)
 
         return self._grouped(("values", key), load)
 

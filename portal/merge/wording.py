@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import get_language, gettext_noop, ngettext
 from django.utils.translation import gettext as _
 
+from extraction.values.gazetteer import japanese_name
 from portal import clock
 from portal.pages.facts import Fact
 from portal.pages.models import Change
@@ -61,8 +62,14 @@ def value_in_words(value: dict[str, Any] | None) -> str:
                 f"{day_in_words(start)}〜{day_in_words(end) if start.year != end.year else f'{end.month}月{end.day}日'}"
             )
         return format_interval(start, end, "yMMMd", locale=_locale())
-    where = ", ".join(dict.fromkeys(filter(None, (value["city"], value["country"] and country_name(value["country"])))))
-    return " + ".join(filter(None, (where, value["online"] and _("online"))))
+    return " + ".join(filter(None, (_town_in_words(value), value["online"] and _("online"))))
+
+
+def _town_in_words(value: dict[str, Any]) -> str:
+    city, country = value["city"], value["country"]
+    if city and country == "JP" and _locale() == "ja" and (name := japanese_name(city, value["lat"], value["lon"])):
+        return name
+    return ", ".join(dict.fromkeys(filter(None, (city, country and country_name(country)))))
 
 
 def fact_in_words(fact: Fact | None) -> str:

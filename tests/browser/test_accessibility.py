@@ -4,7 +4,7 @@ from axe_playwright_python.sync_playwright import Axe
 from tests.browser.conftest import in_days
 from tests.support import call_page
 
-ADDRESSES = "/ /?show=timeline /?show=map /?near=Nowhere /pages/1/ /pages/1/paper_deadline/ /similar/1/ /add/ /jobs/ /jobs/1/?stay /watching/ /account/ /themes/cfp/review/ /themes/cfp/aside/ /sign-in/ /nothing/"
+ADDRESSES = "/ /?show=timeline /?show=map /?near=Nowhere /pages/1/ /pages/1/paper_deadline/ /similar/1/ /add/ /jobs/ /jobs/1/?stay /watching/ /account/ /themes/cfp/review/ /themes/cfp/aside/ /sign-in/ /nothing/ /admin/attrdict/attribute/ /admin/attrdict/attribute/1/change/ /admin/attrdict/theme/"
 
 
 @pytest.mark.parametrize(("locale", "width", "scheme"), [("en-GB", 1280, "light"), ("ja-JP", 375, "dark")])
@@ -37,4 +37,4 @@ def test_no_serious_fault_and_no_sideways_scrolling(browser, page, portal, site,
         if reader.evaluate("document.documentElement.scrollWidth > innerWidth"):
             faults.append((address, "scrolls sideways"))
     context.close()
-    assert faults == []
+    assert faults == [], "\n".join(map(str, faults))

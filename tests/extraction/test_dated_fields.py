@@ -187,3 +187,7 @@ def test_an_extension_announced_in_a_sentence_outranks_the_list_that_it_outdates
 def test_a_range_in_the_title_is_the_event(title, right):
     fields = find_fields(reading_of(f"<title>{title}</title><p>Welcome."), starter())
     assert [field.value["end"] for field in fields if field.attribute == "event_dates"] == right
+
+
+def test_a_number_under_a_dates_label_is_no_undecided_date():
+    assert fields_in("<p>Abstract: 300 words at most", "abstract_deadline") == []

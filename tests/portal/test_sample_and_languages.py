@@ -46,7 +46,8 @@ def test_the_interface_and_stored_failures_follow_the_browser(client, curator, c
     job = collect(site.url + "/gone/")
     japanese = {"headers": {"Accept-Language": "ja-JP,ja"}}
     assert all(
-        words in client.get("/", **japanese).text for words in ("次の締切", "論文締切", "2027年3月5日", "あと54日")
+        words in client.get("/", **japanese).text
+        for words in ("次の締切", "論文締切", "2027年3月5日", "あと54日", "兵庫県神戸市")
     )
     assert "そのページがありません" in client.get(job.get_absolute_url(), **japanese).text
     assert "no such page" in client.get(job.get_absolute_url()).text

@@ -14,6 +14,8 @@ from extraction.values.quantities import read_quantity
         ("一般 8,000円", 8000, "JPY"),
         ("1万円", 10000, "JPY"),
         ("US$ 1,250.50", 1250.5, "USD"),
+        ("RMB ¥3200 / USD $445", 3200, "CNY"),
+        ("HK$900", 900, "HKD"),
         ("€120", 120, "EUR"),
         ("1.200 EUR", 1200, "EUR"),
         ("12,50 €", 12.5, "EUR"),
@@ -26,5 +28,6 @@ def test_amounts(text, amount, unit):
     assert read_quantity(text) == {"amount": amount, "unit": unit}
 
 
-def test_a_number_in_prose_is_no_amount():
-    assert read_quantity("see section 3 of the guide") is None
+@pytest.mark.parametrize("text", ["see section 3 of the guide", "未定（昨年は8,000円）"])
+def test_a_number_in_prose_or_beside_an_undecided_value_is_no_amount(text):
+    assert read_quantity(text) is None
