@@ -2,12 +2,14 @@
 
 import json
 import random
+import re
+import threading
 import time
 from contextlib import suppress
 from http.client import HTTPException
 from http.cookiejar import CookieJar
 from urllib.parse import urlencode
-from urllib.request import HTTPCookieProcessor, build_opener
+from urllib.request import HTTPCookieProcessor, Request, build_opener
 
 from tests.processes import free_port, wait_for
 from tests.support import call_page
@@ -19,13 +21,17 @@ print(json.dumps({
     "without_fields": Record.objects.exclude(fields__attribute="paper_deadline").count(),
     "stored_twice": Page.objects.annotate(n=Count("snapshots")).exclude(n=1).count(),
     "corrections": list(Correction.objects.values_list("text", flat=True)),
+    "dictionary": str([entry["names"] for entry in Knowledge.objects.get(theme=1).entries]),
 }))"""
+DICTIONARY = "/admin/attrdict/theme/1/"
+EDITION_SIZE = 40
 
 
 class Ordeal:
     def __init__(self, portal, site, workers=0):
         self.portal, self.site, self.port = portal, site, free_port()
         self.chance, self.accepted, self.corrected = random.Random(0), [], []
+        self.editions, self.dictionaries_seen = 0, []
         self._cookies = CookieJar()
         self._browser = build_opener(HTTPCookieProcessor(self._cookies))
         self._options = ["--no-worker"] if workers else []
@@ -40,14 +46,27 @@ class Ordeal:
         with self._browser.open(self.portal.url + path, timeout=60) as response:
             return response.read().decode()
 
-    def post(self, path, **data):
+    def post(self, path, file=None, **data):
         """Whether the portal accepted it."""
-        token = next(cookie.value for cookie in self._cookies if "csrf" in cookie.name)
-        with suppress(OSError, HTTPException):
-            body = urlencode(data | {"csrfmiddlewaretoken": token}).encode()
-            with self._browser.open(self.portal.url + path, body, timeout=60) as response:
-                return response.status == 200
+        headers = {"X-CSRFToken": next(cookie.value for cookie in self._cookies if "csrf" in cookie.name)}
+        body = urlencode(data)
+        if file:
+            headers["Content-Type"] = "multipart/form-data; boundary=edge"
+            body = f'--edge\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n{file}\r\n--edge--'
+        request = Request(self.portal.url + path, body.encode(), headers)
+        with suppress(OSError, HTTPException), self._browser.open(request, timeout=60) as response:
+            return response.status == 200
         return False
+
+    def replace_dictionary(self):
+        """Each edition renames the same attributes, so a reader who sees two editions at once sees half of one."""
+        self.editions += 1
+        rows = (f"probe_{n},probe {n} edition{self.editions}" for n in range(EDITION_SIZE))
+        self.post(f"{DICTIONARY}import/", file="\n".join(["key,names", *rows]))
+
+    def read_dictionary(self):
+        with suppress(OSError, HTTPException):
+            self.dictionaries_seen.append(self.get(f"{DICTIONARY}export/"))
 
     def add_work(self, pages=6):
         first = len(self.site.pages)
@@ -58,10 +77,24 @@ class Ordeal:
             self.corrected.append(f"Correction {first}")
 
     def kill_one(self):
+        killed = threading.Event()
+
+        def repeat(action):
+            while not killed.wait(0.1):
+                action()
+
+        others = [
+            threading.Thread(target=repeat, args=[each]) for each in (self.replace_dictionary, self.read_dictionary)
+        ]
+        for other in others:
+            other.start()
         time.sleep(self.chance.random() * 1.5)
         victim = self.chance.choice([self.server, *self.workers])
         victim.kill()
         victim.wait()
+        killed.set()
+        for other in others:
+            other.join()
         if victim is self.server:
             self.server = self._serve()
         else:
@@ -77,12 +110,16 @@ class Ordeal:
     def audit(self):
         self.settle()
         stored = self.portal.python(AUDIT)
+        seen = (re.findall(r"probe \d+ (edition\d+)", text) for text in (*self.dictionaries_seen, stored["dictionary"]))
+        editions = list(filter(None, seen))
         return {
             "accepted": len(self.accepted),
             "failed": len(set(stored["failed"]) & set(self.accepted)),
             "lost": len(set(self.accepted) - {*stored["sources"], *stored["failed"]}),
             "twice": len(stored["sources"]) - len(set(stored["sources"])) + stored["stored_twice"],
             "half_done": stored["without_fields"],
+            "dictionaries_read": len(editions),
+            "half_dictionaries": sum(len(names) != EDITION_SIZE or len(set(names)) > 1 for names in editions),
             "corrections": len(self.corrected),
             "corrections_lost": len(set(self.corrected) - set(stored["corrections"])),
         }

@@ -15,6 +15,7 @@ def assert_nothing_is_lost(ordeal):
     audit = ordeal.audit()
     assert min(audit["accepted"] - audit["failed"], audit["corrections"]) > 0
     assert (audit["lost"], audit["twice"], audit["half_done"], audit["corrections_lost"]) == (0, 0, 0, 0)
+    return audit
 
 
 def test_two_workers_outlast_kills_and_a_restart_of_postgresql(tmp_path, postgresql, site):
@@ -29,7 +30,8 @@ def test_two_workers_outlast_kills_and_a_restart_of_postgresql(tmp_path, postgre
         ordeal.add_work()
         postgresql.control("restart")
         ordeal.add_work()
-        assert_nothing_is_lost(ordeal)
+        audit = assert_nothing_is_lost(ordeal)
+        assert (audit["half_dictionaries"], audit["dictionaries_read"] > 0) == (0, True)
 
 
 @linux_only
