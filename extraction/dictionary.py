@@ -12,6 +12,7 @@ from extraction.phrases import without_asides
 from extraction.words import fold, has_japanese, label_words, split_words
 
 _HIRAGANA = "".join(map(chr, range(0x3041, 0x3097)))
+_QUALIFIER = re.compile(r"\([^\x00-\x7f]{2,5}\)")
 _POSITIVE = ("", "=")
 _CONJUNCTION = re.compile(r"(?i) and | ?[&/・、] ?|および|及び|(?<=[^ぁ-ん])と(?=[^ぁ-ん])")
 
@@ -204,8 +205,8 @@ class Dictionary:
         if named and "(" not in label and len(sharing) < 2:
             return named
         holding = self.cued(label, kinds, page)
-        # A remark in brackets overrules the name where it breaks that attribute's own cues.
-        is_overruled = not named or ("(" in label and named.cues and named not in holding)
+        # A word in brackets overrules the name where it breaks that attribute's own cues: 参加申込締切(発表者).
+        is_overruled = not named or (_QUALIFIER.search(label) and named.cues and named not in holding)
         if holding and (is_overruled or holding[0].role == Role.SIDE or holding[0] in sharing):
             return holding[0]
         if named:

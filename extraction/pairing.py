@@ -15,6 +15,8 @@ from extraction.values.zones import TIME, ZONE
 MAX_CARD_LINES = 5
 # A sentence that a date opens without a particle is a news item, and the date is that of posting.
 _STAMPS_NEWS = re.compile(r"[\s:\])】-]++(?![ぁ-ん(]|迄|締|〆|必着|正午|中)[^\x00-\x7f]|[:\]] *[A-Z]")
+_ENDS_NEWS = re.compile(r"しました[。.!]? ?\($")
+_REMARK = re.compile("※|です[。!]?$")
 _OWN_WORD = re.compile(r"(\()?(?P<word>[\u3400-\u9fff〆]{1,4}[ぁ-ん]{0,2})(?(1)\))(?=[、,]|$)")
 
 
@@ -88,13 +90,21 @@ class _Pairing:
             after = Span(
                 gaps[index + 1].start, sentence.end if pair is pairs[-1] else min(gaps[index + 1].end, sentence.end)
             )
+            if remark := _REMARK.search(self.document.folded, after.start + 3, min(after.end, after.start + 60)):
+                after = (
+                    Span(after.start, remark.start())
+                    if date_first and self.document.text[after.start].isspace()
+                    else after
+                )
             lead, trail = self.document.folded_of(before), self.document.folded_of(after)
             trail = "" if is_filler(trail) else trail
             has_colon = lead.rstrip().endswith(":")
             date_first = date_first or (index == 0 and before.length == 0)
             if date_first and not is_prose(trail) and not is_prose(lead):
                 pair.own, pair.date_first = self._name(Span(after.start, min(after.end, gaps[index + 1].end))), True
-            elif date_first and not index and _STAMPS_NEWS.match(trail):
+            elif (date_first and not index and _STAMPS_NEWS.match(trail)) or (
+                _ENDS_NEWS.search(lead[-8:]) and ":" not in lead and self.document.folded.startswith(")", after.start)
+            ):
                 pair.date_first = True
             elif is_prose(lead) or (
                 is_prose(trail) and not has_colon and not trail.lstrip().startswith(("(", "→", "-"))

@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 from http.client import HTTPException
 from http.cookiejar import CookieJar
+from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, Request, build_opener
 
@@ -31,7 +32,7 @@ class Ordeal:
     def __init__(self, portal, site, workers=0):
         self.portal, self.site, self.port = portal, site, free_port()
         self.chance, self.accepted, self.corrected = random.Random(0), [], []
-        self.editions, self.dictionaries_seen = 0, []
+        self.editions, self.dictionaries_seen, self.last_refusal = 0, [], ""
         self._cookies = CookieJar()
         self._browser = build_opener(HTTPCookieProcessor(self._cookies))
         self._options = ["--no-worker"] if workers else []
@@ -54,8 +55,12 @@ class Ordeal:
             headers["Content-Type"] = "multipart/form-data; boundary=edge"
             body = f'--edge\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n{file}\r\n--edge--'
         request = Request(self.portal.url + path, body.encode(), headers)
-        with suppress(OSError, HTTPException), self._browser.open(request, timeout=60) as response:
-            return response.status == 200
+        with suppress(OSError, HTTPException):
+            try:
+                with self._browser.open(request, timeout=60) as response:
+                    return response.status == 200
+            except HTTPError as refusal:
+                self.last_refusal = refusal.read().decode()
         return False
 
     def replace_dictionary(self):

@@ -11,6 +11,7 @@ from extraction.phrases import is_prose, without_asides
 from extraction.reading import Reading
 from extraction.values.place_names import Sureness
 from extraction.values.places import is_located, read_place
+from extraction.words import label_words
 
 _DATES = (Kind.DATE,)
 _SUBJECT = re.compile(
@@ -42,7 +43,10 @@ class Claimer:
 
     def _match(self, span: Span) -> Entry | None:
         text = self._text(span)
-        return None if is_prose(text) else self.dictionary.match(text, _DATES, self.reading.lowered)
+        return None if is_prose(text) else self._meaning(text)
+
+    def _meaning(self, text: str) -> Entry | None:
+        return self.dictionary.match(text, _DATES, self.reading.lowered)
 
     def _claim(self, pair: Pair) -> Claim | None:
         chrome = self.document.block_at(pair.mention.span.start).node.chrome
@@ -69,8 +73,7 @@ class Claimer:
         return bool(self.document.block_at(pair.mention.span.start).node.closest("td", "th"))
 
     def _joined(self, *spans: Span) -> Entry | None:
-        text = " ".join(without_asides(self._text(span)) for span in spans)
-        return self.dictionary.match(text, _DATES, self.reading.lowered)
+        return self._meaning(" ".join(without_asides(self._text(span)) for span in spans))
 
     def _at_crossing(self, pair: Pair, row: Span, column: Span) -> Claim | None:
         """In a grid of dates, row and column name a cell together: "Research papers" and "Notification"."""
@@ -93,18 +96,23 @@ class Claimer:
         """ "Deadline" alone takes its meaning from its row or heading; "Talks (9 May deadline)" from what follows."""
         text, alone = without_asides(self._text(label)), self._match(label)
         # In "受付: 1日開始、9日締切" each date has a word of its own.
-        is_open = not alone or (pair.trailing and self.document.japanese)
+        is_open = not alone or self.document.japanese
         if is_open and label == pair.own and pair.trailing and (joined := self._joined(label, pair.trailing)):
             return joined if joined.role != Role.HEADLINE else None
-        is_general = len(text.split()) == 1 and len(text) <= (9 if text.isascii() else 6)
+        is_short = len(text.split()) == 1 and len(text) <= (9 if text.isascii() else 6)
         # "Period" under "How to apply" is not the event's.
         is_vague = not alone or alone.role == Role.MAIN or (alone.role == Role.HEADLINE and pair.mention.written.last)
-        is_general = is_general and alone is self.dictionary.match(text, _DATES, self.reading.lowered)
-        if not (is_general and is_vague) or self.dictionary.named(text, _DATES):
+        if not (is_short and is_vague) or self.dictionary.named(text, _DATES) or alone is not self._meaning(text):
             return None
         others = (*pair.near, *pair.above[:1]) if alone else pair.near[:1] if label == pair.own else ()
-        joined_entries = (self._joined(other, label) for other in others if other != label and other.length < 60)
-        return next((entry for entry in joined_entries if entry and entry.role != Role.HEADLINE), None)
+        entries = [self._joined(other, label) for other in others if other != label and other.length < 60]
+        # Under 各種締切, the bare 原稿 is a 原稿締切.
+        heading = label_words(self._text(pair.above[0])) if pair.above and not alone and not text.isascii() else ()
+        if heading and self._meaning(heading[-1]):
+            entries.append(self._meaning(text + heading[-1]))
+        # A heading that says no more than any word would leaves the label as it is.
+        idle = alone and self._meaning(f"x {text}")
+        return next((entry for entry in entries if entry and entry is not idle and entry.role != Role.HEADLINE), None)
 
     def _spoken(self, pair: Pair) -> Claim | None:
         clause = pair.clause
@@ -150,7 +158,7 @@ class Claimer:
     def _subject(self, text: str, entry: Entry) -> tuple[int, int] | None:
         """The words of a sentence that name its date, which become the link."""
         subject = _SUBJECT.search(text)
-        if subject and self.dictionary.match(subject[subject.lastindex or 0], _DATES, self.reading.lowered) is entry:
+        if subject and self._meaning(subject[subject.lastindex or 0]) is entry:
             return subject.span(subject.lastindex or 0)
         return self.dictionary.name_within(text, entry)
 

@@ -80,7 +80,11 @@ class DateFinder:
             not side and claim.entry.role == Role.MAIN and claim.origin == "label" for claim, _, side in moves
         )
         for claim, heading, side in moves:
-            heads_page = heading and (claim.pair.above[-1:] == [heading] or self._text(heading) in self.document.title)
+            heads_page = heading and (
+                claim.pair.above[-1:] == [heading]
+                or self._text(heading) in self.document.title
+                or self._text(heading).startswith("第")
+            )
             is_all_there_is = (heads_page and not claim.pair.date_first) or self._is_dated_news(claim.pair)
             if not side or (is_all_there_is and not others_exist):
                 continue

@@ -22,7 +22,7 @@ ONLINE = re.compile(
 # Where a place is expected, these are one.
 _PLATFORM = re.compile(
     r"(?i)youtube|discord|gather\.?town|microsoft teams|google meet|ovice|\bremo\b"
-    r"|webinar|ウェビナー|(?:web|ウェブ)会議"
+    r"|webinar|ウェビナー|(?:web|ウェブ)会議|バーチャル|リモート|遠隔|インターネット上|メタバース|VR空間"
 )
 _ADDRESS = re.compile(r"〒|\d-\d|\d丁目|\d{4,}|^\d+ \w|\(.+[市区町村]\)|^\W*(?:住所|所在地)")
 _WALK = re.compile(r"駅.{0,12}(?:徒歩|直結|すぐ)|最寄")

@@ -44,6 +44,7 @@ def test_a_full_disk_loses_nothing_and_work_goes_on_when_there_is_room(portal, s
     accepted = len(ordeal.accepted)
     ordeal.add_work()
     assert len(ordeal.accepted) == accepted
+    assert "disk may be full" in ordeal.last_refusal
     assert "Conf0" in ordeal.get("/?state=all&q=Conf0")
     time.sleep(1)
     ordeal.limit_files_to(None)
