@@ -24,6 +24,8 @@ _HOSTED_BY = re.compile(
 )
 _ORDINAL = r"第\s*[\d一二三四五六七八九十]+\s*回"
 _NUMBERED = re.compile(rf"(?<!\d)(?:19|20)\d\d(?!\d)|['’]\d\d|{_ORDINAL}|\d(?:st|nd|rd|th)\b|\D\d\d?$")
+_ANNOUNCING = re.compile(r"を(?:開催|実施)(?:いた|致)?します[。！!]?$")
+_ASIDE = re.compile(r"\s*[(（【]([^()（）【】]+)[)）】]$")
 _COMPOUND = r"(?:[A-Za-z\u30a1-\u30fc\u3400-\u9fff]|の(?=[\u30a1-\u9fff])){4,30}+"
 _IN_JAPANESE_TEXT = re.compile(
     rf"{_ORDINAL} ?{_COMPOUND}|(?<![^\Wぁ-ん])(?:[A-Z][A-Za-z]+ ){{0,3}}{_COMPOUND} ?20\d\d(?![\d年/.-])"
@@ -34,18 +36,25 @@ _EDGES = " :：-–—|,、・"
 def find_name(reading: Reading, dictionary: Dictionary) -> str:
     document = reading.document
     titled = _cleaned(_PARTS.split(document.title), dictionary)
-    shown = _cleaned(_headlines(reading), dictionary)
+    shown = [name for name in _cleaned(_headlines(reading), dictionary) if not _is_section(name, titled)]
     if not dictionary.with_role(Role.TITLE):
         # With no words for the kind of page, the title part that the page repeats as its heading is the name.
         return next((name for name in shown if name in document.title), next(iter([*titled, *shown]), ""))[:MAX_LENGTH]
     titled = [_brought_up_to_date(name, shown) for name in titled]
     name = _chosen(reading, dictionary, titled, shown)
-    name = _with_short_name(reading, _with_full_name(name, [*titled, *shown]), titled)
+    first = [document.words_of(block.span) for block in document.blocks[:1] if re.match(_ORDINAL, document.folded)]
+    name = _with_short_name(reading, _with_full_name(name, [*titled, *shown, *_cleaned(first, dictionary)]), titled)
     return name if len(name) <= MAX_LENGTH else name[: MAX_LENGTH - 1].rpartition(" ")[0] + "…"
 
 
 def _is_numbered(name: str) -> bool:
     return bool(_NUMBERED.search(fold(name)))
+
+
+def _is_section(headline: str, titled: list[str]) -> bool:
+    """The number in "Day 1" is no edition."""
+    is_short = width(headline) < 12 and re.fullmatch(r"[^\d'’]+\d\d?", headline)
+    return bool(is_short and titled) and not any(headline in name or name in headline for name in titled)
 
 
 def _headlines(reading: Reading) -> list[str]:
@@ -149,7 +158,9 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
     generic = _at_either_end(tuple(name for entry in dictionary.with_role(Role.TITLE) for name in entry.names))
     names = []
     for text in texts:
-        name = " ".join(text.split())
+        name = _without_date(_ANNOUNCING.sub("", " ".join(text.split())))
+        if (aside := _ASIDE.search(name)) and not generic.sub("", aside[1]):
+            name = name[: aside.start()]
         for _ in range(3):
             name, before = generic.sub("", name).strip(_EDGES), name
             if name == before:
@@ -159,7 +170,7 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
             name = quoted[1] or quoted[2]
         town = best_town(name, Sureness.QUALIFIED)
         is_place = town and town.end - town.start > len(name) - 4
-        is_date = any(date.end - date.start > len(name) / 3 for date in find_dates(fold(name)))
+        is_date = any(d.end - d.start > len(name) / 3 or (town and not d.start) for d in find_dates(fold(name)))
         is_sentence = has_japanese(name) and name.endswith(("ました", "ます", "です", "。"))
         head = _head(name)
         matched = dictionary.match(head, [Kind.TEXT])
@@ -171,6 +182,15 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
         ):
             names.append(name)
     return list(dict.fromkeys(names))
+
+
+def _without_date(name: str) -> str:
+    """A date at either end goes where the rest still says which edition it is."""
+    for date in find_dates(fold(name)):
+        before, after = name[: date.start].rstrip(f"{_EDGES}(（【["), name[date.end :].lstrip(f"{_EDGES})）】]")
+        if not (before and after) and _is_numbered(before or after):
+            return before or after
+    return name
 
 
 def _head(name: str) -> str:
@@ -185,7 +205,12 @@ def _without_label(name: str, dictionary: Dictionary) -> str:
     """As in 「第3回 地図研究会」 発表申込について."""
     parts = re.fullmatch(r"(.+[\s\d」』])([^\s\d」』]+)", name)
     is_label = parts and has_japanese(parts[2]) and dictionary.match(_head(parts[2]), [Kind.TEXT])
-    is_whole = parts and _is_numbered(parts[1]) and len(label_words(parts[1])) > 1 + 2 * ("回" in parts[1])
+    is_whole = (
+        parts
+        and not parts[2].startswith("回")
+        and _is_numbered(parts[1])
+        and len(label_words(parts[1])) > 1 + 2 * ("回" in parts[1])
+    )
     return parts[1].strip(_EDGES) if parts and is_label and is_whole else name
 
 

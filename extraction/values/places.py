@@ -35,6 +35,8 @@ _MOVED_ONLINE = re.compile(
 )
 _NOT_ONLINE = re.compile(
     r"(?i)\b(?:no|not|without) (?:\w+ ){0,3}(?:online|virtual|hybrid|remote)|(?:ありません|行いません)"
+    # A meeting that may go online is not online yet.
+    r"|\b(?:possibly|(?-i:may)|might) (?:[a-z]+ ){0,3}(?:online|virtual)|オンライン[^。]{0,16}(?:可能性|場合[がも]あ|検討)"
 )
 
 
