@@ -11,7 +11,7 @@ from extraction.phrases import without_asides
 from extraction.reading import Field, Reading
 from extraction.values.date_grammar import find_dates
 from extraction.values.place_names import Sureness
-from extraction.values.places import is_located, read_address, read_place
+from extraction.values.places import is_located, read_address, read_hybrid_place, read_place
 from extraction.values.quantities import read_quantity
 from extraction.words import fold
 
@@ -86,6 +86,8 @@ def _field(reading: Reading, dictionary: Dictionary, label: Label, entry: Entry)
         field.value = read_quantity(field.text[: SHORT_VALUE * 2])
     elif entry.kind == Kind.PLACE:
         _read_place(reading, dictionary, label, field)
+        if not field.value or field.value["lat"] is None:
+            _add_hall(reading, label, field)
         headings = reading.outline.headings_over(label.span.start)[:1]
         if any(
             dictionary.side_for(f"{document.folded_of(heading.span)} {field.label}", Kind.PLACE) for heading in headings
@@ -145,6 +147,17 @@ def _read_place(reading: Reading, dictionary: Dictionary, label: Label, field: F
         field.value = field.value or (place if short else None)
     if lines and (place := _address_of(reading, dictionary, lines[0], label)):
         field.value, field.confidence = place, 0.7
+
+
+def _add_hall(reading: Reading, label: Label, field: Field) -> None:
+    """A hybrid meeting may give its online room first, and its hall on a line of its own."""
+    document = reading.document
+    first = document.block_at(label.span.start).index
+    for line in document.blocks[first + 1 : first + 5]:
+        if place := read_hybrid_place(fold(field.text[:SHORT_VALUE]), document.folded_of(line.span)):
+            field.span = Span(label.value.start, line.end)
+            field.text, field.value = document.unstruck_of(field.span).strip(), place
+            return
 
 
 def _address_of(reading: Reading, dictionary: Dictionary, line: Block, label: Label) -> dict[str, Any] | None:

@@ -51,7 +51,7 @@ _DAY_FIRST = _pattern(rf"{_OWN_NUMBER}{_DAY}(?:[./-]|\s{{0,40}}(?:of )?)\s?{_MON
 _MISSPELT = _pattern(rf"\b(?P<month>[a-z]{{5,10}})\.? {_DAY}(?=(?: ?- ?\d\d?)?,? (?:19|20)\d\d){_THEN_YEAR}")
 _JAPANESE = _pattern(
     rf"{_JAPANESE_YEAR}?(?<!\d)(?P<month>[01]?\d)\s*(?:月|(?<=\d)/(?=\d\d?日))\s*(?P<day>[0-3]?\d)"
-    r"(?:\s*日|(?=\s*(?:\([月火水木金土日]|[-~,、・]\s*\d\d?\s*日)))"
+    r"(?:\s*日|(?=\s*(?:\([月火水木金土日]|(?:[-~,、・]\s*\d\d?){1,4}\s*日)))"
 )
 _MONTH_END = _pattern(rf"{_JAPANESE_YEAR}?(?<!\d)(?P<month>0?[1-9]|1[012])\s*月\s*末日")
 _YEAR_FIRST = _pattern(

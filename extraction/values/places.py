@@ -36,7 +36,8 @@ _MOVED_ONLINE = re.compile(
 _NOT_ONLINE = re.compile(
     r"(?i)\b(?:no|not|without) (?:\w+ ){0,3}(?:online|virtual|hybrid|remote)|(?:ありません|行いません)"
     # A meeting that may go online is not online yet.
-    r"|\b(?:possibly|(?-i:may)|might) (?:[a-z]+ ){0,3}(?:online|virtual)|オンライン[^。]{0,16}(?:可能性|場合[がも]あ|検討)"
+    r"|\b(?:possibly|(?-i:may)|might) (?:[a-z]+ ){0,3}(?:online|virtual)"
+    r"|オンライン[^。]{0,16}(?:可能性|場合[がも]あ|検討)"
 )
 
 
@@ -63,6 +64,14 @@ def read_address(line: str) -> dict[str, Any] | None:
         return None
     place = read_place(line, at_least=Sureness.REGION if is_walk or "〒" in line else Sureness.QUALIFIED)
     return place if place and place["lat"] is not None else None
+
+
+def read_hybrid_place(value: str, line: str) -> dict[str, Any] | None:
+    """Where a value says online or hybrid, the town of a nearby line that is for those who come in person."""
+    if not (ONLINE.search(value) or _HYBRID.search(value)) or _MOVED_ONLINE.search(value):
+        return None
+    place = read_place(line) if len(line) < 100 and _IN_PERSON.match(line.lstrip("・-*( ")) else None
+    return place | {"online": True} if place and place["lat"] is not None else None
 
 
 def read_typed_place(text: str) -> dict[str, Any] | None:
