@@ -200,7 +200,9 @@ class DateFinder:
             mention, pair = claim.pair.mention, following.get(claim.pair)
             while pair and not (pair.date_first and pair.own) and pair.mention.span.start - mention.span.end < 60:
                 other, period = claims.get(pair), calendar.period(pair, is_event=True)
-                is_named = other and other.entry is claim.entry and other.origin in ("label", "heading")
+                # An excursion's own "Date:" has lost confidence to its heading.
+                is_same = other and other.entry is claim.entry and other.confidence > claim.confidence - 0.2
+                is_named = is_same and other and other.origin in ("label", "heading")
                 is_unlabelled = not pair.own or _DAY_NUMBER.fullmatch(self._text(pair.own))
                 is_bare = is_unlabelled and not pair.clause and (not other or other.entry is claim.entry)
                 most = 7 if is_named and period and days[0] == days[1] and period[0] == period[1] else 1

@@ -1,7 +1,7 @@
 """Fields whose label the dictionary knows: texts, quantities and places, and dates that are still undecided."""
 
 import re
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any
 
 from extraction.dictionary import Dictionary, Entry, Kind, Role, head_keys, label_key
@@ -128,6 +128,7 @@ def _read_place(reading: Reading, dictionary: Dictionary, label: Label, field: F
     document = reading.document
     after = document.block_at(label.span.start).index + 1
     lines = document.blocks_in(field.span)[:4] if field.span else []
+    lines = lines[:1] + list(takewhile(lambda line: not _is_about_others(reading, dictionary, line), lines[1:]))
     # The hall's name may be a heading as large as its label.
     lines = lines or document.blocks[after : after + 1]
     for count in range(1, len(lines) + 1):
@@ -147,6 +148,13 @@ def _read_place(reading: Reading, dictionary: Dictionary, label: Label, field: F
         field.value = field.value or (place if short else None)
     if lines and (place := _address_of(reading, dictionary, lines[0], label)):
         field.value, field.confidence = place, 0.7
+
+
+def _is_about_others(reading: Reading, dictionary: Dictionary, line: Block) -> bool:
+    """The address after "Organised by:" is not the hall's."""
+    label, colon, _ = reading.document.folded_of(line.span)[:16].partition(":")
+    entry = dictionary.spoken_of(label, Kind.PLACE) if colon else None
+    return bool(entry and entry.role == Role.SIDE)
 
 
 def _add_hall(reading: Reading, label: Label, field: Field) -> None:

@@ -11,7 +11,7 @@ from extraction.values.place_names import Named, Sureness, prominence
 from extraction.words import Word, split_words
 
 _POSTCODE = re.compile(r"〒 ?(\d{3})-?(\d\d)\d\d")
-_BRANCH = re.compile(r"[^\s(、,]{0,5}?(?:キャンパス|校舎|オフィス|サテライト|事業所)")
+_BRANCH = re.compile(r"(?:[^\s(、,]{0,5}?|\(\w{1,4}\))(?:キャンパス|校舎|オフィス|サテライト|事業所|分室)")
 _LONGEST_NAME_WORDS = 9
 # About 80 km. Further off, 吉田キャンパス is named after a district, not after the town of 吉田.
 _BRANCH_DEGREES = 0.9
@@ -41,7 +41,7 @@ def japanese_towns(text: str) -> list[Named]:
 
 def _as_branch(text: str, named: Named, first: Town) -> Named:
     """A campus outranks its university's seat."""
-    if named.sureness >= Sureness.ALONE or not _BRANCH.match(text, named.end):
+    if named.sureness >= Sureness.ALONE or text.endswith("大学", 0, named.end) or not _BRANCH.match(text, named.end):
         return named
     is_near = abs(named.town.lat - first.lat) + abs(named.town.lon - first.lon) < _BRANCH_DEGREES
     return named._replace(sureness=Sureness.ALONE) if is_near or _is_well_known(named.town) else named
@@ -94,7 +94,8 @@ def _municipalities(
         cities = [town for town in towns if town in gazetteer.municipalities().get(full_names[0], [])]
         if len(towns := cities or towns) == 1:
             sureness = Sureness.QUALIFIED if is_full else Sureness.PART_OF_NAME
-            yield Named(start, end, towns[0], Sureness.REGION if prefecture else sureness)
+            is_loose = prefecture or text.startswith("空港", end)
+            yield Named(start, end, towns[0], Sureness.REGION if is_loose else sureness)
 
 
 def _localities(text: str, words: list[Word]) -> Iterator[Named]:
