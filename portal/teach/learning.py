@@ -87,7 +87,7 @@ def _lessons(work: Work) -> list[Lesson]:
     chosen = [*labelled, *others.filter(record__site__in=sites)[: MAX_UNLABELLED // 2]]
     chosen += others.exclude(record__site__in=sites)[: MAX_UNLABELLED + len(labelled) - len(chosen)]
     # Pages are stored as they finish, and that order must not change what is learned.
-    chosen.sort(key=lambda page: page.key)
+    chosen.sort(key=lambda page: (page.source, page.key))
     lessons = []
     results = work.parsers.each(reader.units_of, ((raw_of(page), page.record.site) for page in chosen))
     for number, (page, units) in enumerate(zip(chosen, results, strict=True)):
