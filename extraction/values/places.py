@@ -28,6 +28,7 @@ _ADDRESS = re.compile(r"〒|\d-\d|\d丁目|\d{4,}|^\d+ \w|\(.+[市区町村]\)|^
 _WALK = re.compile(r"駅.{0,12}(?:徒歩|直結|すぐ)|最寄")
 _HYBRID = re.compile(r"(?i)\bhybrid\b|ハイブリッド|ハイフレックス|併用|同時配信")
 _IN_PERSON = re.compile(r"(?i)\bin[- ]person\b|\bon-?site\b|\bphysical|現地|対面")
+_CALLED_OFF = re.compile(r"(?i)cancel|\bnot?\b|中止|見送|断念|ません|なし")
 _MOVED_ONLINE = re.compile(
     r"(?i)(?:fully|entirely|purely|completely|moved|moves|goes|now|went) (?:to )?(?:an? )?(?:online|virtual)"
     r"|(?:online|virtual)[ -]only|originally|formerly|instead of"
@@ -70,7 +71,8 @@ def read_hybrid_place(value: str, line: str) -> dict[str, Any] | None:
     """Where a value says online or hybrid, the town of a nearby line that is for those who come in person."""
     if not (ONLINE.search(value) or _HYBRID.search(value)) or _MOVED_ONLINE.search(value):
         return None
-    place = read_place(line) if len(line) < 100 and _IN_PERSON.match(line.lstrip("・-*( ")) else None
+    is_hall = len(line) < 100 and _IN_PERSON.match(line.lstrip("・-*( ")) and not _CALLED_OFF.search(line)
+    place = read_place(line) if is_hall else None
     return place | {"online": True} if place and place["lat"] is not None else None
 
 
