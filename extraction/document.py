@@ -98,10 +98,8 @@ class Block:
 
     def __post_init__(self) -> None:
         self.span = Span(self.start, self.end)
-        node: Node | None = self.runs[0].node
-        while node and node.tag not in _HEADING_TAGS:
-            node = node.parent
-        self.heading_level = _HEADING_TAGS[node.tag] if node else 0
+        heading = self.runs[0].node.closest(*_HEADING_TAGS)
+        self.heading_level = _HEADING_TAGS[heading.tag] if heading else 0
 
 
 @dataclass(eq=False)

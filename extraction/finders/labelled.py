@@ -160,9 +160,9 @@ def _is_about_others(reading: Reading, dictionary: Dictionary, line: Block) -> b
 def _add_hall(reading: Reading, label: Label, field: Field) -> None:
     """A hybrid meeting may give its online room first, and its hall on a line of its own."""
     document = reading.document
-    first = document.block_at(label.span.start).index
+    first, value = document.block_at(label.span.start).index, fold(field.text[:SHORT_VALUE])
     for line in document.blocks[first + 1 : first + 5]:
-        if place := read_hybrid_place(fold(field.text[:SHORT_VALUE]), document.folded_of(line.span)):
+        if place := read_hybrid_place(value, document.folded_of(line.span)):
             field.span = Span(label.value.start, line.end)
             field.text, field.value = document.unstruck_of(field.span).strip(), place
             return

@@ -26,6 +26,10 @@ class Town(NamedTuple):
     population: int = 0
     by_other_name: bool = False
 
+    def degrees_from(self, lat: float, lon: float) -> float:
+        """A rough distance, enough to tell namesakes apart."""
+        return abs(self.lat - lat) + abs(self.lon - lon)
+
 
 class Region(NamedTuple):
     """A country, or a state within one."""
@@ -97,10 +101,10 @@ def japanese_name(town: str, lat: float, lon: float) -> str | None:
     if town == "Tokyo":
         return "東京"
     near = (
-        (abs(each.lat - lat) + abs(each.lon - lon), each.state + name)
+        (each.degrees_from(lat, lon), each.state + name)
         for name, towns in municipalities().items()
         for each in towns
-        if abs(each.lat - lat) + abs(each.lon - lon) < 0.3 and name_key(each.name) == name_key(town)
+        if each.degrees_from(lat, lon) < 0.3 and name_key(each.name) == name_key(town)
     )
     return min(near, default=(0, None))[1]
 

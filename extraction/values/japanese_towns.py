@@ -43,7 +43,7 @@ def _as_branch(text: str, named: Named, first: Town) -> Named:
     """A campus outranks its university's seat."""
     if named.sureness >= Sureness.ALONE or text.endswith("大学", 0, named.end) or not _BRANCH.match(text, named.end):
         return named
-    is_near = abs(named.town.lat - first.lat) + abs(named.town.lon - first.lon) < _BRANCH_DEGREES
+    is_near = named.town.degrees_from(first.lat, first.lon) < _BRANCH_DEGREES
     return named._replace(sureness=Sureness.ALONE) if is_near or _is_well_known(named.town) else named
 
 

@@ -158,7 +158,7 @@ def prominence(town: Town) -> float:
 
 def _has_rival(towns: list[Town]) -> bool:
     largest = towns[0]
-    rivals = [town for town in towns if abs(town.lat - largest.lat) + abs(town.lon - largest.lon) > 1]
+    rivals = [town for town in towns if town.degrees_from(largest.lat, largest.lon) > 1]
     return bool(rivals) and prominence(rivals[0]) * 2.5 > prominence(largest)
 
 
