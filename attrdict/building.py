@@ -11,8 +11,9 @@ from attrdict.grouping import Group, group_labels, head_groups
 from attrdict.models import KEY_LENGTH, Attribute, Theme, lines
 from attrdict.signals import dictionary_edited
 from attrdict.weights import Usage
-from extraction.candidates import Candidate
-from extraction.dictionary import Dictionary, Kind, label_key
+from extraction.labels.candidates import Candidate
+from extraction.labels.dictionary import Dictionary, label_key
+from extraction.values.kinds import Kind
 
 MAX_LEARNED = 300
 # A head word stands for many different labels, and so says less than a label as common as it.

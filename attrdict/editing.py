@@ -7,7 +7,8 @@ from django.db import transaction
 from attrdict.building import free_key
 from attrdict.models import Attribute, Theme, lines
 from attrdict.signals import dictionary_edited
-from extraction.dictionary import Kind, label_key
+from extraction.labels.dictionary import label_key
+from extraction.values.kinds import Kind
 
 
 @transaction.atomic

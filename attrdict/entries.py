@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from attrdict.models import Attribute, lines
-from extraction.dictionary import Entry, Kind, Role
+from extraction.labels.dictionary import Entry, Role
+from extraction.values.kinds import Kind
 
 
 def entries_of(attributes: Iterable[Attribute]) -> list[Entry]:

@@ -13,8 +13,8 @@ from attrdict.building import free_key
 from attrdict.editing import save_edited
 from attrdict.models import Attribute, Theme, lines
 from attrdict.spreadsheets import read_rows, write_rows
-from extraction.markup import decode
-from extraction.words import fold
+from extraction.page.markup import decode
+from extraction.page.words import fold
 
 MAX_BYTES = 5_000_000
 MAX_ROWS = 2_000

@@ -4,8 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from attrdict.weights import Usage
-from extraction.dictionary import Kind, head_keys, label_key
-from extraction.words import label_words, split_words
+from extraction.labels.dictionary import head_keys, label_key
+from extraction.page.words import label_words, split_words
+from extraction.values.kinds import Kind
 
 MIN_HEAD_LABELS = 3
 MIN_HEAD_SITES = 3

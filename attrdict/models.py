@@ -3,7 +3,8 @@ from django.db import models
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
-from extraction.dictionary import Kind, Role
+from extraction.labels.dictionary import Role
+from extraction.values.kinds import Kind
 
 DEFAULT_THEME = "cfp"
 KEY_LENGTH = 80

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from extraction.candidates import Candidate
-from extraction.dictionary import Kind
+from extraction.labels.candidates import Candidate
+from extraction.values.kinds import Kind
 
 PAPER_LIST_LENGTH = 30
 _KEPT_EXAMPLES = 50

@@ -12,7 +12,7 @@ from urllib.request import urlopen
 
 from geopy.distance import great_circle
 
-from extraction.words import fold, nouns
+from extraction.page.words import fold, nouns
 from tests.processes import Portal
 
 Distances = dict[int, float]

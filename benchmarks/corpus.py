@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from extraction.layout import lay_out
+from extraction.labels.reading import Reading
 from extraction.learn.units import text_key
-from extraction.markup import Markup
-from extraction.reading import Reading
+from extraction.page.layout import lay_out
+from extraction.page.markup import Markup
 
 Row = dict[str, Any]
 

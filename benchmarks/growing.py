@@ -16,11 +16,11 @@ from pathlib import Path
 
 from benchmarks.corpus import Row, key_of, reading_of, rows_of, show
 from benchmarks.generated import WORDS
-from extraction.layout import lay_out
+from extraction.labels.reading import Reading
 from extraction.learn.bootcross import Seeds, Settings, grow
 from extraction.learn.tokens import tokenise
-from extraction.markup import Markup
-from extraction.reading import Reading
+from extraction.page.layout import lay_out
+from extraction.page.markup import Markup
 
 STRICT = Settings(headers=False, crossover=False, short_sides=False, by_agreement=False)
 VARIANTS = {

@@ -36,14 +36,14 @@ SMALL = 500
 if __name__ == "__main__":
     with set_up():
         from attrdict.themes import open_theme
-        from portal.pages import knowledge, reader
+        from portal.store import reader, rules
 
-        known = knowledge.published(open_theme("cfp")).packed
+        known = rules.published(open_theme("cfp")).packed
     reader.collect_garbage_seldom()
     for name, shape in SHAPES.items():
         times = []
         for size in (10, SMALL, 10 * SMALL):
-            raw = reader.Raw(f"<title>Conf 2027</title>{shape(size)}".encode(), "https://site.example/", "utf-8")
+            raw = reader.RawPage(f"<title>Conf 2027</title>{shape(size)}".encode(), "https://site.example/", "utf-8")
             start = time.process_time()
             reader.survey(raw, known, "")
             times.append(time.process_time() - start)

@@ -19,7 +19,7 @@ def set_up() -> Iterator[Path]:
             DJANGO_SETTINGS_MODULE="portal.settings",
         )
         django.setup()
-        from portal.upgrading import prepare_database
+        from portal.commands.upgrading import prepare_database
 
         prepare_database()
         yield Path(home)

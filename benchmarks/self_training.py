@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.corpus import Row, f1, key_of, reading_of, rows_of, show
-from extraction.finders.taught import LEAST_CHANCE
+from extraction.fields.taught import LEAST_CHANCE
 from extraction.learn.model import Model, features_of
 from extraction.learn.selftrain import Aids, Example, train
 from extraction.learn.units import Unit, find_units

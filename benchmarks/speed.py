@@ -16,7 +16,8 @@ from statistics import median
 import trafilatura
 
 from benchmarks.scratch import set_up
-from extraction import dictionary, words
+from extraction.labels import dictionary
+from extraction.page import words
 from tests.processes import Portal
 
 ROUNDS = 3
@@ -33,12 +34,12 @@ def seconds(action: Callable[[], object]) -> float:
 
 def in_process(folder: Path) -> dict[str, float]:
     from attrdict.themes import open_theme
-    from portal.collect.arrivals import raw_from_file
     from portal.collect.files import files_under
-    from portal.pages import knowledge, reader
-    from portal.pages.parsers import Parsers
+    from portal.collect.loading import raw_from_file
+    from portal.jobs.parsers import Parsers
+    from portal.store import reader, rules
 
-    known = knowledge.published(open_theme("cfp")).packed
+    known = rules.published(open_theme("cfp")).packed
     with Parsers() as parsers:
         pages = [raw_from_file(file, parsers) for file in files_under(folder)]
     reader.collect_garbage_seldom()

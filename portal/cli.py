@@ -43,7 +43,7 @@ def main(arguments: list[str] | None = None) -> int:
     from django.core.exceptions import ImproperlyConfigured, ValidationError
     from django.db import Error as DatabaseError
 
-    from portal.problems import ProblemError
+    from portal.core.problems import ProblemError
 
     try:
         return _run(name, options)
@@ -67,7 +67,7 @@ def _run(name: str, options: list[str]) -> int:
     from django.core.management import execute_from_command_line, get_commands
 
     django.setup()
-    from portal.upgrading import prepare_database
+    from portal.commands.upgrading import prepare_database
 
     if name not in COMMANDS:
         if name not in get_commands():

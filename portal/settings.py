@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from portal import environment
+from portal.core import environment
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout keeps them beside it.
@@ -41,27 +41,28 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "attrdict",
-    "portal.pages",
+    "portal.store",
     "portal.jobs",
-    "portal.lab",
+    "portal.accounts",
     "portal.teach",
+    "portal.web",
 ]
 MIDDLEWARE = [
-    "portal.lab.access.refuse_strangers",
+    "portal.web.access.refuse_strangers",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
-    "portal.health.ExplainDatabaseFaults",
+    "portal.web.views.health.ExplainDatabaseFaults",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "portal.lab.access.SignInToRead",
-    "portal.lab.access.set_zone_and_policy",
+    "portal.web.access.SignInToRead",
+    "portal.web.access.set_zone_and_policy",
 ]
-ROOT_URLCONF = "portal.urls"
+ROOT_URLCONF = "portal.web.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -72,9 +73,9 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "portal.viewer.toolbar.context",
+                "portal.web.toolbar.context",
             ],
-            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "portal.merge.tags"],
+            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "portal.web.tags"],
         },
     }
 ]
@@ -100,7 +101,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"line": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "filters": {"no_secrets": {"()": "portal.logs.HideSecretPaths"}},
+    "filters": {"no_secrets": {"()": "portal.core.logs.HideSecretPaths"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["no_secrets"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},

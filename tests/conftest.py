@@ -7,14 +7,14 @@ from django.contrib.auth.models import User
 from django.utils import timezone, translation
 
 from attrdict.themes import open_theme
-from portal import clock
-from portal.collect import sheets
+from portal.accounts.users import curators
 from portal.collect.sources import url_tasks
+from portal.core import clock
+from portal.fetch import stylesheets
 from portal.jobs.models import Job
+from portal.jobs.parsers import Parsers
 from portal.jobs.queue import start_job
 from portal.jobs.runner import Runner
-from portal.lab.signing_in import curators
-from portal.pages.parsers import Parsers
 from tests.processes import Portal, PostgreSQL
 from tests.support import Site
 
@@ -30,7 +30,7 @@ def _neutral_reader():
     yield
     translation.deactivate()
     timezone.deactivate()
-    sheets._fetched.cache_clear()
+    stylesheets._fetched.cache_clear()
 
 
 @pytest.fixture(scope="session")

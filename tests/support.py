@@ -7,11 +7,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from attrdict.exchange import _names, _rows
 from attrdict.themes import STARTERS
-from extraction.dictionary import Dictionary, Entry, Kind, Role
-from extraction.fields import find_fields
-from extraction.layout import lay_out
-from extraction.markup import Markup
-from extraction.reading import Reading
+from extraction.fields.choice import find_fields
+from extraction.labels.dictionary import Dictionary, Entry, Role
+from extraction.labels.reading import Reading
+from extraction.page.layout import lay_out
+from extraction.page.markup import Markup
+from extraction.values.kinds import Kind
 
 
 class Site:
@@ -122,6 +123,6 @@ def stored_days(record, attribute="paper_deadline"):
 
 
 def problem_of(job):
-    from portal.problems import wording
+    from portal.core.problems import wording
 
     return " ".join(wording(task.problem) for task in job.tasks.filter(state="failed"))

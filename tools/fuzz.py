@@ -11,12 +11,12 @@ from datetime import date
 import atheris
 
 with atheris.instrument_imports(include=["extraction"]):
-    from extraction.layout import lay_out
-    from extraction.markup import Markup, TooDeepError
+    from extraction.page.layout import lay_out
+    from extraction.page.markup import Markup, TooDeepError
     from extraction.values.dates import read_date
     from extraction.values.places import read_typed_place
     from extraction.values.quantities import read_quantity
-    from portal.pages import reader
+    from portal.store import reader
 
 from benchmarks.scratch import set_up
 
@@ -61,15 +61,15 @@ def styles(data: bytes) -> None:
 
 def fields(data: bytes) -> None:
     with suppress(TooDeepError):
-        reader.survey(reader.Raw(spelt(data, _PAGES).encode(), "https://site.example/", "utf-8"), KNOWLEDGE, "")
+        reader.survey(reader.RawPage(spelt(data, _PAGES).encode(), "https://site.example/", "utf-8"), KNOWLEDGE, "")
 
 
 if __name__ == "__main__":
     with set_up():
         from attrdict.themes import open_theme
-        from portal.pages import knowledge
+        from portal.store import rules
 
-        KNOWLEDGE = knowledge.published(open_theme("cfp")).packed
+        KNOWLEDGE = rules.published(open_theme("cfp")).packed
     targets: dict[str, Callable[[bytes], None]] = {each.__name__: each for each in (dates, places, styles, fields)}
     atheris.Setup([sys.argv[0], "-max_len=120", "-len_control=0", *sys.argv[2:]], targets[sys.argv[1]])
     atheris.Fuzz()

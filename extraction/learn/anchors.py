@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from extraction.words import fold, nouns
+from extraction.page.words import fold, nouns
 
 LEAST_ASSOCIATION = 1.0
 TARGET_WORDS = 120

@@ -10,7 +10,7 @@ from itertools import combinations
 
 from extraction.learn.templates import Template, TemplateIndex, ValueIndex, Words, headers_over, value_words, words_at
 from extraction.learn.tokens import Tokens, is_tag
-from extraction.words import label_words
+from extraction.page.words import label_words
 
 PAPER_PAGES = 100_000
 LEAST_CONFIDENCE = 0.5

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from extraction.learn.tokens import Tokens, is_tag, text_tokens
-from extraction.words import fold
+from extraction.page.words import fold
 
 Words = tuple[str, ...]
 

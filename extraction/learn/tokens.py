@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from extraction.document import Node, Span
-from extraction.labels import Form
-from extraction.reading import Reading
-from extraction.words import label_words, split_words
+from extraction.labels.outline import Form
+from extraction.labels.reading import Reading
+from extraction.page.document import Node, Span
+from extraction.page.words import label_words, split_words
 
 _MARK = re.compile(r"\S")
 

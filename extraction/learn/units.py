@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from extraction.document import Node, Span
-from extraction.phrases import stripped
-from extraction.reading import Reading
-from extraction.words import fold, label_words
+from extraction.labels.reading import Reading
+from extraction.page.document import Node, Span
+from extraction.page.phrases import stripped
+from extraction.page.words import fold, label_words
 
 MAX_UNITS = 4000
 MAX_LENGTH = 400

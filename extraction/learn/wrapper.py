@@ -13,8 +13,8 @@ from functools import cached_property
 
 from rapidfuzz.distance import Levenshtein
 
-from extraction.document import Document, Node
-from extraction.words import fold
+from extraction.page.document import Document, Node
+from extraction.page.words import fold
 
 PAPER_DISTANCE = 3
 # Insertion, deletion, substitution.

@@ -4,9 +4,9 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
+from extraction.page.words import fold, has_japanese
 from extraction.values.date_grammar import Day, Written, find_dates
 from extraction.values.zones import Zone, instant
-from extraction.words import fold, has_japanese
 
 Period = tuple[date, date]
 LONGEST_RANGE = timedelta(days=366)

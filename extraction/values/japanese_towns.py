@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
 
+from extraction.page.words import Word, split_words
 from extraction.values import gazetteer
 from extraction.values.gazetteer import Town
 from extraction.values.place_names import Named, Sureness, prominence
-from extraction.words import Word, split_words
 
 _POSTCODE = re.compile(r"〒 ?(\d{3})-?(\d\d)\d\d")
 _BRANCH = re.compile(r"(?:[^\s(、,]{0,5}?|\(\w{1,4}\))(?:キャンパス|校舎|オフィス|サテライト|事業所|分室)")

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import simplemma
 
+from extraction.page.words import STOP_WORDS
 from extraction.values import gazetteer
 from extraction.values.date_grammar import MONTHS
 from extraction.values.gazetteer import Region, Town
-from extraction.words import STOP_WORDS
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|[A-Za-zÀ-žʻ][A-Za-zÀ-žʻ'’]*(?:(?<=\bSt)\.)?")
 _INSTITUTION = re.compile(r"\s+(?:Univ|Institute|College|State|Tech|Hotel|Conv|Conf|Cent|Campus|Polytech|Normal)", re.I)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from extraction.page.words import fold
 from extraction.values.japanese_towns import japanese_towns
 from extraction.values.place_names import Named, Sureness, find_countries, latin_towns, whole_text_town
-from extraction.words import fold
 
 EARTH_RADIUS_KM = 6371.0
 SAME_PLACE_KM = 40

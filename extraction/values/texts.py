@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from extraction.words import fold, nouns
+from extraction.page.words import fold, nouns
 
 DIMENSIONS = 2**22
 TERM = np.dtype([("index", "<i4"), ("weight", "<f4")])

@@ -1,1 +1,1 @@
-"""The one fetcher; search, following and imports."""
+"""The way of a page: load, store, follow, refresh, import and search."""

@@ -9,17 +9,17 @@ import yaml
 from django.utils.translation import gettext_noop
 
 from attrdict.editing import ensure_attribute
-from extraction.dictionary import Kind
 from extraction.values.dates import read_date
+from extraction.values.kinds import Kind
 from extraction.values.places import read_place
-from portal.collect.addresses import site_of
+from portal.collect.anchors import key_of_link
+from portal.core.addresses import site_of
+from portal.core.problems import ProblemError
 from portal.jobs.models import Task
 from portal.jobs.steps import Commit, Work
-from portal.pages import knowledge
-from portal.pages.anchors import key_of_link
-from portal.pages.models import Record, Statement
-from portal.pages.settling import settle
-from portal.problems import ProblemError
+from portal.store import rules
+from portal.store.models import Record, Statement
+from portal.store.resolving import resolve_fields
 
 ORIGIN = "ccf-deadlines"
 _KINDS = {
@@ -50,8 +50,8 @@ def import_commit(work: Work, text: str) -> Commit:
     editions = _editions(text)
 
     def commit() -> None:
-        knowledge.lock(work.theme)
-        known = knowledge.published(work.theme)
+        rules.lock(work.theme)
+        known = rules.published(work.theme)
         for key in _KINDS.keys() - known.dictionary.by_key.keys() - known.aliases.keys():
             ensure_attribute(work.theme, key, _KINDS[key])
         for edition in editions:
@@ -80,7 +80,7 @@ def _store(work: Work, edition: Edition) -> Record:
         Statement(record=record, attribute=key, text=text, value=value, origin=ORIGIN)
         for key, text, value in edition.statements
     )
-    settle(record)
+    resolve_fields(record)
     return record
 
 

@@ -6,20 +6,21 @@ from urllib.parse import unquote, urlsplit
 
 from django.utils.translation import gettext_noop
 
-from extraction.dictionary import Cue, Dictionary, Entry, Kind, Role
+from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
 from extraction.learn.anchors import Weights, link_words, strongest
-from extraction.links import Link
+from extraction.page.links import Link
+from extraction.values.kinds import Kind
 from extraction.values.places import is_located
-from portal.collect import arrivals
-from portal.collect.addresses import clean_url, is_within, page_key, site_of
+from portal.collect import loading
+from portal.collect.anchors import Expectations, key_of_link, links_of
+from portal.collect.storing import LoadedPage, store
+from portal.core.addresses import clean_url, is_within, page_key, site_of
+from portal.core.problems import LaterError, ProblemError
 from portal.jobs.models import Task
 from portal.jobs.steps import Commit, Work
-from portal.pages import knowledge
-from portal.pages.anchors import Expectations, key_of_link, links_of
-from portal.pages.models import Page, Record
-from portal.pages.settling import SURE, settle
-from portal.pages.storing import Arrival, store
-from portal.problems import LaterError, ProblemError
+from portal.store import rules
+from portal.store.models import Page, Record
+from portal.store.resolving import SURE, resolve_fields
 
 MAX_FETCHES = 5
 MAX_PAGES = 10
@@ -44,12 +45,12 @@ def follow_link(work: Work) -> Commit | None:
     record = Record.objects.filter(pk=task.options["record"]).first()
     if record is None:
         return None
-    arrival = None
+    loaded = None
     elsewhere = work.theme.pages.filter(key=page_key(task.source)).select_related("record").first()
     try:
         if elsewhere is None:
-            arrival = arrivals.from_web(
-                work.theme, task.source, arrivals.fetch_source(task.source, pasted=False), work.parsers
+            loaded = loading.from_web(
+                work.theme, task.source, loading.fetch_source(task.source, pasted=False), work.parsers
             )
     except LaterError:
         raise
@@ -57,15 +58,15 @@ def follow_link(work: Work) -> Commit | None:
         task.note = problem.stored
 
     def commit() -> None:
-        knowledge.lock(work.theme)
+        rules.lock(work.theme)
         if not record.pages.exists():
             return
         task.record = record
         if elsewhere and _join(work, record, elsewhere):
             return
-        if arrival and _is_of_record(record, arrival, embedded=task.options["embedded"]):
-            store(work.theme, arrival, record=record, chosen=False)
-        elif arrival:
+        if loaded and _is_of_record(record, loaded, embedded=task.options["embedded"]):
+            store(work.theme, loaded, record=record, chosen=False)
+        elif loaded:
             task.note = ProblemError(
                 gettext_noop("This page is about another event or year, so it was left out.")
             ).stored
@@ -75,7 +76,7 @@ def follow_link(work: Work) -> Commit | None:
 
 
 def best_link(record: Record, pages: list[Page], tried: list[str], expectations: Expectations | None) -> Link | None:
-    dictionary = knowledge.published(record.theme).dictionary
+    dictionary = rules.published(record.theme).dictionary
     wanted = _wanted(pages, dictionary)
     seen = {*tried, *(page.key for page in pages)}
     year = next((page.year for page in pages if page.year), None)
@@ -151,11 +152,11 @@ def _names_another_year(text: str, year: int | None) -> bool:
     return bool(year and years and year not in years)
 
 
-def _is_of_record(record: Record, arrival: Arrival, *, embedded: bool) -> bool:
+def _is_of_record(record: Record, loaded: LoadedPage, *, embedded: bool) -> bool:
     """Not another year's edition, nor an event with a name of its own, such as a co-located workshop."""
     pages = list(record.pages.all())
-    findings = arrival.survey.findings
-    if not any(is_within(arrival.fetch_url, site_of(page.fetch_url)) for page in pages):
+    findings = loaded.survey.findings
+    if not any(is_within(loaded.fetch_url, site_of(page.fetch_url)) for page in pages):
         return False
     years = {page.year for page in pages if page.year} | {
         int(year) for page in pages for year in _YEAR.findall(page.name)
@@ -190,7 +191,7 @@ def _join(work: Work, record: Record, page: Page) -> bool:
     Task.objects.filter(record=record).update(record=other)
     record.status, record.joined = Record.Status.JOINED, other
     record.save(update_fields=["status", "joined"])
-    settle(record)
-    settle(other)
+    resolve_fields(record)
+    resolve_fields(other)
     work.task.record = other
     return True

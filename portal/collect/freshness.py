@@ -6,13 +6,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from attrdict.models import Theme
-from portal import clock
+from portal.core import clock
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
-from portal.merge.index import index_of
-from portal.merge.standing import standing
-from portal.pages import knowledge
-from portal.pages.models import Page, Record, Tally
+from portal.ranking.index import index_of
+from portal.ranking.open_status import open_status
+from portal.store import rules
+from portal.store.models import Page, Record, Tally
 
 EVERY = timedelta(days=1)
 LOOK_EVERY = timedelta(hours=1)
@@ -44,7 +44,7 @@ def _due_tasks(theme: Theme) -> list[Task]:
     pages = Page.objects.filter(theme=theme, checked_at__lt=before, record__status=Record.Status.LISTED).exclude(
         fetch_url=""
     )
-    state = standing(index_of(theme), knowledge.published(theme).dictionary, clock.now() - timedelta(days=GRACE_DAYS))
+    state = open_status(index_of(theme), rules.published(theme).dictionary, clock.now() - timedelta(days=GRACE_DAYS))
     tasks = [
         _check(pk, url)
         for pk, url, record, added in pages.values_list("pk", "fetch_url", "record", "record__added_at").iterator()

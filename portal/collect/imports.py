@@ -8,15 +8,15 @@ import feedparser
 from django.utils.translation import gettext_noop
 
 from attrdict.spreadsheets import read_rows
-from extraction.markup import decode, join_url
-from portal import clock
-from portal.collect import arrivals, ccf
-from portal.collect.addresses import looks_like_url, split_pasted
+from extraction.page.markup import decode, join_url
+from portal.collect import ccf, loading
+from portal.collect.anchors import key_of_link
+from portal.core import clock
+from portal.core.addresses import looks_like_url, split_pasted
+from portal.core.problems import ProblemError
 from portal.jobs.models import Task
 from portal.jobs.steps import Commit, Work
-from portal.pages.anchors import key_of_link
-from portal.pages.models import Feed
-from portal.problems import ProblemError
+from portal.store.models import Feed
 
 MAX_ADDRESSES = 100_000
 LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".yml", ".yaml", ".xml", ".rss", ".atom", ".rdf")
@@ -33,7 +33,7 @@ def import_step(work: Work) -> Commit:
     task = work.task
     if not task.options.get("is_url"):
         return list_commit(work, bytes(task.body), "")
-    reply = arrivals.fetch_source(task.source, pasted=True)
+    reply = loading.fetch_source(task.source, pasted=True)
     return list_commit(work, reply.body, reply.url)
 
 
@@ -84,9 +84,9 @@ def check_feed(work: Work) -> Commit | None:
     feed = Feed.objects.filter(pk=work.task.options["feed"]).first()
     if feed is None:
         return None
-    reply = arrivals.fetch_source(feed.url, pasted=True)
+    reply = loading.fetch_source(feed.url, pasted=True)
     if feed.pattern:
-        links = picked_links(arrivals.raw_from_web(reply, work.parsers), feed.pattern, work.parsers)
+        links = picked_links(loading.raw_from_web(reply, work.parsers), feed.pattern, work.parsers)
     else:
         links = _feed_links(reply.body, reply.url)
     return lambda: queue_links(work, links, feed)

@@ -11,17 +11,17 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext_noop
 
 from attrdict.models import Theme, lines
-from extraction.dictionary import Role
+from extraction.labels.dictionary import Role
+from extraction.page.words import has_japanese
 from extraction.values.texts import shared_words, term_index, vector_from_bytes
-from extraction.words import has_japanese
-from portal.collect.fetcher import StatusError, fetch
+from portal.collect.anchors import key_of_link
+from portal.core.problems import ProblemError
+from portal.fetch.fetcher import StatusError, fetch
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
 from portal.jobs.steps import Commit, Work
-from portal.pages import knowledge
-from portal.pages.anchors import key_of_link
-from portal.pages.models import Record
-from portal.problems import ProblemError
+from portal.store import rules
+from portal.store.models import Record
 
 MAX_RESULTS = 1000
 MAX_RESULT_PAGES = 10
@@ -49,7 +49,7 @@ def start_search(theme: Theme, queries: list[str], most: int, *, owner: User | N
 
 def queries_like(record: Record) -> list[str]:
     """The theme's first keywords in the record's language, with the record's own subject."""
-    lists = {entry.key for entry in knowledge.published(record.theme).dictionary.with_role(Role.LIST)}
+    lists = {entry.key for entry in rules.published(record.theme).dictionary.with_role(Role.LIST)}
     text = " ".join([record.name, *(field.text for field in record.fields.filter(attribute__in=lists))])
     own = vector_from_bytes(record.terms)
     stems = [line for line in lines(record.theme.keywords) if has_japanese(line) == has_japanese(text)][:1]

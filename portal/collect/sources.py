@@ -6,16 +6,16 @@ from pathlib import Path
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_noop
 
-from portal.collect.addresses import clean_url, looks_like_url, page_key
-from portal.collect.arrivals import read_file
-from portal.collect.fetcher import MAX_BYTES, too_large
 from portal.collect.files import SourceFile, files_under
 from portal.collect.imports import LIST_SUFFIXES
-from portal.collect.sheets import css_text
+from portal.collect.loading import read_file
+from portal.core.addresses import clean_url, looks_like_url, page_key
+from portal.core.problems import ProblemError
+from portal.core.text import one_line
+from portal.fetch.fetcher import MAX_BYTES, too_large
+from portal.fetch.stylesheets import css_text
 from portal.jobs.models import Task
 from portal.jobs.queue import LOCAL_STEP, failed_task
-from portal.problems import ProblemError
-from portal.text import one_line
 
 
 def url_tasks(addresses: Iterable[str], *, step: str = "url") -> Iterator[Task]:

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from portal.backups import write_backup
 from portal.commands.console import emit, say
+from portal.store.backups import write_backup
 
 
 def configure(parser: ArgumentParser) -> None:

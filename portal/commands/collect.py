@@ -5,8 +5,8 @@ from portal.collect.search import start_search
 from portal.collect.sources import argument_tasks
 from portal.commands.console import add_theme_option, emit, parsers_for, run_with_progress, say
 from portal.jobs.models import Job, Task
+from portal.jobs.parsers import Parsers
 from portal.jobs.queue import UPDATE_STEP, start_job
-from portal.pages.parsers import Parsers
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -13,13 +13,13 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from attrdict.models import DEFAULT_THEME
 from portal.collect.imports import LIST_SUFFIXES
+from portal.core.problems import wording
+from portal.core.text import one_line
 from portal.jobs import queue
 from portal.jobs.models import Job, Task
+from portal.jobs.parsers import Parsers
 from portal.jobs.runner import run_job
-from portal.pages.parsers import Parsers
-from portal.pages.reader import collect_garbage_seldom
-from portal.problems import wording
-from portal.text import one_line
+from portal.store.reader import collect_garbage_seldom
 
 _REDRAW_SECONDS = 0.5
 # Some readers of JSON Lines take these for line ends.

@@ -5,11 +5,11 @@ from attrdict.entries import entries_of
 from attrdict.exchange import DictionaryFileError, import_csv
 from attrdict.themes import open_theme
 from attrdict.weights import paper_lists
-from portal.collect.arrivals import read_file
+from portal.collect.loading import read_file
 from portal.commands.console import add_theme_option, emit, run_with_progress, say
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
-from portal.pages.models import Contents, Record
+from portal.store.models import Contents, Record
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -4,14 +4,14 @@ from itertools import tee
 from attrdict.models import Theme
 from attrdict.themes import open_theme
 from portal.commands.console import add_theme_option, emit, parsers_for, run_with_progress, say
-from portal.commands.passing import raw_pages
+from portal.commands.unstored import raw_pages
+from portal.core.problems import ProblemError
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
-from portal.pages import knowledge, reader
-from portal.pages.models import Record
-from portal.pages.records import field_json, load_records, record_json
-from portal.pages.settling import unsaved_field
-from portal.problems import ProblemError
+from portal.store import reader, rules
+from portal.store.models import Record
+from portal.store.records import field_json, load_records, record_json
+from portal.store.resolving import unsaved_field
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def run(options: Namespace) -> int:
 
 
 def _extract_passing(theme: Theme, sources: list[str]) -> int:
-    packed, status = knowledge.published(theme).packed, 1
+    packed, status = rules.published(theme).packed, 1
     with parsers_for(sources) as parsers:
         pages, again = tee(raw_pages(sources, parsers))
         results = parsers.each(reader.read, ((raw, packed, site) for _, site, raw in again))

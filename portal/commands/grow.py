@@ -6,14 +6,14 @@ from typing import Any
 
 from attrdict.editing import ensure_attribute, save_edited
 from attrdict.themes import open_theme
-from extraction.markup import decode
-from portal.collect.arrivals import read_file
+from extraction.page.markup import decode
+from portal.collect.loading import read_file
 from portal.collect.search import MAX_RESULTS
 from portal.commands.console import add_theme_option, emit, run_with_progress, say
+from portal.core.text import one_line
 from portal.jobs.models import Task
 from portal.teach.growing import start_growing
 from portal.teach.models import GrownValue
-from portal.text import one_line
 
 _SHAPE = 'it must look like {"author": {"names": ["Author", "By"], "values": ["A. Writer", "B. Writer"]}}'
 

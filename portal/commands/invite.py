@@ -3,9 +3,9 @@ from argparse import ArgumentParser, Namespace
 from django.conf import settings
 from django.contrib.auth.models import User
 
+from portal.accounts.users import curators, new_link_path, owner
 from portal.commands.console import emit
 from portal.commands.serve import DEFAULT_PORT
-from portal.lab.signing_in import curators, new_link_path, owner
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -2,8 +2,8 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from attrdict.themes import open_theme
+from portal.collect.anchors import link_graph
 from portal.commands.console import add_theme_option, emit
-from portal.pages.anchors import web_of
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -11,6 +11,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    for link in web_of(open_theme(options.theme)).judged():
+    for link in link_graph(open_theme(options.theme)).judged():
         emit(asdict(link))
     return 0

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser, Namespace
 
+from portal.collect.picked_lists import items_like
 from portal.commands.console import add_theme_option, emit, say
-from portal.commands.passing import raw_pages
-from portal.pages.parsers import Parsers
-from portal.teach.lists import items_like
+from portal.commands.unstored import raw_pages
+from portal.jobs.parsers import Parsers
 
 
 def configure(parser: ArgumentParser) -> None:

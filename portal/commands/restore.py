@@ -1,9 +1,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from portal.backups import back_up_before, restore_backup
 from portal.commands.console import emit, say
-from portal.pages.models import Record
+from portal.store.backups import back_up_before, restore_backup
+from portal.store.models import Record
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -12,12 +12,12 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.wsgi import get_wsgi_application
 from waitress import create_server
 
+from portal.accounts.users import curators, new_link_path, owner
+from portal.collect.geocoding import make_geocoder
+from portal.collect.sample import prepare_themes
 from portal.commands.console import say
 from portal.jobs import background
-from portal.lab.access import is_loopback
-from portal.lab.signing_in import curators, new_link_path, owner
-from portal.pages.geocoding import make_geocoder
-from portal.sample import prepare_themes
+from portal.web.access import is_loopback
 
 DEFAULT_PORT = 8642
 MAX_REQUEST_BYTES = 100_000_000

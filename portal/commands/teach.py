@@ -9,16 +9,16 @@ from django.db import transaction
 from attrdict.editing import ensure_attribute
 from attrdict.models import Theme
 from attrdict.themes import open_theme
-from extraction.markup import decode
-from portal.collect.addresses import clean_url, looks_like_url, page_key
-from portal.collect.arrivals import read_file
+from extraction.page.markup import decode
+from portal.collect.loading import read_file
 from portal.commands.console import add_theme_option, run_with_progress, say
+from portal.core.addresses import clean_url, looks_like_url, page_key
+from portal.core.problems import ProblemError
+from portal.core.text import one_line
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
-from portal.pages.models import Page
-from portal.problems import ProblemError
+from portal.store.models import Page
 from portal.teach.corrections import state_values
-from portal.text import one_line
 
 _SHAPE = 'a line must look like {"source": "...", "fields": {"author": ["A. Writer"]}}'
 

@@ -13,12 +13,12 @@ from huey import Huey, PostgresHuey, SqliteHuey, crontab
 from huey.api import TaskWrapper
 from huey.consumer import Consumer
 
-from portal import clock, environment
+from portal.core import clock, environment
 from portal.jobs import queue
 from portal.jobs.models import Job
+from portal.jobs.parsers import Parsers
 from portal.jobs.runner import Runner
 from portal.jobs.signals import work_added
-from portal.pages.parsers import Parsers
 
 KEEP_JOBS = timedelta(days=30)
 _IDLE_SECONDS = 30
@@ -51,8 +51,8 @@ def wake_workers_on_new_work() -> None:
 
 def keep_schedule() -> None:
     """Safe to run on many hosts at once: each piece of work is claimed in the database before it is queued."""
+    from portal.alerts.mail import send_pending
     from portal.collect.freshness import queue_due_checks
-    from portal.lab.mail import send_pending
 
     queue.fail_orphans()
     queue_due_checks()

@@ -4,8 +4,8 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from attrdict.models import Theme
-from portal import clock
-from portal.pages.models import Record
+from portal.core import clock
+from portal.store.models import Record
 
 
 class Job(models.Model):

@@ -11,10 +11,10 @@ from django.db.models import Count, F, QuerySet
 from django.utils.translation import gettext_noop
 
 from attrdict.models import Theme
-from portal import clock
+from portal.core import clock
+from portal.core.problems import ProblemError
 from portal.jobs.models import Job, Task
 from portal.jobs.signals import work_added
-from portal.problems import ProblemError
 
 LEASE = timedelta(seconds=20)
 MAX_ATTEMPTS = 5

@@ -12,11 +12,11 @@ from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection, connections, transaction
 from django.utils.translation import gettext_noop
 
+from portal.core.problems import LaterError, ProblemError
 from portal.jobs import queue
 from portal.jobs.models import Job, Task
+from portal.jobs.parsers import Parsers
 from portal.jobs.steps import Commit, NotYetError, StoppedError, Work, prepare
-from portal.pages.parsers import Parsers
-from portal.problems import LaterError, ProblemError
 
 THREADS = max(8, 2 * (os.cpu_count() or 1))
 MAX_WAITS = 3

@@ -8,23 +8,23 @@ from django.utils.module_loading import import_string
 from attrdict.models import Theme
 from portal.jobs import queue
 from portal.jobs.models import Task
-from portal.pages.parsers import Parsers
+from portal.jobs.parsers import Parsers
 
 Commit = Callable[[], object]
 
 _STEPS = {
-    "url": "portal.collect.steps.collect_url",
-    "file": "portal.collect.steps.collect_file",
-    "upload": "portal.collect.steps.collect_upload",
-    "check": "portal.collect.steps.check_again",
+    "url": "portal.collect.pages.collect_url",
+    "file": "portal.collect.pages.collect_file",
+    "upload": "portal.collect.pages.collect_upload",
+    "check": "portal.collect.pages.check_again",
     "follow": "portal.collect.following.follow_link",
     "search": "portal.collect.search.search_step",
-    "rebuild": "portal.pages.updating.rebuild_step",
+    "rebuild": "portal.collect.updating.rebuild_step",
     "import": "portal.collect.imports.import_step",
     "feed": "portal.collect.imports.check_feed",
     "learn": "portal.teach.learning.learn_step",
     "grow": "portal.teach.growing.grow_step",
-    "update": "portal.pages.updating.update_step",
+    "update": "portal.collect.updating.update_step",
 }
 
 

@@ -8,19 +8,19 @@ from django.db import transaction
 from django.utils.translation import gettext_noop
 
 from attrdict.models import Attribute
-from extraction.dictionary import Kind
-from extraction.document import Span
-from extraction.quotes import context_of, find_quote
+from extraction.page.document import Span
+from extraction.page.quotes import context_of, find_quote
 from extraction.values.dates import is_undecided, read_date
+from extraction.values.kinds import Kind
 from extraction.values.places import read_typed_place
 from extraction.values.quantities import read_quantity
-from portal import clock
-from portal.pages import knowledge
-from portal.pages.facts import FIRST_ROUND, fact_of
-from portal.pages.models import Correction, Page, Record
-from portal.pages.settling import found_fields, settle
-from portal.pages.snapshots import raw_of
-from portal.problems import ProblemError
+from portal.core import clock
+from portal.core.problems import ProblemError
+from portal.store import rules
+from portal.store.facts import FIRST_ROUND, fact_of
+from portal.store.models import Correction, Page, Record
+from portal.store.resolving import found_fields, resolve_fields
+from portal.store.snapshots import raw_of
 from portal.teach.pointing import Pointed, describe
 
 MAX_TEXT = 20_000
@@ -45,10 +45,8 @@ def correct(
     """With no text, it says that the field is wrong. With a span, the text is the page's own there."""
     if len(text) > MAX_TEXT:
         raise ProblemError(gettext_noop("A value may have 20,000 characters at most."))
-    knowledge.lock(record.theme)
-    found = found_fields(
-        record, list(record.pages.all()), list(record.statements.all()), knowledge.published(record.theme)
-    )
+    rules.lock(record.theme)
+    found = found_fields(record, list(record.pages.all()), list(record.statements.all()), rules.published(record.theme))
     before = found.get((attribute.key, round_key))
     page_text = page.contents.text if page and span else ""
     text = page_text[span.start : span.end] if page_text and span else text.strip()
@@ -64,7 +62,7 @@ def correct(
         author=author,
         label=pointed.label[:200] if pointed else "",
     )
-    settle(record)
+    resolve_fields(record)
     return correction
 
 
@@ -75,7 +73,7 @@ def state_values(page: Page, attribute: Attribute, texts: list[str]) -> None:
     if earlier and [correction.text for correction in earlier if correction.text] == texts:
         return
     earlier.update(undone_at=clock.now())
-    settle(record)
+    resolve_fields(record)
     rounds = list(record.fields.filter(attribute=attribute.key).values_list("round", flat=True))
     free = (name for name in map(str, count(1)) if name not in rounds)
     rounds += list(islice(free, max(max(len(texts), 1) - len(rounds), 0)))
@@ -86,29 +84,27 @@ def state_values(page: Page, attribute: Attribute, texts: list[str]) -> None:
 
 
 def point_at(page: Page, span: Span) -> Pointed:
-    return describe(raw_of(page), span, knowledge.published(page.theme).dictionary)
+    return describe(raw_of(page), span, rules.published(page.theme).dictionary)
 
 
 @transaction.atomic
 def undo(correction: Correction) -> None:
     """An earlier correction of the same field comes back into force."""
     Correction.objects.filter(pk=correction.pk, undone_at=None).update(undone_at=clock.now())
-    settle(correction.record)
+    resolve_fields(correction.record)
 
 
 @transaction.atomic
 def keep(correction: Correction) -> None:
     """The person has seen the page's new value, and stands by theirs."""
     record = correction.record
-    found = found_fields(
-        record, list(record.pages.all()), list(record.statements.all()), knowledge.published(record.theme)
-    )
+    found = found_fields(record, list(record.pages.all()), list(record.statements.all()), rules.published(record.theme))
     now = found.get((correction.attribute, correction.round))
     correction.found_then, correction.overtaken = now and fact_of(now), False
     if correction.page and correction.context and not locate(correction.page, correction.text):
         correction.context = None
     correction.save()
-    settle(record)
+    resolve_fields(record)
 
 
 def _value(kind: Kind, text: str, pointed: Pointed | None) -> dict[str, Any] | None:

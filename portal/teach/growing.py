@@ -13,13 +13,13 @@ from django.utils.translation import gettext_noop
 from attrdict.models import Attribute, Theme, lines
 from extraction.learn.bootcross import Growth, Seeds, grow
 from extraction.learn.templates import Words
+from portal.core.problems import ProblemError
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import request_update, start_job
 from portal.jobs.steps import Commit, Work
-from portal.pages import knowledge, reader
-from portal.pages.models import Field, Knowledge, Page, Record
-from portal.pages.snapshots import raw_of
-from portal.problems import ProblemError
+from portal.store import reader, rules
+from portal.store.models import Field, Knowledge, Page, Record
+from portal.store.snapshots import raw_of
 from portal.teach.models import GrownValue
 
 MAX_PAGES = 3000
@@ -79,7 +79,7 @@ def grow_step(work: Work) -> Commit:
     growth = grow(pages, seeds, report=lambda share: work.report(0.6 + 0.4 * share))
 
     def commit() -> None:
-        knowledge.lock(work.theme)
+        rules.lock(work.theme)
         for attribute in attributes:
             _store(attribute, growth, owners, accept=options["accept"])
         publish(work.theme, {key: _templates(growth, key) for key in seeds})
@@ -104,7 +104,7 @@ def decide(values: list[GrownValue], state: str) -> None:
 
 def publish(theme: Theme, new_templates: dict[str, dict[str, Any]]) -> None:
     """A template is used once people have accepted its values, each rejection counting as much as three of those."""
-    knowledge.lock(theme)
+    rules.lock(theme)
     earlier = Knowledge.objects.values_list("grown", flat=True).get(theme=theme)
     grown = {}
     for attribute in theme.attributes.filter(key__in={*earlier, *new_templates}):
@@ -122,7 +122,7 @@ def publish(theme: Theme, new_templates: dict[str, dict[str, Any]]) -> None:
             "rejected": texts[State.REJECTED],
             "templates": trusted,
         }
-    knowledge.publish_finder(theme, grown=grown)
+    rules.publish_finder(theme, grown=grown)
 
 
 def _seeds(attribute: Attribute) -> Seeds:

@@ -8,19 +8,20 @@ from typing import Any
 from django.utils.translation import gettext_noop
 
 from attrdict.models import Theme
-from extraction.dictionary import Dictionary, Kind
+from extraction.labels.dictionary import Dictionary
 from extraction.learn.model import Model
 from extraction.learn.selftrain import ALL_AIDS, Aids, Example, train
 from extraction.learn.units import Unit, text_key
-from extraction.quotes import find_quote
+from extraction.page.quotes import find_quote
+from extraction.values.kinds import Kind
+from portal.core.problems import ProblemError
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
 from portal.jobs.steps import Commit, Work
-from portal.pages import knowledge, reader
-from portal.pages.facts import same_fact
-from portal.pages.models import Correction, Page, Record
-from portal.pages.snapshots import raw_of
-from portal.problems import ProblemError
+from portal.store import reader, rules
+from portal.store.facts import same_fact
+from portal.store.models import Correction, Page, Record
+from portal.store.snapshots import raw_of
 
 MAX_LABELLED = 300
 MAX_UNLABELLED = 300
@@ -43,7 +44,7 @@ def request_learning(theme: Theme) -> None:
 
 
 def learn_step(work: Work, aids: Aids = ALL_AIDS) -> Commit:
-    dictionary = knowledge.published(work.theme).dictionary
+    dictionary = rules.published(work.theme).dictionary
     lessons = _lessons(work)
     labelled = Counter(key for lesson in lessons for key in lesson.example.labels)
     names = {
@@ -57,7 +58,7 @@ def learn_step(work: Work, aids: Aids = ALL_AIDS) -> Commit:
     )
 
     def commit() -> None:
-        knowledge.publish_finder(work.theme, learner=model and model.to_json())
+        rules.publish_finder(work.theme, learner=model and model.to_json())
         template = gettext_noop(
             "Learned: %(used)s. Not used, "
             "for want of two labelled pages or of a good result on held-out ones: %(unused)s."
@@ -71,7 +72,7 @@ def learn_step(work: Work, aids: Aids = ALL_AIDS) -> Commit:
 
 def _lessons(work: Work) -> list[Lesson]:
     """The corrected pages, then others of their sites, then others of the theme."""
-    theme, known = work.theme, knowledge.published(work.theme)
+    theme, known = work.theme, rules.published(work.theme)
     latest: dict[int, dict[tuple[str, str], Correction]] = defaultdict(dict)
     for correction in Correction.objects.filter(record__theme=theme, undone_at=None, overtaken=False).exclude(
         page=None
@@ -151,7 +152,7 @@ def _proven(work: Work, lessons: list[Lesson], names: dict[str, list[str]], aids
     trial = train(examples, names, aids, lambda share: work.report(0.2 + 0.4 * share))
     tested = [lesson for lesson in lessons if any(lesson in own for own in held_out.values())]
     with_model, without = (_marks(work, tested, model) for model in (trial, None))
-    proven, dictionary = {}, knowledge.published(work.theme).dictionary
+    proven, dictionary = {}, rules.published(work.theme).dictionary
     for key, own in held_out.items():
         marks = [(with_model[lesson.page.pk, key], without[lesson.page.pk, key]) for lesson in own]
         # A model that answers nothing does no worse, but has shown nothing either.
@@ -164,7 +165,7 @@ def _proven(work: Work, lessons: list[Lesson], names: dict[str, list[str]], aids
 
 def _marks(work: Work, lessons: list[Lesson], model: Model | None) -> Counter[tuple[int, str]]:
     """1 for a right first answer and -1 for a wrong one, since a blank is better than a wrong value."""
-    entries, _, grown = json.loads(knowledge.published(work.theme).packed)
+    entries, _, grown = json.loads(rules.published(work.theme).packed)
     packed = json.dumps([entries, model and model.to_json(), grown])
     marks: Counter[tuple[int, str]] = Counter()
     results = work.parsers.each(reader.read, ((raw_of(lesson.page), packed, lesson.example.site) for lesson in lessons))

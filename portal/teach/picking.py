@@ -12,15 +12,15 @@ from django.utils.translation import gettext_noop
 from attrdict.models import DEFAULT_THEME
 from attrdict.themes import open_theme
 from extraction.learn.wrapper import Wrapper, rows_of
+from portal.collect.anchors import key_of_link
+from portal.collect.picked_lists import Item, item_of, items_of_pattern
+from portal.core.problems import ProblemError
 from portal.jobs.models import Job, Task
+from portal.jobs.parsers import Parsers
 from portal.jobs.queue import start_job
-from portal.pages.anchors import key_of_link
-from portal.pages.models import Feed, Page
-from portal.pages.parsers import Parsers
-from portal.pages.reader import Raw
-from portal.pages.snapshots import raw_of
-from portal.problems import ProblemError
-from portal.teach.lists import Item, item_of, items_of_pattern
+from portal.store.models import Feed, Page
+from portal.store.reader import RawPage
+from portal.store.snapshots import raw_of
 
 MAX_COLUMNS, MAX_CLICKS, PREVIEW_ROWS = 20, 50, 200
 
@@ -96,7 +96,7 @@ class Picked:
         return next(((place, links) for place, links in enumerate(by_column) if links), (0, []))
 
 
-def picked_links(raw: Raw, pattern: dict[str, Any], parsers: Parsers) -> list[str]:
+def picked_links(raw: RawPage, pattern: dict[str, Any], parsers: Parsers) -> list[str]:
     if not (links := _web_links(parsers.run(items_of_pattern, raw, pattern))):
         raise ProblemError(gettext_noop("The picked list is no longer on the page. Pick it again."))
     return links

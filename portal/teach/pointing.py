@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from extraction.dictionary import Dictionary
-from extraction.document import Span
-from extraction.finders.dated import DateFinder
-from extraction.phrases import is_prose, without_asides
-from extraction.reading import Reading
-from portal.pages.reader import Raw
+from extraction.fields.dates import DateFinder
+from extraction.labels.dictionary import Dictionary
+from extraction.labels.reading import Reading
+from extraction.page.document import Span
+from extraction.page.phrases import is_prose, without_asides
+from portal.store.reader import RawPage
 
 
 @dataclass
@@ -18,7 +18,7 @@ class Pointed:
     date_span: Span | None
 
 
-def describe(raw: Raw, span: Span, dictionary: Dictionary) -> Pointed:
+def describe(raw: RawPage, span: Span, dictionary: Dictionary) -> Pointed:
     reading = Reading(raw.document())
     pairs = [pair for pair in reading.pairs if pair.mention.span.overlaps(span) and pair.mention.written.first]
     if pairs:

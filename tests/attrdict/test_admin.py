@@ -1,6 +1,6 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from portal.pages.models import Page
+from portal.store.models import Page
 from tests.support import call_page
 
 LIST = "/admin/attrdict/attribute/"

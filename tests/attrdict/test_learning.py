@@ -7,8 +7,9 @@ from attrdict.editing import merge, resolve, save_edited
 from attrdict.entries import entries_of
 from attrdict.models import Theme
 from attrdict.weights import paper_lists
-from extraction.candidates import find_candidates
-from extraction.dictionary import Dictionary, Kind
+from extraction.labels.candidates import find_candidates
+from extraction.labels.dictionary import Dictionary
+from extraction.values.kinds import Kind
 from tests.support import reading_of
 
 pytestmark = pytest.mark.django_db

@@ -2,7 +2,7 @@
 
 import pytest
 
-from extraction.fields import find_fields
+from extraction.fields.choice import find_fields
 from tests.support import days_in, fields_in, reading_of, starter
 
 MARCH, MAY = ["2027-03-05"], ["2027-05-01"]
@@ -146,7 +146,7 @@ def test_a_zone_is_taken_from_the_page_and_never_assumed(body, utc):
 
 
 def test_windows_characters_under_a_shift_jis_label():
-    from extraction.fields import find_fields
+    from extraction.fields.choice import find_fields
     from tests.support import reading_of, starter
 
     page = "<meta charset=Shift_JIS><p>②原稿締切：2027年3月5日 12:00（日本時間）髙".encode("cp932")

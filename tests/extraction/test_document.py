@@ -1,8 +1,8 @@
 import pytest
 
-from extraction.document import Span
-from extraction.markup import MAX_DEPTH, Markup, TooDeepError
-from extraction.stylesheets import linked_sheet_urls
+from extraction.page.document import Span
+from extraction.page.markup import MAX_DEPTH, Markup, TooDeepError
+from extraction.page.stylesheets import linked_sheet_urls
 from tests.support import document_of
 
 

@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from extraction.dictionary import Dictionary, Entry, Kind
-from extraction.finders.naming import find_name
-from extraction.quotes import find_quote
+from extraction.fields.names import find_name
+from extraction.labels.dictionary import Dictionary, Entry
+from extraction.page.quotes import find_quote
+from extraction.values.kinds import Kind
 from tests.support import days_in, fields_in, reading_of, starter
 
 PROSE = f"<p>{'Our community studies maps of every kind. ' * 9}</p>"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from extraction.fields import find_fields
-from extraction.finders.naming import find_name
+from extraction.fields.choice import find_fields
+from extraction.fields.names import find_name
 from extraction.values.dates import last_day
 from extraction.values.places import is_located
 from tests.support import reading_of, starter

@@ -23,7 +23,7 @@ def test_two_workers_outlast_kills_and_a_restart_of_postgresql(tmp_path, postgre
         portal.python("Milestone.objects.create(name='sample offered')")
         ordeal = Ordeal(portal, site, workers=2)
         ordeal.add_work()
-        ordeal.settle()
+        ordeal.resolve_fields()
         for _ in range(3):
             ordeal.add_work()
             ordeal.kill_one()
@@ -38,7 +38,7 @@ def test_two_workers_outlast_kills_and_a_restart_of_postgresql(tmp_path, postgre
 def test_a_full_disk_loses_nothing_and_work_goes_on_when_there_is_room(portal, site):
     ordeal = Ordeal(portal, site)
     ordeal.add_work()
-    ordeal.settle()
+    ordeal.resolve_fields()
     ordeal.add_work(pages=20)
     ordeal.limit_files_to(1)
     accepted = len(ordeal.accepted)
@@ -66,7 +66,7 @@ def test_pages_past_the_limits_are_refused_under_a_cap_on_memory_and_time(portal
     for name, html in pages.items():
         (folder / f"{name}.html").write_text(html)
     capped = ["prlimit", f"--data={2**30}", "--cpu=60", sys.executable, MANAGE, "collect", folder]
-    said = subprocess.run(capped, env=portal.environment, capture_output=True, text=True, check=True).stderr
+    said = subprocess.run(capped, env=portal.core.environment, capture_output=True, text=True, check=True).stderr
     causes = {line.partition(".html: ")[0].rpartition("/")[2]: line for line in said.splitlines()}
     for name, limit in {
         "deep": "400 deep",

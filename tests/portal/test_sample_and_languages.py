@@ -4,7 +4,7 @@ import pytest
 from babel.messages.mofile import read_mo
 
 from attrdict.models import Theme
-from portal.sample import prepare_themes, sample_pages
+from portal.collect.sample import prepare_themes, sample_pages
 from tests.support import call_page
 from tools import messages
 

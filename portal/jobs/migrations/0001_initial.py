@@ -2,7 +2,7 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
-import portal.clock
+import portal.core.clock
 
 
 class Migration(migrations.Migration):
@@ -19,7 +19,7 @@ class Migration(migrations.Migration):
             name="Host",
             fields=[
                 ("origin", models.CharField(max_length=300, primary_key=True, serialize=False)),
-                ("free_at", models.DateTimeField(default=portal.clock.now)),
+                ("free_at", models.DateTimeField(default=portal.core.clock.now)),
                 ("barred_until", models.DateTimeField(help_text="From Retry-After.", null=True)),
                 ("robots", models.TextField(blank=True)),
                 ("robots_at", models.DateTimeField(null=True)),
@@ -44,8 +44,8 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
-                ("started_at", models.DateTimeField(default=portal.clock.now)),
-                ("touched_at", models.DateTimeField(default=portal.clock.now)),
+                ("started_at", models.DateTimeField(default=portal.core.clock.now)),
+                ("touched_at", models.DateTimeField(default=portal.core.clock.now)),
                 ("finished_at", models.DateTimeField(db_index=True, null=True)),
                 ("cancelled", models.BooleanField(default=False)),
                 (
@@ -94,7 +94,7 @@ class Migration(migrations.Migration):
                 (
                     "due_at",
                     models.DateTimeField(
-                        default=portal.clock.now, help_text="When it may start, or when its lease runs out."
+                        default=portal.core.clock.now, help_text="When it may start, or when its lease runs out."
                     ),
                 ),
                 ("holder", models.CharField(blank=True, max_length=32)),

@@ -2,9 +2,9 @@ import socket
 
 import pytest
 
-from portal.collect.addresses import clean_url, page_key, split_pasted
-from portal.collect.guard import allowed_addresses, is_public
-from portal.problems import ProblemError
+from portal.core.addresses import clean_url, page_key, split_pasted
+from portal.core.problems import ProblemError
+from portal.fetch.guard import allowed_addresses, is_public
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,13 @@ import time
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from portal.collect import fetcher, manners
 from portal.collect.sources import argument_tasks
+from portal.fetch import fetcher, politeness
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.jobs.runner import Runner
 from portal.jobs.steps import NotYetError
-from portal.pages.models import Snapshot
+from portal.store.models import Snapshot
 from tests.support import call_page, problem_of, stored_days
 
 HIDING = (
@@ -90,9 +90,9 @@ def test_retry_after_is_honoured(site, collect, theme):
 def test_a_host_is_paced_by_its_crawl_delay(site, theme):
     site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 20")
     url = site.serve("/a/", "page")
-    manners.fetch_politely(url, pasted=False)
+    politeness.fetch_politely(url, pasted=False)
     with pytest.raises(NotYetError) as turn:
-        manners.fetch_politely(url, pasted=False)
+        politeness.fetch_politely(url, pasted=False)
     assert 15 < turn.value.seconds <= 20
 
 

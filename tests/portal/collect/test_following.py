@@ -1,6 +1,6 @@
 import pytest
 
-from portal.pages.anchors import Expectations, links_of, web_of
+from portal.collect.anchors import Expectations, link_graph, links_of
 from tests.support import call_page, stored_days
 
 
@@ -68,7 +68,7 @@ def test_a_link_whose_target_does_not_fit_is_marked(site, collect, theme, client
         for name, title in pages.items()
     ]
     collect(*urls, site.serve("/m/", home(("hotels.html", "Hotels"), ("chairs.html", "Prizes"))))
-    fits = {link.text: link.fit for link in web_of(theme).judged()}
+    fits = {link.text: link.fit for link in link_graph(theme).judged()}
     assert fits["Hotels"] > 0.7 > 0.2 > fits["Prizes"]
     page = theme.pages.get(source__endswith="/m/")
     assert [link.text for link in links_of(page) if Expectations(theme).fits_poorly(link)] == ["Prizes"]

@@ -5,7 +5,7 @@ import pytest
 
 from attrdict.themes import open_theme
 from portal.collect import search
-from portal.problems import ProblemError
+from portal.core.problems import ProblemError
 from tests.support import call_page, problem_of
 
 

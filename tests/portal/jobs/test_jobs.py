@@ -4,13 +4,13 @@ import time
 import pytest
 from django.db import OperationalError
 
-from portal.collect import steps
+from portal.collect import pages
 from portal.collect.sources import argument_tasks, url_tasks
+from portal.core.problems import ProblemError
+from portal.jobs import parsers as parsing
 from portal.jobs import queue
 from portal.jobs.models import Job, Task
-from portal.pages import parsers as parsing
-from portal.pages.models import Tally
-from portal.problems import ProblemError
+from portal.store.models import Tally
 from tests.support import call_page, problem_of
 
 
@@ -46,7 +46,7 @@ def test_a_result_that_the_database_refuses_is_rolled_back_and_tried_again(site,
         if failures:
             raise failures.pop()
 
-    monkeypatch.setattr(steps, "queue_next_link", fail_once)
+    monkeypatch.setattr(pages, "queue_next_link", fail_once)
     job = collect(site.serve("/a/", call_page()))
     assert (job.tasks.get(step="url").attempts, theme.records.count(), Tally.objects.get().pages) == (2, 1, 1)
 

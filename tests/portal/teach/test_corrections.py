@@ -3,10 +3,10 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from attrdict.themes import open_theme
+from portal.accounts.models import Notice
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
-from portal.lab.models import Notice
-from portal.pages.models import Correction, Knowledge
+from portal.store.models import Correction, Knowledge
 from tests.support import call_page, stored_days
 
 ODD = "<p>Curtain falls: 9 April"

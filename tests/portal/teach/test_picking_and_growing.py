@@ -5,7 +5,7 @@ from attrdict.themes import open_theme
 from extraction.learn.wrapper import node_with_text
 from portal.collect import search
 from portal.collect.freshness import queue_due_checks
-from portal.pages.snapshots import raw_of
+from portal.store.snapshots import raw_of
 from portal.teach.growing import start_growing
 from tests.support import call_page
 

@@ -1,0 +1,1 @@
+"""Finders propose fields, and `choice` keeps one consistent set."""

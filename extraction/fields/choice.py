@@ -1,0 +1,189 @@
+"""Runs the finders over a page, and chooses among what they and the learners propose."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+from extraction.fields.dates import DateFinder
+from extraction.fields.grown import Vocabulary, grown_fields
+from extraction.fields.labelled import entry_for, labelled_fields
+from extraction.fields.lists import list_fields
+from extraction.fields.places import unlabelled_places
+from extraction.fields.schema_org import schema_fields
+from extraction.fields.taught import taught_fields
+from extraction.labels.dictionary import Dictionary, Entry, Role
+from extraction.labels.reading import Field, Reading
+from extraction.learn.model import Model
+from extraction.page.words import fold
+from extraction.values.dates import last_day
+from extraction.values.kinds import Kind
+from extraction.values.places import SAME_PLACE_KM, is_located, kilometres
+from extraction.values.rounds import round_key
+
+# Below this, a blank is better.
+LEAST_CONFIDENCE = 0.45
+
+
+def find_fields(
+    reading: Reading,
+    dictionary: Dictionary,
+    *,
+    site: str = "",
+    model: Model | None = None,
+    vocabularies: dict[str, Vocabulary] | None = None,
+) -> list[Field]:
+    """The page's fields, in page order of their attributes."""
+    dates = DateFinder(reading, dictionary)
+    dated = dates.fields()
+    lists = {entry.key for entry in dictionary.with_role(Role.LIST)}
+    known = [(label, entry) for label in reading.labels if (entry := entry_for(reading, dictionary, label))]
+    labelled = labelled_fields(reading, dictionary, known, [span for field in dated for span in field.label_spans])
+    proposals = [
+        *dated,
+        *(field for field in labelled if field.attribute not in lists),
+        *list_fields(reading, dictionary, known, dated),
+        *unlabelled_places(reading, dictionary, dates.event_claims),
+        *schema_fields(reading.document, dictionary),
+    ]
+    if model:
+        proposals += taught_fields(reading, dictionary, model, site)
+    if vocabularies:
+        proposals += grown_fields(reading, dictionary, vocabularies)
+    return choose(proposals, dictionary)
+
+
+def choose(proposals: list[Field], dictionary: Dictionary) -> list[Field]:
+    by_attribute: dict[str, list[Field]] = defaultdict(list)
+    listed = {entry.key for entry in dictionary.entries if entry.role in (Role.MAIN, Role.SIDE)}
+    labelled_days = {
+        last_day(f.value)
+        for f in proposals
+        if f.origin == "label" and f.value and "start" in f.value and f.attribute in listed
+    }
+    for field in proposals:
+        entry = dictionary.by_key.get(field.attribute)
+        # A sentence that repeats a day from the list of dates speaks of that entry.
+        repeats = (
+            entry
+            and entry.role == Role.MAIN
+            and field.origin == "sentence"
+            and field.value
+            and "start" in field.value
+            and last_day(field.value) in labelled_days
+        )
+        if entry and entry.enabled and field.confidence >= LEAST_CONFIDENCE and not repeats:
+            by_attribute[field.attribute].append(field)
+    chosen: dict[str, list[Field]] = defaultdict(list)
+    for key, fields in by_attribute.items():
+        entry = dictionary.by_key[key]
+        if entry.role in (Role.MAIN, Role.HEADLINE):
+            kept, passed_over = _one_a_round(entry, fields)
+            chosen[key] += kept
+            for side in dictionary.with_role(Role.SIDE, entry.kind)[-1:]:
+                chosen[side.key] += [
+                    replace(field, attribute=side.key) for field in passed_over if field.origin == "label"
+                ]
+        else:
+            chosen[key] += _all_distinct(fields)
+    for field in (field for fields in chosen.values() for field in fields):
+        field.label_spans = list(dict.fromkeys(field.label_spans))
+    groups = sorted(filter(None, chosen.values()), key=lambda fields: min(field.position for field in fields))
+    return [field for fields in groups for field in fields]
+
+
+def _all_distinct(fields: list[Field]) -> list[Field]:
+    """Likeliest first. What a page shows outranks what it tells search engines."""
+    shown = [field for field in fields if field.origin != "schema.org"]
+    # A learner in use did no worse than the labels on held-out pages, and grown values only fill blanks.
+    shown = [field for field in shown if field.origin != "grown"] or shown
+    if taught := [field for field in shown if field.origin == "learner" and field.confidence > 0.6]:
+        for field in shown:
+            if field.label and field.span and taught[0].span and field.span.overlaps(taught[0].span):
+                _absorb_label(taught[0], field)
+        shown = taught
+    kept: dict[str, Field] = {}
+    for field in sorted(shown or fields, key=lambda f: (f.value is None, not f.text, -f.confidence, f.position)):
+        first = kept.setdefault(field.text, field)
+        if first is not field and field.label == first.label:
+            first.label_spans += field.label_spans
+        elif first is not field and field.label:
+            kept[f"{field.label}\n{field.text}"] = field
+    return list(kept.values())
+
+
+def _one_a_round(entry: Entry, fields: list[Field]) -> tuple[list[Field], list[Field]]:
+    valued = [field for field in fields if (is_located(field.value) if entry.kind == Kind.PLACE else field.value)]
+    # A label that says "TBA" outranks a guess from a sentence.
+    if entry.kind == Kind.DATE and any(
+        field.origin == "label" and not field.value and field.confidence > 0.8 for field in fields
+    ):
+        valued = [field for field in valued if field.origin != "sentence" or entry.role == Role.HEADLINE]
+    if not valued:
+        return sorted(fields, key=lambda field: (field.value is None, -field.confidence))[:1], []
+    if any(field.origin == "label" for field in valued) and entry.kind == Kind.DATE:
+        valued = [field for field in valued if field.origin != "sentence"]
+    rounds: dict[str, list[Field]] = defaultdict(list)
+    surest = max(field.confidence for field in valued)
+    for field in valued:
+        rounds[round_key(fold(field.round)) if field.confidence > surest - 0.105 else ""].append(field)
+    # A date outside any round is another track's, or repeats one; a lone round is no series.
+    passed_over = rounds.pop("", []) if len(rounds.keys() - {""}) > 1 else []
+    if len(rounds) > 1 and "" in rounds:
+        rounds = {"": valued}
+    kept: list[Field] = []
+    for rivals in rounds.values():
+        best = _best(entry, rivals)
+        same = next((field for field in kept if _agree(field.value, best.value)), best)
+        kept += [best] if same is best else []
+        passed_over += [field for field in rivals if field is not same and not _absorb(same, field)]
+    kept.sort(key=lambda field: field.position)
+    for field in fields if entry.kind == Kind.PLACE else ():
+        if field.label and not is_located(field.value):
+            _absorb_label(kept[0], field)
+    return kept, [field for field in passed_over if not any(_agree(field.value, other.value) for other in kept)]
+
+
+def _best(entry: Entry, rivals: list[Field]) -> Field:
+    def support(field: Field) -> float:
+        agreeing = sum(_agree(field.value, other.value) for other in rivals[:30]) if entry.kind == Kind.PLACE else 1
+        return round(field.confidence + 0.04 * min(agreeing, 4), 2)
+
+    def vagueness(field: Field) -> tuple[bool, int]:
+        return (field.value["lat"] is None, len(field.text)) if entry.kind == Kind.PLACE and field.value else (False, 0)
+
+    best = min(rivals, key=lambda field: (-support(field), vagueness(field), field.position))
+    if (
+        entry.kind == Kind.PLACE
+        and best.value
+        and any(other.value and other.value["online"] and _agree(best.value, other.value) for other in rivals)
+    ):
+        best.value = best.value | {"online": True}
+    return best
+
+
+def _absorb(winner: Field, loser: Field) -> bool:
+    """Take in a field that says the same, or an earlier date that was struck out under the same label."""
+    if _agree(winner.value, loser.value):
+        _absorb_label(winner, loser)
+        return True
+    if winner.value and loser.value and "start" in winner.value and loser.label == winner.label:
+        day = last_day(loser.value)
+        if 0 < (last_day(winner.value) - day).days < 120 and 0 < loser.confidence < winner.confidence:
+            winner.value["replaces"] = sorted({*winner.value["replaces"], day.isoformat()})
+            return True
+    return False
+
+
+def _absorb_label(winner: Field, loser: Field) -> None:
+    winner.label = winner.label or loser.label
+    winner.label_spans += loser.label_spans
+
+
+def _agree(first: dict[str, Any] | None, second: dict[str, Any] | None) -> bool:
+    if not first or not second:
+        return False
+    if "start" in first:
+        return last_day(first) == last_day(second)
+    if first.get("lat") is not None and second.get("lat") is not None:
+        return bool(kilometres(first["lat"], first["lon"], second["lat"], second["lon"]) < SAME_PLACE_KM)
+    return first == second

@@ -1,0 +1,185 @@
+"""Fields whose label the dictionary knows: texts, quantities and places, and dates that are still undecided."""
+
+import re
+from itertools import chain, takewhile
+from typing import Any
+
+from extraction.labels.dictionary import Dictionary, Entry, Role, head_keys, label_key
+from extraction.labels.outline import Form, Label
+from extraction.labels.reading import Field, Reading
+from extraction.page.document import Block, Span
+from extraction.page.phrases import without_asides
+from extraction.page.words import fold
+from extraction.values.date_grammar import find_dates
+from extraction.values.kinds import Kind
+from extraction.values.place_names import Sureness
+from extraction.values.places import is_located, read_address, read_hybrid_place, read_place
+from extraction.values.quantities import read_quantity
+
+SHORT_VALUE = 200
+_UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
+
+
+def labelled_fields(
+    reading: Reading, dictionary: Dictionary, known: list[tuple[Label, Entry]], taken: list[Span]
+) -> list[Field]:
+    """`taken` are the labels that already name a date."""
+    dated, starts = {span.start for span in taken}, set()
+    fields: list[Field] = []
+    for label, entry in known:
+        # "Date and venue" names both.
+        if label.span.start in starts or (label.span.start in dated and entry.kind != Kind.PLACE):
+            continue
+        if label.value.length or label.rank:
+            field = _field(reading, dictionary, label, entry)
+            if (label.form == Form.UNMARKED and not field.value) or _is_other_number(entry, field):
+                continue
+            starts.add(label.span.start)
+            if fields and _continues(fields[-1], field):
+                earlier = fields[-1]
+                earlier.span = Span(min(earlier.label_spans[0].start, label.span.start), label.value.end)
+                earlier.text = reading.document.words_of(earlier.span)
+                earlier.label_spans.append(label.span)
+            elif field.text or label.form == Form.HEADING:
+                fields.append(field)
+    return fields
+
+
+def _is_other_number(entry: Entry, field: Field) -> bool:
+    """ "Abstract: 300 words" is no undecided date."""
+    text = fold(field.text[:SHORT_VALUE])
+    return entry.kind == Kind.DATE and bool(re.search(r"\d", text)) and not find_dates(text, japanese=True)
+
+
+def _continues(earlier: Field, later: Field) -> bool:
+    """ "Ingredients for the dough" and "Ingredients for the filling", one after the other, are one value."""
+    if earlier.attribute != later.attribute or earlier.value or not (earlier.text and earlier.span and later.text):
+        return False
+    first, second = earlier.label or "", later.label or ""
+    is_part = label_key(first) != label_key(second) and head_keys(first)[:1] == head_keys(second)[:1]
+    return is_part and 0 < later.position - earlier.span.end < 4
+
+
+def entry_for(reading: Reading, dictionary: Dictionary, label: Label) -> Entry | None:
+    document = reading.document
+    text = document.folded_of(label.span)
+    if document.block_at(label.span.start).node.chrome == "footer":
+        return dictionary.named(text, (Kind.PLACE,))
+    if label.form == Form.PLAIN_LINE:
+        return dictionary.named(text, _UNDATED)
+    # Any words can follow a text's name, so only a typed value shows that this is a label.
+    if label.form == Form.UNMARKED:
+        return dictionary.named(text, (Kind.PLACE, Kind.QUANTITY))
+    kinds = (Kind.DATE,) if dictionary.named(text) else _UNDATED
+    entry = dictionary.named(text, _UNDATED) or dictionary.match(text, kinds, reading.lowered)
+    if entry and entry.kind == Kind.DATE and entry.role != Role.ANY and label.value.length > 60:
+        return dictionary.match(text, _UNDATED, reading.lowered)
+    return None if entry and entry.role == Role.TITLE else entry
+
+
+def _field(reading: Reading, dictionary: Dictionary, label: Label, entry: Entry) -> Field:
+    document = reading.document
+    span = label.value if label.value.length or entry.kind != Kind.TEXT else label.fallback or label.value
+    if label.form == Form.PLAIN_LINE:
+        span = _plain_section(reading, dictionary, label)
+    field = reading.field(entry.key, span, label.span, confidence=0.7 if label.form == Form.PLAIN_LINE else 0.9)
+    if entry.kind == Kind.QUANTITY:
+        field.value = read_quantity(field.text[: SHORT_VALUE * 2])
+    elif entry.kind == Kind.PLACE:
+        _read_place(reading, dictionary, label, field)
+        if not field.value or field.value["lat"] is None:
+            _add_hall(reading, label, field)
+        headings = reading.outline.headings_over(label.span.start)[:1]
+        if any(
+            dictionary.side_for(f"{document.folded_of(heading.span)} {field.label}", Kind.PLACE) for heading in headings
+        ):
+            field.confidence = 0.3
+    return field
+
+
+def _plain_section(reading: Reading, dictionary: Dictionary, label: Label) -> Span:
+    """Short lines do not end an unmarked heading's section; a marked heading or another known name does."""
+    document = reading.document
+    first = document.block_at(label.span.start)
+    holder = next((node for node in first.node.lineage() if node.end > first.end + 30), first.node)
+    end = first.end
+    for block in document.blocks[first.index + 1 : first.index + 80]:
+        inner = reading.outline.headings_over(block.end + 1)[:1]
+        opens_section = inner and block.span.holds(inner[0].span.start) and inner[0].rank > 1
+        if (
+            block.end > holder.end
+            or opens_section
+            or (
+                block.span.length < 40
+                and _look(block) == _look(first)
+                and dictionary.named(document.folded_of(block.span))
+            )
+        ):
+            break
+        end = block.end
+    return Span(min(first.end + 1, end), end)
+
+
+def _look(block: Block) -> tuple[str, str | None]:
+    return block.node.tag, block.node.attributes.get("class")
+
+
+def _read_place(reading: Reading, dictionary: Dictionary, label: Label, field: Field) -> None:
+    """The first lines that name a place. Further down come stations, airports and hotels."""
+    document = reading.document
+    after = document.block_at(label.span.start).index + 1
+    lines = document.blocks_in(field.span)[:4] if field.span else []
+    lines = lines[:1] + list(takewhile(lambda line: not _is_about_others(reading, dictionary, line), lines[1:]))
+    # The hall's name may be a heading as large as its label.
+    lines = lines or document.blocks[after : after + 1]
+    for count in range(1, len(lines) + 1):
+        span = Span(max(lines[0].start, label.value.start), min(lines[count - 1].end, lines[0].start + SHORT_VALUE * 3))
+        short = span.length <= SHORT_VALUE
+        text = document.unstruck_of(span)
+        place = read_place(text, at_least=Sureness.REGION if short else Sureness.ALONE)
+        if is_located(place):
+            whole = Span(span.start, lines[min(count + 1, len(lines) - 1)].end)
+            if whole.length <= SHORT_VALUE and not read_place(text, at_least=Sureness.QUALIFIED):
+                fuller = read_place(document.unstruck_of(whole), at_least=Sureness.QUALIFIED)
+                if fuller and fuller["lat"] is not None:
+                    place, span = fuller, whole
+            field.span, field.text, field.value = span, document.unstruck_of(span).strip(), place
+            field.confidence -= 0 if short else 0.2
+            return
+        field.value = field.value or (place if short else None)
+    if lines and (place := _address_of(reading, dictionary, lines[0], label)):
+        field.value, field.confidence = place, 0.7
+
+
+def _is_about_others(reading: Reading, dictionary: Dictionary, line: Block) -> bool:
+    """The address after "Organised by:" is not the hall's."""
+    label, colon, _ = reading.document.folded_of(line.span)[:16].partition(":")
+    entry = dictionary.spoken_of(label, Kind.PLACE) if colon else None
+    return bool(entry and entry.role == Role.SIDE)
+
+
+def _add_hall(reading: Reading, label: Label, field: Field) -> None:
+    """A hybrid meeting may give its online room first, and its hall on a line of its own."""
+    document = reading.document
+    first, value = document.block_at(label.span.start).index, fold(field.text[:SHORT_VALUE])
+    for line in document.blocks[first + 1 : first + 5]:
+        if place := read_hybrid_place(value, document.folded_of(line.span)):
+            field.span = Span(label.value.start, line.end)
+            field.text, field.value = document.unstruck_of(field.span).strip(), place
+            return
+
+
+def _address_of(reading: Reading, dictionary: Dictionary, line: Block, label: Label) -> dict[str, Any] | None:
+    """A hall's address may stand further down its section, just below it, or where the page names the hall again."""
+    document = reading.document
+    hall = without_asides(document.folded[max(line.start, label.value.start) : line.end])[:14]
+    again = [match.end() for match in re.finditer(re.escape(hall), document.folded)][:6] if len(hall) > 3 else []
+    indexes = [document.block_at(offset).index for offset in (line.end, *again)]
+    below = (document.blocks[index : index + 3] for index in indexes)
+    for near in chain(document.blocks_in(label.value)[:12], *below):
+        text = document.folded_of(near.span)
+        if (place := read_address(text)) and not dictionary.side_for(
+            f"{text[:20]} {document.folded_of(label.span)}", Kind.PLACE
+        ):
+            return place
+    return None

@@ -1,0 +1,158 @@
+"""Attributes whose value is a list, under a heading or after a sentence that introduces it."""
+
+import re
+from collections.abc import Iterator
+
+from extraction.labels.dictionary import Dictionary, Entry, Role
+from extraction.labels.outline import Form, Label
+from extraction.labels.reading import Field, Reading
+from extraction.page.document import Block, Span
+from extraction.page.phrases import paragraphs, sentences
+from extraction.page.words import width
+from extraction.values.kinds import Kind
+
+_BULLET = re.compile(r"[-*•·・●○■□◆◇▪►➢✓✔+>o]\s?|\(?\d\d?[.)]\s")
+_OPENS_LIST = re.compile(r":\s*|limited to\W*|includ(?:e|es|ing)\b\s*|such as\b\s*")
+_MAX_PROSE_BETWEEN = 2
+_MIN_ITEMS = 3
+
+
+def list_fields(
+    reading: Reading, dictionary: Dictionary, known: list[tuple[Label, Entry]], dated: list[Field]
+) -> Iterator[Field]:
+    document = reading.document
+    entries = dictionary.with_role(Role.LIST)
+    if not entries:
+        return
+    dates = {document.block_at(field.span.start) for field in dated if field.span}
+    for entry in entries:
+        others = [label for label, other in known if other is not entry and _stands_apart(reading, label)]
+        stops = {
+            document.block_at(label.span.start) for label in others if _is_named(reading, dictionary, label.span)
+        } | dates
+        labels = list({label.span: label for label, other in known if other is entry}.values())
+        found = []
+        for label, following in zip(labels, [*labels[1:], None], strict=False):
+            span = _section_list(reading, label.value, label.form, stops)
+            if following and span.holds(following.span.start):
+                span = Span(span.start, max(span.start, document.block_at(following.span.start).start - 1))
+            found.append(reading.field(entry.key, span, label.span))
+        yield from found
+        if not any(
+            field.text.count("\n") >= _MIN_ITEMS and _is_named(reading, dictionary, field.label_spans[0])
+            for field in found
+        ):
+            yield from _introduced(reading, dictionary, entry, stops, [field.span for field in found if field.span])
+
+
+def _introduced(
+    reading: Reading, dictionary: Dictionary, entry: Entry, stops: set[Block], covered: list[Span]
+) -> list[Field]:
+    """The first list that a sentence introduces; failing that, the first sentence that is a list."""
+    leads = [lead for lead in _leads(reading, dictionary, entry) if not any(span.overlaps(lead) for span in covered)][
+        :8
+    ]
+    lists = [(lead, _list_after(reading, lead.end, stops)) for lead in leads] + [
+        (lead, _list_within(reading, lead)) for lead in leads
+    ]
+    for lead, span in lists:
+        if span and not any(other.holds(span.start) for other in covered):
+            span = Span(span.start, min([span.end, *(other.start - 1 for other in covered if span.holds(other.start))]))
+            found = dictionary.name_within(reading.document.folded_of(lead), entry)
+            name = Span(lead.start + found[0], lead.start + found[1]) if found else None
+            return [reading.field(entry.key, span, name, origin="sentence", confidence=0.7)]
+    return []
+
+
+def _stands_apart(reading: Reading, label: Label) -> bool:
+    """ "Format: ..." as an item of the list is a topic."""
+    return label.form == Form.HEADING or (
+        label.form == Form.LEAD and not _is_marked(reading, reading.document.block_at(label.span.start))
+    )
+
+
+def _is_named(reading: Reading, dictionary: Dictionary, span: Span) -> bool:
+    """A topic such as "Program analysis" may match a cue; only a whole name ends the list."""
+    return bool(dictionary.named(reading.document.folded_of(span)))
+
+
+def _leads(reading: Reading, dictionary: Dictionary, entry: Entry) -> Iterator[Span]:
+    document = reading.document
+    for paragraph in paragraphs(document):
+        if paragraph.length > 10 and not document.block_at(paragraph.start).node.chrome:
+            for sentence in sentences(document, paragraph)[-2:]:
+                text = document.folded_of(sentence)[:600]
+                if dictionary.may_speak_of(text, entry) and dictionary.spoken_of(text, Kind.TEXT) is entry:
+                    yield Span(sentence.start, paragraph.end)
+                    break
+
+
+def _section_list(reading: Reading, section: Span, form: Form, stops: set[Block]) -> Span:
+    document = reading.document
+    if form in (Form.HEADING, Form.PLAIN_LINE):
+        # Groups of topics often have headings as large as the section's own.
+        listed = _list_after(reading, section.start - 1, stops)
+        if listed and (listed.end > section.end and (section.length < 400 or form == Form.PLAIN_LINE)):
+            return Span(min(section.start, listed.start), listed.end)
+    stop = next((block for block in document.blocks_in(section)[1:] if block in stops), None)
+    return Span(section.start, stop.start - 1) if stop else section
+
+
+def _list_after(reading: Reading, offset: int, stops: set[Block]) -> Span | None:
+    document = reading.document
+    lead = document.block_at(max(offset - 1, 0))
+    items: list[Block] = []
+    prose = 0
+    level = min(
+        (
+            b.heading_level
+            for h in reading.outline.headings_over(offset - 1)
+            if (b := document.block_at(h.span.start)).heading_level
+        ),
+        default=0,
+    )
+    # A list that opens with a heading is in groups, and goes on past headings of that level.
+    opening = document.blocks[lead.index + 1].heading_level if lead.index + 1 < len(document.blocks) else 0
+    level = min(level, opening - 1) if opening else level
+    for block in document.blocks[lead.index + 1 : lead.index + 300]:
+        if block in stops or block.node.chrome != lead.node.chrome or (items and 0 < block.heading_level <= level):
+            break
+        if _is_item(reading, block):
+            items.append(block)
+            prose = 0
+        elif (prose := prose + 1) > _MAX_PROSE_BETWEEN or (
+            len(items) >= _MIN_ITEMS and _ends_list(reading, block, items)
+        ):
+            break
+    while items and not _is_marked(reading, items[-1]) and any(_is_marked(reading, item) for item in items):
+        items.pop()
+    return Span(items[0].start, items[-1].end) if len(items) >= _MIN_ITEMS else None
+
+
+def _ends_list(reading: Reading, block: Block, items: list[Block]) -> bool:
+    """A paragraph after marked items ends the list; after a subheading it describes that group."""
+    return _is_marked(reading, items[-1]) and block.after_gap and reading.document.folded[block.end - 1] != ":"
+
+
+def _is_marked(reading: Reading, block: Block) -> bool:
+    return bool(block.node.closest("li", "dd") or _BULLET.match(reading.document.folded, block.start))
+
+
+def _is_item(reading: Reading, block: Block) -> bool:
+    document = reading.document
+    text = document.folded_of(block.span)
+    opens_bold = block.runs[0].style.bold and not block.runs[-1].style.bold
+    return (
+        _is_marked(reading, block)
+        or opens_bold
+        or text.endswith((";", "; and"))
+        or (width(text) < 130 and not text.endswith((".", "。")))
+    )
+
+
+def _list_within(reading: Reading, lead: Span) -> Span | None:
+    text = reading.document.folded_of(lead)
+    start = _OPENS_LIST.search(text)
+    if start and len(re.findall("[,;、]", text[start.end() :])) >= _MIN_ITEMS:
+        return Span(lead.start + start.end(), lead.end)
+    return None

@@ -1,0 +1,240 @@
+"""A record's name, from the page's title and banner."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+from extraction.labels.dictionary import Dictionary, Role
+from extraction.labels.reading import Reading
+from extraction.page.document import Span
+from extraction.page.words import fold, has_japanese, label_words, width
+from extraction.values.date_grammar import MONTHS, find_dates
+from extraction.values.kinds import Kind
+from extraction.values.place_names import Sureness
+from extraction.values.places import best_town
+
+MAX_LENGTH = 150
+
+_PARTS = re.compile(r"\s+(?:[-–—|·•»/]+|::)\s+|\s*[|｜]\s*")
+_EDITION = re.compile(
+    r"(?<![\w-])([A-Z0-9][A-Za-z0-9]*[A-Z][A-Za-z0-9+&]*?(?:-[A-Za-z]+)*)[ -]?(?:['’]?((?:19"
+    r"|20)\d\d)|['’](\d\d))(?![\w/])"
+)
+_HOSTED_BY = re.compile(
+    r"(?i)(?:(?:located|conjunction|affiliated|associated) with|part of|workshop (?:at|of)|@)\s*(?:the |IEEE |ACM )*$"
+)
+_ORDINAL = r"第\s*[\d一二三四五六七八九十]+\s*回"
+_NUMBERED = re.compile(rf"(?<!\d)(?:19|20)\d\d(?!\d)|['’]\d\d|{_ORDINAL}|\d(?:st|nd|rd|th)\b|\D\d\d?$")
+_ANNOUNCING = re.compile(r"を(?:開催|実施)(?:いた|致)?します[。！!]?$")
+_ASIDE = re.compile(r"\s*[(（【]([^()（）【】]+)[)）】]$")
+_COMPOUND = r"(?:[A-Za-z\u30a1-\u30fc\u3400-\u9fff]|の(?=[\u30a1-\u9fff])){4,30}+"
+_IN_JAPANESE_TEXT = re.compile(
+    rf"{_ORDINAL} ?{_COMPOUND}|(?<![^\Wぁ-ん])(?:[A-Z][A-Za-z]+ ){{0,3}}{_COMPOUND} ?20\d\d(?![\d年/.-])"
+)
+_EDGES = " :：-–—|,、・"
+
+
+def find_name(reading: Reading, dictionary: Dictionary) -> str:
+    document = reading.document
+    titled = _cleaned(_PARTS.split(document.title), dictionary)
+    shown = [name for name in _cleaned(_headlines(reading), dictionary) if not _is_section(name, titled)]
+    if not dictionary.with_role(Role.TITLE):
+        # With no words for the kind of page, the title part that the page repeats as its heading is the name.
+        return next((name for name in shown if name in document.title), next(iter([*titled, *shown]), ""))[:MAX_LENGTH]
+    titled = [_brought_up_to_date(name, shown) for name in titled]
+    name = _chosen(reading, dictionary, titled, shown)
+    first = [document.words_of(block.span) for block in document.blocks[:1] if re.match(_ORDINAL, document.folded)]
+    name = _with_short_name(reading, _with_full_name(name, [*titled, *shown, *_cleaned(first, dictionary)]), titled)
+    return name if len(name) <= MAX_LENGTH else name[: MAX_LENGTH - 1].rpartition(" ")[0] + "…"
+
+
+def _is_numbered(name: str) -> bool:
+    return bool(_NUMBERED.search(fold(name)))
+
+
+def _is_section(headline: str, titled: list[str]) -> bool:
+    """The number in "Day 1" is no edition."""
+    is_short = width(headline) < 12 and re.fullmatch(r"[^\d'’]+\d\d?", headline)
+    return bool(is_short and titled) and not any(headline in name or name in headline for name in titled)
+
+
+def _headlines(reading: Reading) -> list[str]:
+    """The banner's prominent lines, largest first."""
+    document = reading.document
+    lines = [b for b in document.blocks_in(Span(0, reading.banner_end + 200)) if b.span.length <= MAX_LENGTH]
+    prominent = [
+        b
+        for b in lines
+        if b.heading_level in (1, 2) or document.relative_size(b.span) >= 1.3 or document.is_bold(b.span)
+    ]
+    prominent.sort(key=lambda block: -round(document.relative_size(block.span), 1))
+    headlines = []
+    for block in prominent[:5]:
+        # 第12回 often has a line to itself.
+        size = 2 if re.fullmatch(_ORDINAL, document.folded_of(block.span)) else 1
+        headlines.append(" ".join(document.words_of(b.span) for b in document.blocks[block.index : block.index + size]))
+    return headlines
+
+
+def _brought_up_to_date(name: str, shown: list[str]) -> str:
+    """A page copied from last year's keeps last year's title."""
+
+    def number(text: str) -> list[int]:
+        return [int(digits[:4]) for digits in re.findall(r"\d+", text)]
+
+    same = (other for other in shown[:2] if re.sub(r"[\W\d]", "", other) == re.sub(r"[\W\d]", "", name))
+    return next((other for other in same if number(other) > number(name) > []), name)
+
+
+def _chosen(reading: Reading, dictionary: Dictionary, titled: list[str], shown: list[str]) -> str:
+    """The first name that says which edition it is; failing that, the first."""
+    document, year = reading.document, reading.calendar.year
+    text = f"{document.title}\n{document.text[:30_000]}"
+    dated = (re.search(rf"{re.escape(name)}(?: | - )?{year}(?![\d年/])", text) for name in titled if len(name) > 4)
+    shared = _cleaned(
+        [document.meta.get("og:site_name", ""), *_PARTS.split(document.meta.get("og:title", ""))], dictionary
+    )
+    candidates = [*titled, *(match[0].replace(" - ", " ") for match in dated if match), *shared[:1], *shown, *shared]
+    logos = [node.attributes.get("alt", "") for node in document.nodes if node.tag == "img" and node.start < 200]
+    candidates += filter(_is_numbered, _cleaned([alt for alt in logos[:5] if 5 < len(alt) < 60], dictionary))
+    if name := next(filter(_is_numbered, candidates), None):
+        return name
+    mentions = Counter(_IN_JAPANESE_TEXT.findall(document.folded[:1500]) if document.japanese else ())
+    related = [each for each, _ in mentions.most_common() if len(mentions) == 1 or any(c in each for c in candidates)]
+    if named := _cleaned(related[:1], dictionary):
+        return named[0]
+    opening = [document.words_of(block.span) for block in document.blocks[:2] if block.span.length < 80]
+    name = next(iter(candidates or _cleaned([" ".join(opening), *opening], dictionary)), "")
+    # A Japanese meeting's own name stands in corner brackets, often on its host's page.
+    fuller = (other for other in shown if (name in other or "「" in other) and width(other) < 2 * width(name) + 30)
+    return next(fuller, name)
+
+
+def _with_full_name(name: str, others: list[str]) -> str:
+    """第33回大会 needs its society, and an acronym its Japanese name."""
+    others = [other for other in others if has_japanese(other) and len(other) < 50 and other not in name]
+    if has_japanese(name) and _is_numbered(name) and len(re.sub(rf"{_ORDINAL}|\d+(?:年度?)?|\W", "", fold(name))) < 5:
+        societies = (other for other in others if name in other or other.endswith("会"))
+        return next((other if name in other else f"{other} {name}" for other in societies), name)
+    full = next((other for other in others if name in other or _is_numbered(other)), None)
+    if full is None or has_japanese(name):
+        return name
+    return full if _letters(name) in _letters(full) else f"{name}: {full}"
+
+
+def _with_short_name(reading: Reading, name: str, titled: list[str]) -> str:
+    document = reading.document
+    edition, acronym = _edition(reading), _acronym_of(name, document.text)
+    short = edition if edition and (not acronym or _letters(acronym) in _letters(edition)) else acronym
+    # A name that already says which edition it is takes only a short form from the top of the page.
+    is_complete = (_EDITION.search(name) or has_japanese(name)) and _is_numbered(name)
+    if short and is_complete and short not in document.title + document.text[: reading.banner_end]:
+        short = None
+    if not short or _letters(short) in _letters(name[: MAX_LENGTH - 20]):
+        own = (part for part in titled if len(part) < 20 and re.search("[A-Z]{3}", part) and not has_japanese(name))
+        short = next((part for part in own if name not in titled and _letters(part) not in _letters(name)), None)
+    if short and not (_EDITION.fullmatch(name) and _letters(name) not in _letters(short)):
+        return short if _letters(name) in _letters(short) else f"{short}: {name}"
+    joined = ": ".join(titled)
+    is_part = name in titled and not ((document.japanese or has_japanese(name)) and _is_numbered(name))
+    return joined if is_part and len(joined) <= 110 else name
+
+
+def _acronym_of(name: str, text: str) -> str | None:
+    """As in "Workshop on Map Making (WMM)"."""
+    match = re.search(rf"{re.escape(name[-30:])}\s*\(((?=\S*[A-Z]\S*[A-Z])[\w&+-]{{2,14}})\)", text) if name else None
+    return match[1] if match else None
+
+
+@lru_cache(maxsize=16)
+def _at_either_end(names: tuple[str, ...]) -> re.Pattern[str]:
+    longest_first = sorted(names, key=len, reverse=True)
+    each = (rf"\b{re.escape(name)}s?\b" if name.isascii() else f"の?{re.escape(name)}" for name in longest_first)
+    words = "|".join(each) or "$^"
+    return re.compile(rf"(?i)^(?:{words})(?: (?:for|of|to)\b)?|(?:{words})$")
+
+
+def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
+    """Without the words for the kind of page, and without parts that are a label, a date or a place."""
+    generic = _at_either_end(tuple(name for entry in dictionary.with_role(Role.TITLE) for name in entry.names))
+    names = []
+    for text in texts:
+        name = _without_date(_ANNOUNCING.sub("", " ".join(text.split())))
+        if (aside := _ASIDE.search(name)) and not generic.sub("", aside[1]):
+            name = name[: aside.start()]
+        for _ in range(3):
+            name, before = generic.sub("", name).strip(_EDGES), name
+            if name == before:
+                break
+        name = _without_label(name, dictionary)
+        if quoted := re.fullmatch(r"[「『【]([^」』】]+)[」』】]|【[^】]+】(.+)", name):
+            name = quoted[1] or quoted[2]
+        town = best_town(name, Sureness.QUALIFIED)
+        is_place = town and town.end - town.start > len(name) - 4
+        is_date = any(d.end - d.start > len(name) / 3 or (town and not d.start) for d in find_dates(fold(name)))
+        is_sentence = has_japanese(name) and name.endswith(("ました", "ます", "です", "。"))
+        head = _head(name)
+        matched = dictionary.match(head, [Kind.TEXT])
+        is_generic = dictionary.named(name) or (
+            matched and (matched.role == Role.TITLE or (len(label_words(head)) < 3 and not _is_numbered(name)))
+        )
+        if re.search(r"[^\W\d]\w|\d[A-Z]", name) and not (
+            is_place or is_date or is_generic or is_sentence or re.fullmatch(r"\w+[_.]\w+", name)
+        ):
+            names.append(name)
+    return list(dict.fromkeys(names))
+
+
+def _without_date(name: str) -> str:
+    """A date at either end goes where the rest still says which edition it is."""
+    for date in find_dates(fold(name)):
+        before, after = name[: date.start].rstrip(f"{_EDGES}(（【["), name[date.end :].lstrip(f"{_EDGES})）】]")
+        if not (before and after) and _is_numbered(before or after):
+            return before or after
+    return name
+
+
+def _head(name: str) -> str:
+    """A Japanese phrase is what its last noun says: 発表プログラム募集について is a 募集."""
+    words = (
+        label_words(re.sub("に?ついて$|の(?:お願い|お知らせ|ご?案内)$", "", name)) if has_japanese(name[-1:]) else ()
+    )
+    return words[-1] if words else name
+
+
+def _without_label(name: str, dictionary: Dictionary) -> str:
+    """As in 「第3回 地図研究会」 発表申込について."""
+    parts = re.fullmatch(r"(.+[\s\d」』])([^\s\d」』]+)", name)
+    is_label = parts and has_japanese(parts[2]) and dictionary.match(_head(parts[2]), [Kind.TEXT])
+    is_whole = (
+        parts
+        and not parts[2].startswith("回")
+        and _is_numbered(parts[1])
+        and len(label_words(parts[1])) > 1 + 2 * ("回" in parts[1])
+    )
+    return parts[1].strip(_EDGES) if parts and is_label and is_whole else name
+
+
+def _edition(reading: Reading) -> str | None:
+    """The acronym and year that the page uses most, such as "XYZ 2027"."""
+    calendar = reading.calendar
+    years = {str(year)[2:] for year in (calendar.year, calendar.event and calendar.event[0].year) if year}
+    spellings: dict[str, re.Match[str]] = {}
+    counts: Counter[str] = Counter()
+    for match in _EDITION.finditer(f"{reading.document.title}\n{reading.document.text[:30_000]}"):
+        is_host = _HOSTED_BY.search(match.string[max(match.start() - 24, 0) : match.start()])
+        counts[match[1].lower()] -= 3 * bool(is_host)
+        if match[1].lower() not in (*MONTHS, "ieee", "acm", "aoe") and (
+            not years or (match[2] or match[3])[-2:] in years
+        ):
+            counts[match[1].lower()] += 1
+            spellings.setdefault(match[1].lower(), match)
+    # On a page with no year of its own, one mention far down is a citation.
+    for key, count in counts.most_common(1):
+        if count > 1 or (count > 0 and (years or spellings[key].start() < 2500)):
+            return spellings[key][0]
+    return None
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W|(?:19|20)(?=\d\d)", "", text).lower()

@@ -1,0 +1,74 @@
+"""Fields from a page's schema.org data. A property's words are looked up as a label: recipeIngredient, ingredient."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from extraction.labels.dictionary import Dictionary
+from extraction.labels.reading import Field
+from extraction.page.document import Document
+from extraction.values.dates import read_date
+from extraction.values.kinds import Kind
+from extraction.values.places import place_value, read_place
+from extraction.values.quantities import quantity_value, read_quantity
+
+# These describe the site or its owner, not the page's subject.
+_ABOUT_THE_SITE = re.compile("WebSite|WebPage|Organization|Person|BreadcrumbList|ImageObject|Business|Article|Posting")
+_DURATION = re.compile(r"P(?:(\d{1,4})D)?T?(?:(\d{1,4})H)?(?:(\d{1,6})M)?(?:\d+S)?")
+_ADDRESS_PARTS = ("name", "text", "address", "streetAddress", "addressLocality", "addressRegion", "addressCountry")
+
+
+def schema_fields(document: Document, dictionary: Dictionary) -> Iterator[Field]:
+    for item in _items(document.json_ld):
+        for name, content in item.items():
+            words = _words(name)
+            entry = dictionary.named(" ".join(words)) or (
+                dictionary.named(words[-1]) if len(words) == 2 and words[-1] not in ("Date", "Time") else None
+            )
+            text = _text(content)
+            if not entry or not text or name in ("name", "description") or name.startswith("@"):
+                continue
+            if name == "startDate" and (end := _text(item.get("endDate"))):
+                text = f"{text[:10]} to {end[:10]}"
+            value = _value(entry.kind, text[:10] if name == "startDate" and " to " not in text else text, content)
+            if value or entry.kind == Kind.TEXT:
+                yield Field(entry.key, text, value, origin="schema.org", confidence=0.68)
+
+
+def property_labels(document: Document) -> set[str]:
+    return {" ".join(_words(name)) for item in _items(document.json_ld) for name in item}
+
+
+def _words(property_name: str) -> list[str]:
+    return re.findall("[A-Za-z][a-z]*", property_name[:60])
+
+
+def _items(data: Any) -> Iterator[dict[str, Any]]:
+    for item in data if isinstance(data, list) else [data]:
+        for inner in item if isinstance(item, list) else [item]:
+            if isinstance(inner, dict) and "@graph" in inner:
+                yield from _items(inner["@graph"])
+            elif isinstance(inner, dict) and not _ABOUT_THE_SITE.search(str(inner.get("@type", "WebPage"))):
+                yield inner
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, dict):
+        return ", ".join(dict.fromkeys(filter(None, (_text(content.get(part)) for part in _ADDRESS_PARTS))))
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(_text, content)))
+    text = html.unescape(str(content)) if isinstance(content, str | int | float) else ""
+    return "".join(filter(str.isprintable, " ".join(text.split())))
+
+
+def _value(kind: Kind, text: str, content: Any) -> dict[str, Any] | None:
+    if kind == Kind.DATE:
+        return read_date(text)
+    if kind == Kind.PLACE:
+        is_virtual = isinstance(content, dict) and content.get("@type") == "VirtualLocation"
+        return place_value(None, None, None, None, online=True) if is_virtual else read_place(text[:400])
+    if kind == Kind.QUANTITY and (duration := _DURATION.fullmatch(text)):
+        days, hours, minutes = (int(part or 0) for part in duration.groups())
+        return quantity_value((days * 24 + hours) * 60 + minutes, "minute")
+    return read_quantity(text[:400]) if kind == Kind.QUANTITY else None

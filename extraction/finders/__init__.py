@@ -1,1 +1,0 @@
-"""Each finder proposes fields; `extraction.fields` chooses among them."""

@@ -1,0 +1,147 @@
+"""What a page tells the dictionary learner: its label candidates and its words, each with how it is set."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from extraction.fields.schema_org import property_labels
+from extraction.labels.dictionary import label_key
+from extraction.labels.outline import Form
+from extraction.labels.reading import Reading
+from extraction.page.document import Document, Span
+from extraction.page.phrases import is_prose, without_asides
+from extraction.page.words import fold, lemmas, nouns, width
+from extraction.values.kinds import Kind
+from extraction.values.place_names import Sureness
+from extraction.values.places import ONLINE, best_town
+from extraction.values.quantities import find_amounts, read_quantity
+
+MAX_EXAMPLE = 80
+MAX_KEY = 120
+_WIDEST_PLACE_LABEL = 20
+_BY_FORM = {Form.LEAD: 1.0, Form.CELL: 1.0, Form.HEADING: 0.9, Form.PLAIN_LINE: 0.15}
+_BY_CHROME = {"": 1.0, "aside": 0.3, "footer": 0.05, "nav": 0.0}
+
+
+class Candidate(NamedTuple):
+    key: str
+    text: str
+    kind: Kind
+    size: float
+    """Relative to the page's body text."""
+    bold: bool
+    layout: float
+    """From 0 to 1: how much its place and form say that it names a fact of this page.
+
+    At 0 it teaches nothing, and is kept only so that a dictionary edit finds the page.
+    """
+    example: str
+
+
+def find_candidates(reading: Reading) -> list[Candidate]:
+    """One for each label and kind: its best placed occurrence."""
+    best: dict[tuple[str, bool], Candidate] = {}
+    for candidate in _occurrences(reading):
+        slot = candidate.key, candidate.kind == Kind.DATE
+        if candidate.key and (slot not in best or candidate.layout > best[slot].layout):
+            best[slot] = candidate
+    return list(best.values())
+
+
+def count_words(document: Document) -> dict[str, tuple[int, float, int]]:
+    """Each common noun's occurrences, summed font size in pixels, and bold occurrences."""
+    counts: dict[str, list[float]] = defaultdict(lambda: [0, 0, 0])
+    for run in document.runs:
+        for lemma, part in lemmas(document.folded[run.start : run.end]):
+            if part == "noun":
+                count = counts[lemma]
+                count[0] += 1
+                count[1] += run.style.size
+                count[2] += run.style.bold
+    return {lemma: (int(times), round(size, 1), int(bold)) for lemma, (times, size, bold) in counts.items()}
+
+
+def _occurrences(reading: Reading) -> Iterator[Candidate]:
+    document = reading.document
+    dated = set()
+    for pair in reading.pairs:
+        label = pair.own or (pair.near[0] if pair.near and not pair.clause else None)
+        if label and pair.mention.written.first and not is_prose(document.folded_of(label)):
+            dated.add(label.start)
+            yield _candidate(document, label, pair.mention.span, Kind.DATE, 1.0)
+        for other in pair.near[:3]:
+            yield _candidate(document, other, pair.mention.span, Kind.DATE, 0)
+    for name in property_labels(document):
+        yield Candidate(label_key(name)[:MAX_KEY], name, Kind.TEXT, 1, False, 0, "")
+    forms = {node.start for node in document.nodes if node.tag in ("form", "button", "label")}
+    for found in reading.labels:
+        if found.form == Form.UNMARKED:
+            yield _candidate(document, found.span, found.value, Kind.TEXT, 0)
+        elif found.span.start not in dated:
+            opening = Span(found.value.start, min(found.value.end, found.value.start + 300))
+            runs = document.lettered_runs(opening) if opening.length else []
+            linked = sum(min(run.end, opening.end) - run.start for run in runs if run.linked)
+            # A menu's value is links, and a form's is its controls.
+            is_furniture = (linked > 0.6 * opening.length and len(runs) > 1) or {
+                found.span.start,
+                opening.start,
+            } & forms
+            layout = _BY_FORM[found.form] * (0.1 if is_furniture or not runs else 1)
+            candidate = _candidate(document, found.span, found.value, Kind.TEXT, layout)
+            # Looking for towns is dear, and most candidates are titles and names that no theme will learn.
+            may_be_place = width(candidate.text) <= _WIDEST_PLACE_LABEL and candidate.layout >= 0.1
+            kind = _kind(document.folded_of(opening), may_be_place) if candidate.layout else Kind.TEXT
+            yield candidate._replace(kind=kind)
+
+
+def _candidate(document: Document, label: Span, value: Span, kind: Kind, layout: float) -> Candidate:
+    text = without_asides(document.folded_of(label))
+    layout *= _BY_CHROME[document.block_at(label.start).node.chrome] * (1 - 0.3 * label.start / len(document.text))
+    return Candidate(
+        key=label_key(text)[:MAX_KEY],
+        text=re.sub(r"(?<=[^\x00-\x7f]) (?=[^\x00-\x7f])", "", text),
+        kind=kind,
+        size=round(min(document.relative_size(label), 2.0), 2),
+        bold=document.is_bold(label),
+        # A label with a number in it ("Day 2", "3 comments") is one page's own.
+        layout=0 if re.search(r"\d", text) else round(layout, 2),
+        example=" ".join(document.text[value.start : min(value.end, value.start + MAX_EXAMPLE)].split()),
+    )
+
+
+def _kind(value: str, may_be_place: bool) -> Kind:
+    line = value.partition("\n")[0]
+    amounts = find_amounts(line[:60])
+    if (amounts and amounts[0].start < 16 and width(line) < 90) or (width(line) < 16 and read_quantity(line)):
+        return Kind.QUANTITY
+    opening = " ".join(value.split("\n")[:2])[:140]
+    town = best_town(opening, Sureness.PART_OF_NAME) if may_be_place else None
+    # A list of people names towns too, in their affiliations.
+    if (
+        town
+        and (town.sureness > Sureness.PART_OF_NAME or not opening.isascii())
+        and (not opening.isascii() or town.end - town.start > len(line) / 4)
+    ) or ONLINE.match(line):
+        return Kind.PLACE
+    return Kind.TEXT
+
+
+def prominent_words(document: Document) -> dict[str, float]:
+    """From 0 to 1: the words that say what the page is about, in its title and its earliest headings."""
+    own = (
+        block
+        for block in document.blocks
+        if not block.node.chrome and block.span.length < 120 and not document.is_linked(block.span)
+    )
+    headings = (
+        block
+        for block in own
+        if block.heading_level or document.relative_size(block.span) > 1.15 or document.is_bold(block.span)
+    )
+    prominence = dict.fromkeys(nouns(fold(document.title)), 1.0)
+    for number, block in enumerate(islice(headings, 40)):
+        for word in nouns(document.folded_of(block.span)):
+            prominence[word] = round(min(prominence.get(word, 0) + 4 / (4 + number), 2), 2)
+    return {word: value / 2 for word, value in prominence.items()}

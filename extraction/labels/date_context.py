@@ -1,0 +1,171 @@
+"""Settles what a page's dates leave unsaid (year, order of day and month, zone) from the rest of the page."""
+
+import re
+from collections import Counter
+from datetime import date, timedelta
+from typing import Any
+
+from extraction.labels.pairing import Pair
+from extraction.page.document import Document, Span
+from extraction.page.phrases import sentences
+from extraction.values.dates import Period, date_value, has_year, period_of
+from extraction.values.zones import TIME, ZONE, Zone, find_zone, minutes_of
+
+# Most of a call's dates lie in the eleven months before its event.
+_LEAD = timedelta(days=150)
+_YEAR = re.compile(r"(?<![\d/.©-])(?<!© )((?:19[89]|20[0-4])\d)(?![\d/]|-\d)|(?<=[A-Z])'(\d\d)\b|(令和|平成)(\d\d?)年")
+_CLOSES_NAME = re.compile(r"[A-Z]{2}[ -]?$")
+_SPEAKS_FOR_ALL = re.compile(r"(?i)\b(?:all|every|deadlines|dates|times|time ?zone)\b|すべて|全て|いずれも|時刻|時間は")
+
+
+def stated_year(document: Document) -> int | None:
+    """The year in the page's title or first headings."""
+    large = (block for block in document.blocks[:60] if block.heading_level or document.relative_size(block.span) > 1.2)
+    for text in (document.title, *(document.folded_of(block.span) for block in large)):
+        if years := [_year(match) for match in _YEAR.finditer(text)]:
+            return Counter(years).most_common(1)[0][0]
+    # Lower down, four digits are a year only where they close a name or are repeated.
+    opening = document.folded[:3000]
+    years = [
+        _year(match)
+        for match in _YEAR.finditer(opening)
+        for _ in range(1 + bool(_CLOSES_NAME.search(opening[: match.start()][-6:])))
+    ]
+    return next((year for year, count in Counter(years).most_common(1) if count > 1), None)
+
+
+class Calendar:
+    def __init__(self, document: Document, pairs: list[Pair]) -> None:
+        self.document = document
+        self.year = stated_year(document)
+        self.event: Period | None = None
+        """The event's own days, once known; other dates take their year from it."""
+        self._pairs = pairs
+        self._index = {pair: index for index, pair in enumerate(pairs)}
+        self._day_first = self._order_of_digits()
+        self._statement = self._zone_statement()
+
+    def period(self, pair: Pair, *, is_event: bool = False) -> Period | None:
+        written = pair.mention.written
+        near = None if has_year(written) else self._near(pair, is_event)
+        return period_of(written, near=near, day_first=self._day_first)
+
+    def value(self, pair: Pair, label: Span | None, *, is_event: bool = False) -> dict[str, Any] | None:
+        period = self.period(pair, is_event=is_event)
+        if period is None:
+            return None
+        written = pair.mention.written
+        minutes, zone = written.minutes, written.zone
+        if not zone:
+            shared_minutes, zone = self._zone_around(pair, label, is_event)
+            minutes = shared_minutes if minutes is None else minutes
+        olds = (period_of(old, near=period[1], day_first=self._day_first) for old in pair.mention.replaced)
+        return date_value(period, minutes, zone, [old[1] for old in olds if old])
+
+    def _near(self, pair: Pair, is_event: bool) -> date | None:
+        """A day within half a year of a date that states no year."""
+        day = pair.mention.written.first
+        if day is None:
+            return None
+        for old in pair.mention.replaced:
+            if period := period_of(old, day_first=self._day_first):
+                return period[1]
+        if is_event:
+            return self._near_event(pair, day.month)
+        if self.event:
+            previous = self._previous_in_list(pair)
+            if previous and previous > self.event[1] - timedelta(days=1) and self._is_last_run(pair):
+                return previous + timedelta(days=170)
+            return self.event[0] - _LEAD
+        if stated := self._nearest_with_year(pair):
+            return stated
+        # An autumn date under next year's name could be either year's, unless its weekday tells.
+        return date(self.year, day.month, 15) if self.year and (day.month <= 9 or day.weekday is not None) else None
+
+    def _near_event(self, pair: Pair, month: int) -> date | None:
+        if self.year:
+            return date(self.year, month, 15)
+        if stated := self._nearest_with_year(pair):
+            return stated + _LEAD
+        days = sorted(period[1] for pair in self._pairs if (period := period_of(pair.mention.written)))
+        return days[len(days) // 2] + _LEAD if days else None
+
+    def _previous_in_list(self, pair: Pair) -> date | None:
+        """The event's day, where this date follows it closely in one list."""
+        index = self._index[pair]
+        for earlier, later in zip(
+            reversed(self._pairs[max(index - 3, 0) : index]), reversed(self._pairs[: index + 1]), strict=False
+        ):
+            if later.mention.span.start - earlier.mention.span.end > 120 or earlier.above[:1] != pair.above[:1]:
+                return None
+            if self.event and period_of(earlier.mention.written, near=self.event[0]) == self.event:
+                return self.event[1]
+        return None
+
+    def _is_last_run(self, pair: Pair) -> bool:
+        """Whether the list ran up to the event in order. Many lists instead open with the event."""
+        index = self._index[pair]
+        return (
+            sum(
+                other.above[:1] == pair.above[:1] and bool(other.own or other.near)
+                for other in self._pairs[max(index - 8, 0) : index]
+            )
+            > 4
+        )
+
+    def _nearest_with_year(self, pair: Pair) -> date | None:
+        index = self._index[pair]
+        around = sorted(
+            self._pairs[max(index - 5, 0) : index + 6],
+            key=lambda p: abs(p.mention.span.start - pair.mention.span.start),
+        )
+        for other in around:
+            period = period_of(other.mention.written, day_first=self._day_first)
+            if period and abs(other.mention.span.start - pair.mention.span.start) < 400:
+                return period[1]
+        return None
+
+    def _order_of_digits(self) -> bool | None:
+        """Whether the day comes first, where the page's other numeric dates agree on it."""
+        found = re.findall(r"(?<![\d/.-])(\d\d?)([-/.])(\d\d?)\2(?:\d{4}|\d\d)(?![\d/]|\.\d)", self.document.folded)
+        orders = {int(first) > 12 for first, _, second in found if (int(first) > 12) != (int(second) > 12)}
+        return orders.pop() if len(orders) == 1 else None
+
+    def _zone_around(self, pair: Pair, label: Span | None, is_event: bool) -> tuple[int | None, Zone | None]:
+        block = self.document.block_at(pair.mention.span.start)
+        rest_of_line = Span(pair.mention.span.end, min(block.end, pair.mention.span.end + 50))
+        own = [
+            span
+            for span in (label, rest_of_line)
+            if span and not re.search(r"\d{4}|\d月", self.document.folded_of(span))
+        ]
+        for span in own if is_event else (*own, *pair.near, *pair.above):
+            if zone := find_zone(text := self.document.folded_of(span)):
+                return _stated_minutes(text), zone
+        return (None, None) if is_event else self._statement
+
+    def _zone_statement(self) -> tuple[int | None, Zone | None]:
+        """A time and zone that the page gives for all its dates. Two that differ give none."""
+        document = self.document
+        dated = {document.block_at(pair.mention.span.start) for pair in self._pairs if pair.mention.written.zone}
+        statements = []
+        for block in document.blocks:
+            if block not in dated and ZONE.search(document.folded, block.start, block.end):
+                for text in map(document.folded_of, sentences(document, block.span)):
+                    zone = find_zone(text)
+                    if zone and (_SPEAKS_FOR_ALL.search(text) or (zone.name == "AoE" and len(text) < 60)):
+                        statements.append((_stated_minutes(text), zone))
+        if len({zone.clock for _, zone in statements}) != 1:
+            return None, None
+        return next((statement for statement in statements if statement[0] is not None), statements[0])
+
+
+def _stated_minutes(text: str) -> int | None:
+    time = TIME.search(ZONE.sub("", text))
+    return minutes_of(time) if time else None
+
+
+def _year(match: re.Match[str]) -> int:
+    if match[3]:
+        return int(match[4]) + (2018 if match[3] == "令和" else 1988)
+    return int(match[1]) if match[1] else int(match[2]) + (1900 if match[2] >= "70" else 2000)

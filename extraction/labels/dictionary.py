@@ -1,0 +1,247 @@
+"""A theme's attributes, as the finders use them. docs/dictionary.md gives the cue language."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+from typing import Any
+
+from extraction.page.phrases import without_asides
+from extraction.page.words import fold, has_japanese, label_words, split_words
+from extraction.values.kinds import Kind
+
+_HIRAGANA = "".join(map(chr, range(0x3041, 0x3097)))
+_QUALIFIER = re.compile(r"\([^\x00-\x7f]{2,5}\)")
+_POSITIVE = ("", "=")
+_CONJUNCTION = re.compile(r"(?i) and | ?[&/・、] ?|および|及び|(?<=[^ぁ-ん])と(?=[^ぁ-ん])")
+
+
+class Role(StrEnum):
+    ANY = "any"
+    """Every labelled value is kept."""
+    MAIN = "main"
+    """One value a round."""
+    HEADLINE = "headline"
+    """One value, which may stand unlabelled in the banner. Other dates take their year from it."""
+    SIDE = "side"
+    """Takes values away from the others when its cues match their label or heading."""
+    LIST = "list"
+    """A list, which a sentence may introduce."""
+    TITLE = "title"
+    """Words about the kind of page, which are left out of a record's name."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    kind: Kind = Kind.TEXT
+    role: Role = Role.ANY
+    names: tuple[str, ...] = ()
+    cues: tuple[str, ...] = ()
+    sentence_cues: tuple[str, ...] = ()
+    link_cues: tuple[str, ...] = ()
+    """Words of the links that lead to this attribute."""
+    aliases: tuple[str, ...] = ()
+    """Keys of the attributes that were merged into it."""
+    is_deadline: bool = False
+    """A record is open until its last such date."""
+    refused: tuple[str, ...] = ()
+    """Names that a person took away, which no cue or head word may bring back."""
+    enabled: bool = True
+    """A disabled entry still claims its labels, so that they do not fall to another."""
+
+
+def entry_from_json(data: dict[str, Any]) -> Entry:
+    plain: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
+    plain.update(kind=Kind(data["kind"]), role=Role(data["role"]))
+    return Entry(**plain)
+
+
+@lru_cache(maxsize=1024)
+def label_key(text: str) -> str:
+    """The same for a label's spellings, and for "Deadline for papers" and "Paper deadline"."""
+    words = label_words(without_asides(fold(text)))
+    return "".join(words) if has_japanese(text) else " ".join(sorted(words))
+
+
+def head_keys(text: str) -> list[str]:
+    """Keys of ever shorter endings of a label: 原稿提出締切, 提出締切, 締切."""
+    text = re.sub(r"(?i) (?:of|for|to|on|at|in) .*|について$|のお知らせ$", "", without_asides(fold(text)))
+    words = label_words(text)
+    endings = (words[start:] for start in range(len(words)))
+    return ["".join(ending) if has_japanese(text) else " ".join(sorted(ending)) for ending in endings]
+
+
+@lru_cache(maxsize=20_000)
+def spelled(text: str) -> str:
+    """The text as cues see it: lemmas between spaces."""
+    return f" {' '.join(label_words(fold(text)))} "
+
+
+@lru_cache(maxsize=256)
+def _is_on_page(letters: str, page: str) -> bool:
+    """Each of a long page's labels asks the same."""
+    return letters in page
+
+
+def _stem(phrase: str) -> str:
+    return phrase.split()[0][:3] if phrase.isascii() else phrase.rstrip(_HIRAGANA) or phrase[:1]
+
+
+class Cue:
+    """Parts joined by + must all hold; a part is phrases joined by |, after - (absent), @ (on the page) or = (only)."""
+
+    def __init__(self, source: str) -> None:
+        self.parts = []
+        for part in filter(None, map(str.strip, fold(source).split("+"))):
+            mark = part[: len(part) - len(part.lstrip("-@="))]
+            phrases = [self._phrase(phrase.strip()) for phrase in part.removeprefix(mark).split("|") if phrase.strip()]
+            if phrases:
+                self.parts.append((mark, phrases))
+        self._stems = [
+            re.compile("|".join(re.escape(_stem(text) if lemmas else text) for lemmas, text in phrases))
+            for mark, phrases in self.parts
+            if not mark
+        ]
+
+    @staticmethod
+    def _phrase(text: str) -> tuple[str, str]:
+        """The lemmas, and the letters: a particle such as までに has no lemma in a label."""
+        lemmas = spelled(text.strip('"'))
+        literal = text.startswith('"') or not lemmas.strip()
+        return ("" if literal else lemmas), text.strip('"').lower()
+
+    @property
+    def openers(self) -> tuple[set[str], set[str]]:
+        """A text holds the cue only if it has one of these words, or one of these runs of letters."""
+        choices = (
+            ({lemmas.split()[0] for lemmas, _ in phrases if lemmas}, {text for lemmas, text in phrases if not lemmas})
+            for mark, phrases in self.parts
+            if mark in _POSITIVE
+        )
+        return min(choices, key=lambda choice: (len(choice[1]), len(choice[0])), default=(set(), set()))
+
+    def may_hold(self, letters: str) -> bool:
+        """A look at the stems as typed, which needs no tagger but misses a word that is spelled another way."""
+        return all(pattern.search(letters) for pattern in self._stems)
+
+    def holds(self, text: str, page: str) -> bool:
+        words, letters = spelled(text), text.lower()
+        for mark, phrases in self.parts:
+            if "@" in mark:
+                found = any(_is_on_page(literal, page) for _, literal in phrases)
+            elif "=" in mark:
+                allowed = {word for lemmas, _ in phrases for word in lemmas.split()}
+                found = allowed.issuperset(spelled(without_asides(text)).split())
+            else:
+                found = any(lemmas in words if lemmas else literal in letters for lemmas, literal in phrases)
+            if found == ("-" in mark):
+                return False
+        return any(mark in _POSITIVE for mark, _ in self.parts)
+
+
+class _Cues:
+    """Cues in order of precedence, indexed by a word that each needs."""
+
+    def __init__(self, sources: Iterable[tuple[Entry, str]]) -> None:
+        self._cues = [(entry, Cue(source)) for entry, source in sources]
+        self._by_word: dict[str, list[int]] = defaultdict(list)
+        self._by_letters: dict[tuple[Kind, bool], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for number, (entry, cue) in enumerate(self._cues):
+            words, runs = cue.openers
+            for word in words:
+                self._by_word[word].append(number)
+            for letters in runs:
+                for is_ascii in {False, letters.isascii()}:
+                    self._by_letters[entry.kind, is_ascii][letters].append(number)
+
+    def holding(self, text: str, kinds: Collection[Kind], page: str) -> Iterator[Entry]:
+        words, lowered = self._by_word.keys() & spelled(text).split(), text.lower()
+        numbers = {number for word in words for number in self._by_word[word]}
+        for kind in kinds:
+            by_letters = self._by_letters.get((kind, text.isascii()), {})
+            for letters in filter(lowered.__contains__, by_letters):
+                numbers.update(by_letters[letters])
+        possible = (self._cues[number] for number in sorted(numbers))
+        return (entry for entry, cue in possible if entry.kind in kinds and cue.holds(text, page))
+
+
+class Dictionary:
+    """Entries in order of precedence."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.entries = list(entries)
+        self.by_key = {entry.key: entry for entry in self.entries}
+        self._named: dict[str, list[Entry]] = defaultdict(list)
+        for entry in self.entries:
+            for key in dict.fromkeys(filter(None, map(label_key, entry.names))):
+                self._named[key].append(entry)
+        self._refused = {(entry.key, label_key(name)) for entry in self.entries for name in entry.refused}
+        self._cues = _Cues((entry, cue) for entry in self.entries for cue in entry.cues)
+        self._sentence_cues = _Cues((entry, cue) for entry in self.entries for cue in entry.sentence_cues)
+        self._own_sentence_cues = {entry.key: list(map(Cue, entry.sentence_cues)) for entry in self.entries}
+
+    def with_role(self, role: Role, kind: Kind | None = None) -> list[Entry]:
+        return [entry for entry in self.entries if entry.role == role and kind in (None, entry.kind) and entry.enabled]
+
+    def without_sides(self) -> "Dictionary":
+        return Dictionary(entry for entry in self.entries if entry.role != Role.SIDE)
+
+    def named(self, label: str, kinds: Collection[Kind] = tuple(Kind)) -> Entry | None:
+        return next((entry for entry in self._named.get(label_key(label), ()) if entry.kind in kinds), None)
+
+    def match(self, label: str, kinds: Collection[Kind], page: str = "") -> Entry | None:
+        """By name; else by cue; else by the name that the label ends in, for entries with no cues."""
+        named = self.named(label, kinds) or self._named_in_part(label, kinds)
+        sharing = [entry for entry in self._named.get(label_key(label), ()) if named and entry.kind == named.kind]
+        if named and "(" not in label and len(sharing) < 2:
+            return named
+        holding = self.cued(label, kinds, page)
+        # A word in brackets overrules the name where it breaks that attribute's own cues: 参加申込締切(発表者).
+        is_overruled = not named or (_QUALIFIER.search(label) and named.cues and named not in holding)
+        if holding and (is_overruled or holding[0].role == Role.SIDE or holding[0] in sharing):
+            return holding[0]
+        if named:
+            return named
+        endings = (entry for key in head_keys(label) for entry in self._named.get(key, ()))
+        return next(
+            (entry for entry in endings if entry.kind in kinds and not entry.cues and self._allows(entry, label)), None
+        )
+
+    def _named_in_part(self, label: str, kinds: Collection[Kind]) -> Entry | None:
+        """ "Date and venue" names a date and a place at once."""
+        parts = _CONJUNCTION.split(label) if len(label) < 30 else []
+        if len(parts) != 2 or not all(self.named(part) for part in parts):
+            return None
+        typed = (self.named(part, [kind for kind in kinds if kind != Kind.TEXT]) for part in parts)
+        return next((entry for entry in typed if entry and entry.role == Role.HEADLINE), None)
+
+    def cued(self, label: str, kinds: Collection[Kind], page: str = "") -> list[Entry]:
+        return [entry for entry in self._cues.holding(label, kinds, page) if self._allows(entry, label)]
+
+    def _allows(self, entry: Entry, label: str) -> bool:
+        return not entry.refused or (entry.key, label_key(label)) not in self._refused
+
+    def side_for(self, heading: str, kind: Kind, page: str = "") -> Entry | None:
+        return next((entry for entry in self._cues.holding(heading, (kind,), page) if entry.role == Role.SIDE), None)
+
+    def spoken_of(self, clause: str, kind: Kind, page: str = "") -> Entry | None:
+        return next(self._sentence_cues.holding(clause, (kind,), page), None)
+
+    def may_speak_of(self, sentence: str, entry: Entry) -> bool:
+        """For going through every sentence of a page, where tagging them all would double the time."""
+        letters = sentence.lower()
+        return any(cue.may_hold(letters) for cue in self._own_sentence_cues[entry.key])
+
+    def name_within(self, text: str, entry: Entry) -> tuple[int, int] | None:
+        """Where a sentence words one of the entry's names; the longest."""
+        words = [word for word in split_words(text.replace("〆", "締")) if word.part != "function"]
+        spans = (
+            (first.start, last.end)
+            for size in range(5, 0, -1)
+            for first, last in zip(words, words[size - 1 :], strict=False)
+            if last.end - first.start < 50 and (size > 1 or not text.isascii())
+        )
+        return next((span for span in spans if entry in self._named.get(label_key(text[span[0] : span[1]]), ())), None)

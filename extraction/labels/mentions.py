@@ -1,0 +1,197 @@
+"""A page's dates, with struck and extended ones folded into the date that replaced them."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from extraction.page.document import Document, Run, Span
+from extraction.page.phrases import without_asides
+from extraction.values.date_grammar import MONTHS, Written, find_dates
+
+EXTENDED = re.compile(
+    r"(?i)\b(?:exten(?:ded(?! abstract| paper| version)|sion)|postponed|new(?: deadline|(?=:)))\b|延長|延期|に変更"
+)
+FILLER = re.compile(
+    r"(?i)\b(?:extended|extension|postponed|changed|moved|updated?|new|now|final(?=\W*(?:ext|dead|$))|firm|hard|strict"
+    r"|(?<=firm )deadline|(?<=hard )deadline|(?<=extended )deadline|(?<=final )deadline"
+    r"|further|again|closed|passed|tentative|to|till|until|from|on|by)\b"
+    r"|再?延長(?:しました|後)?|締め?切りました|必着|厳守|予定|まで|から|より|\d{4}年|[\W_]"
+)
+# An extension's own words: "(extended by one week, to 9 May)", "※締切を9日に変更しました".
+_ABOUT_EXTENSION = re.compile(
+    r"(?i)\b(?:the|deadline|has|been|is|a|one|two|weeks?|days?)\b|締め?切り?|〆切|期限|変更|いたしました|しました|[をにはへ]"
+)
+_ARROW = re.compile(r"→|⇒|➔|➡|⟶|->|=>|>>")
+_MOVED_FROM = re.compile(r"(?i)\b(?:was|originally|previously|formerly|(?:extended|postponed|moved|changed) from)\W*$")
+_MONTH = f"(?:{'|'.join(month[:3] for month in MONTHS)})[a-z]{{0,6}}\\.?"
+_DAYS, _YEAR = r"\d\d?(?:st|nd|rd|th)?(?: ?- ?\d\d?)?", r"(?:19|20)\d\d"
+# One date set on several lines, as on a calendar leaf, or a range that goes on in the next line.
+_BROKEN_DATE = re.compile(
+    rf"\n(?:(?:{_MONTH}\s{_DAYS}|{_DAYS}\s{_MONTH})(?:,?\s{_YEAR})?(?=\n)|{_YEAR}年?\n(?=\d\d?[./月]\d)"
+    r"|(?=~ ?\d|\d\d?日 ?\())",
+    re.I,
+)
+_MIGHT_HOLD_DATE = re.compile(
+    r"\d|TB|tb|T\.B|[Tt]o [Bb]e|TO BE|[Ss]oon|SOON|未定|調整中|[Ee]arly|[Mm]id|[Ll]ate|[Ee]nd of"
+)
+
+
+@dataclass(slots=True, eq=False)
+class Mention:
+    span: Span
+    """The current date's words."""
+    extent: Span
+    """Those, with the dates that it replaced."""
+    written: Written
+    struck: bool = False
+    replaced: list[Written] = field(default_factory=list)
+
+
+def find_mentions(document: Document) -> list[Mention]:
+    mentions: list[Mention] = []
+    for line in _lines(document):
+        if _MIGHT_HOLD_DATE.search(document.folded, *line):
+            for mention in _mentions_in(document, line):
+                if not (mentions and _absorb(document, mentions, mention)):
+                    mentions.append(mention)
+    return mentions
+
+
+def _lines(document: Document) -> Iterator[Span]:
+    joints = {
+        offset
+        for match in _BROKEN_DATE.finditer(document.folded)
+        for offset in range(min(match.start() + 2, match.end()), match.end() + 1)
+    }
+    start = 0
+    for block, following in zip(document.blocks, [*document.blocks[1:], None], strict=False):
+        if following is None or following.start not in joints:
+            yield Span(start, block.end)
+            start = following.start if following else 0
+
+
+def is_filler(text: str) -> bool:
+    return not FILLER.sub("", text)
+
+
+def _mentions_in(document: Document, where: Span) -> list[Mention]:
+    line, runs = document.folded_of(where).replace("\n", " "), document.runs_in(where)
+    struck = _struck_spans(runs, where.end)
+    if not struck:
+        return _read(document, line, where.start)
+    masked, parted = list(line), _parted(line, [run.start - where.start for run in runs[1:]])
+    for span in struck:
+        masked[span.start - where.start : span.end - where.start] = " " * span.length
+    live = _read(document, "".join(masked), where.start)
+    if not any(mention.written.first for mention in live):
+        # With nothing in its place, a strike only says that the day has passed.
+        found = _read(document, parted, where.start)
+        for mention in found:
+            mention.struck = any(run.style.struck for run in document.runs_in(mention.span))
+        return found
+    found = list(live)
+    for span in struck:
+        gone = [
+            m
+            for m in _read(document, parted[span.start - where.start : span.end - where.start], span.start)
+            if m.written.first
+        ]
+        nearest = bisect_left(live, span.start, key=lambda mention: mention.span.end + 3)
+        host = next((m for m in live[nearest : nearest + 1] if m.span.start - 3 <= span.end), None)
+        if host and host.written.first and not gone:
+            day = host.written.last or host.written.first
+            for number in re.findall(r"(?<![\d:])\d\d?(?![\d:])", document.folded_of(span)):
+                host.replaced.append(Written(0, 0, replace(day, day=int(number), weekday=None)))
+            host.extent = Span(min(host.extent.start, span.start), max(host.extent.end, span.end))
+        for mention in gone:
+            mention.struck = True
+        found += gone
+    return sorted(found, key=lambda mention: mention.span.start)
+
+
+def _parted(line: str, cuts: list[int]) -> str:
+    """<s>3 May 2027</s><s>10 May 2027</s> glues a year to a day. The year gives up its digits to keep offsets."""
+    for cut in cuts:
+        if re.fullmatch(r"\D(?:19|20)\d{3}", line[max(cut - 5, 0) : cut + 1]):
+            line = f"{line[: cut - 4]}    {line[cut:]}"
+    return line
+
+
+def _read(document: Document, text: str, offset: int) -> list[Mention]:
+    found = []
+    for written in find_dates(text, japanese=document.japanese):
+        span = Span(offset + written.start, offset + written.end)
+        found.append(Mention(span, span, written))
+    return found
+
+
+def _struck_spans(runs: list[Run], end: int) -> list[Span]:
+    spans: list[Span] = []
+    for run in runs:
+        if run.style.struck and run.start < end:
+            start = spans.pop().start if spans and spans[-1].end == run.start else run.start
+            spans.append(Span(start, min(run.end, end)))
+    return spans
+
+
+def _absorb(document: Document, mentions: list[Mention], later: Mention) -> bool:
+    """Fold two neighbouring dates into one mention, where one replaces the other."""
+    earlier = mentions[-1]
+    if later.extent.start - earlier.extent.end > 60 or not earlier.written.first or not later.written.first:
+        return False
+    between = document.folded[earlier.extent.end : later.extent.start]
+    line_end = document.block_at(later.span.start).end
+    after = document.folded[later.span.end : min(later.span.end + 24, line_end)]
+    is_extension = EXTENDED.search(between + after) and 0 < (_day_of_year(later) - _day_of_year(earlier)) % 372 <= 45
+    if is_extension:
+        after = _ABOUT_EXTENSION.sub("", after)
+    if not is_filler((_ABOUT_EXTENSION if is_extension else _MOVED_FROM).sub("", between)):
+        return False
+    if not _share_cell(document, earlier, later):
+        return False
+    if _MOVED_FROM.search(between) or (later.struck and not earlier.struck):
+        current, old = earlier, later
+    elif (
+        is_extension
+        or earlier.struck
+        or _ARROW.search(between)
+        or EXTENDED.search(between)
+        or EXTENDED.search(after)
+        or _MOVED_FROM.search(document.folded[max(earlier.span.start - 20, 0) : earlier.span.start])
+    ):
+        current, old = later, earlier
+    else:
+        return False
+    # A label after the date makes its line an entry of its own.
+    if "\n" in between and (current.struck or not is_filler(without_asides(after))):
+        return False
+    # An extension moves a date later, whichever is written first.
+    if (
+        current.struck == old.struck
+        and not _ARROW.search(between)
+        and 0 < (_day_of_year(old) - _day_of_year(current)) % 372 < 100
+    ):
+        current, old = old, current
+    # The longer list is the one that grows, so that a long chain is not copied at each link.
+    shorter, current.replaced = sorted((current.replaced, old.replaced), key=len)
+    current.replaced += [*shorter, old.written]
+    current.extent = Span(min(earlier.extent.start, later.extent.start), max(earlier.extent.end, later.extent.end))
+    mentions[-1] = current
+    return True
+
+
+def _day_of_year(mention: Mention) -> int:
+    day = mention.written.last or mention.written.first
+    return day.month * 31 + day.day if day else 0
+
+
+def _share_cell(document: Document, earlier: Mention, later: Mention) -> bool:
+    """Two cells of a row are two columns, unless the second says that it extends the first."""
+    first, second = (document.block_at(mention.span.start) for mention in (earlier, later))
+    apart = first.node.closest("td", "th") is not second.node.closest("td", "th")
+    return not apart or bool(
+        EXTENDED.search(document.folded_of(second.span))
+        and not later.replaced
+        and first.node.closest("tr") is second.node.closest("tr")
+    )

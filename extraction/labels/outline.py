@@ -1,0 +1,274 @@
+"""Label candidates: words set as the name of what follows them. No dictionary is used here."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import pairwise
+
+from extraction.page.document import Block, Document, Node, Span
+from extraction.page.phrases import is_prose, stripped, trimmed, without_asides
+from extraction.page.tables import Grids
+from extraction.page.words import has_japanese, width
+from extraction.values.date_grammar import find_dates
+from extraction.values.quantities import find_amounts
+
+MAX_WIDTH = 64
+
+_COLON = re.compile(r"(?<!\d):|:(?!\d)")
+_NEXT_PAIR = re.compile(r"(?:\s[|/•·]\s|;\s|(?<!\s)\s\s)\s*+(?=[^\W\d][^:|;/\d]{1,24}:\s?\S)")
+_BRACKETED = re.compile(r"[^\w【\[]*[【\[<《〈]([^】\]>》〉]{2,30})[】\]>》〉]")
+_SPACED = re.compile(r"[\W\d]*?((?:[\u3400-\u9fff][ \u3000]+){1,3}[\u3400-\u9fff]|[^\s\d]{2,14})(?:\u3000|  )\s*(?=\S)")
+_TWO_LETTERS = re.compile(r"[^\W\d]\s*[^\W\d]")
+_ADDRESS_OR_STOP = re.compile(r"://|@|[a-z]{3}\. \w")
+_MARKED = re.compile(r"[■□◆◇●○◎★☆▼▽#=]|\d\d?\.\s?\D")
+
+
+class Form(StrEnum):
+    HEADING = "heading"
+    PLAIN_LINE = "plain line"
+    """A short line with nothing to mark it out; only a known name makes it a label."""
+    UNMARKED = "unmarked"
+    LEAD = "lead"
+    CELL = "cell"
+
+
+@dataclass(slots=True)
+class Label:
+    span: Span
+    value: Span
+    form: Form
+    fallback: Span | None = None
+    """What stands for the value, where that is empty."""
+    rank: float = 0
+    """A heading governs the text up to the next of its rank or higher."""
+
+
+class Outline:
+    """A page's labels in page order, and which headings govern each place."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.grids = Grids()
+        self.labels = [label for block in document.blocks if block.node.chrome != "nav" for label in self._of(block)]
+        self._headings = [label for label in self.labels if label.rank]
+        self._parents: list[int] = []
+        self._close_sections()
+        self._extend_leads()
+        self._starts = [heading.span.start for heading in self._headings]
+
+    def headings_over(self, offset: int) -> list[Label]:
+        """Innermost first."""
+        found = []
+        index = bisect_right(self._starts, offset) - 1
+        while index >= 0:
+            if self._headings[index].value.holds(offset):
+                found.append(self._headings[index])
+            index = self._parents[index]
+        return found
+
+    def _of(self, block: Block) -> Iterator[Label]:
+        document = self.document
+        whole = trimmed(document, block.span)
+        if (
+            not whole.length
+            or (block.node.tag == "button" and not self._folds(block))
+            or (document.is_linked(whole) and not block.heading_level and not self._folds(block))
+        ):
+            return
+        if leads := list(self._leads(block, whole)):
+            yield from leads
+        # A heading's second line, often a subtitle or a row of buttons, opens no section of its own.
+        if (
+            (tagged := block.node.closest("h1", "h2", "h3", "h4", "h5", "h6"))
+            and tagged.start < block.start
+            and tagged.span.length < 120
+        ):
+            return
+        if not _is_name(document.folded_of(whole)) and not (block.heading_level and whole.length < 200):
+            return
+        if not leads and (value := self._beside(block)):
+            yield Label(whole, value, Form.CELL)
+        elif (rank := self._rank(block, whole)) and (block.heading_level or not leads):
+            yield Label(whole, Span(block.end, block.end), Form.HEADING if rank > 0.1 else Form.PLAIN_LINE, rank=rank)
+
+    def _folds(self, block: Block) -> bool:
+        return "collapse" in " ".join(block.runs[0].node.attributes.values())
+
+    def _leads(self, block: Block, whole: Span) -> Iterator[Label]:
+        """Labels that open a line, as in "Venue: Kobe", and any more pairs on that line."""
+        document = self.document
+        has_colon = document.folded.find(":", whole.start, block.end) >= 0
+        cuts = list(_NEXT_PAIR.finditer(document.folded, whole.start, block.end)) if has_colon else []
+        cuts = [cut for cut in cuts if ":" in document.folded[max(block.start, cut.start() - 200) : cut.start()]]
+        starts, ends = [block.start, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), block.end]
+        for part in map(Span, starts, ends):
+            if end := self._lead_end(part):
+                name, value = trimmed(document, Span(part.start, end)), stripped(document, Span(end, part.end))
+                if re.search(r"\w", document.folded_of(value)) and _is_name(document.folded_of(name)):
+                    yield Label(name, value, Form.LEAD)
+
+    def _lead_end(self, part: Span) -> int | None:
+        document = self.document
+        text = document.folded_of(part)[:200]
+        if bracketed := _BRACKETED.match(text):
+            return part.start + bracketed.end(1)
+        colon = next(
+            (
+                match
+                for match in _COLON.finditer(text)
+                if text.count("(", 0, match.end()) <= text.count(")", 0, match.end())
+            ),
+            None,
+        )
+        if colon and not text.startswith("//", colon.end()) and _is_name(text[: colon.start()]):
+            return part.start + colon.start()
+        if has_japanese(text[:8]) and (spaced := _SPACED.match(document.words_of(part)[:60])):
+            return part.start + spaced.end(1) if len(text.split()) > len(spaced[1].split()) else None
+        runs = document.lettered_runs(part)
+        plain = next((run for run in runs if not run.style.bold), None)
+        if plain and runs[0].style.bold and not re.match(r"\s*[a-z,(ぁ-ん]", document.folded[plain.start : plain.end]):
+            return plain.start
+        if (
+            len(text) < 40
+            and not text.replace(" ", "").isalpha()
+            and (amounts := find_amounts(text))
+            and re.fullmatch(r"[^\d(【\[]{4,}", text[: amounts[0].start])
+        ):
+            return part.start + amounts[0].start if amounts[-1].end > len(text) - 6 else None
+        counted = re.fullmatch(r"([A-Z][A-Za-z]{3,9}) \d{1,2}(?:(?:-| to )\d{1,2})?", text)
+        return part.start + counted.end(1) if counted else None
+
+    def _beside(self, block: Block) -> Span | None:
+        """The value of a term or a table's head cell."""
+        holder = block.node.closest("dt", "td", "th")
+        if holder is None or holder.span.length > block.span.length + 1:
+            return None
+        if holder.tag == "dt":
+            end = holder.end
+            for following in self.document.blocks[block.index + 1 : block.index + 60]:
+                if not (detail := following.node.closest("dd")) or detail.parent is not holder.parent:
+                    break
+                end = max(end, detail.end)
+            return stripped(self.document, Span(holder.end, end)) if end > holder.end else None
+        grid = self.grids.of(holder)
+        if grid is None:
+            return None
+        right = grid.right_of(holder)
+        in_head_row = holder.tag == "th" and all(cell.tag == "th" for cell in right) and (right or grid.left_of(holder))
+        if in_head_row and (below := grid.below(holder)):
+            return below.span
+        opens_pair = not grid.left_of(holder) or holder.tag == "th" or self.document.folded[block.end - 1] == ":"
+        if right and opens_pair and right[0].start > holder.start:
+            cells = right[:1] if any(cell.tag == "th" for cell in right) else right
+            return stripped(self.document, Span(cells[0].start, max(cell.end for cell in cells)))
+        return None
+
+    def _rank(self, block: Block, whole: Span) -> float:
+        document = self.document
+        text, size = document.folded_of(block.span), document.relative_size(whole)
+        if level := block.heading_level:
+            return 10 - level + min(size, 4) / 100
+        in_item = block.node.tag == "li" and block.node.span.length <= block.span.length + 1
+        # "3 cups of flour" and "9 May" are values, however they are set.
+        if re.match(r"\d+[ :/]\S* ?[a-z\d(]", text) or any(
+            date.end - date.start > len(text) / 2 for date in find_dates(text)
+        ):
+            return 0
+        if size >= 1.15:
+            return 5.5 + min(size, 2.5)
+        following = document.blocks[block.index + 1] if block.index + 1 < len(document.blocks) else None
+        underlined = following and re.fullmatch(r"[-=*~_]{4,}", document.folded_of(following.span))
+        shouts = text.isupper() and len(text) > 5 and not has_japanese(text)
+        if not in_item and (
+            underlined or shouts or _BRACKETED.fullmatch(text) or (has_japanese(text) and _MARKED.match(text))
+        ):
+            return 3 + document.is_bold(whole) / 2
+        if document.is_bold(whole):
+            return 1.5 if in_item else 3 - text.endswith(":") / 2
+        if text.endswith(":") or block.node.tag in ("summary", "legend", "caption"):
+            return 1
+        return 0.1 if not in_item and width(text) <= 36 and following else 0
+
+    def _close_sections(self) -> None:
+        document = self.document
+        ends = [len(document.text)] * len(self._headings)
+        open_sections: list[int] = []
+        for index, heading in enumerate(self._headings):
+            block = document.block_at(heading.span.start)
+            while open_sections and self._headings[open_sections[-1]].rank <= heading.rank + 0.004:
+                ends[open_sections.pop()] = block.start
+            self._parents.append(open_sections[-1] if open_sections else -1)
+            earlier = next(
+                (h for h in reversed(self._headings[max(index - 40, 0) : index]) if h.rank >= heading.rank), None
+            )
+            ends[index] = self._container_end(block, earlier)
+            heading.value = Span(block.end, ends[index])
+            open_sections.append(index)
+        for heading, end in zip(self._headings, ends, strict=True):
+            end = self._chrome_change(Span(heading.value.start, min(end, heading.value.end)))
+            heading.value = stripped(document, Span(heading.value.start, max(end, heading.value.start)))
+        # The paper's rule: an attribute with an empty instance takes the next attribute with its instance.
+        for heading, following in pairwise(self._headings):
+            is_next = document.block_at(following.span.start).index == document.block_at(heading.span.start).index + 1
+            if (
+                not heading.value.length
+                and is_next
+                and following.value.length
+                and heading.form == following.form == Form.HEADING
+            ):
+                heading.fallback = Span(following.span.start, following.value.end)
+
+    def _container_end(self, block: Block, earlier: Label | None) -> int:
+        """A section stays within the element that holds its list, or that it shares with an earlier heading."""
+        for node in block.node.lineage():
+            if node.end <= block.end + 1:
+                continue
+            is_whole = node.tag in ("section", "article", "li", "td", "dd", "details", "fieldset", "aside", "main")
+            if is_whole or (earlier and node.start <= earlier.span.start) or _has_list_after(node, block.end):
+                return node.end
+        return len(self.document.text)
+
+    def _chrome_change(self, span: Span) -> int:
+        """Where a section runs out into the footer. Only its last lines are looked at."""
+        if span.length <= 0:
+            return span.end
+        own = self.document.block_at(span.start).node.chrome
+        block = self.document.block_at(span.end - 1)
+        while block.start > span.start and block.node.chrome not in (own, ""):
+            block = self.document.blocks[block.index - 1]
+        return min(span.end, block.end)
+
+    def _extend_leads(self) -> None:
+        """A lead's value runs on over the next lines of its paragraph, up to the next label."""
+        document = self.document
+        marked = {document.block_at(label.span.start) for label in self.labels if label.form != Form.PLAIN_LINE}
+        for label in self.labels:
+            block = document.block_at(label.span.start)
+            if label.form == Form.LEAD and label.value.end >= block.end:
+                for following in document.blocks[block.index + 1 : block.index + 30]:
+                    inside = block.node.tag == "li" and following.end <= block.node.end
+                    if not inside and (following.after_gap or following in marked):
+                        break
+                    label.value = Span(label.value.start, following.end)
+
+
+def _is_name(text: str) -> bool:
+    if len(text) > 4 * MAX_WIDTH:
+        return False
+    bare = without_asides(text)
+    has_word = width(bare) <= MAX_WIDTH and bool(_TWO_LETTERS.search(bare))
+    return has_word and not is_prose(text) and not _ADDRESS_OR_STOP.search(bare)
+
+
+def _has_list_after(node: Node, offset: int) -> bool:
+    pending = [child for child in node.children[-40:] if child.start > offset]
+    for _ in range(200):
+        if not pending:
+            break
+        child = pending.pop()
+        if child.tag in ("ul", "ol") and len(child.children) > 2 and child.span.length > 60:
+            return True
+        pending += child.children[:20]
+    return False

@@ -1,0 +1,198 @@
+"""A page as a reader sees it: one text, cut into blocks (lines) of styled runs, over a tree of nodes."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from extraction.page.style import DEFAULT_SIZE, Style
+from extraction.page.words import fold, is_japanese
+
+_HEADING_TAGS = {f"h{level}": level for level in range(1, 7)}
+
+_LETTER = re.compile(r"\w")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    def holds(self, offset: int) -> bool:
+        return self.start <= offset < self.end
+
+    def overlaps(self, other: Span) -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """A shown element, and the part of the text that it holds."""
+
+    id: int
+    tag: str
+    attributes: dict[str, str]
+    parent: Node | None = field(repr=False)
+    start: int
+    end: int = 0
+    chrome: str = ""
+    """nav, footer or aside, where the element lies in one."""
+    children: list[Node] = field(default_factory=list, repr=False)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+    def lineage(self) -> Iterator[Node]:
+        node: Node | None = self
+        while node:
+            yield node
+            node = node.parent
+
+    def closest(self, *tags: str) -> Node | None:
+        node: Node | None = self
+        while node and node.tag not in tags:
+            node = node.parent
+        return node
+
+
+class Origin(NamedTuple):
+    """Where a run's characters start in the element tree."""
+
+    element_id: int
+    in_tail: bool
+    offset: int
+
+
+@dataclass(slots=True)
+class Run:
+    start: int
+    end: int
+    style: Style
+    node: Node
+    linked: bool
+    origin: Origin
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """A paragraph, a cell or a line that <br> or <pre> cuts."""
+
+    index: int
+    start: int
+    end: int
+    node: Node
+    runs: list[Run]
+    after_gap: bool
+    """A blank line or the start of an element lies before it."""
+    span: Span = field(init=False)
+    heading_level: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.span = Span(self.start, self.end)
+        heading = self.runs[0].node.closest(*_HEADING_TAGS)
+        self.heading_level = _HEADING_TAGS[heading.tag] if heading else 0
+
+
+@dataclass(eq=False)
+class Document:
+    text: str
+    blocks: list[Block]
+    nodes: list[Node]
+    title: str
+    meta: dict[str, str]
+    json_ld: list[Any]
+    base_url: str
+
+    @cached_property
+    def folded(self) -> str:
+        """The text with one spelling for digits, dashes and spaces. Offsets are the same."""
+        return fold(self.text)
+
+    @cached_property
+    def japanese(self) -> bool:
+        return is_japanese(self.text)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return [run for block in self.blocks for run in block.runs]
+
+    @cached_property
+    def body_size(self) -> float:
+        """The size in which most of the text is set."""
+        sizes: Counter[float] = Counter()
+        for run in self.runs:
+            sizes[run.style.size] += run.end - run.start
+        return max(sizes.most_common(1)[0][0], 1.0) if sizes else DEFAULT_SIZE
+
+    @cached_property
+    def _block_starts(self) -> list[int]:
+        return [block.start for block in self.blocks]
+
+    @cached_property
+    def _run_starts(self) -> list[int]:
+        return [run.start for run in self.runs]
+
+    @cached_property
+    def _lettered(self) -> dict[Span, list[Run]]:
+        return {}
+
+    def block_at(self, offset: int) -> Block:
+        return self.blocks[max(bisect_right(self._block_starts, offset) - 1, 0)]
+
+    def blocks_in(self, span: Span) -> list[Block]:
+        if span.length <= 0 or not self.blocks:
+            return []
+        found = self.blocks[self.block_at(span.start).index : self.block_at(span.end - 1).index + 1]
+        return found[1:] if found[0].end <= span.start else found
+
+    def runs_in(self, span: Span) -> list[Run]:
+        first = max(bisect_right(self._run_starts, span.start) - 1, 0)
+        return [run for run in self.runs[first : bisect_right(self._run_starts, span.end - 1)] if run.end > span.start]
+
+    def words_of(self, span: Span) -> str:
+        """The span as the page words it."""
+        return self.text[span.start : span.end]
+
+    def folded_of(self, span: Span) -> str:
+        return self.folded[span.start : span.end]
+
+    def unstruck_of(self, span: Span) -> str:
+        """The span as the page words it, with spaces where it is struck out in part."""
+        struck = [run for run in self.runs_in(span) if run.style.struck]
+        if not struck or all(run.style.struck for run in self.lettered_runs(span)):
+            return self.words_of(span)
+        letters = list(self.words_of(span))
+        for run in struck:
+            start, end = max(run.start, span.start) - span.start, min(run.end, span.end) - span.start
+            letters[start:end] = " " * (end - start)
+        return "".join(letters)
+
+    def lettered_runs(self, span: Span) -> list[Run]:
+        """The runs that give the span a letter or a digit; a colon is often styled apart from its label."""
+        if span not in self._lettered:
+            self._lettered[span] = [
+                run
+                for run in self.runs_in(span)
+                if _LETTER.search(self.text, max(run.start, span.start), min(run.end, span.end))
+            ]
+        return self._lettered[span]
+
+    def relative_size(self, span: Span) -> float:
+        return min((run.style.size for run in self.lettered_runs(span)), default=0) / self.body_size
+
+    def is_bold(self, span: Span) -> bool:
+        runs = self.lettered_runs(span)
+        return bool(runs) and all(run.style.bold for run in runs)
+
+    def is_linked(self, span: Span) -> bool:
+        runs = self.lettered_runs(span)
+        return bool(runs) and all(run.linked for run in runs)

@@ -1,0 +1,179 @@
+"""Lays an element tree out as a Document."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import cast
+
+from extraction.page.document import Block, Document, Node, Origin, Run
+from extraction.page.markup import Element, Markup
+from extraction.page.reveal import is_revealed, text_length
+from extraction.page.style import Cascade, Style
+
+_SPACES = re.compile(r"[\t\r\n][ \t\r\n]*| [ \t\r\n]+")
+_INVISIBLE = " \t\r\n\xa0\u3000\u200b\ufeff"
+# A line break in the source between two Japanese characters is not a space to a reader.
+_JAPANESE_WRAP = re.compile(r"(?<=[\u3001-\u9fff，．]) *\n[ \t\r\n]*(?=[\u3001-\u9fff])")
+_HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "th", "dt")
+_CHROME_TAGS = {"nav": "nav", "footer": "footer", "aside": "aside"}
+_CHROME_ROLES = {"navigation": "nav", "menu": "nav", "contentinfo": "footer", "complementary": "aside"}
+_CHROME_NAME = re.compile(
+    r"(?:^| )(?:site|main|page|global|top|g)?[_-]?"
+    r"(?:(?P<nav>nav|navbar|navi|navigation|menu|breadcrumbs?|toc|dropdown-menu)|(?P<footer>footer|copyright)"
+    r"|(?P<aside>sidebar|comments|comment-list))(?= |$)"
+)
+
+
+def lay_out(markup: Markup, sheets: Mapping[str, str] | None = None) -> Document:
+    """`sheets` holds the text of linked stylesheets, by absolute URL."""
+    return Layout(markup, Cascade(markup, sheets or {})).document
+
+
+class Layout:
+    """One walk over the tree. `revealed` lists hidden elements that were read as shown."""
+
+    def __init__(self, markup: Markup, cascade: Cascade) -> None:
+        self.revealed: list[Element] = []
+        self._cascade = cascade
+        self._ids = {element: element_id for element_id, element in enumerate(markup.elements)}
+        self._page_length = text_length(markup.root)
+        self._jumps = {href[1:] for link in markup.root.iter("a") if (href := link.get("href", "")).startswith("#")}
+        self._parts: list[str] = []
+        self._length = 0
+        self._blocks: list[Block] = []
+        self._nodes: list[Node] = []
+        self._runs: list[Run] = []
+        self._after_gap = True
+        self._unstarted: list[Node] = []
+        self._boxes: list[Node] = []
+        self._visit(markup.root, None, Style(), linked=False)
+        title = markup.root.find("head/title")
+        metas = markup.root.iter("meta")
+        self.document = Document(
+            text="".join(self._parts),
+            blocks=self._blocks,
+            nodes=self._nodes,
+            title=" ".join((title.text or "").split()) if title is not None else "",
+            meta={(m.get("property") or m.get("name") or "").lower(): m.get("content", "").strip() for m in metas},
+            json_ld=markup.json_ld(),
+            base_url=markup.base_url,
+        )
+
+    def _visit(self, element: Element, parent: Node | None, inherited: Style, *, linked: bool) -> None:
+        element_id = self._ids[element]
+        style = self._cascade.compute(element_id, element, inherited)
+        if style.display == "none":
+            if element.tag in ("head", "script", "style", "noscript") or not is_revealed(
+                element, self._page_length, self._jumps
+            ):
+                return
+            self.revealed.append(element)
+            style = style._replace(display="block")
+        if element.tag == "br":
+            blank_line = not self._runs
+            self._end_line()
+            self._after_gap = blank_line
+            return
+        attributes = cast("dict[str, str]", dict(element.items()))
+        node = Node(element_id, str(element.tag), attributes, parent, self._length)
+        node.chrome = (parent.chrome if parent else "") or self._chrome(element, attributes)
+        self._nodes.append(node)
+        if parent:
+            parent.children.append(node)
+        is_box = style.display in ("block", "flex") or parent is None
+        self._set_apart(style, is_box)
+        if is_box:
+            self._boxes.append(node)
+        self._unstarted.append(node)
+        linked = linked or (node.tag == "a" and "href" in attributes)
+        text = _wording_of(element) if node.tag == "img" else element.text
+        if text:
+            self._write(text, node, style, linked, element_id, in_tail=False)
+        for child in element:
+            self._visit(child, node, style, linked=linked)
+            if tail := child.tail:
+                self._write(tail, node, style, linked, self._ids[child], in_tail=True)
+        self._set_apart(style, is_box)
+        if is_box:
+            self._boxes.pop()
+        if self._unstarted and self._unstarted[-1] is node:
+            self._unstarted.pop()
+            node.end = node.start = self._length
+        else:
+            node.end = max(self._runs[-1].end if self._runs else self._blocks[-1].end, node.start)
+
+    def _set_apart(self, style: Style, is_box: bool) -> None:
+        if is_box:
+            self._end_line()
+            self._after_gap = True
+        elif style.display == "spaced" and self._runs and not self._parts[-1].endswith(" "):
+            self._parts[-1] += " "
+            self._length += 1
+            self._runs[-1].end += 1
+
+    def _chrome(self, element: Element, attributes: dict[str, str]) -> str:
+        kind = _CHROME_TAGS.get(str(element.tag)) or _CHROME_ROLES.get(attributes.get("role", ""))
+        named = (
+            _chrome_named(attributes.get("class", ""), attributes.get("id", "")) if attributes and not kind else None
+        )
+        if not (kind := kind or named):
+            return ""
+        length = text_length(element)
+        # A box called "menu" may hold the key facts.
+        if named == "nav" and sum(map(text_length, element.iter("a"))) < 0.3 * length:
+            kind = "aside"
+        # An unclosed <nav> swallows the page.
+        return kind if length < 0.6 * self._page_length else ""
+
+    def _write(self, raw: str, node: Node, style: Style, linked: bool, element_id: int, in_tail: bool) -> None:
+        if not self._runs and not style.keeps_lines and raw.isspace():
+            return
+        offset = 0
+        for number, line in enumerate(raw.split("\n") if style.keeps_lines else [raw]):
+            if number:
+                blank_line = not self._runs
+                self._end_line()
+                self._after_gap = blank_line
+            text = line.replace("\t", "  ") if style.keeps_lines else _collapsed(line)
+            if not self._runs:
+                text = text if text.strip(_INVISIBLE) else ""
+                text = text.lstrip()
+            elif not style.keeps_lines and self._parts[-1].endswith(" "):
+                text = text.lstrip(" ")
+            if text:
+                for unstarted in self._unstarted:
+                    unstarted.start = self._length
+                self._unstarted.clear()
+                origin = Origin(element_id, in_tail, offset)
+                self._runs.append(Run(self._length, self._length + len(text), style, node, linked, origin))
+                self._parts.append(text)
+                self._length += len(text)
+            offset += len(line) + 1
+
+    def _end_line(self) -> None:
+        if not self._runs:
+            return
+        start = self._runs[0].start
+        line = "".join(self._parts[-len(self._runs) :])
+        end = start + len(line.rstrip(_INVISIBLE))
+        self._blocks.append(Block(len(self._blocks), start, end, self._boxes[-1], self._runs, self._after_gap))
+        self._parts.append("\n")
+        self._length += 1
+        self._runs = []
+
+
+def _wording_of(image: Element) -> str:
+    """A picture that is all of a heading says what its alt text says."""
+    alt = image.get("alt", "")
+    heading = next(image.iterancestors(*_HEADING_TAGS), None) if 1 < len(alt) < 80 else None
+    return alt if heading is not None and not text_length(heading) else ""
+
+
+def _collapsed(line: str) -> str:
+    return _SPACES.sub(" ", line if line.isascii() or "\n" not in line else _JAPANESE_WRAP.sub("", line))
+
+
+@lru_cache(maxsize=4096)
+def _chrome_named(classes: str, own_id: str) -> str | None:
+    named = _CHROME_NAME.search(f"{classes} {own_id}".lower())
+    return named.lastgroup if named else None

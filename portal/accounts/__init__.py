@@ -1,0 +1,1 @@
+"""Users, and each one's stars, history, saved views and notices."""

@@ -1,0 +1,123 @@
+"""Each person's own things. Every query for them names the user."""
+
+import secrets
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+
+from attrdict.models import Theme
+from extraction.values.places import read_typed_place
+from portal.core import clock
+from portal.store.models import Record
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class Profile(models.Model):
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
+    place = models.CharField(max_length=200, blank=True)
+    zone = models.CharField(max_length=60, blank=True, help_text="Empty to follow the browser.")
+    language = models.CharField(max_length=10, default="en", help_text="For mail and feeds, which have no browser.")
+    wants_mail = models.BooleanField(default=True)
+    news_token = models.CharField(max_length=40, default=new_token, unique=True)
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+    @property
+    def place_value(self) -> dict[str, Any] | None:
+        return read_typed_place(self.place)
+
+
+class Star(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    record = models.ForeignKey(Record, models.CASCADE, related_name="stars")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "record"], name="one_star")]
+
+    def __str__(self) -> str:
+        return str(self.record)
+
+
+class Visit(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    record = models.ForeignKey(Record, models.CASCADE, related_name="+")
+    at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "record"], name="one_visit")]
+
+    def __str__(self) -> str:
+        return str(self.record)
+
+
+class SavedView(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    theme = models.ForeignKey(Theme, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=200)
+    path = models.TextField()
+    query = models.TextField(blank=True)
+    token = models.CharField(max_length=40, default=new_token, unique=True)
+    seen = models.JSONField(default=list, help_text="Ids of the records that have matched so far.")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"{self.path}?{self.query}".rstrip("?")
+
+
+class Notice(models.Model):
+    class Kind(models.TextChoices):
+        MATCH = "match"
+        CHANGE = "change"
+        OVERTAKEN = "overtaken"
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    record = models.ForeignKey(Record, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    about = models.BigIntegerField(default=0, help_text="The change or correction.")
+    view_name = models.CharField(max_length=200, blank=True)
+    at = models.DateTimeField(default=clock.now)
+    read = models.BooleanField(default=False)
+    mailed = models.BooleanField(default=False, db_index=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [models.UniqueConstraint(fields=["user", "record", "kind", "about"], name="told_once")]
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.record}"
+
+
+class SignInLink(models.Model):
+    digest = models.CharField(max_length=64, primary_key=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+
+class SignInAttempt(models.Model):
+    username = models.CharField(max_length=150, db_index=True)
+    at = models.DateTimeField(default=clock.now, db_index=True)
+
+    def __str__(self) -> str:
+        return self.username
+
+
+class Milestone(models.Model):
+    """Something that is done once in a portal's life."""
+
+    name = models.CharField(max_length=40, primary_key=True)
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,1 @@
+"""Saved views, notices, calendars and mail."""

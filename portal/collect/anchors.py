@@ -1,0 +1,106 @@
+"""The anchor-text model over a theme's stored pages."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from attrdict.models import Theme
+from extraction.learn.anchors import AnchorModel, PageWords, Weights, link_words, strongest
+from extraction.page.links import Link
+from portal.core.addresses import page_key
+from portal.core.problems import ProblemError
+from portal.store.models import Contents, Knowledge, Page
+
+MODEL_PAGES = 1500
+KEPT_LINK_WORDS = 400
+KEPT_EXPECTED_WORDS = 40
+POOR_FIT = 0.2
+
+
+@dataclass
+class StoredLink:
+    source: str
+    text: str
+    target: str
+    fit: float
+    expected: list[str]
+
+
+def key_of_link(url: str) -> str | None:
+    with suppress(ProblemError):
+        return page_key(url.partition("#")[0])
+    return None
+
+
+class LinkGraph:
+    """Stored pages and the links between them."""
+
+    def __init__(self, contents: Any) -> None:
+        rows = contents.values_list("page__key", "page__source", "page__record__site", "words", "prominence", "links")
+        self.sources, words, self.sites = {}, {}, {}
+        outgoing = {}
+        for key, source, site, counts, prominence, links in rows.iterator(chunk_size=200):
+            self.sources[key], self.sites[key] = source, site
+            words[key] = PageWords({word: count[0] for word, count in counts.items()}, prominence)
+            outgoing[key] = [(link[1], key_of_link(link[0])) for link in links if not link[3]]
+        self.links = [
+            (key, text, target)
+            for key, links in outgoing.items()
+            for text, target in dict.fromkeys(links)
+            if target in words and target != key
+        ]
+        self._members = defaultdict(list)
+        for key, site in self.sites.items():
+            self._members[site].append(key)
+        linked_sites = {self.sites[target] for _, _, target in self.links}
+        words = {key: counts for key, counts in words.items() if self.sites[key] in linked_sites}
+        self.model = AnchorModel(((link_words(text), target) for _, text, target in self.links), words, self.sites)
+        self.judge = lru_cache(maxsize=None)(self._judge)
+
+    def judged(self) -> Iterator[StoredLink]:
+        for source, text, target in self.links:
+            yield StoredLink(self.sources[source], text, self.sources[target], *self.judge(text, target))
+
+    def _judge(self, text: str, target: str) -> tuple[float, list[str]]:
+        words = link_words(text)
+        fit = self.model.fit(words, target, self._members[self.sites[target]][:200])
+        return round(fit, 3), list(strongest(self.model.expected(words, without=target), 8))
+
+
+def link_graph(theme: Theme) -> LinkGraph:
+    return LinkGraph(Contents.objects.filter(page__theme=theme).order_by("page"))
+
+
+def learn_anchors(theme: Theme) -> dict[str, Any]:
+    """What is kept for following and for the viewer: each link word's expected words, and the links that fit poorly."""
+    web = LinkGraph(Contents.objects.filter(page__theme=theme).order_by("-page")[:MODEL_PAGES])
+    expected = {}
+    for word in web.model.vocabulary[:KEPT_LINK_WORDS]:
+        weights = strongest(web.model.expected(frozenset([word])), KEPT_EXPECTED_WORDS)
+        expected[word] = {other: round(weight, 3) for other, weight in weights.items()}
+    poor = sorted({(target, text) for _, text, target in web.links if web.judge(text, target)[0] < POOR_FIT})
+    return {"expected": expected, "poor": poor}
+
+
+class Expectations:
+    def __init__(self, theme: Theme) -> None:
+        anchors = Knowledge.objects.filter(theme=theme).values_list("anchors", flat=True).first() or {}
+        self._expected: dict[str, Weights] = anchors.get("expected", {})
+        self._poor = {tuple(pair) for pair in anchors.get("poor", ())}
+
+    def of(self, text: str) -> Weights:
+        total: Weights = defaultdict(float)
+        for word in link_words(text):
+            for other, weight in self._expected.get(word, {}).items():
+                total[other] += weight
+        return total
+
+    def fits_poorly(self, link: Link) -> bool:
+        return bool(self._poor) and (key_of_link(link.url), link.text) in self._poor
+
+
+def links_of(page: Page) -> list[Link]:
+    return [Link(*link) for link in Contents.objects.filter(page=page).values_list("links", flat=True).first() or ()]

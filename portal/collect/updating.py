@@ -1,0 +1,104 @@
+"""The closing step of every job: learn the dictionary if that is due, and read again the pages that it touches."""
+
+from collections.abc import Callable, Iterator
+
+from django.db import transaction
+
+from attrdict import building
+from attrdict.models import Theme
+from extraction.labels.candidates import Candidate as Sighting
+from extraction.values.kinds import Kind
+from portal.collect import anchors
+from portal.collect.geocoding import geocode_missing
+from portal.collect.storing import apply_findings
+from portal.core.problems import ProblemError
+from portal.jobs.parsers import Parsers
+from portal.jobs.steps import Work
+from portal.store import reader, rules
+from portal.store.models import Candidate, Knowledge, Page, Record, Tally
+from portal.store.resolving import resolve_fields
+from portal.store.signals import theme_updated
+from portal.store.snapshots import raw_of
+
+SMALL_THEME = 300
+GROWTH_TO_RELEARN = 1.1
+# The commonest labels of a large theme are all in its latest pages.
+LEARN_FROM_PAGES = 20_000
+_BATCH = 200
+
+
+def update_step(work: Work) -> None:
+    theme = work.theme
+    if work.task.options.get("rebuild") or _rebuild_is_due(theme):
+        rebuild(theme)
+    read_stale(theme, work.parsers, work.report)
+    geocode_missing(theme)
+    for record in theme.records.filter(unsettled=True):
+        resolve_fields(record)
+    theme_updated.send(Theme, theme=theme)
+
+
+def rebuild_step(work: Work) -> None:
+    rebuild(work.theme)
+
+
+def rebuild(theme: Theme) -> None:
+    rules.published(theme)
+    pages = _page_count(theme)
+    building.rebuild(theme, _sightings(theme))
+    Knowledge.objects.filter(theme=theme).update(learned_from=pages, anchors=anchors.learn_anchors(theme))
+
+
+def read_stale(theme: Theme, parsers: Parsers, report: Callable[[float], None]) -> None:
+    stale = theme.pages.filter(stale=True)
+    total, done = stale.count(), 0
+    while pages := list(stale.select_related("snapshot", "record")[:_BATCH]):
+        report(min(done / max(total, 1), 1))
+        known = rules.published(theme)
+        calls = ((raw_of(page), known.packed, page.record.site) for page in pages)
+        for page, findings in zip(pages, parsers.each(reader.read, calls), strict=True):
+            _store_findings(theme, page, findings, known)
+        done += len(pages)
+
+
+def read_stale_now(record: Record) -> None:
+    """For the page that someone is looking at. It was read within the time limit once, so no process is spent."""
+    for page in record.pages.filter(stale=True).select_related("snapshot"):
+        known = rules.published(record.theme)
+        _store_findings(record.theme, page, reader.read(raw_of(page), known.packed, record.site), known)
+
+
+@transaction.atomic
+def _store_findings(theme: Theme, page: Page, findings: reader.Findings | ProblemError, known: rules.Rules) -> None:
+    rules.lock(theme)
+    current = Page.objects.filter(pk=page.pk, snapshot=page.snapshot_id, stale=True)
+    if isinstance(findings, ProblemError):
+        current.update(stale=False, problem=findings.stored)
+        return
+    apply_findings(page, findings, is_stale=known.version != rules.published(theme).version)
+    if current.update(name=page.name, year=page.year, found=page.found, stale=page.stale):
+        record = Record.objects.get(pages=page)
+        record.theme = theme
+        resolve_fields(record)
+
+
+def _page_count(theme: Theme) -> int:
+    return Tally.objects.filter(theme=theme).values_list("pages", flat=True).first() or 0
+
+
+def _rebuild_is_due(theme: Theme) -> bool:
+    pages = _page_count(theme)
+    learned_from = Knowledge.objects.filter(theme=theme).values_list("learned_from", flat=True).first() or 0
+    return pages != learned_from and (pages <= SMALL_THEME or pages >= GROWTH_TO_RELEARN * learned_from)
+
+
+def _sightings(theme: Theme) -> Iterator[tuple[int, str, Sighting]]:
+    oldest = (
+        theme.pages.order_by("-pk").values_list("pk", flat=True)[LEARN_FROM_PAGES : LEARN_FROM_PAGES + 1].first() or 0
+    )
+    candidates = Candidate.objects.filter(
+        page__theme=theme, page__gt=oldest, layout__gt=0, page__record__status=Record.Status.LISTED
+    )
+    rows = candidates.order_by().values_list("page", "page__record__site", *Sighting._fields)
+    for page, site, key, text, kind, *measures in rows.iterator(chunk_size=5000):
+        yield page, site, Sighting(key, text, Kind(kind), *measures)

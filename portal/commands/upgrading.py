@@ -1,0 +1,70 @@
+"""Sets the database up, or brings it up to date after a backup."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from portal.jobs.queue import request_update
+from portal.store import reader
+from portal.store.backups import back_up_before
+from portal.store.models import Knowledge
+
+_POSTGRESQL_LOCK = 0x6D79706F
+
+
+def prepare_database() -> None:
+    if _pending(MigrationExecutor(connection)):
+        with _alone():
+            _migrate()
+    _read_again_if_reader_changed()
+
+
+def _pending(executor: MigrationExecutor) -> bool:
+    loader = executor.loader
+    if unknown := [
+        key for key in loader.applied_migrations if key[0] in loader.migrated_apps and key not in loader.disk_migrations
+    ]:
+        raise ImproperlyConfigured(
+            f"The data was written by a newer release ({'.'.join(unknown[0])}). Upgrade my-portal-viewer."
+        )
+    return bool(executor.migration_plan(loader.graph.leaf_nodes()))
+
+
+def _migrate() -> None:
+    executor = MigrationExecutor(connection)
+    if not _pending(executor):
+        return
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA journal_mode=WAL")
+    if "pages_record" in connection.introspection.table_names():
+        print(f"Upgrading. The data as it was is kept in {back_up_before('upgrade')}.", file=sys.stderr)
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def _read_again_if_reader_changed() -> None:
+    for knowledge in Knowledge.objects.exclude(reader_version=reader.VERSION).select_related("theme").only("theme"):
+        with transaction.atomic():
+            knowledge.theme.pages.update(stale=True)
+            Knowledge.objects.filter(pk=knowledge.pk).update(reader_version=reader.VERSION)
+            request_update(knowledge.theme)
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """Commands started together must not both migrate."""
+    if connection.vendor == "sqlite":
+        with FileLock(settings.DATA_FOLDER / "migrating.lock"):
+            yield
+        return
+    connection.cursor().execute("SELECT pg_advisory_lock(%s)", [_POSTGRESQL_LOCK])
+    try:
+        yield
+    finally:
+        connection.cursor().execute("SELECT pg_advisory_unlock(%s)", [_POSTGRESQL_LOCK])

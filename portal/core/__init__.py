@@ -1,0 +1,1 @@
+"""The clock, problems, addresses and the environment."""

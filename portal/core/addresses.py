@@ -1,0 +1,122 @@
+"""Addresses as people paste them, and when two are the same page."""
+
+import hashlib
+import posixpath
+import re
+import unicodedata
+from urllib.parse import parse_qsl, quote, unquote_to_bytes, urlencode, urlsplit, urlunsplit
+
+import idna
+from django.utils.translation import gettext_noop
+
+from portal.core.problems import ProblemError
+
+MAX_LENGTH = 2000
+_PORTS = {"http": 80, "https": 443}
+_SCHEME = re.compile(r"(?i)[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))")
+_START = re.compile(
+    r"(?i)https?://|www\.|(?:[\w-]+\.)+(?:[a-z]{2,}|[^\x00-\x7f]{2,})(?::\d+)?(?:[/?#]|$)|\d+(?:\.\d+){3}|localhost\b"
+)
+_FILE_NAME = re.compile(r"(?i)[^/]*\.(?:html?|php|aspx?|pdf|txt|csv|ya?ml|xml)(?:[?#].*)?")
+_TRACKING = re.compile(r"utm_\w+|fbclid|gclid|mc_[ce]id")
+_INDEX = re.compile(r"/(?:index|default)\.(?:s?html?|php|aspx?)$", re.I)
+_WRAPPING = " \t\r\n<>\"'“”「」『』\u200b\ufeff"
+
+
+def clean_url(pasted: str) -> str:
+    """An address that can be requested. With no scheme, it is https."""
+    text = pasted.strip(_WRAPPING + "\u3000\xa0")
+    head, slash, rest = _split_host(text)
+    text = unicodedata.normalize("NFKC", head).replace("。", ".") + ("/" if slash else "") + rest
+    if not _SCHEME.match(text):
+        text = "https://" + text.lstrip("/")
+    try:
+        url = urlsplit(text)
+        if url.scheme not in _PORTS:
+            raise ProblemError(gettext_noop("Only http and https addresses can be collected. For a file, upload it."))
+        if len(text) > MAX_LENGTH:
+            raise ProblemError(gettext_noop("The address is longer than 2,000 characters, which is the limit."))
+        if url.username or url.password:
+            raise ProblemError(
+                gettext_noop(
+                    "An address with a user name or password is not collected. "
+                    "Save the page in your browser and upload it."
+                )
+            )
+        host = _ascii_host(url.hostname or "")
+        port = f":{url.port}" if url.port not in (None, _PORTS[url.scheme]) else ""
+        return urlunsplit((url.scheme, host + port, _escaped(url.path) or "/", _escaped(url.query), ""))
+    except ValueError:
+        raise ProblemError(
+            gettext_noop("This is not a web address. Copy it from your browser's address bar.")
+        ) from None
+
+
+def has_scheme(pasted: str) -> bool:
+    return bool(re.match("(?i)https?:", unicodedata.normalize("NFKC", pasted).strip(_WRAPPING)))
+
+
+def looks_like_url(text: str) -> bool:
+    text = unicodedata.normalize("NFKC", text).strip(_WRAPPING)
+    return bool(_START.match(text)) and not _FILE_NAME.fullmatch(text)
+
+
+def split_pasted(text: str) -> list[str]:
+    """One address a line, or several apart by spaces or commas. A space inside a path does not part it."""
+    found: list[str] = []
+    for line in filter(str.strip, text.splitlines()):
+        words = re.sub(r"(?i)[,;、](?=\s|https?://)", " ", line).split()
+        starts = [index for index, word in enumerate(words) if looks_like_url(word)]
+        for start, end in zip(starts, [*starts[1:], len(words)], strict=False):
+            whole = " ".join(words[start:end])
+            found.append(
+                whole if "/" in words[start] and re.search(r"(?i)(?:/|\.html?|\.php)$", whole) else words[start]
+            )
+        found += [] if starts else [line.strip()]
+    return list(dict.fromkeys(found))
+
+
+def page_key(address: str) -> str:
+    """The same for http and https, with or without www, index.html, a closing slash or tracking parameters."""
+    if address.startswith(("http://", "https://")):
+        url = urlsplit(clean_url(address))
+        path = _INDEX.sub("", posixpath.normpath(quote(unquote_to_bytes(url.path)))).rstrip("/")
+        pairs = parse_qsl(url.query, keep_blank_values=True, encoding="latin-1")
+        query = urlencode(sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0])))
+        address = f"{url.netloc.removeprefix('www.')}{path}?{query}"
+    return hashlib.sha256(address.encode(errors="replace")).hexdigest()
+
+
+def origin_of(url: str) -> str:
+    return "{}://{}".format(*urlsplit(url))
+
+
+def site_of(url: str) -> str:
+    """Scheme, host, port and directory."""
+    return origin_of(url) + urlsplit(url).path.rpartition("/")[0] + "/"
+
+
+def is_within(url: str, site: str) -> bool:
+    def bare(address: str) -> str:
+        return re.sub(r"^https?://(?:www\.)?", "", address)
+
+    return bare(url).startswith(bare(site))
+
+
+def _split_host(text: str) -> tuple[str, str, str]:
+    match = re.fullmatch(r"((?:[^/／]*[:：][/／]{2})?[^/／]*)([/／]?)(.*)", text, re.S)
+    assert match
+    return match[1], match[2], match[3]
+
+
+def _ascii_host(host: str) -> str:
+    if ":" in host:
+        return f"[{host}]"
+    host = (host if host.isascii() else idna.encode(host, uts46=True).decode()).rstrip(".")
+    if not re.fullmatch(r"(?:[\w-]{1,63}\.)*[\w-]{1,63}", host):
+        raise ValueError(host)
+    return host
+
+
+def _escaped(part: str) -> str:
+    return quote(part, safe="%/:@!$&'()*+,;=?~[]")

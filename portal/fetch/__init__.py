@@ -1,0 +1,1 @@
+"""The one fetcher, with its address guard, politeness and stylesheets."""

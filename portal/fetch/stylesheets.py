@@ -1,0 +1,110 @@
+"""Gathers a page's stylesheets, from the web, a folder or an upload."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
+
+from django.utils.translation import gettext_noop
+
+from extraction.page.markup import decode
+from extraction.page.stylesheets import imported_urls
+from portal.core.problems import ProblemError
+from portal.fetch.fetcher import MAX_BYTES, StatusError, fetch
+from portal.jobs.parsers import Parsers
+from portal.store import reader
+from portal.store.reader import RawPage
+
+MAX_SHEETS = 150
+MAX_TOTAL_CHARACTERS = 20_000_000
+SECONDS_A_SHEET = 8
+SECONDS_FOR_ALL = 60
+_CACHE_SECONDS = 600
+
+Loader = Callable[[str], str | None]
+
+
+def with_sheets(raw: RawPage, load: Loader, parsers: Parsers) -> RawPage:
+    """A sheet that cannot be had is left out, as a browser would leave it."""
+    lowered = raw.body.lower().replace(b"\0", b"")
+    waiting = parsers.run(reader.sheet_urls, raw) if b"<link" in lowered or b"@import" in lowered else []
+    sheets: dict[str, str] = {}
+    for count, url in enumerate(waiting):
+        if count == MAX_SHEETS or sum(map(len, sheets.values())) > MAX_TOTAL_CHARACTERS:
+            raise ProblemError(
+                gettext_noop("The page has more than 150 stylesheets or 20 MB of them, which is the limit.")
+            )
+        if css := load(url):
+            sheets[url] = css
+            waiting += [imported for imported in dict.fromkeys(imported_urls(css, url)) if imported not in waiting]
+    return replace(raw, sheets=sheets)
+
+
+def from_web(kept: dict[str, str]) -> Loader:
+    """`kept` are the last snapshot's. One that fails now must not unhide old dates, so it is used again."""
+    deadline = time.monotonic() + SECONDS_FOR_ALL
+
+    def load(url: str) -> str | None:
+        if time.monotonic() > deadline:
+            raise ProblemError(
+                gettext_noop("The page's stylesheets took more than a minute to fetch. Try again later.")
+            )
+        try:
+            return _fetched(url, int(time.monotonic() // _CACHE_SECONDS))
+        except ProblemError:
+            return kept.get(url)
+
+    return load
+
+
+def from_folder(folder: Path, site_folder: Path) -> Loader:
+    def load(url: str) -> str | None:
+        parts = urlsplit(url)
+        if parts.scheme != "file" or "%00" in url:
+            return None
+        path = Path(url2pathname(parts.path))
+        # "/css/site.css" means the site's root, and wget keeps a query in the file's name.
+        for place in (path, site_folder / path.relative_to(path.anchor), Path(f"{path}?{parts.query}")):
+            try:
+                real = place.resolve()
+                if (
+                    path.suffix.lower() == ".css"
+                    and ".css" in real.name.lower()
+                    and real.is_relative_to(folder)
+                    and real.is_file()
+                    and real.stat().st_size <= MAX_BYTES
+                ):
+                    return _read(real, real.stat().st_mtime_ns)
+            except OSError:
+                continue
+        return None
+
+    return load
+
+
+def from_upload(by_name: dict[str, str]) -> Loader:
+    """Browsers send names without folders."""
+    return lambda url: by_name.get(unquote(urlsplit(url).path).rpartition("/")[2])
+
+
+def css_text(data: bytes) -> str:
+    return decode(data).replace("\0", "")
+
+
+@lru_cache(maxsize=64)
+def _fetched(url: str, _period: int) -> str | None:
+    try:
+        reply = fetch(url, headers={"Accept": "text/css,*/*;q=0.1"}, seconds=SECONDS_A_SHEET)
+    except StatusError as error:
+        if error.status in (404, 410):
+            return None
+        raise
+    return None if reply.media_type == "text/html" else css_text(reply.body)
+
+
+@lru_cache(maxsize=64)
+def _read(path: Path, _modified: int) -> str:
+    return css_text(path.read_bytes())

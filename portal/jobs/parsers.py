@@ -1,0 +1,86 @@
+"""Worker processes for parsing. One that overruns its time or dies is replaced, and only its page fails."""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from itertools import islice
+from typing import Any, Self, TypeVar
+
+from django.utils.translation import gettext_noop
+from pebble import ProcessExpired, ProcessPool
+
+from extraction.page.markup import MAX_DEPTH, MAX_ELEMENTS, TooDeepError, TooManyElementsError
+from portal.core.problems import ProblemError
+from portal.store import reader
+
+SECONDS_A_PAGE = 30
+Result = TypeVar("Result")
+
+
+class Parsers:
+    def __init__(self, expected_pages: int = 1000) -> None:
+        self.size = max(1, min(os.cpu_count() or 1, expected_pages))
+        self.closed = False
+        self._pool: ProcessPool | None = None
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self.closed = True
+        if self._pool:
+            self._pool.stop()
+            self._pool.join()
+
+    def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        return _result(self._start(function, arguments))
+
+    def each(
+        self, function: Callable[..., Result], calls: Iterable[tuple[Any, ...]]
+    ) -> Iterator[Result | ProblemError]:
+        """Results in order, with a few calls kept ahead so that every core is busy."""
+        futures = (self._start(function, arguments) for arguments in calls)
+        ahead = list(islice(futures, 3 * self.size))
+        while ahead:
+            ahead += islice(futures, 1)
+            try:
+                yield _result(ahead.pop(0))
+            except ProblemError as problem:
+                yield problem
+
+    def _start(self, function: Callable[..., Result], arguments: tuple[Any, ...]) -> Future[Result]:
+        with self._lock:
+            if self.closed:
+                raise RuntimeError("The parsers are closed.")
+            # Forking a process that has threads and open connections is unsafe.
+            context: Any = multiprocessing.get_context("spawn")
+            self._pool = self._pool or ProcessPool(self.size, context=context, initializer=reader.start_worker)
+            return self._pool.schedule(function, list(arguments), timeout=SECONDS_A_PAGE)
+
+
+def _result(future: Future[Result]) -> Result:
+    try:
+        return future.result()
+    except TooDeepError:
+        raise ProblemError(
+            gettext_noop("The page nests its elements more than %(limit)s deep, which is the limit."), limit=MAX_DEPTH
+        ) from None
+    except TooManyElementsError:
+        raise ProblemError(
+            gettext_noop("The page has more than %(limit)s elements, which is the limit."), limit=f"{MAX_ELEMENTS:,}"
+        ) from None
+    except TimeoutError:
+        raise ProblemError(
+            gettext_noop("Reading the page took more than %(seconds)s seconds, which is the limit."),
+            seconds=SECONDS_A_PAGE,
+        ) from None
+    except (ProcessExpired, MemoryError):
+        raise ProblemError(
+            gettext_noop(
+                "The process that was reading this page died. Retry it; if that fails too, the page cannot be read."
+            )
+        ) from None

@@ -1,1 +1,0 @@
-"""Access, accounts, and each person's stars, views and news."""

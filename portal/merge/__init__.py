@@ -1,1 +1,0 @@
-"""Ranking, filters, the table and its exports."""

@@ -1,1 +1,0 @@
-"""What is stored, and the steps that fill it."""

@@ -1,0 +1,1 @@
+"""The index, the filters and the orders of a view."""

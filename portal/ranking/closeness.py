@@ -1,0 +1,156 @@
+"""How far each record is from what was asked for, and why, in words."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from geopy.distance import great_circle
+from numpy.typing import NDArray
+
+from extraction.labels.dictionary import Entry, Role
+from extraction.values.kinds import Kind
+from extraction.values.places import is_located, kilometres
+from extraction.values.texts import Vector, shared_words, sum_of, vector_from_bytes, vector_of
+from portal.ranking.index import Index, Scores
+from portal.ranking.postings import likeness
+from portal.store.models import Contents, Field, Record
+from portal.store.wording import amount_in_words
+
+# Farther than any two towns: an online meeting comes after every place, but before a blank.
+_ONLINE_KM = 30_000
+
+
+@dataclass
+class Ranking:
+    distance: Scores
+    """By record id. Less is closer; infinite where the value is missing or undecided."""
+    reason: Callable[[Record], str] = lambda record: ""
+
+
+def fields_of(record: Record, key: str) -> list[Field]:
+    return [field for field in record.fields.all() if field.attribute == key]
+
+
+def by_attribute(index: Index, entry: Entry, own: list[Field]) -> Ranking:
+    """Closeness to the first of `own` that has a value. With none, plain order of the values."""
+    if entry.kind == Kind.TEXT:
+        return by_words(
+            index, entry.key, "\n".join(field.text for field in own), sum_of([vector_from_bytes(f.terms) for f in own])
+        )
+    column = index.column(entry.key)
+    if entry.kind == Kind.PLACE:
+        place = next((field.value for field in own if is_located(field.value)), None)
+        return by_place(index, entry.key, place)
+    reference = next((field for field in own if field.number is not None), None)
+    if reference is None:
+        return Ranking(index.least(column["record"], column["number"]))
+    return _by_date(index, entry, reference) if entry.kind == Kind.DATE else _by_amount(index, entry.key, reference)
+
+
+def by_place(index: Index, key: str, place: dict[str, Any] | None) -> Ranking:
+    column = index.column(key)
+    has_point = ~np.isnan(column["number"])
+    if place and place["lat"] is not None:
+        away = np.where(
+            has_point,
+            kilometres(place["lat"], place["lon"], column["number"], column["second"]),
+            np.where(column["online"], _ONLINE_KM, np.inf),
+        )
+    else:
+        away = np.where(column["online"], has_point * 1.0, np.where(has_point, 2, np.inf))
+
+    def reason(record: Record) -> str:
+        values = [field.value for field in fields_of(record, key) if field.value]
+        points = [(value["lat"], value["lon"]) for value in values if value["lat"] is not None]
+        if points and place and place["lat"] is not None:
+            km = min(great_circle((place["lat"], place["lon"]), point).km for point in points)
+            return _("same town") if km < 0.5 else f"{km:,.0f} km"
+        return _("online") if any(value["online"] for value in values) else ""
+
+    return Ranking(index.least(column["record"], away), reason)
+
+
+def by_words(index: Index, key: str | None, text: str, vector: Vector) -> Ranking:
+    """With no key, by whole pages."""
+    alike = likeness(index.postings(key), vector, index.size)
+    own_words = shared_words(text, vector, alike.weights, most=len(alike.weights))
+
+    def reason(record: Record) -> str:
+        theirs = [record.terms] if key is None else [field.terms for field in fields_of(record, key)]
+        return ", ".join(shared_words(" ".join(own_words), sum_of(list(map(vector_from_bytes, theirs))), alike.weights))
+
+    return Ranking(np.nan_to_num(1 - alike.scores, nan=np.inf), reason)
+
+
+def by_page(index: Index, record: Record) -> Ranking:
+    texts = Contents.objects.filter(page__record=record).values_list("text", flat=True)
+    return by_words(index, None, "\n".join([record.name, *texts]), vector_from_bytes(record.terms))
+
+
+def by_abstract(index: Index, key: str | None, abstract: str) -> Ranking:
+    """By topics; a call that lists none is judged by its whole page."""
+    whole = by_words(index, None, abstract, vector_of(abstract))
+    if key is None:
+        return whole
+    topics = by_words(index, key, abstract, vector_of(abstract))
+    return Ranking(
+        np.minimum(topics.distance, whole.distance), lambda record: topics.reason(record) or whole.reason(record)
+    )
+
+
+def in_order(keys: Scores, ids: NDArray[Any], start: int, stop: int) -> list[int]:
+    """A slice of the ids sorted by key, then by id, without sorting the rest."""
+    if stop < len(ids):
+        kept = keys <= np.partition(keys, stop - 1)[stop - 1]
+        keys, ids = keys[kept], ids[kept]
+    return ids[np.argsort(keys, kind="stable")[start:stop]].tolist()
+
+
+def _by_date(index: Index, entry: Entry, reference: Field) -> Ranking:
+    """Events are compared by their first days, and all else by its last."""
+    column, is_event = index.column(entry.key), entry.role == Role.HEADLINE
+
+    def day(field: Field) -> float:
+        return (field.second_number if is_event else field.number) or 0
+
+    def reason(record: Record) -> str:
+        gaps = [int(day(field) - day(reference)) for field in fields_of(record, entry.key) if field.number]
+        gap = min(gaps, key=abs, default=None)
+        if not gap:
+            return "" if gap is None else _("same day")
+        if gap > 0:
+            return ngettext("%(count)s day later", "%(count)s days later", gap) % {"count": f"{gap:,}"}
+        return ngettext("%(count)s day earlier", "%(count)s days earlier", -gap) % {"count": f"{-gap:,}"}
+
+    return Ranking(
+        index.least(column["record"], np.abs(column["second" if is_event else "number"] - day(reference))), reason
+    )
+
+
+def _by_amount(index: Index, key: str, reference: Field) -> Ranking:
+    """Yen and dollars are not compared. A bare number goes with any unit."""
+    column, amount = index.column(key), reference.number or 0
+    comparable = (column["unit"] == reference.unit) | (column["unit"] == "") | (not reference.unit)
+
+    def reason(record: Record) -> str:
+        own = [
+            field
+            for field in fields_of(record, key)
+            if field.number is not None and (field.unit in (reference.unit, "") or not reference.unit)
+        ]
+        nearest = min(own, key=lambda field: abs((field.number or 0) - amount), default=None)
+        if nearest is None:
+            return ""
+        gap = (nearest.number or 0) - amount
+        words = amount_in_words(abs(gap), reference.unit or nearest.unit)
+        return (
+            _("the same")
+            if not gap
+            else (_("%(amount)s more") if gap > 0 else _("%(amount)s less")) % {"amount": words}
+        )
+
+    gaps = np.abs(column["number"] - amount)
+    return Ranking(index.least(column["record"][comparable], np.log1p(gaps[comparable])), reason)

@@ -1,0 +1,189 @@
+"""A theme's listed records as arrays, for ranking and filtering in milliseconds.
+
+Records are held in segments by id. A change reloads only its own segment, so the index is always exact.
+Dense arrays here are indexed by record id.
+"""
+
+import threading
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from django.db.models import Max, QuerySet
+from numpy.typing import NDArray
+
+from attrdict.models import Theme
+from extraction.values.texts import Vector, sum_of, vector_from_bytes
+from portal.ranking.postings import Postings
+from portal.store.models import Field, Record, Tally
+
+SEGMENT = 2048
+ROW = np.dtype(
+    [("record", "i4"), ("number", "f8"), ("second", "f8"), ("instant", "f8"), ("unit", "U10"), ("online", "?")]
+)
+
+Mask = NDArray[np.bool_]
+Scores = NDArray[np.float64]
+Column = dict[str, NDArray[Any]]
+"""One attribute's fields: an array for each name in ROW."""
+
+
+def value_key(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+class _Store:
+    def __init__(self, token: uuid.UUID | None) -> None:
+        self.token, self.revision, self.size = token, -1, 1
+        self.segments: list[int] = []
+        self.parts: dict[object, dict[int, Any]] = defaultdict(dict)
+        self.joined: dict[object, Any] = {}
+        self.lock = threading.RLock()
+
+    def catch_up(self, theme: Theme, revision: int) -> None:
+        changed = theme.records.filter(revision__gt=self.revision)
+        dirty = {pk // SEGMENT for pk in changed.values_list("pk", flat=True)}
+        for part in self.parts.values():
+            for segment in dirty:
+                part.pop(segment, None)
+        self.segments, self.joined = sorted({*self.segments, *dirty}), {}
+        self.size = max(self.size, (changed.aggregate(last=Max("pk"))["last"] or 0) + 1)
+        self.revision = revision
+
+
+_stores: dict[int, _Store] = {}
+_stores_lock = threading.Lock()
+
+
+def index_of(theme: Theme) -> "Index":
+    token, revision = Tally.objects.filter(theme=theme).values_list("token", "revision").first() or (None, 0)
+    with _stores_lock:
+        if theme.pk not in _stores or _stores[theme.pk].token != token:
+            _stores[theme.pk] = _Store(token)
+        store = _stores[theme.pk]
+    with store.lock:
+        if store.revision < revision:
+            store.catch_up(theme, revision)
+        return Index(theme, store, store.size)
+
+
+@dataclass
+class Index:
+    theme: Theme
+    store: _Store
+    size: int
+
+    def mask(self, ids: Any) -> Mask:
+        ids = np.asarray(ids, dtype=np.int64)
+        mask = np.zeros(self.size, bool)
+        mask[ids[ids < self.size]] = True
+        return mask
+
+    def least(self, ids: NDArray[Any], values: NDArray[Any]) -> Scores:
+        """Each record's least value; infinite where it has none."""
+        least = np.full(max(self.size, int(ids.max(initial=0)) + 1), np.inf)
+        np.fmin.at(least, ids, values)
+        return least[: self.size]
+
+    def listed(self) -> Mask:
+        return self.mask(self.marked().get(("listed", ""), ()))
+
+    def marked(self) -> dict[tuple[str, str], NDArray[np.int64]]:
+        """Record ids by ("tag", name) and ("rank", name)."""
+
+        def load(start: int, end: int) -> Iterable[tuple[tuple[str, str], int]]:
+            rows = self._records(start, end).values_list("pk", "tags", "rank", "listed_ranks")
+            for pk, tags, rank, listed_ranks in rows:
+                yield ("listed", ""), pk
+                yield from ((("tag", tag), pk) for tag in tags)
+                yield from ((("rank", each), pk) for each in filter(None, (rank, *listed_ranks)))
+
+        return self._grouped("marks", load)
+
+    def valued(self, key: str) -> dict[str, NDArray[np.int64]]:
+        """Record ids by the short texts of an attribute."""
+
+        def load(start: int, end: int) -> Iterable[tuple[str, int]]:
+            rows = self._fields(key, start, end).values_list("text", "record")
+            return ((value_key(text), record) for text, record in rows if len(text) < 200)
+
+        return self._grouped(("values", key), load)
+
+    def column(self, key: str) -> Column:
+        def load(start: int, end: int) -> NDArray[np.void]:
+            fields = self._fields(key, start, end).exclude(value=None)
+            rows = fields.values_list("record", "number", "second_number", "instant", "unit", "online")
+            return np.array([tuple(np.nan if cell is None else cell for cell in row) for row in rows], ROW)
+
+        def join(segments: list[NDArray[np.void]]) -> Column:
+            rows = np.concatenate([np.empty(0, ROW), *segments])
+            return {name: np.ascontiguousarray(rows[name]) for name in ROW.names or ()}
+
+        return self._part(("column", key), load, join)
+
+    def units(self, key: str) -> list[str]:
+        with self.store.lock:
+            if ("units", key) not in self.store.joined:
+                self.store.joined["units", key] = [
+                    unit for unit in np.unique(self.column(key)["unit"]).tolist() if unit
+                ]
+            return self.store.joined["units", key]
+
+    def postings(self, key: str | None) -> list[Postings]:
+        """The words of an attribute, or with None of whole records."""
+
+        def load(start: int, end: int) -> Postings:
+            rows: Iterable[tuple[int, Any]]
+            if key is None:
+                rows = self._records(start, end).values_list("pk", "terms")
+            else:
+                rows = self._fields(key, start, end).values_list("record", "terms")
+            vectors: dict[int, Vector] = {}
+            for record, group in groupby(rows, lambda row: row[0]):
+                own = [vector_from_bytes(terms) for _, terms in group]
+                vectors[record] = own[0] if len(own) == 1 else sum_of(own)
+            return Postings(vectors)
+
+        return self._part(("postings", key), load, list)
+
+    def _records(self, start: int, end: int) -> QuerySet[Record]:
+        return Record.objects.filter(theme=self.theme, pk__gte=start, pk__lt=end, status=Record.Status.LISTED)
+
+    def _fields(self, key: str, start: int, end: int) -> QuerySet[Field]:
+        fields = Field.objects.filter(theme=self.theme, attribute=key, record__gte=start, record__lt=end)
+        return fields.filter(record__status=Record.Status.LISTED).order_by("record_id", "order")
+
+    def _grouped(
+        self, name: object, load: Callable[[int, int], Iterable[tuple[Any, int]]]
+    ) -> dict[Any, NDArray[np.int64]]:
+        def gather(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, list[Any]]:
+            groups = defaultdict(list)
+            for label, item in pairs:
+                groups[label].append(item)
+            return groups
+
+        def load_groups(start: int, end: int) -> dict[Any, NDArray[np.int64]]:
+            return {label: np.array(ids) for label, ids in gather(load(start, end)).items()}
+
+        def join(segments: list[dict[Any, Any]]) -> dict[Any, NDArray[np.int64]]:
+            return {
+                label: np.concatenate(arrays)
+                for label, arrays in gather(pair for each in segments for pair in each.items()).items()
+            }
+
+        return self._part(name, load_groups, join)
+
+    def _part(self, name: object, load: Callable[[int, int], Any], join: Callable[[list[Any]], Any]) -> Any:
+        store = self.store
+        with store.lock:
+            if name not in store.joined:
+                loaded = store.parts[name]
+                for segment in store.segments:
+                    if segment not in loaded:
+                        loaded[segment] = load(segment * SEGMENT, (segment + 1) * SEGMENT)
+                store.joined[name] = join([loaded[segment] for segment in store.segments])
+            return store.joined[name]

@@ -1,0 +1,61 @@
+"""“For you”: calls ranked by their likeness to what a person opened and starred."""
+
+from datetime import timedelta
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from extraction.values.texts import Vector, sum_of, vector_from_bytes
+from portal.accounts.models import Star, Visit
+from portal.core import clock
+from portal.ranking.closeness import Ranking, by_words
+from portal.ranking.index import Index
+from portal.store.models import Contents, Record
+
+REMEMBERED = 20
+STAR_WEIGHT = 3
+
+
+def note_visit(user: User, record: Record) -> None:
+    if not Visit.objects.filter(user=user, record=record, at__gt=clock.now() - timedelta(hours=1)).exists():
+        Visit.objects.update_or_create(user=user, record=record, defaults={"at": clock.now()})
+
+
+def by_interest(index: Index, user: User) -> Ranking | None:
+    """What the person has already seen comes last."""
+    stars = Star.objects.filter(user=user, record__theme=index.theme).select_related("record").order_by("-pk")
+    visits = Visit.objects.filter(user=user, record__theme=index.theme).select_related("record").order_by("-at")
+    starred = [star.record for star in stars[:REMEMBERED]]
+    liked = {
+        record: vector_from_bytes(record.terms)
+        for record in (*starred, *(visit.record for visit in visits[:REMEMBERED]))
+    }
+    if not liked:
+        return None
+    taste = sum_of([*liked.values(), *(liked[record] for record in starred for _again in range(STAR_WEIGHT - 1))])
+    words = Contents.objects.filter(page__record__in=liked).values_list("words", flat=True)
+    ranking = by_words(
+        index, None, " ".join([*(record.name for record in liked), *{word for each in words for word in each}]), taste
+    )
+
+    def reason(record: Record) -> str:
+        if record in liked:
+            return _("you starred this") if record in starred else _("you opened this")
+        own = vector_from_bytes(record.terms)
+        closest = max(liked, key=lambda other: _product(own, liked[other]))
+        template = (
+            _("like %(name)s, which you starred: %(words)s")
+            if closest in starred
+            else _("like %(name)s, which you opened: %(words)s")
+        )
+        shared = ranking.reason(record)
+        return shared and template % {"name": Truncator(str(closest)).chars(30), "words": shared}
+
+    return Ranking(ranking.distance + index.mask([record.pk for record in liked]), reason)
+
+
+def _product(first: Vector, second: Vector) -> float:
+    _shared, here, there = np.intersect1d(first["index"], second["index"], assume_unique=True, return_indices=True)
+    return float(first["weight"][here] @ second["weight"][there])

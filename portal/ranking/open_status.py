@@ -1,0 +1,61 @@
+"""Which calls are open, and when each next closes."""
+
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from typing import Any
+
+import numpy as np
+from django.utils import timezone
+
+from extraction.labels.dictionary import Dictionary, Role
+from extraction.values.kinds import Kind
+from portal.ranking.index import Column, Index, Mask, Scores
+from portal.store.models import Field
+
+_DAY = 86_400
+
+
+@dataclass
+class OpenStatus:
+    is_open: Mask
+    is_dated: Mask
+    next_at: Scores
+    """The next deadline as a timestamp; infinite with none."""
+
+
+def deadline_keys(dictionary: Dictionary) -> list[str]:
+    return [
+        entry.key for entry in dictionary.entries if entry.is_deadline and entry.enabled and entry.kind == Kind.DATE
+    ]
+
+
+def open_status(index: Index, dictionary: Dictionary, now: datetime) -> OpenStatus:
+    """With no deadline known, a call is open until its event. A theme with no deadlines is all open."""
+    next_at, has_deadline = np.full(index.size, np.inf), np.zeros(index.size, bool)
+    keys = deadline_keys(dictionary)
+    for column in map(index.column, keys):
+        ends = _ends(column, now)
+        coming = ends > now.timestamp()
+        next_at = np.minimum(next_at, index.least(column["record"][coming], ends[coming]))
+        has_deadline |= index.mask(column["record"])
+    is_ahead, has_event = np.zeros(index.size, bool), np.zeros(index.size, bool)
+    for column in (index.column(entry.key) for entry in dictionary.with_role(Role.HEADLINE, Kind.DATE)):
+        is_ahead |= index.mask(column["record"][column["second"] > timezone.localdate(now).toordinal()])
+        has_event |= index.mask(column["record"])
+    is_open = np.isfinite(next_at) | (~has_deadline & is_ahead) | (not keys)
+    return OpenStatus(is_open, (has_deadline | has_event) & bool(keys), next_at)
+
+
+def ends_at(field: Field, now: datetime) -> float | None:
+    """When one date field ends. A day with no zone ends at the reader's midnight."""
+    return field.instant or (field.number and _end_of_day(field.number, now))
+
+
+def _ends(column: Column, now: datetime) -> Scores:
+    return np.where(np.isnan(column["instant"]), _end_of_day(column["number"], now), column["instant"])
+
+
+def _end_of_day(ordinal: Any, now: datetime) -> Any:
+    today = timezone.localdate(now)
+    midnight = datetime.combine(today + timedelta(days=1), time(), timezone.get_current_timezone())
+    return midnight.timestamp() + (ordinal - today.toordinal()) * _DAY

@@ -1,0 +1,112 @@
+"""A view's address as a checked question. The filters on offer follow the attributes' kinds."""
+
+import re
+import unicodedata
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from extraction.labels.dictionary import Dictionary
+from extraction.values.dates import read_date
+from extraction.values.kinds import Kind
+from extraction.values.places import place_value, read_typed_place
+from portal.core import clock
+
+MAX_ABSTRACT = 3000
+DEFAULT_KM = 500
+
+
+class DayField(forms.CharField):
+    def to_python(self, value: Any) -> Any:
+        if not (text := super().to_python(value)):
+            return None
+        if not (found := read_date(text[:100], near=clock.today() + clock.HALF_A_YEAR_AHEAD)):
+            raise forms.ValidationError(_("“%(text)s” is not a date. Write it as 2027-03-01.") % {"text": text[:40]})
+        return date.fromisoformat(found["start"])
+
+
+class PlaceField(forms.CharField):
+    def clean(self, value: Any) -> Any:
+        if not (text := super().clean(value)):
+            return None
+        point = re.fullmatch(r"(-?\d{1,2}(?:\.\d+)?)[, ]+(-?\d{1,3}(?:\.\d+)?)", text)
+        place = (
+            place_value(text, None, float(point[1]), float(point[2]), online=False) if point else read_typed_place(text)
+        )
+        if not place or place["lat"] is None:
+            message = _(
+                "“%(text)s” is not a town that we know, or is several. Add its country, or give latitude and longitude."
+            )
+            raise forms.ValidationError(message % {"text": text[:60]})
+        return place
+
+
+class NumberField(forms.FloatField):
+    def to_python(self, value: Any) -> Any:
+        return super().to_python(re.sub(r",(?=\d{3}\b)", "", unicodedata.normalize("NFKC", value or "")))
+
+
+class Query(forms.Form):
+    q = forms.CharField(label=_("Words"), max_length=200)
+    like = forms.CharField(label=_("Abstract"), max_length=MAX_ABSTRACT)
+    state = forms.ChoiceField(choices=[("open", ""), ("all", "")])
+    near = PlaceField(label=_("Near"), max_length=200)
+    km = NumberField(label=_("Within km"), min_value=0)
+    online = forms.BooleanField()
+    country = forms.CharField(max_length=2)
+    rank = forms.CharField(max_length=60)
+    tag = forms.CharField(max_length=60)
+    starred = forms.BooleanField()
+    order = forms.ChoiceField(choices=[(name, "") for name in ("closeness", "for-you", "newest")])
+    sort = forms.CharField(max_length=80)
+    round = forms.CharField(max_length=140)
+    page = forms.IntegerField(min_value=1)
+    show = forms.ChoiceField(choices=[(name, "") for name in ("table", "timeline", "map")])
+    columns = forms.ChoiceField(choices=[("all", "")])
+    format = forms.ChoiceField(choices=[(name, "") for name in ("html", "json", "csv", "ics", "atom")])
+
+    def __init__(self, parameters: QueryDict, dictionary: Dictionary, aliases: dict[str, str]) -> None:
+        data = parameters.dict()
+        super().__init__(data)
+        self.by_attribute: dict[str, list[str]] = {}
+        self._unknown = []
+        for name in [name for name in data if "." in name and data[name]]:
+            bound, _dot, key = name.partition(".")
+            entry = dictionary.by_key.get(aliases.get(key, key))
+            field = entry and _field_for(bound, entry.kind)
+            if entry and field:
+                data[f"{bound}.{entry.key}"] = data.pop(name)
+                self.fields[f"{bound}.{entry.key}"] = field
+                self.by_attribute.setdefault(entry.key, []).append(bound)
+            else:
+                self._unknown.append(name)
+        for field in self.fields.values():
+            field.required = False
+
+    def clean(self) -> None:
+        # Ignoring a filter would show rows that do not answer the question.
+        for name in self._unknown:
+            self.add_error(None, _("“%(text)s” is not a filter of this theme.") % {"text": name[:100]})
+        if self.cleaned_data.get("km") is not None and not self.data.get("near"):
+            self.add_error("km", _("Say which place the distance is from."))
+
+    def get(self, name: str) -> Any:
+        return self.cleaned_data.get(name)
+
+    def problems(self) -> list[str]:
+        return [
+            f"{name}: {message}" if name != "__all__" and "“" not in message else str(message)
+            for name, messages in self.errors.items()
+            for message in map(str, messages)
+        ]
+
+
+def _field_for(bound: str, kind: Kind) -> forms.Field | None:
+    if bound in ("from", "to") and kind == Kind.DATE:
+        return DayField()
+    if bound in ("min", "max") and kind == Kind.QUANTITY:
+        return NumberField()
+    return forms.CharField(max_length=200) if bound == "is" or (bound == "unit" and kind == Kind.QUANTITY) else None

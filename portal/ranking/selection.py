@@ -1,0 +1,163 @@
+"""One view of a theme: its rows in order, and its columns. Pages, exports, feeds and watches all ask this."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.http import QueryDict
+
+from attrdict.models import Attribute, Theme
+from extraction.labels.dictionary import Entry, Role
+from extraction.values.kinds import Kind
+from portal.core import clock
+from portal.ranking import closeness
+from portal.ranking.closeness import Ranking, fields_of
+from portal.ranking.filters import matching, place_key
+from portal.ranking.index import index_of
+from portal.ranking.interests import by_interest
+from portal.ranking.open_status import deadline_keys, open_status
+from portal.ranking.query import Query
+from portal.store import rules
+from portal.store.models import Record
+from portal.store.records import load_records
+
+ROWS_A_PAGE = 25
+_HOME_COLUMNS = 4
+# Above any distance, so that groups never mix.
+_GROUP = 1e7
+
+
+class Selection:
+    """With a `pinned` record it is a merged page, ranked by that record's attribute `key` or else by its whole page."""
+
+    def __init__(
+        self,
+        theme: Theme,
+        parameters: QueryDict,
+        user: User | None,
+        pinned: Record | None = None,
+        key: str | None = None,
+    ) -> None:
+        known = rules.published(theme)
+        self.theme, self.user, self.pinned, self.dictionary = theme, user, pinned, known.dictionary
+        self.key = key and known.aliases.get(key, key)
+        self.query = Query(parameters, self.dictionary, known.aliases)
+        self.index, self.now = index_of(theme), clock.now()
+        self.deadlines = deadline_keys(self.dictionary)
+        self.open_status = open_status(self.index, self.dictionary, self.now)
+        self.is_valid = self.query.is_valid()
+
+    @property
+    def open_only(self) -> bool:
+        return self.query.get("state") == "open" or not (
+            self.pinned or self.query.get("state") or self.query.get("starred")
+        )
+
+    @cached_property
+    def answering(self) -> np.ndarray:
+        """Open or closed."""
+        mask = matching(self.index, self.query, self.dictionary, self.user) if self.is_valid else self.index.mask([])
+        return mask & ~self.index.mask([self.pinned.pk] if self.pinned else [])
+
+    @cached_property
+    def ids(self) -> np.ndarray:
+        return np.flatnonzero(self.answering & self.open_status.is_open if self.open_only else self.answering)
+
+    def keep(self, earlier: list[int]) -> None:
+        """Keep rows that were in this view and still answer it, though they have closed since."""
+        self.ids = np.union1d(self.ids, np.flatnonzero(self.answering & self.index.mask(earlier)))
+
+    @property
+    def count(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def attributes(self) -> dict[str, Attribute]:
+        """Enabled ones, heaviest first."""
+        attributes = self.theme.attributes.filter(enabled=True, merged_into=None).only(
+            "theme", "key", "title", "title_ja", "kind", "page_count"
+        )
+        return {attribute.key: attribute for attribute in attributes if attribute.key in self.dictionary.by_key}
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        query, index = self.query, self.index
+        sort = self.dictionary.by_key.get(query.get("sort") or "")
+        if query.get("like"):
+            return closeness.by_abstract(
+                index, next((entry.key for entry in self.dictionary.with_role(Role.LIST)), None), query.get("like")
+            )
+        if self.pinned and self.key:
+            own = sorted(fields_of(self.pinned, self.key), key=lambda field: field.round != query.get("round"))
+            return closeness.by_attribute(index, self.dictionary.by_key.get(self.key, Entry(self.key)), own)
+        if self.pinned:
+            return closeness.by_page(index, self.pinned)
+        if query.get("order") == "for-you" and self.user and (interest := by_interest(index, self.user)):
+            return interest
+        if sort and sort.kind == Kind.PLACE:
+            home = self.user and hasattr(self.user, "profile") and self.user.profile.place_value
+            return closeness.by_place(index, sort.key, query.get("near") or home or None)
+        if sort:
+            return closeness.by_attribute(index, sort, [])
+        newest = (index.size - np.arange(index.size)) / index.size
+        if query.get("order") == "newest" or not self.deadlines:
+            return Ranking(newest)
+        hours = (self.open_status.next_at - self.now.timestamp()) / 3600
+        return Ranking(np.where(np.isfinite(hours), hours, _GROUP / 2 + newest))
+
+    def ordered(self, start: int, stop: int) -> list[int]:
+        """Open calls come before closed ones, and missing values last."""
+        distance = self.ranking.distance[self.ids]
+        is_mixed = self.query.get("order") in ("closeness", "newest")
+        group = np.where(np.isinf(distance), 2, 0) + (~self.open_status.is_open[self.ids] & (not is_mixed))
+        return closeness.in_order(group * _GROUP + np.where(np.isinf(distance), 0, distance), self.ids, start, stop)
+
+    @property
+    def page_count(self) -> int:
+        return max(-(-self.count // ROWS_A_PAGE), 1)
+
+    @property
+    def page_number(self) -> int:
+        return self.query.get("page") or 1
+
+    def page(self) -> list[Record]:
+        return list(load_records(self.ordered((self.page_number - 1) * ROWS_A_PAGE, self.page_number * ROWS_A_PAGE)))
+
+    def all_records(self) -> Iterator[Record]:
+        return load_records(self.ordered(0, self.count))
+
+    @cached_property
+    def columns(self) -> list[str]:
+        keys = self._neighbours(self.pinned) if self.pinned else self._leading()
+        return [key for key in dict.fromkeys(keys) if key in self.attributes]
+
+    def _neighbours(self, record: Record) -> list[str]:
+        """The clicked attribute, then the others by their distance from it on the user's page."""
+        fields = list(record.fields.all())
+        own = sorted(fields_of(record, self.key or ""), key=lambda field: field.round != self.query.get("round"))
+        if not own:
+            return [
+                *filter(None, [self.key]),
+                *self.deadlines[::-1],
+                *self._leading(),
+                *(field.attribute for field in fields),
+            ]
+        clicked = own[0]
+        fields.sort(
+            key=lambda f: (
+                f.page_id != clicked.page_id,
+                f.position is None,
+                abs((f.position or 0) - (clicked.position or 0)),
+            )
+        )
+        return [clicked.attribute, *(field.attribute for field in fields)]
+
+    def _leading(self) -> list[str]:
+        headline = [entry.key for entry in self.dictionary.with_role(Role.HEADLINE)]
+        asked = [*self.query.by_attribute, self.query.get("sort") or ""]
+        if self.query.get("like"):
+            asked += [entry.key for entry in self.dictionary.with_role(Role.LIST)]
+        if self.query.get("near") or self.query.get("online"):
+            asked.append(place_key(self.dictionary) or "")
+        return [*(headline or list(self.attributes)[:_HOME_COLUMNS]), *asked]

@@ -1,0 +1,1 @@
+"""Records, pages and snapshots, and the fields resolved from them."""

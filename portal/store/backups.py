@@ -1,0 +1,134 @@
+"""A backup is a zip of one JSON Lines file a table, with the migrations that shaped them. Either database reads it."""
+
+import base64
+import json
+import os
+import tempfile
+import uuid
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.apps.registry import Apps
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.utils.translation import gettext_noop
+
+from portal.core import clock
+from portal.core.problems import ProblemError
+
+FORMAT = 1
+_MANIFEST = "manifest.json"
+_BATCH = 500
+
+
+def write_backup(path: Path) -> None:
+    """It sees one moment of the database, and the file appears whole or not at all, readable by its owner only."""
+    loader = MigrationExecutor(connection).loader
+    applied = sorted(key for key in loader.applied_migrations if key in loader.graph.nodes)
+    handle, draft = tempfile.mkstemp(dir=path.parent, suffix=".part")
+    try:
+        with (
+            os.fdopen(handle, "wb") as file,
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+            _one_moment(),
+        ):
+            archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "migrations": applied}))
+            for model in _models(loader.project_state(applied).apps):
+                with archive.open(f"{model._meta.db_table}.jsonl", "w", force_zip64=True) as table:
+                    for row in model._base_manager.order_by().values().iterator(chunk_size=_BATCH):
+                        table.write(json.dumps(row, default=_as_text).encode() + b"\n")
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def back_up_before(event: str) -> Path:
+    path = settings.DATA_FOLDER / "backups" / f"before-{event}-{clock.now():%Y%m%d-%H%M%S-%f}.zip"
+    path.parent.mkdir(exist_ok=True)
+    write_backup(path)
+    return path
+
+
+def restore_backup(path: Path, *, before_replacing: Callable[[], object]) -> None:
+    """Replaces all data in one transaction, so a server that is running sees the old data or the new."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = json.loads(archive.read(_MANIFEST))
+            if damaged := archive.testzip():
+                raise zipfile.BadZipFile(damaged)
+            _load(archive, manifest, before_replacing)
+    except (OSError, zipfile.BadZipFile, KeyError, json.JSONDecodeError, zlib.error) as error:
+        raise ProblemError(
+            gettext_noop("This is not a whole backup, and nothing was changed (%(cause)s)."), cause=error
+        ) from None
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], before_replacing: Callable[[], object]) -> None:
+    executor = MigrationExecutor(connection)
+    applied = [tuple(key) for key in manifest["migrations"]]
+    if manifest["format"] > FORMAT or any(key not in executor.loader.graph.nodes for key in applied):
+        raise ProblemError(gettext_noop("The backup was made by a newer release. Upgrade my-portal-viewer first."))
+    before_replacing()
+    # An older backup is loaded into its own schema, and then migrated like any data folder.
+    executor.migrate(
+        [
+            (app, max((name for other, name in applied if other == app), default=None))
+            for app in executor.loader.migrated_apps
+        ]
+    )
+    apps = executor.loader.project_state(applied).apps
+    tables = _models(apps)
+    with transaction.atomic():
+        connection.ops.execute_sql_flush(
+            connection.ops.sql_flush(no_style(), [model._meta.db_table for model in tables])
+        )
+        for model in tables:
+            fields = {field.attname: field for field in model._meta.concrete_fields}
+            with archive.open(f"{model._meta.db_table}.jsonl") as table:
+                rows = (
+                    model(**{name: _as_value(fields[name], cell) for name, cell in json.loads(line).items()})
+                    for line in table
+                )
+                while batch := list(islice(rows, _BATCH)):
+                    model._base_manager.bulk_create(batch)
+        with connection.cursor() as cursor:
+            for statement in connection.ops.sequence_reset_sql(no_style(), tables):
+                cursor.execute(statement)
+        # Servers must drop the indexes that they hold in memory.
+        apps.get_model("pages", "Tally")._base_manager.update(token=uuid.uuid4())
+
+
+def _models(apps: Apps) -> list[type[models.Model]]:
+    return [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
+
+
+def _as_text(cell: Any) -> str:
+    return base64.b64encode(cell).decode() if isinstance(cell, bytes | memoryview) else str(cell)
+
+
+def _as_value(field: "models.Field[Any, Any]", cell: Any) -> Any:
+    return cell if cell is None or isinstance(field, models.JSONField) else field.to_python(cell)
+
+
+@contextmanager
+def _one_moment() -> Iterator[None]:
+    """A read transaction. Django's own would take SQLite's write lock, and stop the portal."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic():
+            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+        return
+    connection.cursor().execute("BEGIN DEFERRED")
+    try:
+        yield
+    finally:
+        connection.cursor().execute("ROLLBACK")

@@ -1,0 +1,298 @@
+"""Snapshots, records, statements and corrections are the data. Candidates, contents and fields are derived."""
+
+import uuid
+import zlib
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from attrdict.models import KEY_LENGTH, Theme
+from portal.core import clock
+from portal.store import reader
+
+
+def current_reader() -> int:
+    return reader.VERSION
+
+
+class Knowledge(models.Model):
+    """All that a theme's pages are read with, as last published."""
+
+    theme = models.OneToOneField(Theme, models.CASCADE, primary_key=True)
+    version = models.UUIDField(default=uuid.uuid4)
+    entries = models.JSONField(default=list)
+    learner = models.JSONField(null=True)
+    grown = models.JSONField(default=dict)
+    reader_version = models.IntegerField(default=current_reader)
+    learned_from = models.IntegerField(default=0, help_text="Pages at the last rebuild.")
+    anchors = models.JSONField(default=dict, help_text="A link word's expected words.")
+
+    def __str__(self) -> str:
+        return f"{self.theme} {self.version}"
+
+
+class Tally(models.Model):
+    """A theme's running counts. Writers lock this row, so revisions are committed in order."""
+
+    theme = models.OneToOneField(Theme, models.CASCADE, primary_key=True)
+    token = models.UUIDField(default=uuid.uuid4, help_text="Tells apart themes that had the same id.")
+    revision = models.BigIntegerField(default=0)
+    pages = models.IntegerField(default=0)
+    looked_at = models.DateTimeField(default=clock.now, help_text="When due checks were last queued.")
+
+    def __str__(self) -> str:
+        return f"{self.theme} {self.revision}"
+
+
+class Record(models.Model):
+    class Status(models.TextChoices):
+        LISTED = "listed", _("listed")
+        ASIDE = "aside", _("put aside")
+        REMOVED = "removed", _("removed")
+        JOINED = "joined", _("joined to another")
+
+    theme = models.ForeignKey(Theme, models.CASCADE, related_name="records", verbose_name=_("theme"))
+    uid = models.UUIDField(default=uuid.uuid4, editable=False)
+    source = models.TextField(_("source"))
+    site = models.TextField()
+    series = models.CharField(max_length=200, blank=True, db_index=True, help_text="Its id in an imported list.")
+    name = models.TextField(_("name"), blank=True)
+    status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.LISTED)
+    joined = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+", editable=False)
+    rank = models.CharField(_("rank"), max_length=40, blank=True)
+    tags = models.JSONField(default=list, blank=True)
+    notes = models.TextField(_("notes"), blank=True)
+    added_at = models.DateTimeField(_("added"), default=clock.now)
+
+    listed_ranks = models.JSONField(default=list, help_text="From an imported list.")
+    checked_at = models.DateTimeField(null=True)
+    problem = models.JSONField(null=True)
+    doubt = models.FloatField(default=0, help_text="How much a correction here would teach.")
+    terms = models.BinaryField(default=b"")
+    revision = models.BigIntegerField(default=0)
+    unsettled = models.BooleanField(default=False, help_text="Its fields must be chosen again.")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["theme"], condition=models.Q(unsettled=True), name="unsettled_records"),
+            models.Index(fields=["theme", "revision"]),
+            models.Index(fields=["theme", "status", "-doubt"]),
+        ]
+        permissions = [("curate", "Can rank, tag and remove records, and teach the portal")]
+        verbose_name = _("record")
+        verbose_name_plural = _("records")
+
+    def __str__(self) -> str:
+        return self.name or self.source
+
+    def get_absolute_url(self) -> str:
+        return reverse("viewer", args=[self.pk])
+
+    @property
+    def ranks(self) -> list[str]:
+        return [self.rank, *self.listed_ranks] if self.rank else self.listed_ranks
+
+
+class Page(models.Model):
+    record = models.ForeignKey(Record, models.CASCADE, related_name="pages")
+    theme = models.ForeignKey(Theme, models.CASCADE, related_name="pages")
+    source = models.TextField()
+    key = models.CharField(max_length=64, help_text="A digest of the address, the same for all its spellings.")
+    fetch_url = models.TextField(blank=True, help_text="Empty for a file or an upload.")
+    pasted = models.BooleanField(default=False)
+    snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="+")
+    validators = models.JSONField(default=dict, help_text="Headers for a conditional request.")
+    checked_at = models.DateTimeField(default=clock.now)
+    problem = models.JSONField(null=True)
+
+    stale = models.BooleanField(default=False)
+    name = models.TextField(blank=True)
+    year = models.IntegerField(null=True)
+    found = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["theme", "key"], name="one_page_an_address")]
+        indexes = [models.Index(fields=["theme"], condition=models.Q(stale=True), name="stale_pages")]
+
+    def __str__(self) -> str:
+        return self.source
+
+
+class Contents(models.Model):
+    """The bulky things derived from a page, apart so that listing pages stays light."""
+
+    page = models.OneToOneField(Page, models.CASCADE, primary_key=True)
+    text = models.TextField()
+    words = models.JSONField()
+    prominence = models.JSONField()
+    terms = models.BinaryField()
+    links = models.JSONField()
+
+    def __str__(self) -> str:
+        return str(self.page)
+
+
+class Snapshot(models.Model):
+    """A page's bytes at one time. It never changes."""
+
+    page = models.ForeignKey(Page, models.CASCADE, related_name="snapshots")
+    url = models.TextField()
+    packed = models.BinaryField()
+    encoding = models.CharField(max_length=40, blank=True)
+    sheets = models.JSONField(default=dict, help_text="Each stylesheet's digest, by address.")
+    digest = models.CharField(max_length=64)
+    taken_at = models.DateTimeField(default=clock.now)
+
+    def __str__(self) -> str:
+        return f"{self.url} {self.taken_at}"
+
+    @property
+    def body(self) -> bytes:
+        return zlib.decompress(self.packed)
+
+
+class Stylesheet(models.Model):
+    digest = models.CharField(max_length=64, primary_key=True)
+    packed = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+class Candidate(models.Model):
+    page = models.ForeignKey(Page, models.CASCADE, related_name="candidates")
+    theme = models.ForeignKey(Theme, models.CASCADE, related_name="+", db_index=False)
+    key = models.CharField(max_length=120)
+    text = models.TextField()
+    kind = models.CharField(max_length=10)
+    size = models.FloatField()
+    bold = models.BooleanField()
+    layout = models.FloatField()
+    example = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["theme", "key"])]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Statement(models.Model):
+    """A value that an imported list gives. The record's own pages outrank it."""
+
+    record = models.ForeignKey(Record, models.CASCADE, related_name="statements")
+    attribute = models.CharField(max_length=KEY_LENGTH)
+    text = models.TextField()
+    value = models.JSONField(null=True)
+    origin = models.CharField(max_length=40)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Correction(models.Model):
+    """What a person said a field is. With no text, they said that it is wrong."""
+
+    record = models.ForeignKey(Record, models.CASCADE, related_name="corrections")
+    attribute = models.CharField(max_length=KEY_LENGTH)
+    round = models.CharField(max_length=140)
+    text = models.TextField(blank=True)
+    value = models.JSONField(null=True)
+    page = models.ForeignKey(Page, models.SET_NULL, null=True, related_name="corrections")
+    context = models.JSONField(null=True, help_text="The words before and after the text, where it was pointed at.")
+    label = models.CharField(max_length=200, blank=True, help_text="The label that the page gives the text.")
+    found_then = models.JSONField(null=True, help_text="What the portal had found when it was corrected.")
+    overtaken = models.BooleanField(default=False, help_text="The page's own value has changed since.")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    made_at = models.DateTimeField(default=clock.now)
+    undone_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Field(models.Model):
+    """A record's chosen value. The columns after `beside` serve ranking."""
+
+    record = models.ForeignKey(Record, models.CASCADE, related_name="fields")
+    theme = models.ForeignKey(Theme, models.CASCADE, related_name="+", db_index=False)
+    page = models.ForeignKey(Page, models.SET_NULL, null=True, related_name="+")
+    attribute = models.CharField(max_length=KEY_LENGTH)
+    round = models.CharField(max_length=140)
+    round_name = models.TextField(blank=True)
+    order = models.IntegerField()
+    position = models.IntegerField(null=True, help_text="Characters from the top of its page.")
+    label = models.TextField(blank=True)
+    text = models.TextField(blank=True)
+    value = models.JSONField(null=True)
+    origin = models.CharField(max_length=40)
+    confidence = models.FloatField()
+    beside = models.JSONField(null=True, help_text="A differing value that this one outranks.")
+
+    number = models.FloatField(null=True, help_text="A date's last day as an ordinal, an amount, or a latitude.")
+    second_number = models.FloatField(null=True, help_text="A date's first day, or a longitude.")
+    instant = models.FloatField(null=True)
+    unit = models.CharField(max_length=20, blank=True, help_text="A unit, or a country.")
+    online = models.BooleanField(default=False)
+    terms = models.BinaryField(default=b"")
+
+    class Meta:
+        ordering = ["order"]
+        indexes = [models.Index(fields=["theme", "attribute", "record"])]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Change(models.Model):
+    """A value that a page itself changed."""
+
+    record = models.ForeignKey(Record, models.CASCADE, related_name="changes")
+    attribute = models.CharField(max_length=KEY_LENGTH)
+    round = models.CharField(max_length=140)
+    old = models.JSONField(null=True)
+    new = models.JSONField()
+    seen_at = models.DateTimeField(default=clock.now)
+    announced = models.BooleanField(default=False, db_index=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.attribute}: {self.old} → {self.new}"
+
+
+class Feed(models.Model):
+    """A feed, or a list picked on a page, whose links are collected and which is checked again."""
+
+    theme = models.ForeignKey(Theme, models.CASCADE, related_name="feeds", verbose_name=_("theme"))
+    url = models.TextField(_("address"))
+    pattern = models.JSONField(null=True, editable=False, help_text="The picked list; none for RSS or Atom.")
+    seen = models.JSONField(default=list, editable=False)
+    checked_at = models.DateTimeField(_("last checked"), default=clock.now, editable=False)
+
+    class Meta:
+        verbose_name = _("source")
+        verbose_name_plural = _("sources")
+
+    def __str__(self) -> str:
+        return self.url
+
+
+class Geocoded(models.Model):
+    """A geocoder's answer, kept so that it is asked once."""
+
+    question = models.CharField(max_length=64, primary_key=True)
+    value = models.JSONField(null=True)
+
+    def __str__(self) -> str:
+        return self.question

@@ -1,0 +1,134 @@
+"""What runs in the worker processes: bytes in, plain data out. Nothing here touches Django."""
+
+import gc
+import json
+import multiprocessing
+import os
+import threading
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from extraction.fields.choice import find_fields
+from extraction.fields.grown import Vocabulary
+from extraction.fields.names import find_name
+from extraction.labels.candidates import Candidate, count_words, find_candidates, prominent_words
+from extraction.labels.dictionary import Dictionary, entry_from_json
+from extraction.labels.reading import Reading
+from extraction.learn.model import Model
+from extraction.learn.tokens import Tokens, tokenise
+from extraction.learn.units import Unit, find_units
+from extraction.page.document import Document
+from extraction.page.error_pages import ErrorPage, find_error_page
+from extraction.page.layout import lay_out
+from extraction.page.links import Link, find_links
+from extraction.page.markup import Markup
+from extraction.page.stylesheets import linked_sheet_urls
+from extraction.values.texts import vector_of
+
+# Raise it when a page's findings would differ: stored pages are then read again.
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class RawPage:
+    """A page as it arrived, with its stylesheets by address."""
+
+    body: bytes
+    url: str
+    encoding: str = ""
+    sheets: dict[str, str] = field(default_factory=dict)
+
+    def markup(self, only: str = "") -> Markup:
+        return Markup(self.body, url=self.url, encoding=self.encoding or None, only=only)
+
+    def document(self) -> Document:
+        return lay_out(self.markup(), self.sheets)
+
+
+@dataclass
+class Findings:
+    """What depends on the theme's knowledge."""
+
+    name: str
+    year: int | None
+    fields: list[dict[str, Any]]
+
+
+@dataclass
+class ParsedPage:
+    findings: Findings
+    text: str
+    candidates: list[Candidate]
+    words: dict[str, tuple[int, float, int]]
+    prominence: dict[str, float]
+    terms: bytes
+    links: list[Link]
+    error_page: ErrorPage | None
+
+
+def collect_garbage_seldom() -> None:
+    """A page is many small objects that die together; the default looks at them again and again."""
+    gc.set_threshold(100_000, 5, 20)
+
+
+def start_worker() -> None:
+    """A worker must not outlive a parent that was killed."""
+
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    collect_garbage_seldom()
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+
+
+def sheet_urls(raw: RawPage) -> list[str]:
+    return linked_sheet_urls(raw.markup(only="base, link, style"))
+
+
+def survey(raw: RawPage, knowledge: str, site: str) -> ParsedPage:
+    markup = raw.markup()
+    document = lay_out(markup, raw.sheets)
+    reading = Reading(document)
+    links = find_links(markup, document)
+    return ParsedPage(
+        candidates=find_candidates(reading),
+        findings=_findings(reading, knowledge, site),
+        text=document.text,
+        words=count_words(document),
+        prominence=prominent_words(document),
+        terms=vector_of(f"{document.title}\n{document.text}").tobytes(),
+        links=links,
+        error_page=find_error_page(markup, document, links),
+    )
+
+
+def read(raw: RawPage, knowledge: str, site: str) -> Findings:
+    return _findings(Reading(raw.document()), knowledge, site)
+
+
+def units_of(raw: RawPage, site: str) -> list[Unit]:
+    return find_units(Reading(raw.document()), site)
+
+
+def tokens_of(raw: RawPage) -> Tokens:
+    return tokenise(Reading(raw.document()))
+
+
+def _findings(reading: Reading, knowledge: str, site: str) -> Findings:
+    dictionary, model, vocabularies = _unpack(knowledge)
+    fields = find_fields(reading, dictionary, site=site, model=model, vocabularies=vocabularies)
+    calendar = reading.calendar
+    year = calendar.event[0].year if calendar.event else calendar.year
+    # asdict would copy every value deeply.
+    plain = [{name: getattr(found, name) for name in found.__dataclass_fields__} for found in fields]
+    return Findings(find_name(reading, dictionary), year, plain)
+
+
+@lru_cache(maxsize=8)
+def _unpack(knowledge: str) -> tuple[Dictionary, Model | None, dict[str, Vocabulary]]:
+    entries, learner, grown = json.loads(knowledge)
+    vocabularies = {key: Vocabulary(key, data) for key, data in grown.items()}
+    return Dictionary(map(entry_from_json, entries)), learner and Model.from_json(learner), vocabularies

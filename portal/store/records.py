@@ -1,0 +1,60 @@
+"""A record as JSON, as docs/commands.md gives it."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from django.db.models import Prefetch
+from django.urls import reverse
+
+from portal.core.problems import wording
+from portal.store.models import Field, Page, Record
+
+
+def load_records(ids: Iterable[int]) -> Iterator[Record]:
+    """Records in the given order, with their fields, changes and pages' sources, a few hundred at a time."""
+    remaining = iter(ids)
+    while batch := [int(pk) for pk in islice(remaining, 300)]:
+        records = Record.objects.filter(pk__in=batch).prefetch_related(
+            "fields", "changes", Prefetch("pages", Page.objects.only("record", "source", "fetch_url"))
+        )
+        by_id = {record.pk: record for record in records}
+        yield from (by_id[pk] for pk in batch if pk in by_id)
+
+
+def record_json(record: Record) -> dict[str, Any]:
+    sources = {page.pk: page.source for page in record.pages.all()}
+    return {
+        "source": record.source,
+        "name": record.name,
+        "view": record.get_absolute_url(),
+        "ranks": record.ranks,
+        "tags": record.tags,
+        "checked": record.checked_at and record.checked_at.isoformat(timespec="seconds"),
+        "problem": wording(record.problem) or None,
+        "fields": [
+            field_json(
+                field,
+                sources.get(field.page_id or 0, record.source),
+                reverse("merged", args=[record.pk, field.attribute]),
+            )
+            for field in record.fields.all()
+        ],
+    }
+
+
+def field_json(field: Field, source: str, merged: str | None) -> dict[str, Any]:
+    return (
+        {
+            "attribute": field.attribute,
+            "label": field.label or None,
+            "text": field.text,
+            "source": source,
+            "merged": merged,
+            "value": field.value,
+            "origin": field.origin,
+            "confidence": field.confidence,
+        }
+        | ({"round": field.round_name} if field.round_name else {})
+        | ({"beside": field.beside} if field.beside else {})
+    )

@@ -1,0 +1,49 @@
+"""Pages into the database and out again."""
+
+import hashlib
+import json
+import zlib
+from functools import lru_cache
+
+from portal.store.models import Page, Snapshot, Stylesheet
+from portal.store.reader import RawPage
+
+
+def digest_of(raw: RawPage) -> str:
+    sheets = json.dumps([raw.encoding, {url: _sheet_digest(css) for url, css in raw.sheets.items()}], sort_keys=True)
+    return hashlib.sha256(raw.body + sheets.encode()).hexdigest()
+
+
+def take_snapshot(page: Page, raw: RawPage) -> Snapshot:
+    sheets = {_sheet_digest(css): css for css in raw.sheets.values()}
+    if sheets:
+        stored = set(Stylesheet.objects.filter(pk__in=sheets).values_list("pk", flat=True))
+        new = [
+            Stylesheet(digest, zlib.compress(css.encode(), 3)) for digest, css in sheets.items() if digest not in stored
+        ]
+        Stylesheet.objects.bulk_create(new, ignore_conflicts=True)
+    return Snapshot.objects.create(
+        page=page,
+        url=raw.url,
+        packed=zlib.compress(raw.body, 3),
+        encoding=raw.encoding,
+        sheets={url: _sheet_digest(css) for url, css in raw.sheets.items()},
+        digest=digest_of(raw),
+    )
+
+
+def raw_of(page: Page) -> RawPage:
+    snapshot = page.snapshot
+    assert snapshot, "a page is stored with its first snapshot"
+    return RawPage(
+        snapshot.body, snapshot.url, snapshot.encoding, {url: _sheet(digest) for url, digest in snapshot.sheets.items()}
+    )
+
+
+def _sheet_digest(css: str) -> str:
+    return hashlib.sha256(css.encode()).hexdigest()
+
+
+@lru_cache(maxsize=32)
+def _sheet(digest: str) -> str:
+    return zlib.decompress(Stylesheet.objects.get(pk=digest).packed).decode()

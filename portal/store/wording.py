@@ -1,0 +1,115 @@
+"""Values in the reader's language."""
+
+from datetime import date, datetime
+from typing import Any
+
+from babel import Locale
+from babel.dates import format_date, format_interval, format_skeleton
+from django.utils import timezone
+from django.utils.translation import get_language, gettext_noop, ngettext
+from django.utils.translation import gettext as _
+
+from extraction.values.gazetteer import japanese_name
+from portal.core import clock
+from portal.store.facts import Fact
+from portal.store.models import Change
+
+_UNITS = {
+    "minute": gettext_noop("min"),
+    "page": gettext_noop("pages"),
+    "word": gettext_noop("words"),
+    "character": gettext_noop("characters"),
+    "serving": gettext_noop("servings"),
+    "person": gettext_noop("people"),
+}
+
+
+def _locale() -> str:
+    return "ja" if get_language() == "ja" else "en_GB"
+
+
+def day_in_words(day: date) -> str:
+    return format_skeleton("yMMMd", day, locale=_locale())
+
+
+def month_in_words(day: date) -> str:
+    return format_date(day, "yyyy年M月" if _locale() == "ja" else "MMM yyyy", locale=_locale())
+
+
+def country_name(code: str) -> str:
+    return Locale.parse(_locale()).territories.get(code, code)
+
+
+def unit_in_words(unit: str) -> str:
+    return _(_UNITS[unit]) if unit in _UNITS else unit
+
+
+def amount_in_words(amount: float, unit: str | None) -> str:
+    return f"{amount:,.2f}".rstrip("0").rstrip(".") + (f" {unit_in_words(unit)}" if unit else "")
+
+
+def value_in_words(value: dict[str, Any] | None) -> str:
+    if not value:
+        return ""
+    if "amount" in value:
+        return amount_in_words(value["amount"], value["unit"])
+    if "start" in value:
+        start, end = date.fromisoformat(value["start"]), date.fromisoformat(value["end"] or value["start"])
+        if start == end:
+            return day_in_words(start)
+        if _locale() == "ja":
+            return (
+                f"{day_in_words(start)}〜{day_in_words(end) if start.year != end.year else f'{end.month}月{end.day}日'}"
+            )
+        return format_interval(start, end, "yMMMd", locale=_locale())
+    return " + ".join(filter(None, (_town_in_words(value), value["online"] and _("online"))))
+
+
+def _town_in_words(value: dict[str, Any]) -> str:
+    city, country = value["city"], value["country"]
+    if city and country == "JP" and _locale() == "ja" and (name := japanese_name(city, value["lat"], value["lon"])):
+        return name
+    return ", ".join(dict.fromkeys(filter(None, (city, country and country_name(country)))))
+
+
+def fact_in_words(fact: Fact | None) -> str:
+    return value_in_words(fact["value"]) or fact["text"][:200] if fact else ""
+
+
+def local_time(instant: str) -> str:
+    moment = timezone.localtime(datetime.fromisoformat(instant))
+    return f"{day_in_words(moment.date())} {moment:%H:%M %Z}"
+
+
+def countdown(ends_at: float, *, has_zone: bool) -> str:
+    """Hours are only counted where the page says which clock it means."""
+    seconds = ends_at - clock.now().timestamp()
+    days = int(seconds // 86_400)
+    if seconds <= 0:
+        return _("passed")
+    if has_zone and days < 2:
+        hours = int(seconds // 3600)
+        return (
+            ngettext("%(count)s hour left", "%(count)s hours left", hours) % {"count": hours}
+            if hours
+            else _("under an hour left")
+        )
+    return ngettext("%(count)s day left", "%(count)s days left", days) % {"count": days} if days else _("today")
+
+
+def change_in_words(change: Change) -> str:
+    old, new = change.old and change.old["value"], change.new["value"]
+    if not old:
+        return _("announced on %(day)s") % {"day": day_in_words(timezone.localdate(change.seen_at))}
+    is_later = (
+        "start" in old
+        and "start" in new
+        and 0
+        < (date.fromisoformat(new["end"] or new["start"]) - date.fromisoformat(old["end"] or old["start"])).days
+        < 180
+    )
+    if "start" in old and (old["start"], old["end"]) == (new.get("start"), new.get("end")):
+        return _("changed from %(old)s") % {"old": change.old and change.old["text"]}
+    return (_("extended from %(old)s") if is_later and not new["end"] else _("changed from %(old)s")) % {
+        "old": value_in_words(old)
+    }

@@ -1,0 +1,1 @@
+"""Views, forms, the admin and exports."""

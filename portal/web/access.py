@@ -1,0 +1,113 @@
+"""Who may reach the portal, and who may read it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from ipaddress import ip_address
+from typing import Any
+from urllib.parse import unquote
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.contrib.auth.decorators import permission_required
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.models import User
+from django.core.exceptions import DisallowedHost
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from portal.accounts.models import Profile
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+CURATE = "pages.curate"
+ZONE_COOKIE = "myportal_zone"
+_FORWARDING = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via")
+_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "frame-ancestors 'none'; base-uri 'none'; form-action 'self'; object-src 'none'"
+)
+
+curators_only = permission_required(CURATE, raise_exception=True)
+
+
+def refuse_strangers(get_response: Handler) -> Handler:
+    """With no MYPORTAL_URL, reading needs no sign-in, so nothing but this machine's own browser may ask."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        try:
+            request.get_host()
+        except DisallowedHost:
+            return _refusal(
+                "This portal does not answer to that host name. To serve it under one, set MYPORTAL_URL.", 400
+            )
+        is_forwarded = any(header in request.headers for header in _FORWARDING)
+        if not settings.PORTAL_URL and (is_forwarded or not is_loopback(request.META.get("REMOTE_ADDR", ""))):
+            return _refusal(
+                "This portal serves its own machine only. To serve others, or behind a proxy, set MYPORTAL_URL.", 403
+            )
+        return get_response(request)
+
+    return middleware
+
+
+class SignInToRead(LoginRequiredMiddleware):
+    def process_view(self, request: HttpRequest, *arguments: Any) -> Any:
+        return None if may_read(request) else super().process_view(request, *arguments)
+
+
+def set_zone_and_policy(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        user = signed_in(request)
+        # Not deactivated after: a streamed export is written once this has returned.
+        timezone.activate(
+            zone_named((user and profile_of(user).zone) or unquote(request.COOKIES.get(ZONE_COOKIE, ""))) or "UTC"
+        )
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", _POLICY)
+        return response
+
+    return middleware
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"
+
+
+def zone_named(name: str) -> ZoneInfo | None:
+    with suppress(KeyError, ValueError, OSError):
+        return ZoneInfo(name)
+    return None
+
+
+def may_read(request: HttpRequest) -> bool:
+    return not settings.PORTAL_URL or settings.PUBLIC_READING or request.user.is_authenticated
+
+
+def signed_in(request: HttpRequest) -> User | None:
+    return request.user if isinstance(request.user, User) else None
+
+
+def current_user(request: HttpRequest) -> User:
+    """In a view that needs sign-in."""
+    assert isinstance(request.user, User)
+    return request.user
+
+
+def is_curator(request: HttpRequest) -> bool:
+    return request.user.has_perm(CURATE)
+
+
+def profile_of(user: User) -> Profile:
+    if not hasattr(user, "profile"):
+        user.profile = Profile.objects.get_or_create(user=user)[0]
+    return user.profile
+
+
+def base_url(request: HttpRequest) -> str:
+    return settings.PORTAL_URL or request.build_absolute_uri("/").rstrip("/")
+
+
+def _refusal(sentence: str, status: int) -> HttpResponse:
+    return HttpResponse(sentence, content_type="text/plain; charset=utf-8", status=status)

@@ -1,0 +1,5 @@
+"""Django's admin, where the dictionary is edited. Importing a module registers its models."""
+
+from portal.web.admin import dictionary, grown_values, site
+
+__all__ = ["dictionary", "grown_values", "site"]

@@ -1,0 +1,1 @@
+"""The sanitised copy of a page that the viewer shows."""

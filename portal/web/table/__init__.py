@@ -1,0 +1,1 @@
+"""A view's cells, controls, pictures and exports."""

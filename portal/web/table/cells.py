@@ -1,0 +1,134 @@
+"""A record's fields as the table and the viewer show them."""
+
+import dataclasses
+import re
+from datetime import date
+from urllib.parse import urlencode
+
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from extraction.values.dates import last_day
+from portal.core import clock
+from portal.ranking.closeness import fields_of
+from portal.ranking.open_status import ends_at
+from portal.store import wording
+from portal.store.models import Field, Record
+
+MAX_TEXT = 160
+MAX_IN_CELL = 3
+_BULLET = re.compile(r"^\s*(?:[・•●○■◆]|[-*]\s)")
+
+
+@dataclasses.dataclass
+class Shown:
+    field: Field
+    main: str
+    href: str
+    title: str = ""
+    words: str = ""
+    """The page's own words, where they differ from `main`."""
+    details: list[str] = dataclasses.field(default_factory=list)
+    flags: list[str] = dataclasses.field(default_factory=list)
+    countdown: str = ""
+    is_past: bool = False
+    is_urgent: bool = False
+
+
+def show(record: Record, item: Field, *, is_deadline: bool) -> Shown:
+    lines = (_BULLET.sub("", line).strip() for line in item.text[: MAX_TEXT * 3].splitlines())
+    text = Truncator(" · ".join(filter(None, lines))).chars(MAX_TEXT)
+    main = wording.value_in_words(item.value) or text
+    # A deadline always shows the page's own words; a plain date or town would only say the same twice.
+    says_more = text != main and (
+        is_deadline or len(text) > len(main) + 12 or (not text.isascii() and "lat" in (item.value or ()))
+    )
+    href = f"{record.get_absolute_url()}?{urlencode({'field': item.attribute, 'round': item.round})}"
+    shown = Shown(item, main, href, words=Truncator(text).chars(70) if says_more else "", flags=_flags(record, item))
+    if is_deadline and item.value and (end := ends_at(item, clock.now())):
+        left = end - clock.now().timestamp()
+        shown.countdown = wording.countdown(end, has_zone=bool(item.value["utc"]))
+        shown.is_past, shown.is_urgent = left <= 0, 0 < left < 7 * 86_400
+        if not shown.is_past:
+            shown.details.append(_clock_note(item.value))
+    return shown
+
+
+def cell(record: Record, key: str, deadlines: list[str]) -> list[Shown]:
+    fields = [item for item in fields_of(record, key) if item.text]
+    most = (
+        1
+        if fields and not fields[0].value and fields[0].terms
+        else MAX_IN_CELL
+        if key not in deadlines
+        else len(fields)
+    )
+    return [show(record, item, is_deadline=key in deadlines) for item in fields[:most]]
+
+
+def next_deadline(record: Record, deadlines: list[str], titles: dict[str, str]) -> list[Shown]:
+    """The next one, or else the last; and before it, an earlier step of its round that has already passed."""
+    now = clock.now()
+    dated = sorted(
+        (item for key in deadlines for item in fields_of(record, key) if item.number),
+        key=lambda item: ends_at(item, now) or 0,
+    )
+    coming = [item for item in dated if (ends_at(item, now) or 0) > now.timestamp()]
+    undecided = [item for key in deadlines for item in fields_of(record, key) if item.text]
+    chosen = coming[:1] or dated[-1:] or undecided[:1]
+    shown = [show(record, item, is_deadline=True) for item in chosen]
+    for each in shown:
+        each.title = titles.get(each.field.attribute, "")
+        missed = [
+            item
+            for item in dated
+            if coming
+            and item not in coming
+            and item.round == each.field.round
+            and item.attribute != each.field.attribute
+        ]
+        each.flags += [
+            _("%(title)s passed on %(day)s")
+            % {"title": titles.get(item.attribute, ""), "day": wording.value_in_words(item.value)}
+            for item in missed
+        ]
+        each.details += [
+            _("then %(title)s, %(day)s")
+            % {"title": titles.get(item.attribute, ""), "day": wording.value_in_words(item.value)}
+            for item in coming[1:3]
+        ]
+    return shown
+
+
+def _clock_note(value: dict) -> str:
+    if value["utc"]:
+        return _("%(time)s your time") % {"time": wording.local_time(value["utc"])}
+    return _("“%(zone)s” is more than one time zone") % value if value["zone"] else _("no time zone stated")
+
+
+def _flags(record: Record, item: Field) -> list[str]:
+    changes = [
+        change for change in record.changes.all() if (change.attribute, change.round) == (item.attribute, item.round)
+    ]
+    flags = [wording.change_in_words(changes[-1])] if changes and changes[-1].new["value"] == item.value else []
+    if not flags and item.value and item.value.get("replaces"):
+        old = date.fromisoformat(item.value["replaces"][-1])
+        template = _("extended from %(old)s") if old < last_day(item.value) else _("changed from %(old)s")
+        flags.append(template % {"old": wording.day_in_words(old)})
+    if item.origin == "correction":
+        is_overtaken = item.confidence < 1
+        flags.append(
+            _("corrected, but the page has changed: %(new)s") % {"new": wording.fact_in_words(item.beside) or "—"}
+            if is_overtaken
+            else _("corrected")
+        )
+    elif item.origin in ("learner", "grown"):
+        flags.append(_("learned, %(percent)s%% sure") % {"percent": round(item.confidence * 100)})
+    elif item.page_id is None:
+        flags.append(_("from %(origin)s") % {"origin": item.origin})
+    elif item.beside:
+        flags.append(
+            _("%(origin)s says %(other)s")
+            % {"origin": item.beside["origin"], "other": wording.fact_in_words(item.beside)}
+        )
+    return flags

@@ -1,0 +1,130 @@
+"""The filter form's choices, from what the theme holds."""
+
+from datetime import date
+from typing import Any
+from urllib.parse import urlencode
+
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from extraction.labels.dictionary import Role
+from extraction.values.kinds import Kind
+from portal.ranking.filters import place_key
+from portal.ranking.query import DEFAULT_KM
+from portal.ranking.selection import Selection
+from portal.store import wording
+from portal.teach.models import GrownValue
+
+MAX_RANGES = 8
+MAX_CHOICES = 300
+_KEPT = ("order", "sort", "round", "show", "columns", "starred", "state")
+_SIGNS = {"from": "≥", "to": "≤", "min": "≥", "max": "≤", "is": "="}
+
+
+def filter_controls(selection: Selection) -> dict[str, Any]:
+    index, query, dictionary = selection.index, selection.query, selection.dictionary
+    marks = sorted(index.marked())
+    place = place_key(dictionary)
+    return {
+        "has_place": bool(place),
+        "countries": sorted(
+            ((code, wording.country_name(code)) for code in index.units(place)), key=lambda pair: pair[1]
+        )
+        if place
+        else [],
+        "ranks": [name for kind, name in marks if kind == "rank"][:MAX_CHOICES],
+        "tags": [name for kind, name in marks if kind == "tag"][:MAX_CHOICES],
+        "windows": [_range(selection, key, "from", "to") for key in _keys(selection, Kind.DATE)],
+        "amounts": [
+            _range(selection, key, "min", "max")
+            | {
+                "units": [(unit, wording.unit_in_words(unit)) for unit in index.units(key)],
+                "unit": query.data.get(f"unit.{key}", ""),
+            }
+            for key in _keys(selection, Kind.QUANTITY)
+        ],
+        "vocabularies": _vocabularies(selection),
+        "applied": _applied(selection),
+        "kept": [(name, query.data[name]) for name in _KEPT if query.data.get(name)],
+        "values": query.data,
+    }
+
+
+def _applied(selection: Selection) -> list[tuple[str, str]]:
+    """Each filter in words, with the address that drops it."""
+    query = selection.query
+    near, country, km = query.get("near"), query.get("country"), query.get("km")
+    worded = [
+        (
+            near
+            and _("within %(km)s km of %(place)s")
+            % {
+                "km": wording.amount_in_words(DEFAULT_KM if km is None else km, None),
+                "place": wording.value_in_words(near),
+            },
+            ("near", "km"),
+        ),
+        (country and wording.country_name(country.upper()), ("country",)),
+        (query.get("online") and (_("or online") if near or country else _("online")), ("online",)),
+        (query.get("rank"), ("rank",)),
+        (query.get("tag"), ("tag",)),
+        (query.get("like") and _("like “%(text)s”") % {"text": Truncator(query.get("like")).chars(30)}, ("like",)),
+    ]
+    for key, bounds in query.by_attribute.items():
+        for name in (f"{bound}.{key}" for bound in bounds if bound in _SIGNS):
+            value = query.get(name)
+            words = wording.day_in_words(value) if isinstance(value, date) else query.data[name]
+            worded.append((f"{selection.attributes.get(key, key)} {_SIGNS[name.partition('.')[0]]} {words}", (name,)))
+    return [
+        (words, "?" + urlencode({name: value for name, value in query.data.items() if name not in (*names, "page")}))
+        for words, names in worded
+        if words
+    ]
+
+
+def _keys(selection: Selection, kind: Kind) -> list[str]:
+    entries = [selection.dictionary.by_key[key] for key in selection.attributes]
+    fitting = sorted(
+        (entry for entry in entries if entry.kind == kind),
+        key=lambda entry: (not entry.is_deadline, entry.role not in (Role.MAIN, Role.HEADLINE)),
+    )
+    return [
+        entry.key
+        for number, entry in enumerate(fitting)
+        if number < MAX_RANGES or entry.key in selection.query.by_attribute
+    ]
+
+
+def _range(selection: Selection, key: str, low: str, high: str) -> dict[str, Any]:
+    typed = {
+        bound: selection.query.get(f"{bound}.{key}") if low == "from" else selection.query.data.get(f"{bound}.{key}")
+        for bound in (low, high)
+    }
+    return {
+        "key": key,
+        "title": str(selection.attributes[key]),
+        "low": str(typed[low] or ""),
+        "high": str(typed[high] or ""),
+    }
+
+
+def _vocabularies(selection: Selection) -> list[dict[str, Any]]:
+    accepted = GrownValue.objects.filter(attribute__theme=selection.theme, state=GrownValue.State.ACCEPTED)
+    keys = dict.fromkeys(
+        [
+            *accepted.order_by().values_list("attribute__key", flat=True).distinct(),
+            *(key for key, bounds in selection.query.by_attribute.items() if "is" in bounds),
+        ]
+    )
+    return [
+        {
+            "key": key,
+            "title": str(selection.attributes[key]),
+            "chosen": selection.query.data.get(f"is.{key}", ""),
+            "values": sorted(
+                accepted.filter(attribute__key=key).order_by("-page_count").values_list("text", flat=True)[:MAX_CHOICES]
+            ),
+        }
+        for key in keys
+        if key in selection.attributes
+    ]

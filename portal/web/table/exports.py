@@ -1,0 +1,102 @@
+"""A view as JSON, CSV, iCalendar or Atom."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.utils.feedgenerator import Atom1Feed
+from django.utils.html import escape
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+
+from attrdict.spreadsheets import write_rows
+from extraction.values.kinds import Kind
+from portal.alerts.calendars import calendar_bytes
+from portal.core.text import one_line
+from portal.ranking.closeness import fields_of
+from portal.ranking.selection import Selection
+from portal.store import wording
+from portal.store.models import Field, Record
+from portal.store.records import load_records, record_json
+
+# Excel refuses a longer cell.
+_MAX_CELL = 32_000
+ATOM_ENTRIES = 50
+
+
+def export(selection: Selection, name: str, base_url: str) -> HttpResponseBase:
+    kind = selection.query.get("format")
+    if kind == "json":
+        rows = [
+            record_json(record)
+            | {"why": selection.ranking.reason(record), "open": bool(selection.open_status.is_open[record.pk])}
+            for record in selection.page()
+        ]
+        body = {"columns": selection.columns, "count": selection.count, "pages": selection.page_count, "rows": rows}
+        return JsonResponse(body, json_dumps_params={"ensure_ascii": False})
+    if kind == "atom":
+        return _atom(selection, name, base_url)
+    if kind == "ics":
+        records = chain(filter(None, [selection.pinned]), selection.all_records())
+        content, media_type = calendar_bytes(selection, records, name, base_url), "text/calendar"
+    else:
+        content, media_type = write_rows(_csv_rows(selection)), "text/csv"
+    headers = {"Content-Disposition": content_disposition_header(True, f"{selection.theme.name}.{kind}")}
+    return StreamingHttpResponse(content, content_type=f"{media_type}; charset=utf-8", headers=headers)
+
+
+def atom_response(title: str, link: str, items: Iterable[dict[str, Any]]) -> HttpResponse:
+    feed = Atom1Feed(one_line(title), link, "", author_name="My Portal Viewer")
+    for item in items:
+        # Django marks a summary as HTML.
+        item.update(title=one_line(item["title"]), description=escape(one_line(item["description"])))
+        feed.add_item(**item)
+    return HttpResponse(feed.writeString("utf-8"), content_type="application/atom+xml; charset=utf-8")
+
+
+def _atom(selection: Selection, name: str, base_url: str) -> HttpResponse:
+    def item(record: Record) -> dict[str, Any]:
+        valued = (field for field in record.fields.all() if field.value and field.attribute in selection.attributes)
+        return {
+            "title": str(record),
+            "link": base_url + record.get_absolute_url(),
+            "description": "; ".join(
+                f"{selection.attributes[f.attribute]}: {wording.value_in_words(f.value)}" for f in valued
+            ),
+            "unique_id": record.uid.urn,
+            "updateddate": max([record.added_at, *(change.seen_at for change in record.changes.all())]),
+        }
+
+    return atom_response(name, base_url + "/", map(item, load_records(selection.ids[::-1][:ATOM_ENTRIES])))
+
+
+def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
+    shown = [*([] if selection.pinned else selection.deadlines), *selection.columns]
+    keys = [
+        key
+        for key in dict.fromkeys([*shown, *([] if selection.pinned else selection.attributes)])
+        if key in selection.attributes
+    ]
+    typed = {key for key in keys if selection.dictionary.by_key[key].kind != Kind.TEXT}
+    header = [_("Name"), _("Source"), _("Rank"), _("Tags")]
+    for key in keys:
+        title = str(selection.attributes[key])
+        header += [title, _("%(title)s, as written") % {"title": title}] if key in typed else [title]
+
+    def row(record: Record) -> list[Any]:
+        cells: list[Any] = [record.name, record.source, ", ".join(record.ranks), ", ".join(record.tags)]
+        for key in keys:
+            fields = fields_of(record, key)
+            text = "\n".join(field.text for field in fields)
+            cells += ["\n".join(_plain(field) for field in fields if field.value)] if key in typed else []
+            cells.append(text if len(text) <= _MAX_CELL else text[:_MAX_CELL] + "…")
+        return cells
+
+    return chain([header], map(row, selection.all_records()))
+
+
+def _plain(field: Field) -> str:
+    value = field.value or {}
+    return "/".join(filter(None, (value["start"], value["end"]))) if "start" in value else wording.value_in_words(value)

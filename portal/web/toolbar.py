@@ -1,0 +1,20 @@
+"""What the toolbar on every page needs."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils.functional import SimpleLazyObject
+
+from attrdict.models import Theme
+from portal.accounts.models import Notice
+from portal.web.access import may_read, signed_in
+
+
+def context(request: HttpRequest) -> dict[str, Any]:
+    user = signed_in(request) if hasattr(request, "user") else None
+    can_read = hasattr(request, "user") and may_read(request)
+    return {
+        "can_read": can_read,
+        "themes": Theme.objects.all() if can_read else [],
+        "unread": SimpleLazyObject(lambda: Notice.objects.filter(user=user, read=False).count() if user else 0),
+    }

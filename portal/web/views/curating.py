@@ -1,0 +1,76 @@
+"""What curators do to records: rank, tag, note, remove and restore. Nothing is deleted but the sample."""
+
+import re
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from attrdict.models import Theme
+from portal.core.text import one_line
+from portal.jobs.queue import request_update
+from portal.store.models import Record
+from portal.store.resolving import resolve_fields
+from portal.web.access import curators_only
+from portal.web.views.watching import go_back
+
+
+class DetailsForm(forms.Form):
+    rank = forms.CharField(max_length=40, required=False)
+    tags = forms.CharField(max_length=1000, required=False)
+    notes = forms.CharField(max_length=10_000, required=False)
+
+    def clean_tags(self) -> list[str]:
+        tags = list(dict.fromkeys(filter(None, map(one_line, re.split("[,;、，]", self.cleaned_data["tags"])))))
+        if any(len(tag) > 60 for tag in tags):
+            raise forms.ValidationError(_("A tag may have 60 characters at most. Part tags with commas."))
+        return tags
+
+
+@curators_only
+@require_POST
+def save_details(request: HttpRequest, record: int) -> HttpResponse:
+    found, form = get_object_or_404(Record, pk=record), DetailsForm(request.POST)
+    if form.is_valid():
+        _change(found, **form.cleaned_data)
+        messages.success(request, _("Saved."))
+    for errors in form.errors.values():
+        messages.error(request, str(errors[0]))
+    return redirect(found)
+
+
+@curators_only
+@require_POST
+def set_status(request: HttpRequest, record: int, action: str) -> HttpResponse:
+    found = get_object_or_404(Record.objects.filter(joined=None), pk=record)
+    _change(found, status=Record.Status.REMOVED if action == "remove" else Record.Status.LISTED)
+    return go_back(request, found)
+
+
+@curators_only
+def put_aside(request: HttpRequest, theme: str) -> HttpResponse:
+    found = get_object_or_404(Theme, name=theme)
+    records = found.records.filter(status__in=(Record.Status.ASIDE, Record.Status.REMOVED)).order_by("-pk")
+    return render(
+        request, "pages/aside.html", {"theme": found, "page": Paginator(records, 50).get_page(request.GET.get("page"))}
+    )
+
+
+@curators_only
+@require_POST
+def remove_sample(request: HttpRequest) -> HttpResponse:
+    Theme.objects.filter(is_sample=True).delete()
+    return redirect("home")
+
+
+@transaction.atomic
+def _change(record: Record, **details: object) -> None:
+    Record.objects.filter(pk=record.pk).update(**details)
+    record.refresh_from_db()
+    resolve_fields(record)
+    request_update(record.theme)

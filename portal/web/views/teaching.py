@@ -1,0 +1,193 @@
+"""Correcting, reviewing and picking. The frame only points; every change is a form on our own page."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+from django.views.decorators.http import require_POST
+
+from attrdict.editing import add_name, ensure_attribute, resolve
+from attrdict.models import Attribute, Theme
+from attrdict.spreadsheets import write_rows
+from extraction.values.kinds import Kind
+from portal.core.problems import ProblemError
+from portal.core.text import one_line
+from portal.jobs.models import Job, Task
+from portal.jobs.queue import start_job
+from portal.store import rules
+from portal.store.facts import FIRST_ROUND
+from portal.store.models import Correction, Page, Record
+from portal.store.records import load_records
+from portal.store.resolving import is_doubtful, missing_attributes
+from portal.teach import corrections, picking
+from portal.teach.learning import request_learning
+from portal.web.access import curators_only, current_user, is_curator
+from portal.web.table import cells
+
+
+class CorrectionForm(forms.Form):
+    attribute = forms.CharField(required=False, max_length=80)
+    new_title = forms.CharField(required=False, max_length=100)
+    kind = forms.ChoiceField(required=False, choices=Attribute.KINDS)
+    round = forms.CharField(required=False, max_length=140)
+    text = forms.CharField(required=False)
+    page = forms.IntegerField(required=False)
+    before = forms.CharField(required=False, max_length=400)
+    after = forms.CharField(required=False, max_length=400)
+    wrong = forms.BooleanField(required=False)
+
+
+@login_required
+@require_POST
+def correct(request: HttpRequest, record: int) -> HttpResponse:
+    found, form = get_object_or_404(Record, pk=record), CorrectionForm(request.POST)
+    try:
+        if not form.is_valid():
+            raise ProblemError("%(cause)s", cause=next(iter(form.errors.values()))[0])
+        with transaction.atomic():
+            _save_correction(request, found, form.cleaned_data)
+        request_learning(found.theme)
+        messages.success(request, _("Corrected. The portal will learn from it."))
+    except ProblemError as problem:
+        messages.error(request, str(problem))
+    return redirect(found)
+
+
+@login_required
+@require_POST
+def undo(request: HttpRequest, correction: int) -> HttpResponse:
+    found = _own_correction(request, correction)
+    corrections.undo(found)
+    request_learning(found.record.theme)
+    return redirect(found.record)
+
+
+@login_required
+@require_POST
+def keep(request: HttpRequest, correction: int) -> HttpResponse:
+    found = _own_correction(request, correction)
+    corrections.keep(found)
+    return redirect(found.record)
+
+
+@curators_only
+@require_POST
+def add_label(request: HttpRequest, correction: int) -> HttpResponse:
+    found = get_object_or_404(Correction.objects.exclude(label=""), pk=correction)
+    if attribute := resolve(found.record.theme, found.attribute):
+        add_name(attribute, found.label)
+        messages.success(
+            request, _("“%(label)s” is now a name of “%(title)s”.") % {"label": found.label, "title": attribute}
+        )
+    return redirect(found.record)
+
+
+@login_required
+def review(request: HttpRequest, theme: str) -> HttpResponse:
+    found = get_object_or_404(Theme, name=theme)
+    dictionary = rules.published(found).dictionary
+    titles = {attribute.key: attribute for attribute in found.attributes.all()}
+    ids = found.records.filter(status=Record.Status.LISTED, doubt__gt=0).order_by("-doubt").values_list("pk", flat=True)
+    page = Paginator(ids, 30).get_page(request.GET.get("page"))
+    rows = []
+    for record in load_records(page):
+        fields = list(record.fields.all())
+        present = {field.attribute for field in fields if field.value or field.terms}
+        doubtful = [
+            (titles.get(f.attribute), cells.show(record, f, is_deadline=False))
+            for f in fields
+            if is_doubtful(f, dictionary)
+        ]
+        rows.append(
+            {
+                "record": record,
+                "doubtful": doubtful,
+                "missing": [titles[entry.key] for entry in missing_attributes(present, dictionary)],
+            }
+        )
+    return render(request, "teach/review.html", {"theme": found, "page": page, "rows": rows})
+
+
+@curators_only
+@require_POST
+def learn(request: HttpRequest, theme: str) -> HttpResponse:
+    return redirect(
+        start_job(
+            get_object_or_404(Theme, name=theme), Job.Kind.LEARN, [Task(step="learn")], owner=current_user(request)
+        )
+    )
+
+
+@login_required
+@require_POST
+def pick(request: HttpRequest, page: int) -> HttpResponse:
+    """`picks` holds each column's clicked elements. The lists are always worked out here, from the stored page."""
+    stored = get_object_or_404(Page.objects.select_related("snapshot"), pk=page)
+    action = request.POST.get("do")
+    try:
+        picked = picking.Picked(stored, picking.parse_picks(request.POST.get("picks", "")))
+        if action == "download":
+            headers = {"Content-Disposition": content_disposition_header(True, "list.csv")}
+            return HttpResponse(
+                b"".join(write_rows(picked.csv_rows())), content_type="text/csv; charset=utf-8", headers=headers
+            )
+        if action == "collect":
+            return redirect(picked.collect(current_user(request), keep_checking="keep_checking" in request.POST))
+    except ProblemError as problem:
+        if not action:
+            return JsonResponse({"error": str(problem)}, status=400)
+        messages.error(request, str(problem))
+        return redirect(stored.record)
+    return JsonResponse(picked.preview())
+
+
+def _own_correction(request: HttpRequest, correction: int) -> Correction:
+    found = get_object_or_404(Correction, pk=correction)
+    if found.author != request.user and not is_curator(request):
+        raise PermissionDenied
+    return found
+
+
+def _save_correction(request: HttpRequest, record: Record, data: dict[str, Any]) -> None:
+    attribute = _attribute_for(request, record.theme, data)
+    text = "" if data["wrong"] else data["text"]
+    if not text and not data["wrong"]:
+        raise ProblemError(gettext_noop("Point at the value in the page, or type it."))
+    page = record.pages.filter(pk=data["page"]).first()
+    span = corrections.locate(page, text, data["before"], data["after"]) if page and text else None
+    pointed = corrections.point_at(page, span) if page and span else None
+    # A click on a whole line means the date in it.
+    if attribute.kind == Kind.DATE and pointed and pointed.date_span:
+        span = pointed.date_span
+    round_key = data["round"] or FIRST_ROUND
+    corrections.correct(
+        record,
+        attribute,
+        text,
+        author=current_user(request),
+        round_key=round_key,
+        page=page,
+        span=span,
+        pointed=pointed,
+    )
+
+
+def _attribute_for(request: HttpRequest, theme: Theme, data: dict[str, Any]) -> Attribute:
+    if data["attribute"]:
+        if not (attribute := resolve(theme, data["attribute"])):
+            raise Http404
+        return ensure_attribute(theme, attribute.key)
+    if not is_curator(request):
+        raise PermissionDenied
+    if not one_line(data["new_title"]):
+        raise ProblemError(gettext_noop("Give the new attribute a name."))
+    return ensure_attribute(theme, one_line(data["new_title"]), Kind(data["kind"] or Kind.TEXT))

@@ -1,0 +1,173 @@
+"""The viewer: a record's page in a frame, beside what was found."""
+
+import re
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.clickjacking import xframe_options_sameorigin
+from django.views.decorators.http import require_safe
+
+from attrdict.models import Attribute
+from extraction.labels.dictionary import Role
+from extraction.page.document import Span
+from extraction.page.quotes import find_quote
+from extraction.values.kinds import Kind
+from portal.collect.anchors import Expectations
+from portal.collect.updating import read_stale_now
+from portal.ranking.interests import note_visit
+from portal.ranking.open_status import deadline_keys
+from portal.store import rules, wording
+from portal.store.models import Field, Page, Record
+from portal.store.records import load_records
+from portal.store.resolving import missing_attributes
+from portal.store.snapshots import raw_of
+from portal.web.access import signed_in
+from portal.web.frame.rendering import SANDBOX, render_frame
+from portal.web.table import cells
+
+
+@require_safe
+def viewer(request: HttpRequest, record: int) -> HttpResponse:
+    found = get_object_or_404(Record, pk=record)
+    if found.joined:
+        return redirect(found.joined)
+    read_stale_now(found)
+    shown, user = next(load_records([record])), signed_in(request)
+    if user:
+        note_visit(user, shown)
+    pages, field = list(shown.pages.all()), _asked_field(request, shown)
+    attributes = {
+        attribute.key: attribute for attribute in shown.theme.attributes.filter(enabled=True, merged_into=None)
+    }
+    page = _page_to_show(request, pages, field, shown)
+    place = urlencode({name: request.GET[name] for name in ("field", "round", "at") if name in request.GET})
+    context = {
+        "theme": shown.theme,
+        "record": shown,
+        "pages": pages,
+        "page": page,
+        "frame_url": page and f"{reverse('frame', args=[page.pk])}?{place}".rstrip("?"),
+        "sandbox": SANDBOX,
+        "targets": _targets(shown, page) if page else [],
+        "asked": field,
+        "attributes": sorted(
+            attributes.values(),
+            key=lambda attribute: (attribute.role == Role.ANY, attribute.kind == Kind.TEXT, str(attribute)),
+        ),
+        "kinds": Attribute.KINDS,
+        "is_starred": bool(user and shown.stars.filter(user=user).exists()),
+        "corrections": _corrections(shown, attributes),
+        "history": [
+            (
+                change,
+                attributes.get(change.attribute),
+                wording.fact_in_words(change.new),
+                wording.change_in_words(change),
+            )
+            for change in shown.changes.all()
+        ],
+    }
+    return render(request, "viewer/page.html", context | _listing(shown, attributes))
+
+
+@require_safe
+@xframe_options_sameorigin
+def frame(request: HttpRequest, page: int) -> HttpResponse:
+    stored = get_object_or_404(Page.objects.select_related("snapshot", "record"), pk=page)
+    titles = {attribute.key: str(attribute) for attribute in stored.theme.attributes.all()}
+    labels = [
+        (number, Span(*span), _("Compare by: %(title)s") % {"title": titles.get(found["attribute"], "")})
+        for number, found in enumerate(stored.found)
+        for span in found["label_spans"]
+    ]
+    at = re.fullmatch(r"(\d{1,8})-(\d{1,8})", request.GET.get("at", ""))
+    highlight = Span(int(at[1]), int(at[2])) if at else _place_of(stored, _asked_field(request, stored.record))
+    rendered = render_frame(raw_of(stored), labels, highlight, Expectations(stored.theme))
+    headers = {
+        "Content-Security-Policy": rendered.policy,
+        "Referrer-Policy": "no-referrer",
+        "X-DNS-Prefetch-Control": "off",
+        "Cache-Control": "private, no-store",
+    }
+    return HttpResponse(rendered.html, headers=headers)
+
+
+def _asked_field(request: HttpRequest, record: Record) -> Field | None:
+    asked = request.GET.get("field"), request.GET.get("round")
+    return next((field for field in record.fields.all() if (field.attribute, field.round) == asked), None)
+
+
+def _page_to_show(request: HttpRequest, pages: list[Page], field: Field | None, record: Record) -> Page | None:
+    """The asked one; else the first with a label to click, which a frameset or a splash page has not."""
+    wanted = [request.GET.get("page"), str(field and field.page_id)]
+    labelled = {each.page_id for each in record.fields.all() if each.label}
+    return min(pages, key=lambda page: (*(str(page.pk) != pk for pk in wanted), page.pk not in labelled), default=None)
+
+
+def _targets(record: Record, page: Page) -> list[str]:
+    """Where each of the frame's links leads. The frame sends only a number."""
+    fields = list(record.fields.all())
+    targets = []
+    for found in page.found:
+        same = [field for field in fields if field.attribute == found["attribute"]]
+        own = next((field for field in same[1:] if field.value and field.value == found["value"]), None)
+        targets.append(
+            reverse("merged", args=[record.pk, found["attribute"]])
+            + (f"?{urlencode({'round': own.round})}" if own else "")
+        )
+    return targets
+
+
+def _place_of(page: Page, field: Field | None) -> Span | None:
+    if field is None or field.page_id != page.pk:
+        return None
+    for found in page.found:
+        if (
+            found["span"]
+            and found["text"] == field.text
+            and field.position in [span[0] for span in (*found["label_spans"], found["span"])]
+        ):
+            return Span(*found["span"])
+    start = field.position or 0
+    place = find_quote(page.contents.text[start:], field.text)
+    return place and Span(start + place.start, start + place.end)
+
+
+def _corrections(record: Record, attributes: dict[str, Attribute]) -> list[dict[str, Any]]:
+    dictionary = rules.published(record.theme).dictionary
+    listed = []
+    for correction in record.corrections.filter(undone_at=None).select_related("author"):
+        entry = dictionary.by_key.get(correction.attribute)
+        is_new_label = bool(entry and correction.label and dictionary.match(correction.label, [entry.kind]) is None)
+        listed.append(
+            {
+                "correction": correction,
+                "title": attributes.get(correction.attribute, correction.attribute),
+                "is_new_label": is_new_label,
+            }
+        )
+    return listed
+
+
+def _listing(record: Record, attributes: dict[str, Attribute]) -> dict[str, Any]:
+    dictionary = rules.published(record.theme).dictionary
+    deadlines = deadline_keys(dictionary)
+    groups: dict[str, list[cells.Shown]] = {}
+    for field in record.fields.all():
+        if field.attribute in attributes:
+            groups.setdefault(field.attribute, []).append(
+                cells.show(record, field, is_deadline=field.attribute in deadlines)
+            )
+    leading = {key for key in groups if attributes[key].role in (Role.MAIN, Role.HEADLINE, Role.LIST)} or set(groups)
+
+    return {
+        "leading": [(attributes[key], shown) for key, shown in groups.items() if key in leading],
+        "others": [(attributes[key], shown) for key, shown in groups.items() if key not in leading],
+        "missing": [
+            attributes[entry.key] for entry in missing_attributes(set(groups), dictionary) if entry.key in attributes
+        ],
+    }

@@ -1,0 +1,113 @@
+import io
+from html import escape
+
+import feedparser
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+
+from portal.accounts.models import Notice, SavedView, Star, Visit
+from portal.alerts import mail
+from portal.jobs.models import Job
+from tests.support import call_page
+
+
+def save_view(client, query=""):
+    client.post("/watching/save/", {"path": "/themes/cfp/", "query": query, "name": "Near me"})
+    return SavedView.objects.last()
+
+
+def feed_titles(user):
+    feed = feedparser.parse(io.BytesIO(Client().get(f"/feeds/{user.profile.news_token}/news.atom").content))
+    return [entry.title for entry in feed.entries]
+
+
+@pytest.fixture
+def reader(curator, settings):
+    settings.EMAIL_HOST = "127.0.0.1"
+    User.objects.filter(pk=curator.pk).update(email="reader@lab.example")
+    return curator
+
+
+def test_a_new_match_and_a_change_are_each_told_once_in_portal_feed_and_mail(client, reader, call, mailoutbox):
+    old = call(call_page("Old 2027"), "old")
+    save_view(client, "near=Osaka")
+    client.post(f"/records/{old.pk}/star/", {"starred": "yes"})
+    for _ in range(2):
+        call(call_page("New 2027"), "new")
+        call(call_page("Far 2027", place="Oslo, Norway"), "far")
+        call(call_page("Old 2027", "9 March 2027"), "old")
+        mail.send_pending()
+    told = ["Old 2027: Paper deadline: 9 Mar 2027 (extended from 5 Mar 2027)", "New 2027: New in “Near me”"]
+    assert feed_titles(reader) == told
+    (message,) = mailoutbox
+    for text in (message.body, client.get("/watching/").text):
+        assert ("extended from 5 Mar" in text, "New 2027" in text, "Far 2027" in text) == (True, True, False)
+
+
+def test_mail_is_plain_text_and_is_tried_again_after_a_failure(client, reader, call, mailoutbox, monkeypatch):
+    save_view(client)
+    call(call_page(escape("<b>X</b> 2027\nBcc: other@lab.example")))
+
+    def refuse(*_):
+        raise ConnectionRefusedError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(mail, "send_mail", refuse)
+        mail.send_pending()
+    mail.send_pending()
+    (message,) = mailoutbox
+    assert (message.content_subtype, message.recipients()) == ("plain", ["reader@lab.example"])
+    assert "<b>X</b> 2027 Bcc: other@lab.example\n" in message.body
+
+
+def test_a_private_calendar_keeps_closed_calls_and_can_be_revoked(client, reader, call, settings, time_is):
+    call(call_page())
+    view = save_view(client)
+    settings.PORTAL_URL = "http://portal.lab.example"
+    time_is(2027, 3, 20)
+    address = f"/feeds/{view.token}/view.ics"
+    assert b"Event dates" in b"".join(Client().get(address).streaming_content)
+    client.post(f"/watching/{view.pk}/revoke/")
+    assert Client().get(address).status_code == 404
+
+
+def test_for_you_follows_what_was_opened_and_says_why_until_it_is_cleared(client, reader, call):
+    seen = call(call_page("Seen 2027", topics=["Glaciers", "Ice", "Snow"]))
+    call(call_page("Soon 2027", "1 February 2027"))
+    call(call_page("Alike 2027", "1 May 2027", topics=["Glaciers", "Ice", "Rock"]))
+    client.get(seen.get_absolute_url())
+    first = client.get("/?order=for-you&format=json").json()["rows"][0]
+    assert first["name"] == "Alike 2027"
+    assert first["why"] in [f"like Seen 2027, which you opened: {words}" for words in ("glacier, ice", "ice, glacier")]
+    client.post("/account/", {"action": "forget"})
+    assert client.get("/?order=for-you&format=json").json()["rows"][0]["name"] == "Soon 2027"
+
+
+def test_one_user_cannot_see_or_change_anothers_things(client, reader, call, site, work):
+    view = save_view(client)
+    record = call(call_page("Secret interest 2027"))
+    client.post(f"/records/{record.pk}/star/", {"starred": "yes"})
+    client.get(record.get_absolute_url())
+    client.post("/account/", {"action": "profile", "place": "Nara", "zone": "Asia/Tokyo"})
+    client.post("/add/", {"urls": site.url + "/private-search/"})
+    job = work(Job.objects.filter(owner=reader).first())
+    other = Client()
+    other.force_login(User.objects.create_superuser("other"))
+    pages = "".join(other.get(address).text for address in ("/watching/", "/account/", "/jobs/", "/?starred=1"))
+    assert [
+        words for words in ("Near me", view.token, "Secret interest", "Nara", "private-search") if words in pages
+    ] == []
+    assert other.get("/?order=for-you&format=json").json()["rows"][0]["why"] == ""
+    theirs = (
+        f"/watching/{view.pk}/delete/",
+        f"/watching/{view.pk}/revoke/",
+        f"/jobs/{job.pk}/",
+        f"/jobs/{job.pk}/retry/",
+    )
+    assert {other.post(address).status_code for address in theirs} == {404}
+    other.post(f"/records/{record.pk}/star/", {"starred": "no"})
+    other.post("/account/", {"action": "forget"})
+    other.post("/watching/")
+    assert [model.objects.filter(user=reader).count() for model in (Star, Visit)] == [1, 1]
+    assert Notice.objects.filter(user=reader, read=False).count() == 1
