@@ -1,0 +1,156 @@
+"""Data that a release stored opens whole. Only commands, HTTP and SQL are used, so that modules may move."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import HTTPCookieProcessor, build_opener, urlopen
+
+import feedparser
+import lxml.html
+import psycopg
+import pytest
+from icalendar import Calendar
+
+from tests.processes import Portal
+
+pytestmark = pytest.mark.own_portal
+
+RELEASES = sorted(path.parent for path in (Path(__file__).parent.parent / "formats").glob("*/expected.json"))
+
+
+@pytest.fixture(scope="module", params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def expected(release):
+    return json.loads((release / "expected.json").read_text("utf-8"))
+
+
+@pytest.fixture(scope="module", params=["folder", "backup", "backup-on-postgresql"])
+def opened(request, release, tmp_path_factory):
+    """It is served with no worker, so that the stored addresses are not fetched."""
+    database = request.getfixturevalue("postgresql").new_database() if "postgresql" in request.param else ""
+    with Portal(tmp_path_factory.mktemp("released") / "home", DATABASE_URL=database) as portal:
+        if request.param == "folder":
+            shutil.unpack_archive(release / "home.zip", portal.home)
+        else:
+            portal.run("restore", release / "backup.zip")
+        portal.serve("--no-worker")
+        yield portal
+
+
+def sql(portal, statement):
+    url = portal.environment["MYPORTAL_DATABASE_URL"]
+    connection = psycopg.connect(url) if url else sqlite3.connect(portal.home / "portal.sqlite3", timeout=60)
+    with closing(connection), connection:
+        cursor = connection.execute(statement)
+        return [list(row) for row in cursor] if cursor.description else []
+
+
+def signed_in(portal, user):
+    """A function from a path to the page that this user sees there."""
+    browser = build_opener(HTTPCookieProcessor())
+
+    def page_at(path):
+        with browser.open(portal.url + path) as response:
+            return lxml.html.fromstring(response.read().decode())
+
+    page_at(urlsplit(portal.lines("invite", user)[0]["link"]).path)
+    return page_at
+
+
+def body_at(portal, path):
+    with urlopen(portal.url + path) as response:
+        return response.read()
+
+
+def events_at(portal, path):
+    return {
+        str(event["uid"]): [event[name].dt.isoformat() for name in ("dtstart", "dtend") if name in event]
+        for event in Calendar.from_ical(body_at(portal, path)).walk("vevent")
+    }
+
+
+def notices_at(portal, path):
+    return {entry.id: entry.title for entry in feedparser.parse(body_at(portal, path)).entries}
+
+
+def with_keys_of(released, present):
+    """`present` without the keys that later releases have added, at any depth."""
+    if isinstance(released, dict) and isinstance(present, dict):
+        return {key: with_keys_of(released[key], present[key]) for key in released if key in present}
+    if isinstance(released, list) and isinstance(present, list):
+        return [*map(with_keys_of, released, present), *present[len(released) :]]
+    return present
+
+
+def of_intact_records(items, expected):
+    """The id of an event or a notice holds its record's."""
+    uids = [uid for source, uid in expected["uids"].items() if source not in expected["overwritten"]]
+    return {key: item for key, item in items.items() if any(uid in key for uid in uids)}
+
+
+def assert_same_records(portal, expected):
+    for theme, records in expected["extract"].items():
+        released, present = (
+            [record for record in each if record["source"] not in expected["overwritten"]]
+            for each in (records, portal.lines("extract", "--theme", theme))
+        )
+        assert with_keys_of(released, present) == released
+
+
+def test_the_records_and_their_problems_are_the_same(opened, expected):
+    assert_same_records(opened, expected)
+
+
+def test_what_people_entered_is_kept(opened, expected):
+    for name, each in expected["entered"].items():
+        assert sql(opened, each["sql"]) == each["rows"], name
+
+
+def test_calendars_keep_their_addresses_and_event_ids(opened, expected):
+    for user in expected["users"].values():
+        for view in user["views"]:
+            events = of_intact_records(events_at(opened, view["calendar"]), expected)
+            assert events
+            assert events == of_intact_records(view["events"], expected)
+
+
+def test_notices_are_worded_as_before(opened, expected):
+    for user in expected["users"].values():
+        notices = of_intact_records(notices_at(opened, user["news"]), expected)
+        assert notices
+        assert notices == of_intact_records(user["notices"], expected)
+
+
+def test_each_user_finds_their_views_stars_and_jobs(opened, expected):
+    for name, user in expected["users"].items():
+        page_at = signed_in(opened, name)
+        links = {link.get("href"): link.text_content() for link in page_at("/watching/").iter("a")}
+        assert links.keys() >= {*user["stars"], *(view["calendar"] for view in user["views"])}
+        for view in user["views"]:
+            assert links[view["address"]] == view["name"]
+            assert page_at(view["address"]).find(".//h1") is not None
+        for path, sentences in user["jobs"].items():
+            text = page_at(path).text_content()
+            assert [sentence for sentence in sentences if sentence not in text] == []
+
+
+def test_corrections_and_what_was_learned_apply_when_pages_are_read_again(opened, expected):
+    origins = {
+        field["origin"] for records in expected["extract"].values() for record in records for field in record["fields"]
+    }
+    assert origins >= {"correction", "learner", "grown"}
+    sql(opened, "UPDATE pages_page SET stale = true, found = '[]'")
+    sql(opened, "DELETE FROM pages_field WHERE origin IN ('correction', 'learner', 'grown')")
+    assert_same_records(opened, expected)
+
+
+def test_a_queued_job_still_waits(opened, expected):
+    waiting = "SELECT source FROM jobs_task WHERE state = 'waiting' AND attempts = 0 AND source <> '' ORDER BY id"
+    assert sql(opened, waiting) == [[source] for source in expected["queued"]]
