@@ -22,9 +22,9 @@ UNDECIDED = re.compile(r"(?i)\bTB[ADC]\b|to be |^\W*$")
 def range_is_read(text: str, year: int) -> bool:
     """Both ends must be days that the text writes, in the edition's year or the next, at most a month apart."""
     value = read_date(text, near=date(year, 7, 1))
-    if not value or not value["end"]:
+    if not value or not value.end:
         return False
-    start, end = date.fromisoformat(value["start"]), date.fromisoformat(value["end"])
+    start, end = value.start, value.end
     written = [int(number) for number in re.findall(r"(?<!\d)\d\d?(?!\d)", text)]
     return start.day in written and end.day in written and abs(start.year - year) <= 1 and (end - start).days <= 31
 

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from typing import Any
 
 from extraction.fields.dates import DateFinder
+from extraction.fields.field import Field, Origin
 from extraction.fields.grown import Vocabulary, grown_fields
 from extraction.fields.labelled import entry_for, labelled_fields
 from extraction.fields.lists import list_fields
@@ -12,12 +12,12 @@ from extraction.fields.places import unlabelled_places
 from extraction.fields.schema_org import schema_fields
 from extraction.fields.taught import taught_fields
 from extraction.labels.dictionary import Dictionary, Entry, Role
-from extraction.labels.reading import Field, Reading
+from extraction.labels.reading import Reading
 from extraction.learn.model import Model
 from extraction.page.words import fold
-from extraction.values.dates import last_day
-from extraction.values.kinds import Kind
-from extraction.values.places import SAME_PLACE_KM, is_located, kilometres
+from extraction.values.dates import DateValue
+from extraction.values.kinds import Kind, Value
+from extraction.values.places import Place, is_located
 from extraction.values.rounds import round_key
 
 # Below this, a blank is better.
@@ -34,6 +34,20 @@ def find_fields(
 ) -> list[Field]:
     """The page's fields, in page order of their attributes."""
     dates = DateFinder(reading, dictionary)
+    proposals = propose_fields(reading, dictionary, dates, site=site, model=model, vocabularies=vocabularies)
+    return choose(proposals, dictionary)
+
+
+def propose_fields(
+    reading: Reading,
+    dictionary: Dictionary,
+    dates: DateFinder,
+    *,
+    site: str,
+    model: Model | None,
+    vocabularies: dict[str, Vocabulary] | None,
+) -> list[Field]:
+    """Every field that a finder or a learner proposes, rivals included."""
     dated = dates.fields()
     lists = {entry.key for entry in dictionary.with_role(Role.LIST)}
     known = [(label, entry) for label in reading.labels if (entry := entry_for(reading, dictionary, label))]
@@ -42,23 +56,24 @@ def find_fields(
         *dated,
         *(field for field in labelled if field.attribute not in lists),
         *list_fields(reading, dictionary, known, dated),
-        *unlabelled_places(reading, dictionary, dates.event_claims),
+        *unlabelled_places(reading, dictionary, dates.context, dates.event_claims),
         *schema_fields(reading.document, dictionary),
     ]
     if model:
-        proposals += taught_fields(reading, dictionary, model, site)
+        proposals += taught_fields(reading, dictionary, dates.context, model, site)
     if vocabularies:
         proposals += grown_fields(reading, dictionary, vocabularies)
-    return choose(proposals, dictionary)
+    return proposals
 
 
 def choose(proposals: list[Field], dictionary: Dictionary) -> list[Field]:
+    """One consistent set of the proposals, in page order of their attributes. It merges them in place."""
     by_attribute: dict[str, list[Field]] = defaultdict(list)
     listed = {entry.key for entry in dictionary.entries if entry.role in (Role.MAIN, Role.SIDE)}
     labelled_days = {
-        last_day(f.value)
+        f.value.last_day
         for f in proposals
-        if f.origin == "label" and f.value and "start" in f.value and f.attribute in listed
+        if f.origin == Origin.LABEL and isinstance(f.value, DateValue) and f.attribute in listed
     }
     for field in proposals:
         entry = dictionary.by_key.get(field.attribute)
@@ -66,10 +81,9 @@ def choose(proposals: list[Field], dictionary: Dictionary) -> list[Field]:
         repeats = (
             entry
             and entry.role == Role.MAIN
-            and field.origin == "sentence"
-            and field.value
-            and "start" in field.value
-            and last_day(field.value) in labelled_days
+            and field.origin == Origin.SENTENCE
+            and isinstance(field.value, DateValue)
+            and field.value.last_day in labelled_days
         )
         if entry and entry.enabled and field.confidence >= LEAST_CONFIDENCE and not repeats:
             by_attribute[field.attribute].append(field)
@@ -81,7 +95,7 @@ def choose(proposals: list[Field], dictionary: Dictionary) -> list[Field]:
             chosen[key] += kept
             for side in dictionary.with_role(Role.SIDE, entry.kind)[-1:]:
                 chosen[side.key] += [
-                    replace(field, attribute=side.key) for field in passed_over if field.origin == "label"
+                    replace(field, attribute=side.key) for field in passed_over if field.origin == Origin.LABEL
                 ]
         else:
             chosen[key] += _all_distinct(fields)
@@ -93,10 +107,10 @@ def choose(proposals: list[Field], dictionary: Dictionary) -> list[Field]:
 
 def _all_distinct(fields: list[Field]) -> list[Field]:
     """Likeliest first. What a page shows outranks what it tells search engines."""
-    shown = [field for field in fields if field.origin != "schema.org"]
+    shown = [field for field in fields if field.origin != Origin.SCHEMA_ORG]
     # A learner in use did no worse than the labels on held-out pages, and grown values only fill blanks.
-    shown = [field for field in shown if field.origin != "grown"] or shown
-    if taught := [field for field in shown if field.origin == "learner" and field.confidence > 0.6]:
+    shown = [field for field in shown if field.origin != Origin.GROWN] or shown
+    if taught := [field for field in shown if field.origin == Origin.LEARNER and field.confidence > 0.6]:
         for field in shown:
             if field.label and field.span and taught[0].span and field.span.overlaps(taught[0].span):
                 _absorb_label(taught[0], field)
@@ -115,13 +129,13 @@ def _one_a_round(entry: Entry, fields: list[Field]) -> tuple[list[Field], list[F
     valued = [field for field in fields if (is_located(field.value) if entry.kind == Kind.PLACE else field.value)]
     # A label that says "TBA" outranks a guess from a sentence.
     if entry.kind == Kind.DATE and any(
-        field.origin == "label" and not field.value and field.confidence > 0.8 for field in fields
+        field.origin == Origin.LABEL and not field.value and field.confidence > 0.8 for field in fields
     ):
-        valued = [field for field in valued if field.origin != "sentence" or entry.role == Role.HEADLINE]
+        valued = [field for field in valued if field.origin != Origin.SENTENCE or entry.role == Role.HEADLINE]
     if not valued:
         return sorted(fields, key=lambda field: (field.value is None, -field.confidence))[:1], []
-    if any(field.origin == "label" for field in valued) and entry.kind == Kind.DATE:
-        valued = [field for field in valued if field.origin != "sentence"]
+    if any(field.origin == Origin.LABEL for field in valued) and entry.kind == Kind.DATE:
+        valued = [field for field in valued if field.origin != Origin.SENTENCE]
     rounds: dict[str, list[Field]] = defaultdict(list)
     surest = max(field.confidence for field in valued)
     for field in valued:
@@ -149,15 +163,13 @@ def _best(entry: Entry, rivals: list[Field]) -> Field:
         return round(field.confidence + 0.04 * min(agreeing, 4), 2)
 
     def vagueness(field: Field) -> tuple[bool, int]:
-        return (field.value["lat"] is None, len(field.text)) if entry.kind == Kind.PLACE and field.value else (False, 0)
+        return (not field.value.has_point, len(field.text)) if isinstance(field.value, Place) else (False, 0)
 
     best = min(rivals, key=lambda field: (-support(field), vagueness(field), field.position))
-    if (
-        entry.kind == Kind.PLACE
-        and best.value
-        and any(other.value and other.value["online"] and _agree(best.value, other.value) for other in rivals)
+    if isinstance(best.value, Place) and any(
+        isinstance(other.value, Place) and other.value.online and best.value.agrees(other.value) for other in rivals
     ):
-        best.value = best.value | {"online": True}
+        best.value = replace(best.value, online=True)
     return best
 
 
@@ -166,10 +178,10 @@ def _absorb(winner: Field, loser: Field) -> bool:
     if _agree(winner.value, loser.value):
         _absorb_label(winner, loser)
         return True
-    if winner.value and loser.value and "start" in winner.value and loser.label == winner.label:
-        day = last_day(loser.value)
-        if 0 < (last_day(winner.value) - day).days < 120 and 0 < loser.confidence < winner.confidence:
-            winner.value["replaces"] = sorted({*winner.value["replaces"], day.isoformat()})
+    if isinstance(winner.value, DateValue) and isinstance(loser.value, DateValue) and loser.label == winner.label:
+        day = loser.value.last_day
+        if 0 < (winner.value.last_day - day).days < 120 and 0 < loser.confidence < winner.confidence:
+            winner.value = replace(winner.value, replaces=tuple(sorted({*winner.value.replaces, day})))
             return True
     return False
 
@@ -179,11 +191,8 @@ def _absorb_label(winner: Field, loser: Field) -> None:
     winner.label_spans += loser.label_spans
 
 
-def _agree(first: dict[str, Any] | None, second: dict[str, Any] | None) -> bool:
-    if not first or not second:
-        return False
-    if "start" in first:
-        return last_day(first) == last_day(second)
-    if first.get("lat") is not None and second.get("lat") is not None:
-        return bool(kilometres(first["lat"], first["lon"], second["lat"], second["lon"]) < SAME_PLACE_KM)
-    return first == second
+def _agree(first: Value | None, second: Value | None) -> bool:
+    """Whether two values on one page are the same fact. "1 April - 9 May" and "9 May" are the same deadline."""
+    if isinstance(first, DateValue):
+        return first.distance(second) == 0
+    return first is not None and first.agrees(second)

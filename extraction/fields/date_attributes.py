@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from extraction.fields.field import Origin
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.pairing import Pair
 from extraction.labels.reading import Reading
@@ -25,7 +26,7 @@ class Claim:
     pair: Pair
     entry: Entry
     label: Span | None
-    origin: str
+    origin: Origin
     confidence: float
 
 
@@ -67,7 +68,7 @@ class Claimer:
                 continue
             if entry := self._completed(pair, label) or self._match(label) or self._event_by_name(label):
                 is_name = bool(self.dictionary.named(self._text(label)))
-                return Claim(pair, entry, label, "label", (0.9 if label == labels[0] else 0.8) + 0.02 * is_name)
+                return Claim(pair, entry, label, Origin.LABEL, (0.9 if label == labels[0] else 0.8) + 0.02 * is_name)
         return None
 
     def in_table(self, pair: Pair) -> bool:
@@ -81,7 +82,9 @@ class Claimer:
         entry = self._joined(row, column)
         if entry is None:
             return None
-        return Claim(pair, entry, column if self._match(column) is entry is not self._match(row) else row, "label", 0.9)
+        return Claim(
+            pair, entry, column if self._match(column) is entry is not self._match(row) else row, Origin.LABEL, 0.9
+        )
 
     def is_page_name(self, span: Span) -> bool:
         """A date under "Workshop on Maps 2027" stands in the banner; that line is not its label."""
@@ -131,7 +134,7 @@ class Claimer:
                     return None
                 found = None if is_headline else self._subject(self._text(before), entry)
                 label = Span(start + found[0], start + found[1]) if found else None
-                return Claim(pair, entry, label, "sentence", 0.7 if label or is_headline else confidence)
+                return Claim(pair, entry, label, Origin.SENTENCE, 0.7 if label or is_headline else confidence)
         return None
 
     def _readings(self, pair: Pair, clause: Span, before: Span) -> Iterator[tuple[str, float]]:
@@ -174,7 +177,7 @@ class Claimer:
 
     def _headed(self, pair: Pair) -> Claim | None:
         """A date with no known label of its own, just under a heading that names one."""
-        headings = [*pair.near[:1], *pair.above[:1]] if pair.clause else pair.above[:1]
+        headings = (*pair.near[:1], *pair.above[:1]) if pair.clause else pair.above[:1]
         for heading in headings:
             between = self.document.folded[heading.end : pair.mention.span.start]
             if len(between) > 120 or between.count("\n") > 3 or not (entry := self._match(heading)):
@@ -193,7 +196,7 @@ class Claimer:
                 and not (self.document.japanese and entry.role == Role.MAIN)
             ):
                 continue
-            return Claim(pair, entry, heading, "heading", 0.75)
+            return Claim(pair, entry, heading, Origin.HEADING, 0.75)
         return None
 
     def _is_place(self, span: Span) -> bool:
@@ -212,4 +215,4 @@ class Claimer:
         signs = in_banner * 2 + has_place + bool(written.last) + (not pair.own)
         if signs < 3 and not (signs == 2 and has_place and (written.last or block.node.chrome)):
             return None
-        return Claim(pair, entries[0], None, "banner", 0.55 + 0.05 * signs)
+        return Claim(pair, entries[0], None, Origin.BANNER, 0.55 + 0.05 * signs)

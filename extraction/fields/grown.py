@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+from extraction.fields.field import Field, Origin, field_at
 from extraction.labels.dictionary import Dictionary
-from extraction.labels.reading import Field, Reading
+from extraction.labels.reading import Reading
 from extraction.learn.templates import Template, TemplateIndex, ValueIndex, value_words, words_at
 from extraction.learn.tokens import is_tag, tokenise
 from extraction.values.kinds import read_value
 
-ORIGIN = "grown"
 _MAX_VALUES = 5
 
 
@@ -38,6 +38,8 @@ def grown_fields(reading: Reading, dictionary: Dictionary, vocabularies: dict[st
             if not reading.document.block_at(page.starts[first]).node.chrome:
                 found[first, stop] = 0.6 if is_tag(page.words[first - 1]) and is_tag(page.words[stop]) else 0.5
         for place in sorted(found, key=lambda place: -found[place])[:_MAX_VALUES] if key in dictionary.by_key else ():
-            field = reading.field(key, page.span(*place), origin=ORIGIN, confidence=round(found[place], 2))
+            field = field_at(
+                reading.document, key, page.span(*place), origin=Origin.GROWN, confidence=round(found[place], 2)
+            )
             field.value = read_value(dictionary.by_key[key].kind, field.text)
             yield field

@@ -2,18 +2,18 @@
 
 import re
 from itertools import chain, takewhile
-from typing import Any
 
+from extraction.fields.field import Field, field_at
 from extraction.labels.dictionary import Dictionary, Entry, Role, head_keys, label_key
 from extraction.labels.outline import Form, Label
-from extraction.labels.reading import Field, Reading
+from extraction.labels.reading import Reading
 from extraction.page.document import Block, Span
 from extraction.page.phrases import without_asides
 from extraction.page.words import fold
 from extraction.values.date_grammar import find_dates
 from extraction.values.kinds import Kind
 from extraction.values.place_names import Sureness
-from extraction.values.places import is_located, read_address, read_hybrid_place, read_place
+from extraction.values.places import Place, is_located, read_address, read_hybrid_place, read_place
 from extraction.values.quantities import read_quantity
 
 SHORT_VALUE = 200
@@ -82,12 +82,14 @@ def _field(reading: Reading, dictionary: Dictionary, label: Label, entry: Entry)
     span = label.value if label.value.length or entry.kind != Kind.TEXT else label.fallback or label.value
     if label.form == Form.PLAIN_LINE:
         span = _plain_section(reading, dictionary, label)
-    field = reading.field(entry.key, span, label.span, confidence=0.7 if label.form == Form.PLAIN_LINE else 0.9)
+    field = field_at(
+        reading.document, entry.key, span, label.span, confidence=0.7 if label.form == Form.PLAIN_LINE else 0.9
+    )
     if entry.kind == Kind.QUANTITY:
         field.value = read_quantity(field.text[: SHORT_VALUE * 2])
     elif entry.kind == Kind.PLACE:
         _read_place(reading, dictionary, label, field)
-        if not field.value or field.value["lat"] is None:
+        if not (isinstance(field.value, Place) and field.value.has_point):
             _add_hall(reading, label, field)
         headings = reading.outline.headings_over(label.span.start)[:1]
         if any(
@@ -141,7 +143,7 @@ def _read_place(reading: Reading, dictionary: Dictionary, label: Label, field: F
             whole = Span(span.start, lines[min(count + 1, len(lines) - 1)].end)
             if whole.length <= SHORT_VALUE and not read_place(text, at_least=Sureness.QUALIFIED):
                 fuller = read_place(document.unstruck_of(whole), at_least=Sureness.QUALIFIED)
-                if fuller and fuller["lat"] is not None:
+                if fuller and fuller.has_point:
                     place, span = fuller, whole
             field.span, field.text, field.value = span, document.unstruck_of(span).strip(), place
             field.confidence -= 0 if short else 0.2
@@ -169,7 +171,7 @@ def _add_hall(reading: Reading, label: Label, field: Field) -> None:
             return
 
 
-def _address_of(reading: Reading, dictionary: Dictionary, line: Block, label: Label) -> dict[str, Any] | None:
+def _address_of(reading: Reading, dictionary: Dictionary, line: Block, label: Label) -> Place | None:
     """A hall's address may stand further down its section, just below it, or where the page names the hall again."""
     document = reading.document
     hall = without_asides(document.folded[max(line.start, label.value.start) : line.end])[:14]

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from extraction.fields.field import Field, Origin, field_at
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.outline import Form, Label
-from extraction.labels.reading import Field, Reading
+from extraction.labels.reading import Reading
 from extraction.page.document import Block, Span
 from extraction.page.phrases import paragraphs, sentences
 from extraction.page.words import width
@@ -36,7 +37,7 @@ def list_fields(
             span = _section_list(reading, label.value, label.form, stops)
             if following and span.holds(following.span.start):
                 span = Span(span.start, max(span.start, document.block_at(following.span.start).start - 1))
-            found.append(reading.field(entry.key, span, label.span))
+            found.append(field_at(reading.document, entry.key, span, label.span))
         yield from found
         if not any(
             field.text.count("\n") >= _MIN_ITEMS and _is_named(reading, dictionary, field.label_spans[0])
@@ -60,7 +61,7 @@ def _introduced(
             span = Span(span.start, min([span.end, *(other.start - 1 for other in covered if span.holds(other.start))]))
             found = dictionary.name_within(reading.document.folded_of(lead), entry)
             name = Span(lead.start + found[0], lead.start + found[1]) if found else None
-            return [reading.field(entry.key, span, name, origin="sentence", confidence=0.7)]
+            return [field_at(reading.document, entry.key, span, name, origin=Origin.SENTENCE, confidence=0.7)]
     return []
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from functools import lru_cache
 
+from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Dictionary, Role
 from extraction.labels.reading import Reading
 from extraction.page.document import Span
@@ -34,8 +35,9 @@ _IN_JAPANESE_TEXT = re.compile(
 _EDGES = " :：-–—|,、・"
 
 
-def find_name(reading: Reading, dictionary: Dictionary) -> str:
-    document = reading.document
+def find_name(reading: Reading, dictionary: Dictionary, context: DateContext | None = None) -> str:
+    """The record's name. With DateFinder's `context`, the event's year helps to pick the short name."""
+    document, years = reading.document, (context or reading.date_context).own_years
     titled = _cleaned(_PARTS.split(document.title), dictionary)
     shown = [name for name in _cleaned(_headlines(reading), dictionary) if not _is_section(name, titled)]
     if not dictionary.with_role(Role.TITLE):
@@ -44,7 +46,8 @@ def find_name(reading: Reading, dictionary: Dictionary) -> str:
     titled = [_brought_up_to_date(name, shown) for name in titled]
     name = _chosen(reading, dictionary, titled, shown)
     first = [document.words_of(block.span) for block in document.blocks[:1] if re.match(_ORDINAL, document.folded)]
-    name = _with_short_name(reading, _with_full_name(name, [*titled, *shown, *_cleaned(first, dictionary)]), titled)
+    name = _with_full_name(name, [*titled, *shown, *_cleaned(first, dictionary)])
+    name = _with_short_name(reading, name, titled, years)
     return name if len(name) <= MAX_LENGTH else name[: MAX_LENGTH - 1].rpartition(" ")[0] + "…"
 
 
@@ -88,7 +91,7 @@ def _brought_up_to_date(name: str, shown: list[str]) -> str:
 
 def _chosen(reading: Reading, dictionary: Dictionary, titled: list[str], shown: list[str]) -> str:
     """The first name that says which edition it is; failing that, the first."""
-    document, year = reading.document, reading.calendar.year
+    document, year = reading.document, reading.date_context.stated_year
     text = f"{document.title}\n{document.text[:30_000]}"
     dated = (re.search(rf"{re.escape(name)}(?: | - )?{year}(?![\d年/])", text) for name in titled if len(name) > 4)
     shared = _cleaned(
@@ -122,9 +125,9 @@ def _with_full_name(name: str, others: list[str]) -> str:
     return full if _letters(name) in _letters(full) else f"{name}: {full}"
 
 
-def _with_short_name(reading: Reading, name: str, titled: list[str]) -> str:
+def _with_short_name(reading: Reading, name: str, titled: list[str], years: set[int]) -> str:
     document = reading.document
-    edition, acronym = _edition(reading), _acronym_of(name, document.text)
+    edition, acronym = _edition(reading, years), _acronym_of(name, document.text)
     short = edition if edition and (not acronym or _letters(acronym) in _letters(edition)) else acronym
     # A name that already says which edition it is takes only a short form from the top of the page.
     is_complete = (_EDITION.search(name) or has_japanese(name)) and _is_numbered(name)
@@ -215,10 +218,9 @@ def _without_label(name: str, dictionary: Dictionary) -> str:
     return parts[1].strip(_EDGES) if parts and is_label and is_whole else name
 
 
-def _edition(reading: Reading) -> str | None:
+def _edition(reading: Reading, own_years: set[int]) -> str | None:
     """The acronym and year that the page uses most, such as "XYZ 2027"."""
-    calendar = reading.calendar
-    years = {str(year)[2:] for year in (calendar.year, calendar.event and calendar.event[0].year) if year}
+    years = {str(year)[2:] for year in own_years}
     spellings: dict[str, re.Match[str]] = {}
     counts: Counter[str] = Counter()
     for match in _EDITION.finditer(f"{reading.document.title}\n{reading.document.text[:30_000]}"):

@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator
 
 from extraction.fields.date_attributes import Claim
+from extraction.fields.field import Field, Origin, field_at
+from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
-from extraction.labels.reading import Field, Reading
+from extraction.labels.reading import Reading
 from extraction.page.document import Block, Span
 from extraction.page.phrases import is_prose, paragraphs, sentences, trimmed
 from extraction.page.words import fold
 from extraction.values.gazetteer import prefectures
 from extraction.values.kinds import Kind
 from extraction.values.place_names import Sureness
-from extraction.values.places import ONLINE, best_town, is_located, read_address, read_place
+from extraction.values.places import ONLINE, best_town, read_address, read_place
 
 # With no date beside it, a full address is where to write to.
 _STREET_ADDRESS = re.compile(r"〒|\d-\d+$|\b\d{5}\b")
@@ -25,9 +27,11 @@ _CONTRAST = re.compile(r"(?<=[ただす]が)[、,]|, but ")
 _OTHER_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
-def unlabelled_places(reading: Reading, dictionary: Dictionary, event_claims: list[Claim]) -> Iterator[Field]:
+def unlabelled_places(
+    reading: Reading, dictionary: Dictionary, context: DateContext, event_claims: list[Claim]
+) -> Iterator[Field]:
     for entry in dictionary.with_role(Role.HEADLINE, Kind.PLACE)[:1]:
-        finder = _Finder(reading, dictionary, entry)
+        finder = _Finder(reading, dictionary, context, entry)
         for span, origin, confidence, at_least in (*finder.beside(event_claims), *finder.spoken(), *finder.in_banner()):
             if field := finder.field(span, origin, confidence, at_least):
                 yield field
@@ -35,35 +39,38 @@ def unlabelled_places(reading: Reading, dictionary: Dictionary, event_claims: li
             town = best_town(text, Sureness.QUALIFIED)
             if town and not finder.is_of_another_year(text):
                 words = text[town.start : town.end]
-                yield Field(entry.key, words, read_place(words), origin="title", confidence=0.55)
+                yield Field(entry.key, words, read_place(words), origin=Origin.TITLE, confidence=0.55)
         yield from finder.under_directions()
         yield from finder.in_name()
 
 
 class _Finder:
-    def __init__(self, reading: Reading, dictionary: Dictionary, entry: Entry) -> None:
+    def __init__(self, reading: Reading, dictionary: Dictionary, context: DateContext, entry: Entry) -> None:
         self.reading, self.dictionary, self.entry, self.document = reading, dictionary, entry, reading.document
+        self.own_years = context.own_years
 
-    def beside(self, claims: list[Claim]) -> Iterator[tuple[Span, str, float, Sureness]]:
+    def beside(self, claims: list[Claim]) -> Iterator[tuple[Span, Origin, float, Sureness]]:
         blocks = self.document.blocks
         for claim in claims:
             date, block = claim.pair.mention.extent, self.document.block_at(claim.pair.mention.span.start)
             if claim.pair.sentence:
-                yield claim.pair.sentence, "sentence", 0.75, Sureness.PART_OF_NAME
+                yield claim.pair.sentence, Origin.SENTENCE, 0.75, Sureness.PART_OF_NAME
             else:
-                yield Span(date.end, block.end), "banner", 0.8, Sureness.PART_OF_NAME
-                yield Span(block.start, date.start), "banner", 0.8, Sureness.ALONE
-            around = {1: 0.72, -1: 0.72, 2: 0.62, -2: 0.62} if claim.origin == "banner" else {1: 0.6}
-            for distance, confidence in around.items() if block.span.length < 60 or claim.origin == "banner" else ():
+                yield Span(date.end, block.end), Origin.BANNER, 0.8, Sureness.PART_OF_NAME
+                yield Span(block.start, date.start), Origin.BANNER, 0.8, Sureness.ALONE
+            around = {1: 0.72, -1: 0.72, 2: 0.62, -2: 0.62} if claim.origin == Origin.BANNER else {1: 0.6}
+            for distance, confidence in (
+                around.items() if block.span.length < 60 or claim.origin == Origin.BANNER else ()
+            ):
                 line = blocks[block.index + distance] if 0 <= block.index + distance < len(blocks) else None
-                if line and self._is_caption(line) and (claim.origin == "banner" or self._is_bare(line)):
-                    yield line.span, "banner", confidence, Sureness.PART_OF_NAME
+                if line and self._is_caption(line) and (claim.origin == Origin.BANNER or self._is_bare(line)):
+                    yield line.span, Origin.BANNER, confidence, Sureness.PART_OF_NAME
 
     def _is_bare(self, line: Block) -> bool:
         """Below a labelled date, a label or a heading opens something else."""
         return not line.heading_level and not re.search(r"^[^(]*:|\w ?\(", self.document.folded_of(line.span))
 
-    def spoken(self) -> Iterator[tuple[Span, str, float, Sureness]]:
+    def spoken(self) -> Iterator[tuple[Span, Origin, float, Sureness]]:
         document = self.document
         for paragraph in paragraphs(document):
             if paragraph.start > 12_000:
@@ -82,7 +89,7 @@ class _Finder:
                 text = document.folded_of(clause)[:500]
                 if self.dictionary.spoken_of(text, Kind.PLACE) is self.entry and not self.is_of_another_year(text):
                     # A move online is announced at the top, and the old venue is left standing.
-                    yield clause, "sentence", 1 if _NOW_ONLINE.search(text) else 0.65, Sureness.PART_OF_NAME
+                    yield clause, Origin.SENTENCE, 1 if _NOW_ONLINE.search(text) else 0.65, Sureness.PART_OF_NAME
 
     def _is_side(self, span: Span) -> bool:
         return self.dictionary.spoken_of(self.document.folded_of(span)[:500], Kind.PLACE) not in (None, self.entry)
@@ -95,8 +102,13 @@ class _Finder:
             if len(heading) < 12 and any(cue.holds(heading, "") for cue in cues):
                 for line in document.blocks_in(label.value)[:4]:
                     if not self._is_side(line.span) and (place := read_address(document.folded_of(line.span))):
-                        yield self.reading.field(
-                            self.entry.key, line.span, value=place, origin="heading", confidence=0.55
+                        yield field_at(
+                            self.document,
+                            self.entry.key,
+                            line.span,
+                            value=place,
+                            origin=Origin.HEADING,
+                            confidence=0.55,
                         )
                         return
 
@@ -115,37 +127,37 @@ class _Finder:
         # The capital stands for 福岡, whose name it bears, but not for 栃木.
         is_town = town.sureness > Sureness.REGION or words == "東京" or f"{words}市" in prefectures().values()
         if is_town or title[: town.start].endswith(("@", "in ")):
-            yield Field(self.entry.key, words, read_place(words), origin="title", confidence=0.46)
+            yield Field(self.entry.key, words, read_place(words), origin=Origin.TITLE, confidence=0.46)
 
-    def in_banner(self) -> Iterator[tuple[Span, str, float, Sureness]]:
+    def in_banner(self) -> Iterator[tuple[Span, Origin, float, Sureness]]:
         for block in self.document.blocks_in(Span(0, self.reading.banner_end)):
             text = self.document.folded_of(block.span)
             if self._is_caption(block) and not self.is_of_another_year(text) and not _STREET_ADDRESS.search(text):
-                yield block.span, "banner", 0.58, Sureness.QUALIFIED
+                yield block.span, Origin.BANNER, 0.58, Sureness.QUALIFIED
 
-    def field(self, span: Span, origin: str, confidence: float, at_least: Sureness) -> Field | None:
+    def field(self, span: Span, origin: Origin, confidence: float, at_least: Sureness) -> Field | None:
         span = trimmed(self.document, Span(span.start, max(span.start, min(span.end, span.start + 500))))
         text = fold(self.document.unstruck_of(span))
         place = read_place(text, at_least=at_least)
-        if not place or not is_located(place):
+        if not place or not place.is_located:
             return None
         town, online = best_town(text, at_least), ONLINE.search(text)
-        if town and place["lat"] is not None:
+        if town and place.has_point:
             confidence -= 0.1 * (town.sureness == Sureness.PART_OF_NAME)
             found = town.start, town.end
-        elif online and (origin == "sentence" or len(text) < 40):
+        elif online and (origin == Origin.SENTENCE or len(text) < 40):
             found = online.span()
         else:
             return None
-        if origin == "sentence":
+        if origin == Origin.SENTENCE:
             span = Span(span.start + found[0], span.start + found[1])
-        return self.reading.field(self.entry.key, span, value=place, origin=origin, confidence=round(confidence, 2))
+        return field_at(
+            self.document, self.entry.key, span, value=place, origin=origin, confidence=round(confidence, 2)
+        )
 
     def is_of_another_year(self, text: str) -> bool:
-        calendar = self.reading.calendar
-        own = {calendar.year, calendar.event and calendar.event[0].year} - {None}
         years = set(map(int, _OTHER_YEAR.findall(text)))
-        return bool(own and years and not years & own)
+        return bool(self.own_years and years and not years & self.own_years)
 
     def _is_caption(self, block: Block) -> bool:
         text = self.document.folded_of(block.span)

@@ -5,24 +5,23 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from extraction.fields.field import Field, Origin
 from extraction.labels.dictionary import Dictionary
-from extraction.labels.reading import Field
 from extraction.page.document import Document
+from extraction.page.json_ld import property_words, subject_items
 from extraction.values.dates import read_date
-from extraction.values.kinds import Kind
-from extraction.values.places import place_value, read_place
-from extraction.values.quantities import quantity_value, read_quantity
+from extraction.values.kinds import Kind, Value
+from extraction.values.places import ONLINE_ONLY, read_place
+from extraction.values.quantities import Quantity, read_quantity
 
-# These describe the site or its owner, not the page's subject.
-_ABOUT_THE_SITE = re.compile("WebSite|WebPage|Organization|Person|BreadcrumbList|ImageObject|Business|Article|Posting")
 _DURATION = re.compile(r"P(?:(\d{1,4})D)?T?(?:(\d{1,4})H)?(?:(\d{1,6})M)?(?:\d+S)?")
 _ADDRESS_PARTS = ("name", "text", "address", "streetAddress", "addressLocality", "addressRegion", "addressCountry")
 
 
 def schema_fields(document: Document, dictionary: Dictionary) -> Iterator[Field]:
-    for item in _items(document.json_ld):
+    for item in subject_items(document.json_ld):
         for name, content in item.items():
-            words = _words(name)
+            words = property_words(name)
             entry = dictionary.named(" ".join(words)) or (
                 dictionary.named(words[-1]) if len(words) == 2 and words[-1] not in ("Date", "Time") else None
             )
@@ -33,24 +32,7 @@ def schema_fields(document: Document, dictionary: Dictionary) -> Iterator[Field]
                 text = f"{text[:10]} to {end[:10]}"
             value = _value(entry.kind, text[:10] if name == "startDate" and " to " not in text else text, content)
             if value or entry.kind == Kind.TEXT:
-                yield Field(entry.key, text, value, origin="schema.org", confidence=0.68)
-
-
-def property_labels(document: Document) -> set[str]:
-    return {" ".join(_words(name)) for item in _items(document.json_ld) for name in item}
-
-
-def _words(property_name: str) -> list[str]:
-    return re.findall("[A-Za-z][a-z]*", property_name[:60])
-
-
-def _items(data: Any) -> Iterator[dict[str, Any]]:
-    for item in data if isinstance(data, list) else [data]:
-        for inner in item if isinstance(item, list) else [item]:
-            if isinstance(inner, dict) and "@graph" in inner:
-                yield from _items(inner["@graph"])
-            elif isinstance(inner, dict) and not _ABOUT_THE_SITE.search(str(inner.get("@type", "WebPage"))):
-                yield inner
+                yield Field(entry.key, text, value, origin=Origin.SCHEMA_ORG, confidence=0.68)
 
 
 def _text(content: Any) -> str:
@@ -62,13 +44,13 @@ def _text(content: Any) -> str:
     return "".join(filter(str.isprintable, " ".join(text.split())))
 
 
-def _value(kind: Kind, text: str, content: Any) -> dict[str, Any] | None:
+def _value(kind: Kind, text: str, content: Any) -> Value | None:
     if kind == Kind.DATE:
         return read_date(text)
     if kind == Kind.PLACE:
         is_virtual = isinstance(content, dict) and content.get("@type") == "VirtualLocation"
-        return place_value(None, None, None, None, online=True) if is_virtual else read_place(text[:400])
+        return ONLINE_ONLY if is_virtual else read_place(text[:400])
     if kind == Kind.QUANTITY and (duration := _DURATION.fullmatch(text)):
         days, hours, minutes = (int(part or 0) for part in duration.groups())
-        return quantity_value((days * 24 + hours) * 60 + minutes, "minute")
+        return Quantity((days * 24 + hours) * 60 + minutes, "minute")
     return read_quantity(text[:400]) if kind == Kind.QUANTITY else None

@@ -4,23 +4,26 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from extraction.fields.field import Field, Origin, field_at
+from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Dictionary, Entry, Role
-from extraction.labels.reading import Field, Reading
+from extraction.labels.reading import Reading
 from extraction.learn.model import Model, features_of
 from extraction.learn.units import Unit, find_units
 from extraction.values.kinds import Kind, read_value
 
-ORIGIN = "learner"
 LEAST_CHANCE = 0.3
 _LEAST_CHANCE_BESIDE_RULES = 0.9
 _MAX_VALUES = 8
 
 
-def taught_fields(reading: Reading, dictionary: Dictionary, model: Model, site: str) -> Iterator[Field]:
+def taught_fields(
+    reading: Reading, dictionary: Dictionary, context: DateContext, model: Model, site: str
+) -> Iterator[Field]:
     entries = [dictionary.by_key[key] for key in model.classifiers if key in dictionary.by_key]
     # On a site that nobody taught, what cues leave blank is more often absent than missed.
     entries = [entry for entry in entries if not entry.cues or site in model.taught_sites[entry.key]]
-    units = find_units(reading, site) if entries else []
+    units = find_units(reading, site, context.pairs) if entries else []
     if not units:
         return
     features = features_of(units, model.fixed_texts.get(site, set()))
@@ -32,22 +35,20 @@ def taught_fields(reading: Reading, dictionary: Dictionary, model: Model, site: 
             unit, chance = units[index], float(chances[index])
             if chance < (max(least, 0.7) if keys else least):
                 break
-            if unit.key not in keys and (field := _field(reading, entry, unit)):
+            if unit.key not in keys and (field := _field(context, entry, unit)):
                 keys.add(unit.key)
                 field.confidence = round(0.5 + 0.49 * chance, 3)
                 yield field
 
 
-def _field(reading: Reading, entry: Entry, unit: Unit) -> Field | None:
-    field = reading.field(entry.key, unit.span, origin=ORIGIN)
+def _field(context: DateContext, entry: Entry, unit: Unit) -> Field | None:
+    field = field_at(context.document, entry.key, unit.span, origin=Origin.LEARNER)
     pair = (
-        next((pair for pair in reading.pairs if pair.mention.span == unit.span), None)
+        next((pair for pair in context.pairs if pair.mention.span == unit.span), None)
         if entry.kind == Kind.DATE
         else None
     )
     field.value = (
-        reading.calendar.value(pair, None, is_event=entry.role == Role.HEADLINE)
-        if pair
-        else read_value(entry.kind, field.text)
+        context.value(pair, None, is_event=entry.role == Role.HEADLINE) if pair else read_value(entry.kind, field.text)
     )
     return field if field.value or entry.kind == Kind.TEXT or entry.role == Role.ANY else None

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from extraction.fields.schema_org import property_labels
 from extraction.labels.dictionary import label_key
 from extraction.labels.outline import Form
 from extraction.labels.reading import Reading
 from extraction.page.document import Document, Span
+from extraction.page.json_ld import property_labels
 from extraction.page.phrases import is_prose, without_asides
 from extraction.page.words import fold, lemmas, nouns, width
 from extraction.values.kinds import Kind
@@ -73,7 +73,7 @@ def _occurrences(reading: Reading) -> Iterator[Candidate]:
             yield _candidate(document, label, pair.mention.span, Kind.DATE, 1.0)
         for other in pair.near[:3]:
             yield _candidate(document, other, pair.mention.span, Kind.DATE, 0)
-    for name in property_labels(document):
+    for name in property_labels(document.json_ld):
         yield Candidate(label_key(name)[:MAX_KEY], name, Kind.TEXT, 1, False, 0, "")
     forms = {node.start for node in document.nodes if node.tag in ("form", "button", "label")}
     for found in reading.labels:

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any
+from functools import cached_property
 
 from extraction.labels.pairing import Pair
 from extraction.page.document import Document, Span
 from extraction.page.phrases import sentences
-from extraction.values.dates import Period, date_value, has_year, period_of
+from extraction.values.dates import DateValue, Period, date_value, has_year, period_of
 from extraction.values.zones import TIME, ZONE, Zone, find_zone, minutes_of
 
 # Most of a call's dates lie in the eleven months before its event.
@@ -34,23 +35,39 @@ def stated_year(document: Document) -> int | None:
     return next((year for year, count in Counter(years).most_common(1) if count > 1), None)
 
 
-class Calendar:
-    def __init__(self, document: Document, pairs: list[Pair]) -> None:
-        self.document = document
-        self.year = stated_year(document)
-        self.event: Period | None = None
-        """The event's own days, once known; other dates take their year from it."""
-        self._pairs = pairs
-        self._index = {pair: index for index, pair in enumerate(pairs)}
-        self._day_first = self._order_of_digits()
-        self._statement = self._zone_statement()
+@dataclass(frozen=True, eq=False)
+class DateContext:
+    """What the page as a whole says about its dates."""
+
+    document: Document
+    pairs: tuple[Pair, ...]
+    stated_year: int | None
+    day_first: bool | None
+    """Whether 03/04/2027 is the 3rd of April; None when the page does not show which."""
+    default_time: tuple[int | None, Zone | None]
+    """Minutes and zone from a line such as "All deadlines are 23:59 AoE"."""
+    event: Period | None = None
+    """The event's days, from which other dates take their year. Only DateFinder's copy has them."""
+
+    @property
+    def event_year(self) -> int | None:
+        return self.event[0].year if self.event else None
+
+    @property
+    def own_years(self) -> set[int]:
+        """The years that a text may name without being about another edition."""
+        return {year for year in (self.stated_year, self.event_year) if year}
+
+    @cached_property
+    def _index(self) -> dict[Pair, int]:
+        return {pair: index for index, pair in enumerate(self.pairs)}
 
     def period(self, pair: Pair, *, is_event: bool = False) -> Period | None:
         written = pair.mention.written
         near = None if has_year(written) else self._near(pair, is_event)
-        return period_of(written, near=near, day_first=self._day_first)
+        return period_of(written, near=near, day_first=self.day_first)
 
-    def value(self, pair: Pair, label: Span | None, *, is_event: bool = False) -> dict[str, Any] | None:
+    def value(self, pair: Pair, label: Span | None, *, is_event: bool = False) -> DateValue | None:
         period = self.period(pair, is_event=is_event)
         if period is None:
             return None
@@ -59,7 +76,7 @@ class Calendar:
         if not zone:
             shared_minutes, zone = self._zone_around(pair, label, is_event)
             minutes = shared_minutes if minutes is None else minutes
-        olds = (period_of(old, near=period[1], day_first=self._day_first) for old in pair.mention.replaced)
+        olds = (period_of(old, near=period[1], day_first=self.day_first) for old in pair.mention.replaced)
         return date_value(period, minutes, zone, [old[1] for old in olds if old])
 
     def _near(self, pair: Pair, is_event: bool) -> date | None:
@@ -68,7 +85,7 @@ class Calendar:
         if day is None:
             return None
         for old in pair.mention.replaced:
-            if period := period_of(old, day_first=self._day_first):
+            if period := period_of(old, day_first=self.day_first):
                 return period[1]
         if is_event:
             return self._near_event(pair, day.month)
@@ -80,21 +97,25 @@ class Calendar:
         if stated := self._nearest_with_year(pair):
             return stated
         # An autumn date under next year's name could be either year's, unless its weekday tells.
-        return date(self.year, day.month, 15) if self.year and (day.month <= 9 or day.weekday is not None) else None
+        return (
+            date(self.stated_year, day.month, 15)
+            if self.stated_year and (day.month <= 9 or day.weekday is not None)
+            else None
+        )
 
     def _near_event(self, pair: Pair, month: int) -> date | None:
-        if self.year:
-            return date(self.year, month, 15)
+        if self.stated_year:
+            return date(self.stated_year, month, 15)
         if stated := self._nearest_with_year(pair):
             return stated + _LEAD
-        days = sorted(period[1] for pair in self._pairs if (period := period_of(pair.mention.written)))
+        days = sorted(period[1] for pair in self.pairs if (period := period_of(pair.mention.written)))
         return days[len(days) // 2] + _LEAD if days else None
 
     def _previous_in_list(self, pair: Pair) -> date | None:
         """The event's day, where this date follows it closely in one list."""
         index = self._index[pair]
         for earlier, later in zip(
-            reversed(self._pairs[max(index - 3, 0) : index]), reversed(self._pairs[: index + 1]), strict=False
+            reversed(self.pairs[max(index - 3, 0) : index]), reversed(self.pairs[: index + 1]), strict=False
         ):
             if later.mention.span.start - earlier.mention.span.end > 120 or earlier.above[:1] != pair.above[:1]:
                 return None
@@ -108,7 +129,7 @@ class Calendar:
         return (
             sum(
                 other.above[:1] == pair.above[:1] and bool(other.own or other.near)
-                for other in self._pairs[max(index - 8, 0) : index]
+                for other in self.pairs[max(index - 8, 0) : index]
             )
             > 4
         )
@@ -116,20 +137,14 @@ class Calendar:
     def _nearest_with_year(self, pair: Pair) -> date | None:
         index = self._index[pair]
         around = sorted(
-            self._pairs[max(index - 5, 0) : index + 6],
+            self.pairs[max(index - 5, 0) : index + 6],
             key=lambda p: abs(p.mention.span.start - pair.mention.span.start),
         )
         for other in around:
-            period = period_of(other.mention.written, day_first=self._day_first)
+            period = period_of(other.mention.written, day_first=self.day_first)
             if period and abs(other.mention.span.start - pair.mention.span.start) < 400:
                 return period[1]
         return None
-
-    def _order_of_digits(self) -> bool | None:
-        """Whether the day comes first, where the page's other numeric dates agree on it."""
-        found = re.findall(r"(?<![\d/.-])(\d\d?)([-/.])(\d\d?)\2(?:\d{4}|\d\d)(?![\d/]|\.\d)", self.document.folded)
-        orders = {int(first) > 12 for first, _, second in found if (int(first) > 12) != (int(second) > 12)}
-        return orders.pop() if len(orders) == 1 else None
 
     def _zone_around(self, pair: Pair, label: Span | None, is_event: bool) -> tuple[int | None, Zone | None]:
         block = self.document.block_at(pair.mention.span.start)
@@ -142,22 +157,33 @@ class Calendar:
         for span in own if is_event else (*own, *pair.near, *pair.above):
             if zone := find_zone(text := self.document.folded_of(span)):
                 return _stated_minutes(text), zone
-        return (None, None) if is_event else self._statement
+        return (None, None) if is_event else self.default_time
 
-    def _zone_statement(self) -> tuple[int | None, Zone | None]:
-        """A time and zone that the page gives for all its dates. Two that differ give none."""
-        document = self.document
-        dated = {document.block_at(pair.mention.span.start) for pair in self._pairs if pair.mention.written.zone}
-        statements = []
-        for block in document.blocks:
-            if block not in dated and ZONE.search(document.folded, block.start, block.end):
-                for text in map(document.folded_of, sentences(document, block.span)):
-                    zone = find_zone(text)
-                    if zone and (_SPEAKS_FOR_ALL.search(text) or (zone.name == "AoE" and len(text) < 60)):
-                        statements.append((_stated_minutes(text), zone))
-        if len({zone.clock for _, zone in statements}) != 1:
-            return None, None
-        return next((statement for statement in statements if statement[0] is not None), statements[0])
+
+def find_date_context(document: Document, pairs: tuple[Pair, ...]) -> DateContext:
+    return DateContext(document, pairs, stated_year(document), _is_day_first(document), _default_time(document, pairs))
+
+
+def _is_day_first(document: Document) -> bool | None:
+    """Whether the day comes first, where the page's other numeric dates agree on it."""
+    found = re.findall(r"(?<![\d/.-])(\d\d?)([-/.])(\d\d?)\2(?:\d{4}|\d\d)(?![\d/]|\.\d)", document.folded)
+    orders = {int(first) > 12 for first, _, second in found if (int(first) > 12) != (int(second) > 12)}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _default_time(document: Document, pairs: tuple[Pair, ...]) -> tuple[int | None, Zone | None]:
+    """A time and zone that the page gives for all its dates. Two that differ give none."""
+    dated = {document.block_at(pair.mention.span.start) for pair in pairs if pair.mention.written.zone}
+    statements = []
+    for block in document.blocks:
+        if block not in dated and ZONE.search(document.folded, block.start, block.end):
+            for text in map(document.folded_of, sentences(document, block.span)):
+                zone = find_zone(text)
+                if zone and (_SPEAKS_FOR_ALL.search(text) or (zone.name == "AoE" and len(text) < 60)):
+                    statements.append((_stated_minutes(text), zone))
+    if len({zone.clock for _, zone in statements}) != 1:
+        return None, None
+    return next((statement for statement in statements if statement[0] is not None), statements[0])
 
 
 def _stated_minutes(text: str) -> int | None:

@@ -37,25 +37,36 @@ _MIGHT_HOLD_DATE = re.compile(
 )
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class Mention:
     span: Span
     """The current date's words."""
     extent: Span
     """Those, with the dates that it replaced."""
     written: Written
+    struck: bool
+    replaced: tuple[Written, ...]
+
+
+@dataclass(slots=True, eq=False)
+class _Draft:
+    """A Mention that may still take in the dates beside it."""
+
+    span: Span
+    extent: Span
+    written: Written
     struck: bool = False
     replaced: list[Written] = field(default_factory=list)
 
 
 def find_mentions(document: Document) -> list[Mention]:
-    mentions: list[Mention] = []
+    mentions: list[_Draft] = []
     for line in _lines(document):
         if _MIGHT_HOLD_DATE.search(document.folded, *line):
             for mention in _mentions_in(document, line):
                 if not (mentions and _absorb(document, mentions, mention)):
                     mentions.append(mention)
-    return mentions
+    return [Mention(each.span, each.extent, each.written, each.struck, tuple(each.replaced)) for each in mentions]
 
 
 def _lines(document: Document) -> Iterator[Span]:
@@ -75,7 +86,7 @@ def is_filler(text: str) -> bool:
     return not FILLER.sub("", text)
 
 
-def _mentions_in(document: Document, where: Span) -> list[Mention]:
+def _mentions_in(document: Document, where: Span) -> list[_Draft]:
     line, runs = document.folded_of(where).replace("\n", " "), document.runs_in(where)
     struck = _struck_spans(runs, where.end)
     if not struck:
@@ -118,11 +129,11 @@ def _parted(line: str, cuts: list[int]) -> str:
     return line
 
 
-def _read(document: Document, text: str, offset: int) -> list[Mention]:
+def _read(document: Document, text: str, offset: int) -> list[_Draft]:
     found = []
     for written in find_dates(text, japanese=document.japanese):
         span = Span(offset + written.start, offset + written.end)
-        found.append(Mention(span, span, written))
+        found.append(_Draft(span, span, written))
     return found
 
 
@@ -135,7 +146,7 @@ def _struck_spans(runs: list[Run], end: int) -> list[Span]:
     return spans
 
 
-def _absorb(document: Document, mentions: list[Mention], later: Mention) -> bool:
+def _absorb(document: Document, mentions: list[_Draft], later: _Draft) -> bool:
     """Fold two neighbouring dates into one mention, where one replaces the other."""
     earlier = mentions[-1]
     if later.extent.start - earlier.extent.end > 60 or not earlier.written.first or not later.written.first:
@@ -181,12 +192,12 @@ def _absorb(document: Document, mentions: list[Mention], later: Mention) -> bool
     return True
 
 
-def _day_of_year(mention: Mention) -> int:
+def _day_of_year(mention: _Draft) -> int:
     day = mention.written.last or mention.written.first
     return day.month * 31 + day.day if day else 0
 
 
-def _share_cell(document: Document, earlier: Mention, later: Mention) -> bool:
+def _share_cell(document: Document, earlier: _Draft, later: _Draft) -> bool:
     """Two cells of a row are two columns, unless the second says that it extends the first."""
     first, second = (document.block_at(mention.span.start) for mention in (earlier, later))
     apart = first.node.closest("td", "th") is not second.node.closest("td", "th")

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import pairwise
 
@@ -34,7 +34,7 @@ class Form(StrEnum):
     CELL = "cell"
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Label:
     span: Span
     value: Span
@@ -45,18 +45,17 @@ class Label:
     """A heading governs the text up to the next of its rank or higher."""
 
 
+@dataclass(frozen=True, eq=False)
 class Outline:
     """A page's labels in page order, and which headings govern each place."""
 
-    def __init__(self, document: Document) -> None:
-        self.document = document
-        self.grids = Grids()
-        self.labels = [label for block in document.blocks if block.node.chrome != "nav" for label in self._of(block)]
-        self._headings = [label for label in self.labels if label.rank]
-        self._parents: list[int] = []
-        self._close_sections()
-        self._extend_leads()
-        self._starts = [heading.span.start for heading in self._headings]
+    document: Document
+    grids: Grids
+    labels: tuple[Label, ...]
+    _headings: tuple[Label, ...]
+    _starts: tuple[int, ...]
+    _parents: tuple[int, ...]
+    """For each heading, the index of the heading over it, or -1."""
 
     def headings_over(self, offset: int) -> list[Label]:
         """Innermost first."""
@@ -67,6 +66,26 @@ class Outline:
                 found.append(self._headings[index])
             index = self._parents[index]
         return found
+
+
+def find_outline(document: Document) -> Outline:
+    return _OutlineBuilder(document).build()
+
+
+class _OutlineBuilder:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.grids = Grids()
+
+    def build(self) -> Outline:
+        document = self.document
+        found = [label for block in document.blocks if block.node.chrome != "nav" for label in self._of(block)]
+        headings, parents = self._close_sections([label for label in found if label.rank])
+        closed = iter(headings)
+        marked = {document.block_at(label.span.start) for label in found if label.form != Form.PLAIN_LINE}
+        labels = tuple(next(closed) if label.rank else self._extend_lead(label, marked) for label in found)
+        starts = tuple(heading.span.start for heading in headings)
+        return Outline(document, self.grids, labels, tuple(headings), starts, tuple(parents))
 
     def _of(self, block: Block) -> Iterator[Label]:
         document = self.document
@@ -191,26 +210,28 @@ class Outline:
             return 1
         return 0.1 if not in_item and width(text) <= 36 and following else 0
 
-    def _close_sections(self) -> None:
+    def _close_sections(self, headings: list[Label]) -> tuple[list[Label], list[int]]:
+        """The headings with their sections as values, and the index of each one's parent."""
         document = self.document
-        ends = [len(document.text)] * len(self._headings)
+        ends = [len(document.text)] * len(headings)
         open_sections: list[int] = []
-        for index, heading in enumerate(self._headings):
+        parents = []
+        for index, heading in enumerate(headings):
             block = document.block_at(heading.span.start)
-            while open_sections and self._headings[open_sections[-1]].rank <= heading.rank + 0.004:
-                ends[open_sections.pop()] = block.start
-            self._parents.append(open_sections[-1] if open_sections else -1)
-            earlier = next(
-                (h for h in reversed(self._headings[max(index - 40, 0) : index]) if h.rank >= heading.rank), None
-            )
+            while open_sections and headings[open_sections[-1]].rank <= heading.rank + 0.004:
+                closing = open_sections.pop()
+                ends[closing] = min(ends[closing], block.start)
+            parents.append(open_sections[-1] if open_sections else -1)
+            earlier = next((h for h in reversed(headings[max(index - 40, 0) : index]) if h.rank >= heading.rank), None)
             ends[index] = self._container_end(block, earlier)
-            heading.value = Span(block.end, ends[index])
             open_sections.append(index)
-        for heading, end in zip(self._headings, ends, strict=True):
-            end = self._chrome_change(Span(heading.value.start, min(end, heading.value.end)))
-            heading.value = stripped(document, Span(heading.value.start, max(end, heading.value.start)))
+        closed = []
+        for heading, end in zip(headings, ends, strict=True):
+            start = document.block_at(heading.span.start).end
+            section = stripped(document, Span(start, max(self._chrome_change(Span(start, end)), start)))
+            closed.append(Label(heading.span, section, heading.form, rank=heading.rank))
         # The paper's rule: an attribute with an empty instance takes the next attribute with its instance.
-        for heading, following in pairwise(self._headings):
+        for index, (heading, following) in enumerate(list(pairwise(closed))):
             is_next = document.block_at(following.span.start).index == document.block_at(heading.span.start).index + 1
             if (
                 not heading.value.length
@@ -218,7 +239,8 @@ class Outline:
                 and following.value.length
                 and heading.form == following.form == Form.HEADING
             ):
-                heading.fallback = Span(following.span.start, following.value.end)
+                closed[index] = replace(heading, fallback=Span(following.span.start, following.value.end))
+        return closed, parents
 
     def _container_end(self, block: Block, earlier: Label | None) -> int:
         """A section stays within the element that holds its list, or that it shares with an earlier heading."""
@@ -240,18 +262,16 @@ class Outline:
             block = self.document.blocks[block.index - 1]
         return min(span.end, block.end)
 
-    def _extend_leads(self) -> None:
-        """A lead's value runs on over the next lines of its paragraph, up to the next label."""
-        document = self.document
-        marked = {document.block_at(label.span.start) for label in self.labels if label.form != Form.PLAIN_LINE}
-        for label in self.labels:
-            block = document.block_at(label.span.start)
-            if label.form == Form.LEAD and label.value.end >= block.end:
-                for following in document.blocks[block.index + 1 : block.index + 30]:
-                    inside = block.node.tag == "li" and following.end <= block.node.end
-                    if not inside and (following.after_gap or following in marked):
-                        break
-                    label.value = Span(label.value.start, following.end)
+    def _extend_lead(self, label: Label, marked: set[Block]) -> Label:
+        """The label with its value run on over the next lines of its paragraph, up to the next label."""
+        block, end = self.document.block_at(label.span.start), label.value.end
+        if label.form == Form.LEAD and end >= block.end:
+            for following in self.document.blocks[block.index + 1 : block.index + 30]:
+                inside = block.node.tag == "li" and following.end <= block.node.end
+                if not inside and (following.after_gap or following in marked):
+                    break
+                end = following.end
+        return label if end == label.value.end else replace(label, value=Span(label.value.start, end))
 
 
 def _is_name(text: str) -> bool:

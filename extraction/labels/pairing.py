@@ -20,14 +20,14 @@ _REMARK = re.compile("※|です[。!]?$")
 _OWN_WORD = re.compile(r"(\()?(?P<word>[\u3400-\u9fff〆]{1,4}[ぁ-ん]{0,2})(?(1)\))(?=[、,]|$)")
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class Pair:
     mention: Mention
     own: Span | None = None
     """A label on the date's own line."""
-    near: list[Span] = field(default_factory=list)
+    near: tuple[Span, ...] = ()
     """Labels in the same row, column, card or list entry, likeliest first."""
-    above: list[Span] = field(default_factory=list)
+    above: tuple[Span, ...] = ()
     """What governs the entry: a table's band, then headings, innermost first."""
     crossing: tuple[Span, Span] | None = None
     """The heads of its row and column, in a table with several dates a row."""
@@ -41,14 +41,44 @@ class Pair:
     date_first: bool = False
 
 
-def pair_dates(outline: Outline, mentions: list[Mention]) -> list[Pair]:
-    return _Pairing(outline, mentions).pairs
+@dataclass(slots=True, eq=False)
+class _Draft:
+    """A Pair whose labels are still being found."""
+
+    mention: Mention
+    own: Span | None = None
+    near: list[Span] = field(default_factory=list)
+    above: list[Span] = field(default_factory=list)
+    crossing: tuple[Span, Span] | None = None
+    trailing: Span | None = None
+    clause: Span | None = None
+    sentence: Span | None = None
+    lead_in: Span | None = None
+    date_first: bool = False
+
+    def finished(self) -> Pair:
+        return Pair(
+            mention=self.mention,
+            own=self.own,
+            near=tuple(self.near),
+            above=tuple(self.above),
+            crossing=self.crossing,
+            trailing=self.trailing,
+            clause=self.clause,
+            sentence=self.sentence,
+            lead_in=self.lead_in,
+            date_first=self.date_first,
+        )
+
+
+def pair_dates(outline: Outline, mentions: list[Mention]) -> tuple[Pair, ...]:
+    return tuple(draft.finished() for draft in _Pairing(outline, mentions).pairs)
 
 
 class _Pairing:
     def __init__(self, outline: Outline, mentions: list[Mention]) -> None:
         self.outline, self.document = outline, outline.document
-        self.pairs = [Pair(mention) for mention in mentions]
+        self.pairs = [_Draft(mention) for mention in mentions]
         self._starts = [mention.extent.start for mention in mentions]
         self._dated = {block for mention in mentions for block in self.document.blocks_in(mention.extent)}
         self._sentences = [
@@ -77,7 +107,7 @@ class _Pairing:
         text = without_asides(self.document.folded_of(span))
         return None if is_filler(TIME.sub("", ZONE.sub("", text))) or TIME.match(text) else span
 
-    def _pair_on_line(self, block: Block, pairs: list[Pair]) -> None:
+    def _pair_on_line(self, block: Block, pairs: list[_Draft]) -> None:
         end = self.document.block_at(pairs[-1].mention.extent.end - 1).end
         edges = [block.start, *(edge for pair in pairs for edge in pair.mention.extent), end]
         gaps = [Span(edges[index], max(edges[index : index + 2])) for index in range(0, len(edges), 2)]
@@ -142,7 +172,7 @@ class _Pairing:
         text = self.document.folded_of(span).rstrip(" :")
         return Span(span.start + max(text.rfind(mark) for mark in "(:;【") + 1, span.end)
 
-    def _pair_in_table(self, pair: Pair) -> bool:
+    def _pair_in_table(self, pair: _Draft) -> bool:
         document = self.document
         block = document.block_at(pair.mention.span.start)
         cell = block.node.closest("td", "th")
@@ -170,7 +200,7 @@ class _Pairing:
     def _names(self, spans: Iterator[Span] | list[Span]) -> list[Span]:
         return [name for span in spans if span.length < 200 and (name := self._name(span))]
 
-    def _pair_in_card(self, pair: Pair) -> bool:
+    def _pair_in_card(self, pair: _Draft) -> bool:
         """A card is a small element that holds one date and a few lines about it."""
         document = self.document
         block = document.block_at(pair.mention.span.start)
@@ -188,8 +218,8 @@ class _Pairing:
                 return True
         return False
 
-    def _groups(self, pairs: list[Pair]) -> Iterator[list[Pair]]:
-        group: list[Pair] = []
+    def _groups(self, pairs: list[_Draft]) -> Iterator[list[_Draft]]:
+        group: list[_Draft] = []
         for pair in pairs:
             if group and self._lines(pair)[0].index - self._lines(group[-1])[1].index > 3:
                 yield group
@@ -198,10 +228,10 @@ class _Pairing:
         if group:
             yield group
 
-    def _lines(self, pair: Pair) -> tuple[Block, Block]:
+    def _lines(self, pair: _Draft) -> tuple[Block, Block]:
         return self.document.block_at(pair.mention.extent.start), self.document.block_at(pair.mention.extent.end - 1)
 
-    def _neighbour(self, pair: Pair, step: int) -> Block | None:
+    def _neighbour(self, pair: _Draft, step: int) -> Block | None:
         index = self._lines(pair)[step > 0].index + step
         block = self.document.blocks[index] if 0 <= index < len(self.document.blocks) else None
         return (
@@ -217,7 +247,7 @@ class _Pairing:
             and not block.heading_level
         )
 
-    def _pair_stacked(self, group: list[Pair]) -> None:
+    def _pair_stacked(self, group: list[_Draft]) -> None:
         """Labels stand all above their dates or all below. Deciding once keeps a list from slipping by one."""
         step = self._direction([pair for pair in group if not pair.own] or group)
         for pair in group:
@@ -233,7 +263,7 @@ class _Pairing:
                 return None if self._count(term.span) else term
         return None
 
-    def _direction(self, group: list[Pair]) -> int:
+    def _direction(self, group: list[_Draft]) -> int:
         head, tail = self._neighbour(group[0], -1), self._neighbour(group[-1], 1)
         if self._lines(group[0])[0].node.closest("dt"):
             return 1

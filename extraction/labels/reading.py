@@ -1,44 +1,38 @@
-"""A page with everything that is known of it before any dictionary, and the field that finders propose."""
+"""A page with everything that is known of it before any dictionary."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from extraction.labels.date_context import Calendar
+from extraction.labels.date_context import DateContext, find_date_context
 from extraction.labels.mentions import find_mentions
-from extraction.labels.outline import Outline
+from extraction.labels.outline import Label, Outline, find_outline
 from extraction.labels.pairing import Pair, pair_dates
 from extraction.labels.unmarked import unmarked_labels
-from extraction.page.document import Document, Span
-from extraction.page.phrases import trimmed
+from extraction.page.document import Document
 
 
-@dataclass(slots=True)
-class Field:
-    attribute: str
-    text: str
-    value: dict[str, Any] | None = None
-    span: Span | None = None
-    """Where the text stands; None for a title or schema.org data."""
-    label: str | None = None
-    label_spans: list[Span] = field(default_factory=list)
-    """Where the label stands, then any other labels of the same value."""
-    origin: str = "label"
-    confidence: float = 0.9
-    round: str = ""
-
-    @property
-    def position(self) -> int:
-        return self.label_spans[0].start if self.label_spans else self.span.start if self.span else 0
-
-
+@dataclass(frozen=True, eq=False)
 class Reading:
-    def __init__(self, document: Document) -> None:
-        self.document = document
-        self.outline = Outline(document)
-        self.labels = sorted([*unmarked_labels(self.outline), *self.outline.labels], key=lambda label: label.span.start)
-        self.pairs: list[Pair] = pair_dates(self.outline, find_mentions(document))
-        self.calendar = Calendar(document, self.pairs)
+    """Immutable, so one Reading serves any number of dictionaries. Each part is worked out on first use."""
+
+    document: Document
+
+    @cached_property
+    def outline(self) -> Outline:
+        return find_outline(self.document)
+
+    @cached_property
+    def labels(self) -> tuple[Label, ...]:
+        """The outline's labels and the unmarked ones, in page order."""
+        return tuple(sorted([*unmarked_labels(self.outline), *self.outline.labels], key=lambda label: label.span.start))
+
+    @cached_property
+    def pairs(self) -> tuple[Pair, ...]:
+        return pair_dates(self.outline, find_mentions(self.document))
+
+    @cached_property
+    def date_context(self) -> DateContext:
+        return find_date_context(self.document, self.pairs)
 
     @cached_property
     def lowered(self) -> str:
@@ -57,17 +51,3 @@ class Reading:
             if number >= 14 or (block.span.length > (110 if document.japanese else 260) and number):
                 return block.start
         return len(document.text)
-
-    def field(self, attribute: str, span: Span, label: Span | None = None, **details: Any) -> Field:
-        words = self.document.words_of
-        # A long remark in brackets is not part of the name.
-        if label and 0 < (bracket := self.document.folded_of(label).find("(")) < label.length / 2:
-            label = trimmed(self.document, Span(label.start, label.start + bracket))
-        return Field(
-            attribute,
-            words(span),
-            span=span,
-            label=label and words(label),
-            label_spans=[label] if label else [],
-            **details,
-        )

@@ -70,7 +70,7 @@ def train(
 
 class _Trainer:
     def __init__(self, pages: list[Example], aids: Aids) -> None:
-        from scipy.sparse import csr_matrix
+        from scipy.sparse import csr_matrix  # noqa: PLC0415 (slow to import, and only training needs it)
 
         self.pages, self.aids = pages, aids
         self.sites: dict[str, list[int]] = defaultdict(list)
@@ -152,7 +152,7 @@ class _Trainer:
         return values[self.starts[index] : self.starts[index + 1]]
 
     def _fit(self, matrix: Any, answers: Answers, weights: dict[int, float]) -> tuple[Classifier, NDArray[np.float64]]:
-        from sklearn.linear_model import LogisticRegression
+        from sklearn.linear_model import LogisticRegression  # noqa: PLC0415 (slow to import, and only training needs it)
 
         is_value, weight = np.zeros(self.matrix.shape[0], bool), np.zeros(self.matrix.shape[0])
         for index, units in answers.items():

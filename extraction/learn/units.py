@@ -4,9 +4,10 @@ import re
 import zlib
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from extraction.labels.pairing import Pair
 from extraction.labels.reading import Reading
 from extraction.page.document import Node, Span
 from extraction.page.phrases import stripped
@@ -47,13 +48,15 @@ def feature_id(name: str) -> int:
     return zlib.crc32(name.encode())
 
 
-def find_units(reading: Reading, site: str) -> list[Unit]:
-    return list(_Describer(reading, site).units())
+def find_units(reading: Reading, site: str, pairs: Sequence[Pair] | None = None) -> list[Unit]:
+    """The page's units. `pairs` stand in for the reading's own, where an event's days have been joined."""
+    return list(_Describer(reading, site, reading.pairs if pairs is None else pairs).units())
 
 
 class _Describer:
-    def __init__(self, reading: Reading, site: str) -> None:
+    def __init__(self, reading: Reading, site: str, pairs: Sequence[Pair]) -> None:
         self.reading, self.site, self.document = reading, site, reading.document
+        self.pairs = pairs
         document = self.document
         self.texts = [span for run in document.runs if (span := self._tight(Span(run.start, run.end)))]
         self.order = {span.start: number for number, span in enumerate(self.texts)}
@@ -87,7 +90,7 @@ class _Describer:
         for label in reading.outline.labels:
             if label.value.length and label.rank != 0.1 and (span := self._tight(label.value)):
                 spans[span] = spans.get(span, (label.form.value,))[0], label.span
-        for pair in reading.pairs:
+        for pair in self.pairs:
             if pair.mention.written.first:
                 spans[pair.mention.span] = "date", pair.own or next(iter(pair.near), None) or pair.clause
         return spans

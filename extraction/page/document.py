@@ -102,7 +102,7 @@ class Block:
         self.heading_level = _HEADING_TAGS[heading.tag] if heading else 0
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Document:
     text: str
     blocks: list[Block]

@@ -99,10 +99,10 @@ class Day:
     day: int
     weekday: int | None = None
     either_order: bool = False
-    """Written in digits such that day and month could be the other way round."""
+    """_Draft in digits such that day and month could be the other way round."""
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Written:
     """A date or a range as written. `first` is None for "TBA" and "late October"."""
 
@@ -114,8 +114,20 @@ class Written:
     zone: Zone | None = None
 
 
+@dataclass(slots=True)
+class _Draft:
+    """A Written that is still taking in the words around it."""
+
+    start: int
+    end: int
+    first: Day | None
+    last: Day | None = None
+    minutes: int | None = None
+    zone: Zone | None = None
+
+
 def find_dates(text: str, *, japanese: bool = False) -> list[Written]:
-    found: list[Written] = []
+    found: list[_Draft] = []
     for point in _points(text, japanese):
         if found and point.start < found[-1].end:
             continue
@@ -132,12 +144,13 @@ def find_dates(text: str, *, japanese: bool = False) -> list[Written]:
     for match in _VAGUE.finditer(text) if _MIGHT_BE_VAGUE.search(text.lower()) else ():
         following = bisect_right(exact, match.start(), key=lambda date: date.end)
         if following == len(exact) or exact[following].start >= match.end():
-            found.append(Written(match.start(), match.end(), None))
-    return sorted(found, key=lambda date: date.start)
+            found.append(_Draft(match.start(), match.end(), None))
+    found.sort(key=lambda date: date.start)
+    return [Written(date.start, date.end, date.first, date.last, date.minutes, date.zone) for date in found]
 
 
-def _points(text: str, japanese: bool) -> list[Written]:
-    points: list[Written] = []
+def _points(text: str, japanese: bool) -> list[_Draft]:
+    points: list[_Draft] = []
     if not re.search(r"\d", text):
         return points
     # Most lines can be ruled out for most patterns by a far cheaper search.
@@ -154,7 +167,7 @@ def _points(text: str, japanese: bool) -> list[Written]:
     ):
         for match in pattern.finditer(text) if is_possible else ():
             if day := _day_of(match, japanese):
-                points.append(Written(match.start(), match.end(), day))
+                points.append(_Draft(match.start(), match.end(), day))
     return sorted(points, key=lambda point: (point.start, -point.end))
 
 
@@ -201,12 +214,12 @@ def _weekday_number(text: str) -> int:
     return _WEEKDAYS[text[:3] if text.isascii() else text[0]]
 
 
-def _take_leading_weekday(text: str, date: Written, floor: int) -> None:
+def _take_leading_weekday(text: str, date: _Draft, floor: int) -> None:
     if date.first and (match := _WEEKDAY_BEFORE.search(text, max(floor, date.start - 16), date.start)):
         date.start, date.first = match.start(), replace(date.first, weekday=_weekday_number(match[1]))
 
 
-def _take_details(text: str, date: Written) -> None:
+def _take_details(text: str, date: _Draft) -> None:
     """Take in what follows a day, in any order: weekday, time, zone, and a year that they kept from its day."""
     position = date.end
     while lead := _BEFORE_DETAIL.match(text, position):
@@ -237,7 +250,7 @@ def _take_details(text: str, date: Written) -> None:
         date.end = position
 
 
-def _take_leading_time(text: str, date: Written, floor: int) -> None:
+def _take_leading_time(text: str, date: _Draft, floor: int) -> None:
     """As in "5 pm EDT on 15 September"."""
     match = _TIME_BEFORE.search(text, max(floor, date.start - 44), date.start) if date.minutes is None else None
     if match and not re.sub(r"\bon\b|[\s,()]", "", ZONE.sub("", match["rest"])):
@@ -246,7 +259,7 @@ def _take_leading_time(text: str, date: Written, floor: int) -> None:
         date.zone = date.zone or (zone_of(named) if named else None)
 
 
-def _take_first_days(text: str, date: Written, floor: int) -> None:
+def _take_first_days(text: str, date: _Draft, floor: int) -> None:
     """As in "10-13 November" and "12, 13 and 14 May"."""
     while date.first and text[date.start].isalnum() and not _MONTH_FIRST.match(text, date.start):
         match = _FIRST_DAY.search(text, max(floor, date.start - 28), date.start)
@@ -269,7 +282,7 @@ def _take_first_days(text: str, date: Written, floor: int) -> None:
         _take_leading_weekday(text, date, floor)
 
 
-def _take_last_days(text: str, date: Written) -> None:
+def _take_last_days(text: str, date: _Draft) -> None:
     """As in "October 14-16, 2027" and "1日(月)～3日(水)"."""
     while date.first and (match := _LAST_DAY.match(text, date.end)):
         previous, day = date.last or date.first, int(match["day"])
@@ -294,7 +307,7 @@ def _skip_between(text: str, position: int) -> int:
     return match.end() if match else position
 
 
-def _join(text: str, date: Written, point: Written) -> bool:
+def _join(text: str, date: _Draft, point: _Draft) -> bool:
     """Make `point` the end of `date`, if they are a range or neighbouring days in a list."""
     match = _BETWEEN.fullmatch(text, date.end, point.start)
     previous, day = date.last or date.first, point.first

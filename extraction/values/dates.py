@@ -1,8 +1,10 @@
 """Written dates to calendar days, and how close two are. Nothing here knows today's date."""
 
-from dataclasses import replace
-from datetime import date, timedelta
-from typing import Any
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, timedelta
+from typing import Any, Self
 
 from extraction.page.words import fold, has_japanese
 from extraction.values.date_grammar import Day, Written, find_dates
@@ -10,6 +12,57 @@ from extraction.values.zones import Zone, instant
 
 Period = tuple[date, date]
 LONGEST_RANGE = timedelta(days=366)
+
+
+@dataclass(frozen=True, slots=True)
+class DateValue:
+    """A day or a range of days."""
+
+    start: date
+    end: date | None = None
+    """None for a single day."""
+    time: str | None = None
+    """The clock time as written, such as "23:59". It is kept even when no zone is known."""
+    zone: str | None = None
+    utc: datetime | None = None
+    """The instant on the last day; None without an unambiguous zone."""
+    replaces: tuple[date, ...] = ()
+    """The days that the page struck out or extended, earliest first."""
+
+    @property
+    def last_day(self) -> date:
+        return self.end or self.start
+
+    def distance(self, other: object) -> float:
+        """Days between the two last days; infinite for anything but a date."""
+        return abs((self.last_day - other.last_day).days) if isinstance(other, DateValue) else math.inf
+
+    def agrees(self, other: object) -> bool:
+        """Whether both have the same days, and the same instant if both have one."""
+        if not isinstance(other, DateValue) or (self.start, self.end) != (other.start, other.end):
+            return False
+        return self.utc is None or other.utc is None or self.utc == other.utc
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "start": self.start.isoformat(),
+            "end": self.end.isoformat() if self.end else None,
+            "time": self.time,
+            "zone": self.zone,
+            "utc": self.utc.astimezone(UTC).strftime("%Y-%m-%dT%H:%MZ") if self.utc else None,
+            "replaces": [day.isoformat() for day in self.replaces],
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(
+            start=date.fromisoformat(data["start"]),
+            end=date.fromisoformat(data["end"]) if data.get("end") else None,
+            time=data.get("time"),
+            zone=data.get("zone"),
+            utc=datetime.fromisoformat(data["utc"]) if data.get("utc") else None,
+            replaces=tuple(map(date.fromisoformat, data.get("replaces") or ())),
+        )
 
 
 def period_of(written: Written, *, near: date | None = None, day_first: bool | None = None) -> Period | None:
@@ -32,35 +85,30 @@ def has_year(written: Written) -> bool:
     return any(day and day.year for day in (written.first, written.last))
 
 
-def date_value(period: Period, minutes: int | None, zone: Zone | None, replaces: list[date]) -> dict[str, Any]:
-    """The JSON form. `time` is the clock time as written, which stands even where no zone does."""
+def date_value(period: Period, minutes: int | None, zone: Zone | None, replaces: Iterable[date] = ()) -> DateValue:
+    """The value of a period whose last day has the time `minutes` after midnight in `zone`."""
     start, end = period
-    moment = instant(end, minutes, zone) if zone else None
-    return {
-        "start": start.isoformat(),
-        "end": end.isoformat() if end != start else None,
-        "time": None if minutes is None else f"{minutes // 60:02}:{minutes % 60:02}",
-        "zone": zone.name if zone else None,
-        "utc": moment.strftime("%Y-%m-%dT%H:%MZ") if moment else None,
-        "replaces": [day.isoformat() for day in sorted(set(replaces)) if day != end],
-    }
+    return DateValue(
+        start=start,
+        end=end if end != start else None,
+        time=None if minutes is None else f"{minutes // 60:02}:{minutes % 60:02}",
+        zone=zone.name if zone else None,
+        utc=instant(end, minutes, zone) if zone else None,
+        replaces=tuple(sorted(set(replaces) - {end})),
+    )
 
 
-def read_date(text: str, *, near: date | None = None) -> dict[str, Any] | None:
+def read_date(text: str, *, near: date | None = None) -> DateValue | None:
     """The first date of a text that stands alone, such as a typed correction."""
     for written in find_dates(fold(text), japanese=has_japanese(text)):
         if period := period_of(written, near=near):
-            return date_value(period, written.minutes, written.zone, [])
+            return date_value(period, written.minutes, written.zone)
     return None
 
 
 def is_undecided(text: str) -> bool:
     """As "TBA" and "late October" are."""
     return any(written.first is None for written in find_dates(fold(text)))
-
-
-def last_day(value: dict[str, Any]) -> date:
-    return date.fromisoformat(value["end"] or value["start"])
 
 
 def _ordered(day: Day, day_first: bool | None) -> Day | None:

@@ -3,11 +3,14 @@
 from enum import StrEnum
 from typing import Any
 
-from extraction.values.dates import read_date
-from extraction.values.places import read_place
-from extraction.values.quantities import read_quantity
+from extraction.values.dates import DateValue, read_date
+from extraction.values.places import Place, read_place
+from extraction.values.quantities import Quantity, read_quantity
 
 _LONGEST = 600
+
+Value = DateValue | Place | Quantity
+"""A field of the kind TEXT has no value."""
 
 
 class Kind(StrEnum):
@@ -17,10 +20,23 @@ class Kind(StrEnum):
     QUANTITY = "quantity"
 
 
-def read_value(kind: Kind, text: str) -> dict[str, Any] | None:
+def read_value(kind: Kind, text: str) -> Value | None:
     """The value of a text that stands alone."""
     if kind == Kind.DATE:
         return read_date(text[:_LONGEST])
     if kind == Kind.PLACE:
         return read_place(text[:_LONGEST])
     return read_quantity(text[:_LONGEST]) if kind == Kind.QUANTITY else None
+
+
+def value_from_json(data: dict[str, Any] | None) -> Value | None:
+    """The value whose `to_json` gave `data`. Stored values do not name their kind, so their keys tell it."""
+    if not data:
+        return None
+    if "start" in data:
+        return DateValue.from_json(data)
+    if "lat" in data:
+        return Place.from_json(data)
+    if "amount" in data:
+        return Quantity.from_json(data)
+    raise ValueError(f"No kind of value has the keys {sorted(data)}")

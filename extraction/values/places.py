@@ -1,8 +1,10 @@
 """Reads the place that a text names, and how far apart two are."""
 
+import math
 import re
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -42,8 +44,47 @@ _NOT_ONLINE = re.compile(
 )
 
 
-def read_place(text: str, *, at_least: Sureness = Sureness.REGION) -> dict[str, Any] | None:
-    """The JSON form. A hybrid meeting has coordinates and is online; a country alone has no coordinates."""
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A hybrid meeting has coordinates and is online. A country alone has no coordinates."""
+
+    city: str | None
+    country: str | None
+    lat: float | None
+    lon: float | None
+    online: bool = False
+
+    @property
+    def has_point(self) -> bool:
+        return self.lat is not None and self.lon is not None
+
+    @property
+    def is_located(self) -> bool:
+        return self.has_point or self.online
+
+    def distance(self, other: object) -> float:
+        """Kilometres between the two; infinite unless both are places with coordinates."""
+        if isinstance(other, Place) and self.has_point and other.has_point:
+            return float(kilometres(self.lat, self.lon, other.lat, other.lon))
+        return math.inf
+
+    def agrees(self, other: object) -> bool:
+        """Whether both are within SAME_PLACE_KM or, lacking coordinates, equal."""
+        return self == other or self.distance(other) < SAME_PLACE_KM
+
+    def to_json(self) -> dict[str, Any]:
+        return {"city": self.city, "country": self.country, "lat": self.lat, "lon": self.lon, "online": self.online}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(data.get("city"), data.get("country"), data["lat"], data["lon"], data.get("online", False))
+
+
+ONLINE_ONLY = Place(None, None, None, None, online=True)
+
+
+def read_place(text: str, *, at_least: Sureness = Sureness.REGION) -> Place | None:
+    """The place that a text names. Towns less certain than `at_least` are ignored."""
     text = fold(text)
     named = best_town(text, at_least)
     hybrid = bool(_HYBRID.search(text))
@@ -51,32 +92,32 @@ def read_place(text: str, *, at_least: Sureness = Sureness.REGION) -> dict[str, 
     online = (hybrid or bool(remote)) and not _NOT_ONLINE.search(text)
     if named and not (online and _MOVED_ONLINE.search(text)):
         town = named.town
-        return place_value(town.name, town.country, town.lat, town.lon, online=online)
+        return Place(town.name, town.country, town.lat, town.lon, online=online)
     if online and not hybrid and not _IN_PERSON.search(text):
-        return place_value(None, None, None, None, online=True)
+        return ONLINE_ONLY
     countries = find_countries(text) if at_least == Sureness.REGION else []
-    return place_value(None, countries[-1], None, None, online=False) if countries else None
+    return Place(None, countries[-1], None, None) if countries else None
 
 
-def read_address(line: str) -> dict[str, Any] | None:
+def read_address(line: str) -> Place | None:
     """The place of a line that is a street address, or a walk from a station."""
     is_walk = _WALK.search(line)
     if len(line) >= 100 or not (is_walk or _ADDRESS.search(line)):
         return None
     place = read_place(line, at_least=Sureness.REGION if is_walk or "〒" in line else Sureness.QUALIFIED)
-    return place if place and place["lat"] is not None else None
+    return place if place and place.has_point else None
 
 
-def read_hybrid_place(value: str, line: str) -> dict[str, Any] | None:
+def read_hybrid_place(value: str, line: str) -> Place | None:
     """Where a value says online or hybrid, the town of a nearby line that is for those who come in person."""
     if not (ONLINE.search(value) or _HYBRID.search(value)) or _MOVED_ONLINE.search(value):
         return None
     is_hall = len(line) < 100 and _IN_PERSON.match(line.lstrip("・-*( ")) and not _CALLED_OFF.search(line)
     place = read_place(line) if is_hall else None
-    return place | {"online": True} if place and place["lat"] is not None else None
+    return replace(place, online=True) if place and place.has_point else None
 
 
-def read_typed_place(text: str) -> dict[str, Any] | None:
+def read_typed_place(text: str) -> Place | None:
     """People type "osaka" and "cambridge, uk"."""
     capitalised = re.sub(r"\b[a-z]{2,3}$", lambda code: code[0].upper(), text.lower()) if "," in text else text
     found = (
@@ -99,14 +140,9 @@ def best_town(text: str, at_least: Sureness = Sureness.REGION) -> Named | None:
     return max(alike, key=lambda named: named.town.population) if _all_near(alike) else _most_exact(alike)
 
 
-def place_value(
-    city: str | None, country: str | None, lat: float | None, lon: float | None, *, online: bool
-) -> dict[str, Any]:
-    return {"city": city, "country": country, "lat": lat, "lon": lon, "online": online}
-
-
-def is_located(value: dict[str, Any] | None) -> bool:
-    return bool(value and (value["lat"] is not None or value["online"]))
+def is_located(value: object) -> bool:
+    """Whether a value of any kind, or None, is a place with coordinates or an online one."""
+    return isinstance(value, Place) and value.is_located
 
 
 def kilometres(lat: Any, lon: Any, other_lat: Any, other_lon: Any) -> Any:

@@ -1,8 +1,10 @@
 """Reads fees, lengths, durations and servings, and how close two are."""
 
+import math
 import re
 import unicodedata
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 _NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve"
 _WORD_NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS.split(), 1)}
@@ -42,7 +44,36 @@ _UNDECIDED = re.compile(r"\W*(?:TB[ADC]|未定)")
 _BARE = re.compile(rf"(?i)\W*(?:about |approx\.? |約)?(?:\d+\s?(?:-|~|to)\s?)?({_NUMBER})\W*")
 
 
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    amount: float
+    """An int when it is whole, and otherwise rounded to two places."""
+    unit: str | None
+
+    def __post_init__(self) -> None:
+        is_whole = float(self.amount).is_integer()
+        object.__setattr__(self, "amount", int(self.amount) if is_whole else round(self.amount, 2))
+
+    def distance(self, other: object) -> float:
+        """The difference in amount. Yen and dollars are infinitely far apart, but a bare number goes with any unit."""
+        if isinstance(other, Quantity) and (self.unit == other.unit or not self.unit or not other.unit):
+            return abs(self.amount - other.amount)
+        return math.inf
+
+    def agrees(self, other: object) -> bool:
+        return self == other
+
+    def to_json(self) -> dict[str, Any]:
+        return {"amount": self.amount, "unit": self.unit}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(data["amount"], data.get("unit"))
+
+
 class Amount(NamedTuple):
+    """An amount and where a text states it."""
+
     start: int
     end: int
     amount: float
@@ -65,21 +96,17 @@ def find_amounts(text: str) -> list[Amount]:
     return amounts
 
 
-def read_quantity(text: str) -> dict[str, Any] | None:
+def read_quantity(text: str) -> Quantity | None:
     """The first amount; of a range such as "4-6 pages", its upper end."""
     text = unicodedata.normalize("NFKC", re.sub("(?<=\\d)(?=[¼½¾⅓⅔])", " ", text)).replace("⁄", "/").replace("–", "-")
     amounts, free = find_amounts(text), _FREE.search(text)
     if free and not (amounts and amounts[0].start < free.start()):
-        return quantity_value(0, None)
+        return Quantity(0, None)
     # "未定 (last year: 45,000円)"
     if amounts and not _UNDECIDED.match(text):
-        return quantity_value(amounts[0].amount, amounts[0].unit)
+        return Quantity(amounts[0].amount, amounts[0].unit)
     bare = _BARE.fullmatch(text)
-    return quantity_value(_number(bare[1]), None) if bare else None
-
-
-def quantity_value(amount: float, unit: str | None) -> dict[str, Any]:
-    return {"amount": int(amount) if amount == int(amount) else round(amount, 2), "unit": unit}
+    return Quantity(_number(bare[1]), None) if bare else None
 
 
 def _continues(text: str, hours: Amount, start: int, minutes: float) -> bool:

@@ -55,17 +55,17 @@ def test_labels_find_their_own_dates(body):
 )
 def test_an_extension_replaces_the_old_date(value):
     (field,) = fields_in(f"<p>Paper deadline: {value}", "paper_deadline")
-    assert (field.value["start"], field.value["replaces"]) == ("2027-03-05", ["2027-02-26"])
+    assert (field.value.to_json()["start"], field.value.to_json()["replaces"]) == ("2027-03-05", ["2027-02-26"])
 
 
 def test_the_day_alone_may_be_struck():
     (field,) = fields_in("<p>Paper deadline: March <s>2</s> 5, 2027", "paper_deadline")
-    assert (field.text, field.value["replaces"]) == ("March 5, 2027", ["2027-03-02"])
+    assert (field.text, field.value.to_json()["replaces"]) == ("March 5, 2027", ["2027-03-02"])
 
 
 def test_a_struck_line_is_replaced_by_the_next():
     (field,) = fields_in("<p><s>Paper deadline: 26 February 2027</s><p>Paper deadline: 5 March 2027", "paper_deadline")
-    assert field.value["replaces"] == ["2027-02-26"]
+    assert field.value.to_json()["replaces"] == ["2027-02-26"]
 
 
 def test_a_strike_with_no_replacement_only_means_that_the_day_has_passed():
@@ -142,15 +142,12 @@ def test_a_missing_year_comes_from_the_event():
     ],
 )
 def test_a_zone_is_taken_from_the_page_and_never_assumed(body, utc):
-    assert fields_in(body, "paper_deadline")[0].value["utc"] == utc
+    assert fields_in(body, "paper_deadline")[0].value.to_json()["utc"] == utc
 
 
 def test_windows_characters_under_a_shift_jis_label():
-    from extraction.fields.choice import find_fields
-    from tests.support import reading_of, starter
-
     page = "<meta charset=Shift_JIS><p>②原稿締切：2027年3月5日 12:00（日本時間）髙".encode("cp932")
-    assert [field.value["utc"] for field in find_fields(reading_of(page), starter())] == ["2027-03-05T03:00Z"]
+    assert [field.value.to_json()["utc"] for field in find_fields(reading_of(page), starter())] == ["2027-03-05T03:00Z"]
 
 
 @pytest.mark.parametrize(
@@ -186,7 +183,7 @@ def test_an_extension_announced_in_a_sentence_outranks_the_list_that_it_outdates
 )
 def test_a_range_in_the_title_is_the_event(title, right):
     fields = find_fields(reading_of(f"<title>{title}</title><p>Welcome."), starter())
-    assert [field.value["end"] for field in fields if field.attribute == "event_dates"] == right
+    assert [field.value.to_json()["end"] for field in fields if field.attribute == "event_dates"] == right
 
 
 def test_a_number_under_a_dates_label_is_no_undecided_date():

@@ -6,6 +6,7 @@ from extraction.fields.names import find_name
 from extraction.labels.dictionary import Dictionary, Entry
 from extraction.page.quotes import find_quote
 from extraction.values.kinds import Kind
+from extraction.values.quantities import Quantity
 from tests.support import days_in, fields_in, reading_of, starter
 
 PROSE = f"<p>{'Our community studies maps of every kind. ' * 9}</p>"
@@ -24,7 +25,11 @@ PROSE = f"<p>{'Our community studies maps of every kind. ' * 9}</p>"
 )
 def test_event_and_place_with_or_without_labels(body):
     (event,), (venue,) = fields_in(body, "event_dates"), fields_in(body, "venue")
-    assert (event.value["start"], event.value["end"], venue.value["city"]) == ("2027-05-03", "2027-05-05", "Graz")
+    assert (event.value.start.isoformat(), event.value.end.isoformat(), venue.value.city) == (
+        "2027-05-03",
+        "2027-05-05",
+        "Graz",
+    )
 
 
 @pytest.mark.parametrize(
@@ -41,13 +46,12 @@ def test_other_places_are_not_the_venue(body):
 
 def test_a_spaced_out_label_is_linked_whole():
     (field,) = fields_in("<p>場　所：愛媛県松山市", "venue")
-    assert (field.label, field.text, field.value["city"]) == ("場　所", "愛媛県松山市", "Matsuyama")
+    assert (field.label, field.text, field.value.city) == ("場　所", "愛媛県松山市", "Matsuyama")
 
 
 def test_a_halls_address_may_stand_under_its_own_label():
     assert (
-        fields_in("<p>会場：みなも会館<p>住所：〒790-0001 愛媛県松山市一番町1-1", "venue")[0].value["city"]
-        == "Matsuyama"
+        fields_in("<p>会場：みなも会館<p>住所：〒790-0001 愛媛県松山市一番町1-1", "venue")[0].value.city == "Matsuyama"
     )
 
 
@@ -99,7 +103,7 @@ def test_another_theme_needs_only_names():
         "<p>Baking time: "
         "1 hour<h3>Ingredients for the dough</h3><ul><li>Flour</ul><h3>Ingredients for the top</h3><ul><li>Plums</ul><h3>Steps</h3><p>Bake."
     )
-    assert fields_in(body, "time", dictionary=cooking)[0].value == {"amount": 60, "unit": "minute"}
+    assert fields_in(body, "time", dictionary=cooking)[0].value == Quantity(60, "minute")
     (field,) = fields_in(body, "ingredients", dictionary=cooking)
     assert ("Flour" in field.text, "Plums" in field.text, "Bake" in field.text) == (True, True, False)
 
@@ -112,4 +116,4 @@ def test_a_quote_is_found_again_by_its_context():
 
 def test_accents_typed_apart_read_as_whole_letters():
     (field,) = fields_in("<p>Venue: Zu\u0308rich, Switzerland", "venue")
-    assert field.value["city"] == "Zürich"
+    assert field.value.city == "Zürich"

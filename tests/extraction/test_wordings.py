@@ -9,7 +9,6 @@ import pytest
 
 from extraction.fields.choice import find_fields
 from extraction.fields.names import find_name
-from extraction.values.dates import last_day
 from extraction.values.places import is_located
 from tests.support import reading_of, starter
 
@@ -35,10 +34,10 @@ def fields_of(markup, language):
 
 def short(field):
     if field.attribute == "venue":
-        return (field.value["city"] or "online").replace(" ", "_") if is_located(field.value) else ""
+        return (field.value.city or "online").replace(" ", "_") if is_located(field.value) else ""
     if field.attribute == "event_dates":
-        return "~".join(filter(None, (field.value["start"], field.value["end"]))).replace("2027-", "")
-    return last_day(field.value).isoformat().removeprefix("2027-")
+        return "~".join(str(day) for day in (field.value.start, field.value.end) if day).replace("2027-", "")
+    return field.value.last_day.isoformat().removeprefix("2027-")
 
 
 @pytest.mark.parametrize(

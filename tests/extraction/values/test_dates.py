@@ -11,7 +11,7 @@ SPRING = date(2027, 4, 1)
 
 def days(text):
     value = read_date(text, near=SPRING)
-    return value and (value["start"], value["end"])
+    return value and (value.start.isoformat(), value.end and value.end.isoformat())
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_a_missing_year_is_never_taken_from_today():
     ],
 )
 def test_times_and_zones(text, utc):
-    assert read_date(text)["utc"] == utc
+    assert read_date(text).to_json()["utc"] == utc
 
 
 def random_days(count):
@@ -159,4 +159,4 @@ def test_dates_found_in_noise_lie_in_order_within_it():
         edges = [edge for found in find_dates(text, japanese=True) for edge in (found.start, found.end)]
         assert [0, *edges, len(text)] == sorted([0, *edges, len(text)]), text
         value = read_date(text, near=SPRING)
-        assert not value or not value["end"] or value["start"] < value["end"]
+        assert not value or not value.end or value.start < value.end

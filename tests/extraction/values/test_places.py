@@ -31,8 +31,8 @@ from extraction.values.places import kilometres, read_place, read_typed_place
 )
 def test_towns_are_placed(text, country, lat, lon):
     place = read_place(text)
-    assert place["country"] == country
-    assert kilometres(place["lat"], place["lon"], lat, lon) < 25
+    assert place.country == country
+    assert kilometres(place.lat, place.lon, lat, lon) < 25
 
 
 @pytest.mark.parametrize(
@@ -56,11 +56,11 @@ def test_common_words_and_doubtful_names_are_not_placed(text):
 )
 def test_online_and_hybrid(text, has_point, online):
     place = read_place(text)
-    assert (place["lat"] is not None, place["online"]) == (has_point, online)
+    assert (place.has_point, place.online) == (has_point, online)
 
 
 @pytest.mark.parametrize(
     ("text", "city"), [("osaka", "Osaka"), ("OSAKA", "Osaka"), ("大阪", "Osaka"), ("cambridge, uk", "Cambridge")]
 )
 def test_places_as_people_type_them(text, city):
-    assert read_typed_place(text)["city"] == city
+    assert read_typed_place(text).city == city

@@ -25,7 +25,7 @@ from extraction.values.quantities import read_quantity
     ],
 )
 def test_amounts(text, amount, unit):
-    assert read_quantity(text) == {"amount": amount, "unit": unit}
+    assert read_quantity(text).to_json() == {"amount": amount, "unit": unit}
 
 
 @pytest.mark.parametrize("text", ["see section 3 of the guide", "未定（昨年は8,000円）"])

@@ -1,0 +1,97 @@
+"""A field: one attribute's value on one page, and the words that it came from."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Self
+
+from extraction.page.document import Document, Span
+from extraction.page.phrases import trimmed
+from extraction.values.kinds import Value, value_from_json
+
+
+class Origin(StrEnum):
+    """How a field was found."""
+
+    LABEL = "label"
+    SENTENCE = "sentence"
+    HEADING = "heading"
+    BANNER = "banner"
+    """With no label, in the page's opening lines or beside the event's date."""
+    TITLE = "title"
+    SCHEMA_ORG = "schema.org"
+    LEARNER = "learner"
+    """By the model that was trained on people's corrections."""
+    GROWN = "grown"
+    """By the values and templates that BootCross grew from seeds."""
+
+
+@dataclass(slots=True)
+class Field:
+    attribute: str
+    text: str
+    value: Value | None = None
+    span: Span | None = None
+    """Where the text stands; None for a title or schema.org data."""
+    label: str | None = None
+    label_spans: list[Span] = field(default_factory=list)
+    """Where the label stands, then any other labels of the same value."""
+    origin: Origin = Origin.LABEL
+    confidence: float = 0.9
+    round: str = ""
+
+    @property
+    def position(self) -> int:
+        return self.label_spans[0].start if self.label_spans else self.span.start if self.span else 0
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "attribute": self.attribute,
+            "text": self.text,
+            "value": self.value.to_json() if self.value else None,
+            "span": list(self.span) if self.span else None,
+            "label": self.label,
+            "label_spans": [list(span) for span in self.label_spans],
+            "origin": self.origin.value,
+            "confidence": self.confidence,
+            "round": self.round,
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(
+            attribute=data["attribute"],
+            text=data["text"],
+            value=value_from_json(data["value"]),
+            span=Span(*data["span"]) if data["span"] else None,
+            label=data["label"],
+            label_spans=[Span(*span) for span in data["label_spans"]],
+            origin=Origin(data["origin"]),
+            confidence=data["confidence"],
+            round=data["round"],
+        )
+
+
+def field_at(
+    document: Document,
+    attribute: str,
+    span: Span,
+    label: Span | None = None,
+    *,
+    value: Value | None = None,
+    origin: Origin = Origin.LABEL,
+    confidence: float = 0.9,
+) -> Field:
+    """A field whose text and label are the page's words at those spans."""
+    # A long remark in brackets is not part of the label: "Deadline (for papers of up to six pages)".
+    if label and 0 < (bracket := document.folded_of(label).find("(")) < label.length / 2:
+        label = trimmed(document, Span(label.start, label.start + bracket))
+    return Field(
+        attribute,
+        document.words_of(span),
+        value,
+        span,
+        label=document.words_of(label) if label else None,
+        label_spans=[label] if label else [],
+        origin=origin,
+        confidence=confidence,
+    )

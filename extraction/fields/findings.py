@@ -1,0 +1,40 @@
+"""The way into extraction: all that a theme's dictionary and learners find on one page."""
+
+from dataclasses import dataclass
+
+from extraction.fields.choice import choose, propose_fields
+from extraction.fields.dates import DateFinder
+from extraction.fields.field import Field
+from extraction.fields.grown import Vocabulary
+from extraction.fields.names import find_name
+from extraction.labels.dictionary import Dictionary
+from extraction.labels.reading import Reading
+from extraction.learn.model import Model
+
+
+@dataclass(frozen=True)
+class Findings:
+    name: str
+    year: int | None
+    """The year in which the event starts; failing that, `title_year`."""
+    fields: list[Field]
+    title_year: int | None
+    """The year that the page states in its title or first headings, or else repeats in its opening lines."""
+
+
+def read_findings(
+    reading: Reading,
+    dictionary: Dictionary,
+    *,
+    site: str = "",
+    model: Model | None = None,
+    vocabularies: dict[str, Vocabulary] | None = None,
+) -> Findings:
+    dates = DateFinder(reading, dictionary)
+    proposals = propose_fields(reading, dictionary, dates, site=site, model=model, vocabularies=vocabularies)
+    return Findings(
+        name=find_name(reading, dictionary, dates.context),
+        year=dates.context.event_year or dates.context.stated_year,
+        fields=choose(proposals, dictionary),
+        title_year=dates.context.stated_year,
+    )
