@@ -16,7 +16,7 @@ from extraction.labels.dictionary import Dictionary, label_key
 from extraction.values.kinds import Kind
 
 MAX_LEARNED = 300
-# A head word stands for many different labels, and so says less than a label as common as it.
+# A head word such as "deadline" covers many labels, so it weighs less than a whole label that is as common.
 HEAD_WORD_SHARE = 0.4
 MAX_LABELS = 1500
 MIN_LAYOUT = 0.4
@@ -24,11 +24,11 @@ SITES_TO_COUNT_BY_SITE = 4
 _UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
 
 
-def rebuild(theme: Theme, sightings: Iterable[tuple[int, str, Candidate]]) -> None:
-    """`sightings` are (page, site, candidate). The new dictionary replaces the old in one transaction."""
+def rebuild(theme: Theme, occurrences: Iterable[tuple[int, str, Candidate]]) -> None:
+    """`occurrences` are (page, site, candidate). The new dictionary replaces the old in one transaction."""
     usages: dict[tuple[str, bool], Usage] = defaultdict(Usage)
     sites = set()
-    for page, site, candidate in sightings:
+    for page, site, candidate in occurrences:
         usages[candidate.key, candidate.kind == Kind.DATE].add(page, site, candidate)
         sites.add(site)
     with transaction.atomic():
@@ -53,10 +53,10 @@ class _Builder:
     def save(self) -> None:
         curated = Dictionary(entries_of(self.kept))
         refused = {label_key(name) for attribute in self.kept for name in lines(attribute.refused_names)}
-        claimed: dict[str, Usage] = defaultdict(Usage)
+        by_attribute: dict[str, Usage] = defaultdict(Usage)
         free = []
         for usage in self.usages:
-            # Text that only ends in a curated name is still free to be learned in its own right.
+            # A label that only ends in a curated name, such as "Banquet venue", may still be learned by itself.
             kinds = _kinds_like(usage)
             entry = curated.named(usage.name, kinds) or next(iter(curated.cued(usage.name, kinds)), None)
             entry = entry or (
@@ -65,13 +65,13 @@ class _Builder:
                 else None
             )
             if entry:
-                claimed[entry.key].absorb(usage)
+                by_attribute[entry.key].absorb(usage)
             elif (
                 label_key(usage.name) not in refused and usage.mean("layout") >= MIN_LAYOUT and not usage.is_boilerplate
             ):
                 free.append(usage)
         for attribute in self.kept:
-            self._measure(attribute, claimed.get(attribute.key))
+            self._measure(attribute, by_attribute.get(attribute.key))
         Attribute.objects.bulk_update(self.kept, ["weight", "size_weight", "bold_weight", "page_count", "examples"])
         groups = self._groups(free, with_heads=not any(entry.cues for entry in curated.entries))
         self._save_learned(
@@ -87,8 +87,8 @@ class _Builder:
         if with_heads:
             groups += head_groups([usage for usage in free if not self._recurs(usage)], groups)
         else:
-            # Beside a curated dictionary, a label must be common to earn a place.
-            groups = [group for group in groups if self._spread(group.usage) >= self.common]
+            # Beside a curated dictionary, only labels that many sites use are learned.
+            groups = [group for group in groups if self._source_count(group.usage) >= self.common]
         return sorted(groups, key=lambda group: -self._weight(group.usage) * _share(group))[:MAX_LEARNED]
 
     def _save_learned(self, groups: list[Group]) -> None:
@@ -110,9 +110,9 @@ class _Builder:
 
     def _recurs(self, usage: Usage) -> bool:
         """On two sites, or on several pages of one."""
-        return self._spread(usage) >= 2 or len(usage.pages) >= 3
+        return self._source_count(usage) >= 2 or len(usage.pages) >= 3
 
-    def _spread(self, usage: Usage) -> int:
+    def _source_count(self, usage: Usage) -> int:
         return len(usage.best_by_site if self.by_site else usage.pages)
 
     def _weight(self, usage: Usage) -> float:

@@ -70,14 +70,14 @@ class Usage:
 
     @property
     def kind(self) -> Kind:
-        """Two values in five must read as a place or a quantity; the rest are taken to be hard to read."""
+        """The commonest typed kind if two values in five have it, since many places and amounts fail to be read."""
         kinds = Counter(candidate.kind for candidate in self.best_by_site.values())
         typed = max((kind for kind in Kind if kind != Kind.TEXT), key=kinds.__getitem__)
         return typed if kinds[typed] >= max(0.4 * kinds.total(), min(2, kinds.total())) else Kind.TEXT
 
     @property
     def is_boilerplate(self) -> bool:
-        """The same words follow it on most pages."""
+        """Whether the same words follow it on most pages, as in "Share: tell your friends"."""
         return self.examples.total() > 1 and max(self.examples.values()) > 0.6 * self.examples.total()
 
     def weights(self, vocabulary: int, *, by_site: bool) -> tuple[float, float, float]:

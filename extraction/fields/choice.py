@@ -56,7 +56,7 @@ def propose_fields(
         *dated,
         *(field for field in labelled if field.attribute not in lists),
         *list_fields(reading, dictionary, known, dated),
-        *unlabelled_places(reading, dictionary, dates.context, dates.event_claims),
+        *unlabelled_places(reading, dictionary, dates.context, dates.event_matches),
         *schema_fields(reading.document, dictionary),
     ]
     if model:
@@ -77,7 +77,7 @@ def choose(proposals: list[Field], dictionary: Dictionary) -> list[Field]:
     }
     for field in proposals:
         entry = dictionary.by_key.get(field.attribute)
-        # A sentence that repeats a day from the list of dates speaks of that entry.
+        # A sentence that repeats a day from the list of dates adds nothing, and may be matched to the wrong entry.
         repeats = (
             entry
             and entry.role == Role.MAIN
@@ -91,11 +91,11 @@ def choose(proposals: list[Field], dictionary: Dictionary) -> list[Field]:
     for key, fields in by_attribute.items():
         entry = dictionary.by_key[key]
         if entry.role in (Role.MAIN, Role.HEADLINE):
-            kept, passed_over = _one_a_round(entry, fields)
+            kept, rejected = _best_of_each_round(entry, fields)
             chosen[key] += kept
             for side in dictionary.with_role(Role.SIDE, entry.kind)[-1:]:
                 chosen[side.key] += [
-                    replace(field, attribute=side.key) for field in passed_over if field.origin == Origin.LABEL
+                    replace(field, attribute=side.key) for field in rejected if field.origin == Origin.LABEL
                 ]
         else:
             chosen[key] += _all_distinct(fields)
@@ -106,14 +106,14 @@ def choose(proposals: list[Field], dictionary: Dictionary) -> list[Field]:
 
 
 def _all_distinct(fields: list[Field]) -> list[Field]:
-    """Likeliest first. What a page shows outranks what it tells search engines."""
+    """One field for each text, likeliest first. schema.org data counts only if the page shows no value."""
     shown = [field for field in fields if field.origin != Origin.SCHEMA_ORG]
-    # A learner in use did no worse than the labels on held-out pages, and grown values only fill blanks.
+    # Grown values only fill blanks. The learner outranks labels: it is on only if it did no worse in testing.
     shown = [field for field in shown if field.origin != Origin.GROWN] or shown
     if taught := [field for field in shown if field.origin == Origin.LEARNER and field.confidence > 0.6]:
         for field in shown:
             if field.label and field.span and taught[0].span and field.span.overlaps(taught[0].span):
-                _absorb_label(taught[0], field)
+                _merge_labels(taught[0], field)
         shown = taught
     kept: dict[str, Field] = {}
     for field in sorted(shown or fields, key=lambda f: (f.value is None, not f.text, -f.confidence, f.position)):
@@ -125,7 +125,7 @@ def _all_distinct(fields: list[Field]) -> list[Field]:
     return list(kept.values())
 
 
-def _one_a_round(entry: Entry, fields: list[Field]) -> tuple[list[Field], list[Field]]:
+def _best_of_each_round(entry: Entry, fields: list[Field]) -> tuple[list[Field], list[Field]]:
     valued = [field for field in fields if (is_located(field.value) if entry.kind == Kind.PLACE else field.value)]
     # A label that says "TBA" outranks a guess from a sentence.
     if entry.kind == Kind.DATE and any(
@@ -137,11 +137,12 @@ def _one_a_round(entry: Entry, fields: list[Field]) -> tuple[list[Field], list[F
     if any(field.origin == Origin.LABEL for field in valued) and entry.kind == Kind.DATE:
         valued = [field for field in valued if field.origin != Origin.SENTENCE]
     rounds: dict[str, list[Field]] = defaultdict(list)
-    surest = max(field.confidence for field in valued)
+    top_confidence = max(field.confidence for field in valued)
     for field in valued:
-        rounds[round_key(fold(field.round)) if field.confidence > surest - 0.105 else ""].append(field)
-    # A date outside any round is another track's, or repeats one; a lone round is no series.
-    passed_over = rounds.pop("", []) if len(rounds.keys() - {""}) > 1 else []
+        rounds[round_key(fold(field.round)) if field.confidence > top_confidence - 0.105 else ""].append(field)
+    # Beside "Round 1" and "Round 2", a date with no round is a repeat or another track's.
+    # If only one round is named, all the dates compete as one.
+    rejected = rounds.pop("", []) if len(rounds.keys() - {""}) > 1 else []
     if len(rounds) > 1 and "" in rounds:
         rounds = {"": valued}
     kept: list[Field] = []
@@ -149,12 +150,12 @@ def _one_a_round(entry: Entry, fields: list[Field]) -> tuple[list[Field], list[F
         best = _best(entry, rivals)
         same = next((field for field in kept if _agree(field.value, best.value)), best)
         kept += [best] if same is best else []
-        passed_over += [field for field in rivals if field is not same and not _absorb(same, field)]
+        rejected += [field for field in rivals if field is not same and not _merge_into(same, field)]
     kept.sort(key=lambda field: field.position)
     for field in fields if entry.kind == Kind.PLACE else ():
         if field.label and not is_located(field.value):
-            _absorb_label(kept[0], field)
-    return kept, [field for field in passed_over if not any(_agree(field.value, other.value) for other in kept)]
+            _merge_labels(kept[0], field)
+    return kept, [field for field in rejected if not any(_agree(field.value, other.value) for other in kept)]
 
 
 def _best(entry: Entry, rivals: list[Field]) -> Field:
@@ -173,10 +174,10 @@ def _best(entry: Entry, rivals: list[Field]) -> Field:
     return best
 
 
-def _absorb(winner: Field, loser: Field) -> bool:
-    """Take in a field that says the same, or an earlier date that was struck out under the same label."""
+def _merge_into(winner: Field, loser: Field) -> bool:
+    """Whether the loser was merged: it says the same, or is an earlier date struck out under the same label."""
     if _agree(winner.value, loser.value):
-        _absorb_label(winner, loser)
+        _merge_labels(winner, loser)
         return True
     if isinstance(winner.value, DateValue) and isinstance(loser.value, DateValue) and loser.label == winner.label:
         day = loser.value.last_day
@@ -186,7 +187,7 @@ def _absorb(winner: Field, loser: Field) -> bool:
     return False
 
 
-def _absorb_label(winner: Field, loser: Field) -> None:
+def _merge_labels(winner: Field, loser: Field) -> None:
     winner.label = winner.label or loser.label
     winner.label_spans += loser.label_spans
 

@@ -12,7 +12,7 @@ from extraction.page.document import Span
 from extraction.page.phrases import is_prose, without_asides
 from extraction.page.words import label_words
 from extraction.values.kinds import Kind
-from extraction.values.place_names import Sureness
+from extraction.values.place_names import Certainty
 from extraction.values.places import is_located, read_place
 
 _DATES = (Kind.DATE,)
@@ -22,7 +22,9 @@ _SUBJECT = re.compile(
 
 
 @dataclass(slots=True, eq=False)
-class Claim:
+class DateMatch:
+    """A date on the page, and the attribute that it seems to belong to."""
+
     pair: Pair
     entry: Entry
     label: Span | None
@@ -30,95 +32,122 @@ class Claim:
     confidence: float
 
 
-class Claimer:
+class DateMatcher:
+    """Matches each date by itself. DateFinder then weighs the matches against one another."""
+
     def __init__(self, reading: Reading, dictionary: Dictionary) -> None:
         self.reading, self.dictionary, self.document = reading, dictionary, reading.document
 
-    def claims(self) -> list[Claim]:
-        return [claim for pair in self.reading.pairs if (claim := self._claim(pair))]
+    def matches(self) -> list[DateMatch]:
+        return [match for pair in self.reading.pairs if (match := self._match_date(pair))]
 
     def _text(self, span: Span) -> str:
         return self.document.folded_of(span)
 
-    def side(self, heading: str) -> Entry | None:
+    def side_entry(self, heading: str) -> Entry | None:
         return self.dictionary.side_for(heading, Kind.DATE, self.reading.lowered)
 
-    def _match(self, span: Span) -> Entry | None:
+    def _entry_at(self, span: Span) -> Entry | None:
         text = self._text(span)
-        return None if is_prose(text) else self._meaning(text)
+        return None if is_prose(text) else self._entry_for(text)
 
-    def _meaning(self, text: str) -> Entry | None:
+    def _entry_for(self, text: str) -> Entry | None:
         return self.dictionary.match(text, _DATES, self.reading.lowered)
 
-    def _claim(self, pair: Pair) -> Claim | None:
+    def _match_date(self, pair: Pair) -> DateMatch | None:
         chrome = self.document.block_at(pair.mention.span.start).node.chrome
-        claim = self._labelled(pair) or self._spoken(pair) or self._headed(pair) or self._unlabelled(pair)
-        if claim and chrome:
-            claim.confidence -= 0.05 if chrome == "aside" else 0.15
-        return claim
+        match = (
+            self._match_by_label(pair)
+            or self._match_by_sentence(pair)
+            or self._match_by_heading(pair)
+            or self._match_in_banner(pair)
+        )
+        if match and chrome:
+            match.confidence -= 0.05 if chrome == "aside" else 0.15
+        return match
 
-    def _labelled(self, pair: Pair) -> Claim | None:
-        if pair.crossing and not pair.own and (claim := self._at_crossing(pair, *pair.crossing)):
-            return claim
+    def _match_by_label(self, pair: Pair) -> DateMatch | None:
+        if pair.crossing and not pair.own and (match := self._match_by_row_and_column(pair, *pair.crossing)):
+            return match
         labels = [pair.own] if pair.own else []
         if not pair.clause or self.in_table(pair):
             labels += pair.near
         for label in labels:
             if label != pair.own and self.is_page_name(label):
                 continue
-            if entry := self._completed(pair, label) or self._match(label) or self._event_by_name(label):
+            if (
+                entry := self._entry_from_surroundings(pair, label)
+                or self._entry_at(label)
+                or self._event_by_name(label)
+            ):
                 is_name = bool(self.dictionary.named(self._text(label)))
-                return Claim(pair, entry, label, Origin.LABEL, (0.9 if label == labels[0] else 0.8) + 0.02 * is_name)
+                return DateMatch(
+                    pair, entry, label, Origin.LABEL, (0.9 if label == labels[0] else 0.8) + 0.02 * is_name
+                )
         return None
 
     def in_table(self, pair: Pair) -> bool:
         return bool(self.document.block_at(pair.mention.span.start).node.closest("td", "th"))
 
-    def _joined(self, *spans: Span) -> Entry | None:
-        return self._meaning(" ".join(without_asides(self._text(span)) for span in spans))
+    def _entry_for_joined(self, *spans: Span) -> Entry | None:
+        return self._entry_for(" ".join(without_asides(self._text(span)) for span in spans))
 
-    def _at_crossing(self, pair: Pair, row: Span, column: Span) -> Claim | None:
+    def _match_by_row_and_column(self, pair: Pair, row: Span, column: Span) -> DateMatch | None:
         """In a grid of dates, row and column name a cell together: "Research papers" and "Notification"."""
-        entry = self._joined(row, column)
+        entry = self._entry_for_joined(row, column)
         if entry is None:
             return None
-        return Claim(
-            pair, entry, column if self._match(column) is entry is not self._match(row) else row, Origin.LABEL, 0.9
+        return DateMatch(
+            pair,
+            entry,
+            column if self._entry_at(column) is entry is not self._entry_at(row) else row,
+            Origin.LABEL,
+            0.9,
         )
 
     def is_page_name(self, span: Span) -> bool:
-        """A date under "Workshop on Maps 2027" stands in the banner; that line is not its label."""
+        """Whether a line is the page's name, such as "Workshop on Maps 2027", and so not the label of a date below."""
         return span.start < self.reading.banner_end and bool(re.search(r"\d{4}| on\b|第\d+回", self._text(span)))
 
     def _event_by_name(self, label: Span) -> Entry | None:
-        """A list of dates may label the event with its own short name."""
+        """The event's entry, if the label is the page's short name, as in "MapConf 2027: 3-5 May"."""
         text = self._text(label)
         is_own_name = 3 < len(text) < 24 and re.search(r"\d\d$", text) and text in self.document.title
         return next(iter(self.dictionary.with_role(Role.HEADLINE, Kind.DATE)), None) if is_own_name else None
 
-    def _completed(self, pair: Pair, label: Span) -> Entry | None:
-        """ "Deadline" alone takes its meaning from its row or heading; "Talks (9 May deadline)" from what follows."""
-        text, alone = without_asides(self._text(label)), self._match(label)
+    def _entry_from_surroundings(self, pair: Pair, label: Span) -> Entry | None:
+        """The entry for a label that is too vague alone.
+
+        "Deadline" is read with its row or heading, and "Talks (9 May deadline)" with the word after the date.
+        """
+        text, alone = without_asides(self._text(label)), self._entry_at(label)
         # In "受付: 1日開始、9日締切" each date has a word of its own.
-        is_open = not alone or self.document.japanese
-        if is_open and label == pair.own and pair.trailing and (joined := self._joined(label, pair.trailing)):
+        needs_more_words = not alone or self.document.japanese
+        if (
+            needs_more_words
+            and label == pair.own
+            and pair.trailing
+            and (joined := self._entry_for_joined(label, pair.trailing))
+        ):
             return joined if joined.role != Role.HEADLINE else None
         is_short = len(text.split()) == 1 and len(text) <= (9 if text.isascii() else 6)
         # "Period" under "How to apply" is not the event's.
         is_vague = not alone or alone.role == Role.MAIN or (alone.role == Role.HEADLINE and pair.mention.written.last)
-        if not (is_short and is_vague) or self.dictionary.named(text, _DATES) or alone is not self._meaning(text):
+        if not (is_short and is_vague) or self.dictionary.named(text, _DATES) or alone is not self._entry_for(text):
             return None
         others = (*pair.near, *pair.above[:1]) if alone else pair.near[:1] if label == pair.own else ()
-        entries = [self._joined(other, label) for other in others if other != label and other.length < 60]
+        entries = [self._entry_for_joined(other, label) for other in others if other != label and other.length < 60]
         # Under 各種締切, the bare 原稿 is a 原稿締切.
         heading = label_words(self._text(pair.above[0])) if pair.above and not alone and not text.isascii() else ()
-        if heading and self._meaning(heading[-1]):
-            entries.append(self._meaning(text + heading[-1]))
-        # A heading that says no more than any word would leaves the label as it is.
-        idle = alone and self._meaning(f"x {text}")
-        return next((entry for entry in entries if entry and entry is not idle and entry.role != Role.HEADLINE), None)
+        if heading and self._entry_for(heading[-1]):
+            entries.append(self._entry_for(text + heading[-1]))
+        # Any word before "Deadline" gives the default entry, so ignore a heading such as "Overview" that gives it.
+        default = alone and self._entry_for(f"x {text}")
+        return next(
+            (entry for entry in entries if entry and entry is not default and entry.role != Role.HEADLINE), None
+        )
 
-    def _spoken(self, pair: Pair) -> Claim | None:
+    def _match_by_sentence(self, pair: Pair) -> DateMatch | None:
         clause = pair.clause
         if clause is None and pair.own:
             clause = self.document.block_at(pair.mention.span.start).span
@@ -127,17 +156,17 @@ class Claimer:
         start = max(clause.start, pair.mention.extent.start - 220)
         clause = Span(start, min(clause.end, pair.mention.extent.end + 120))
         before = Span(start, max(pair.mention.extent.start, start))
-        for text, confidence in self._readings(pair, clause, before):
-            if entry := self.dictionary.spoken_of(text, Kind.DATE, self.reading.lowered):
+        for text, confidence in self._phrases_around(pair, clause, before):
+            if entry := self.dictionary.match_sentence(text, Kind.DATE, self.reading.lowered):
                 is_headline = entry.role == Role.HEADLINE
                 if is_headline and confidence < 0.6:
                     return None
                 found = None if is_headline else self._subject(self._text(before), entry)
                 label = Span(start + found[0], start + found[1]) if found else None
-                return Claim(pair, entry, label, Origin.SENTENCE, 0.7 if label or is_headline else confidence)
+                return DateMatch(pair, entry, label, Origin.SENTENCE, 0.7 if label or is_headline else confidence)
         return None
 
-    def _readings(self, pair: Pair, clause: Span, before: Span) -> Iterator[tuple[str, float]]:
+    def _phrases_around(self, pair: Pair, clause: Span, before: Span) -> Iterator[tuple[str, float]]:
         """The words that may say what a date is, nearest first: before it in English, around it in Japanese."""
         japanese, end = self.document.japanese, pair.mention.extent.end
         nearest = self._last_clause(before)
@@ -154,7 +183,7 @@ class Claimer:
             yield self._text(words), 0.6
         if not japanese and headings and before.length < 25:
             yield f"{headings[0]} {self._text(before)}", 0.6
-        # Japanese leaves out whatever the sentence before, or a heading, has said.
+        # Japanese omits a subject that the sentence before, or a heading, has given.
         if japanese:
             for context in ([self._text(pair.lead_in)] if pair.lead_in else []) + headings:
                 yield f"{context} {self._text(clause)}", 0.55
@@ -162,7 +191,7 @@ class Claimer:
     def _subject(self, text: str, entry: Entry) -> tuple[int, int] | None:
         """The words of a sentence that name its date, which become the link."""
         subject = _SUBJECT.search(text)
-        if subject and self._meaning(subject[subject.lastindex or 0]) is entry:
+        if subject and self._entry_for(subject[subject.lastindex or 0]) is entry:
             return subject.span(subject.lastindex or 0)
         return self.dictionary.name_within(text, entry)
 
@@ -175,12 +204,12 @@ class Claimer:
         ]
         return Span(span.start + cuts[-1], span.end) if cuts else span
 
-    def _headed(self, pair: Pair) -> Claim | None:
+    def _match_by_heading(self, pair: Pair) -> DateMatch | None:
         """A date with no known label of its own, just under a heading that names one."""
         headings = (*pair.near[:1], *pair.above[:1]) if pair.clause else pair.above[:1]
         for heading in headings:
             between = self.document.folded[heading.end : pair.mention.span.start]
-            if len(between) > 120 or between.count("\n") > 3 or not (entry := self._match(heading)):
+            if len(between) > 120 or between.count("\n") > 3 or not (entry := self._entry_at(heading)):
                 continue
             # "Submission" heads a section on how to submit; "Submission deadline" heads its date.
             is_section = self.dictionary.named(self._text(heading), (Kind.TEXT,))
@@ -196,13 +225,13 @@ class Claimer:
                 and not (self.document.japanese and entry.role == Role.MAIN)
             ):
                 continue
-            return Claim(pair, entry, heading, Origin.HEADING, 0.75)
+            return DateMatch(pair, entry, heading, Origin.HEADING, 0.75)
         return None
 
     def _is_place(self, span: Span) -> bool:
-        return is_located(read_place(self._text(span), at_least=Sureness.PART_OF_NAME))
+        return is_located(read_place(self._text(span), at_least=Certainty.PART_OF_NAME))
 
-    def _unlabelled(self, pair: Pair) -> Claim | None:
+    def _match_in_banner(self, pair: Pair) -> DateMatch | None:
         """A date that stands by itself, or beside a place, in the banner."""
         entries = self.dictionary.with_role(Role.HEADLINE, Kind.DATE)
         written, block = pair.mention.written, self.document.block_at(pair.mention.span.start)
@@ -215,4 +244,4 @@ class Claimer:
         signs = in_banner * 2 + has_place + bool(written.last) + (not pair.own)
         if signs < 3 and not (signs == 2 and has_place and (written.last or block.node.chrome)):
             return None
-        return Claim(pair, entries[0], None, Origin.BANNER, 0.55 + 0.05 * signs)
+        return DateMatch(pair, entries[0], None, Origin.BANNER, 0.55 + 0.05 * signs)

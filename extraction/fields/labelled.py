@@ -12,7 +12,7 @@ from extraction.page.phrases import without_asides
 from extraction.page.words import fold
 from extraction.values.date_grammar import find_dates
 from extraction.values.kinds import Kind
-from extraction.values.place_names import Sureness
+from extraction.values.place_names import Certainty
 from extraction.values.places import Place, is_located, read_address, read_hybrid_place, read_place
 from extraction.values.quantities import read_quantity
 
@@ -23,7 +23,7 @@ _UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
 def labelled_fields(
     reading: Reading, dictionary: Dictionary, known: list[tuple[Label, Entry]], taken: list[Span]
 ) -> list[Field]:
-    """`taken` are the labels that already name a date."""
+    """A field for each known label, except those in `taken`, which already name a date."""
     dated, starts = {span.start for span in taken}, set()
     fields: list[Field] = []
     for label, entry in known:
@@ -46,7 +46,7 @@ def labelled_fields(
 
 
 def _is_other_number(entry: Entry, field: Field) -> bool:
-    """ "Abstract: 300 words" is no undecided date."""
+    """Whether a date's label has some other number after it, as in "Abstract: 300 words"."""
     text = fold(field.text[:SHORT_VALUE])
     return entry.kind == Kind.DATE and bool(re.search(r"\d", text)) and not find_dates(text, japanese=True)
 
@@ -67,7 +67,7 @@ def entry_for(reading: Reading, dictionary: Dictionary, label: Label) -> Entry |
         return dictionary.named(text, (Kind.PLACE,))
     if label.form == Form.PLAIN_LINE:
         return dictionary.named(text, _UNDATED)
-    # Any words can follow a text's name, so only a typed value shows that this is a label.
+    # In "Topics - see below" any words could follow, so an unmarked label needs a place or an amount after it.
     if label.form == Form.UNMARKED:
         return dictionary.named(text, (Kind.PLACE, Kind.QUANTITY))
     kinds = (Kind.DATE,) if dictionary.named(text) else _UNDATED
@@ -90,7 +90,7 @@ def _field(reading: Reading, dictionary: Dictionary, label: Label, entry: Entry)
     elif entry.kind == Kind.PLACE:
         _read_place(reading, dictionary, label, field)
         if not (isinstance(field.value, Place) and field.value.has_point):
-            _add_hall(reading, label, field)
+            _add_in_person_venue(reading, label, field)
         headings = reading.outline.headings_over(label.span.start)[:1]
         if any(
             dictionary.side_for(f"{document.folded_of(heading.span)} {field.label}", Kind.PLACE) for heading in headings
@@ -100,7 +100,7 @@ def _field(reading: Reading, dictionary: Dictionary, label: Label, entry: Entry)
 
 
 def _plain_section(reading: Reading, dictionary: Dictionary, label: Label) -> Span:
-    """Short lines do not end an unmarked heading's section; a marked heading or another known name does."""
+    """The section under a plain-line heading. It ends at a marked heading or at another known name."""
     document = reading.document
     first = document.block_at(label.span.start)
     holder = next((node for node in first.node.lineage() if node.end > first.end + 30), first.node)
@@ -113,7 +113,7 @@ def _plain_section(reading: Reading, dictionary: Dictionary, label: Label) -> Sp
             or opens_section
             or (
                 block.span.length < 40
-                and _look(block) == _look(first)
+                and _tag_and_class(block) == _tag_and_class(first)
                 and dictionary.named(document.folded_of(block.span))
             )
         ):
@@ -122,7 +122,7 @@ def _plain_section(reading: Reading, dictionary: Dictionary, label: Label) -> Sp
     return Span(min(first.end + 1, end), end)
 
 
-def _look(block: Block) -> tuple[str, str | None]:
+def _tag_and_class(block: Block) -> tuple[str, str | None]:
     return block.node.tag, block.node.attributes.get("class")
 
 
@@ -131,18 +131,20 @@ def _read_place(reading: Reading, dictionary: Dictionary, label: Label, field: F
     document = reading.document
     after = document.block_at(label.span.start).index + 1
     lines = document.blocks_in(field.span)[:4] if field.span else []
-    lines = lines[:1] + list(takewhile(lambda line: not _is_about_others(reading, dictionary, line), lines[1:]))
+    lines = lines[:1] + list(
+        takewhile(lambda line: not _is_someone_elses_address(reading, dictionary, line), lines[1:])
+    )
     # The hall's name may be a heading as large as its label.
     lines = lines or document.blocks[after : after + 1]
     for count in range(1, len(lines) + 1):
         span = Span(max(lines[0].start, label.value.start), min(lines[count - 1].end, lines[0].start + SHORT_VALUE * 3))
         short = span.length <= SHORT_VALUE
         text = document.unstruck_of(span)
-        place = read_place(text, at_least=Sureness.REGION if short else Sureness.ALONE)
+        place = read_place(text, at_least=Certainty.REGION if short else Certainty.ALONE)
         if is_located(place):
             whole = Span(span.start, lines[min(count + 1, len(lines) - 1)].end)
-            if whole.length <= SHORT_VALUE and not read_place(text, at_least=Sureness.QUALIFIED):
-                fuller = read_place(document.unstruck_of(whole), at_least=Sureness.QUALIFIED)
+            if whole.length <= SHORT_VALUE and not read_place(text, at_least=Certainty.QUALIFIED):
+                fuller = read_place(document.unstruck_of(whole), at_least=Certainty.QUALIFIED)
                 if fuller and fuller.has_point:
                     place, span = fuller, whole
             field.span, field.text, field.value = span, document.unstruck_of(span).strip(), place
@@ -153,14 +155,14 @@ def _read_place(reading: Reading, dictionary: Dictionary, label: Label, field: F
         field.value, field.confidence = place, 0.7
 
 
-def _is_about_others(reading: Reading, dictionary: Dictionary, line: Block) -> bool:
+def _is_someone_elses_address(reading: Reading, dictionary: Dictionary, line: Block) -> bool:
     """The address after "Organised by:" is not the hall's."""
     label, colon, _ = reading.document.folded_of(line.span)[:16].partition(":")
-    entry = dictionary.spoken_of(label, Kind.PLACE) if colon else None
+    entry = dictionary.match_sentence(label, Kind.PLACE) if colon else None
     return bool(entry and entry.role == Role.SIDE)
 
 
-def _add_hall(reading: Reading, label: Label, field: Field) -> None:
+def _add_in_person_venue(reading: Reading, label: Label, field: Field) -> None:
     """A hybrid meeting may give its online room first, and its hall on a line of its own."""
     document = reading.document
     first, value = document.block_at(label.span.start).index, fold(field.text[:SHORT_VALUE])

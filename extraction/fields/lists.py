@@ -27,7 +27,7 @@ def list_fields(
         return
     dates = {document.block_at(field.span.start) for field in dated if field.span}
     for entry in entries:
-        others = [label for label, other in known if other is not entry and _stands_apart(reading, label)]
+        others = [label for label, other in known if other is not entry and _is_outside_list(reading, label)]
         stops = {
             document.block_at(label.span.start) for label in others if _is_named(reading, dictionary, label.span)
         } | dates
@@ -43,16 +43,18 @@ def list_fields(
             field.text.count("\n") >= _MIN_ITEMS and _is_named(reading, dictionary, field.label_spans[0])
             for field in found
         ):
-            yield from _introduced(reading, dictionary, entry, stops, [field.span for field in found if field.span])
+            yield from _introduced_list(
+                reading, dictionary, entry, stops, [field.span for field in found if field.span]
+            )
 
 
-def _introduced(
+def _introduced_list(
     reading: Reading, dictionary: Dictionary, entry: Entry, stops: set[Block], covered: list[Span]
 ) -> list[Field]:
     """The first list that a sentence introduces; failing that, the first sentence that is a list."""
-    leads = [lead for lead in _leads(reading, dictionary, entry) if not any(span.overlaps(lead) for span in covered)][
-        :8
-    ]
+    leads = [
+        lead for lead in _introductions(reading, dictionary, entry) if not any(span.overlaps(lead) for span in covered)
+    ][:8]
     lists = [(lead, _list_after(reading, lead.end, stops)) for lead in leads] + [
         (lead, _list_within(reading, lead)) for lead in leads
     ]
@@ -65,10 +67,10 @@ def _introduced(
     return []
 
 
-def _stands_apart(reading: Reading, label: Label) -> bool:
-    """ "Format: ..." as an item of the list is a topic."""
+def _is_outside_list(reading: Reading, label: Label) -> bool:
+    """Whether a label can end a list. A bulleted "Format: ..." cannot, since it is one of the items."""
     return label.form == Form.HEADING or (
-        label.form == Form.LEAD and not _is_marked(reading, reading.document.block_at(label.span.start))
+        label.form == Form.LEAD and not _has_bullet(reading, reading.document.block_at(label.span.start))
     )
 
 
@@ -77,13 +79,13 @@ def _is_named(reading: Reading, dictionary: Dictionary, span: Span) -> bool:
     return bool(dictionary.named(reading.document.folded_of(span)))
 
 
-def _leads(reading: Reading, dictionary: Dictionary, entry: Entry) -> Iterator[Span]:
+def _introductions(reading: Reading, dictionary: Dictionary, entry: Entry) -> Iterator[Span]:
     document = reading.document
     for paragraph in paragraphs(document):
         if paragraph.length > 10 and not document.block_at(paragraph.start).node.chrome:
             for sentence in sentences(document, paragraph)[-2:]:
                 text = document.folded_of(sentence)[:600]
-                if dictionary.may_speak_of(text, entry) and dictionary.spoken_of(text, Kind.TEXT) is entry:
+                if dictionary.may_match_sentence(text, entry) and dictionary.match_sentence(text, Kind.TEXT) is entry:
                     yield Span(sentence.start, paragraph.end)
                     break
 
@@ -125,17 +127,17 @@ def _list_after(reading: Reading, offset: int, stops: set[Block]) -> Span | None
             len(items) >= _MIN_ITEMS and _ends_list(reading, block, items)
         ):
             break
-    while items and not _is_marked(reading, items[-1]) and any(_is_marked(reading, item) for item in items):
+    while items and not _has_bullet(reading, items[-1]) and any(_has_bullet(reading, item) for item in items):
         items.pop()
     return Span(items[0].start, items[-1].end) if len(items) >= _MIN_ITEMS else None
 
 
 def _ends_list(reading: Reading, block: Block, items: list[Block]) -> bool:
     """A paragraph after marked items ends the list; after a subheading it describes that group."""
-    return _is_marked(reading, items[-1]) and block.after_gap and reading.document.folded[block.end - 1] != ":"
+    return _has_bullet(reading, items[-1]) and block.after_gap and reading.document.folded[block.end - 1] != ":"
 
 
-def _is_marked(reading: Reading, block: Block) -> bool:
+def _has_bullet(reading: Reading, block: Block) -> bool:
     return bool(block.node.closest("li", "dd") or _BULLET.match(reading.document.folded, block.start))
 
 
@@ -144,7 +146,7 @@ def _is_item(reading: Reading, block: Block) -> bool:
     text = document.folded_of(block.span)
     opens_bold = block.runs[0].style.bold and not block.runs[-1].style.bold
     return (
-        _is_marked(reading, block)
+        _has_bullet(reading, block)
         or opens_bold
         or text.endswith((";", "; and"))
         or (width(text) < 130 and not text.endswith((".", "。")))

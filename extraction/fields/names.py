@@ -11,7 +11,7 @@ from extraction.page.document import Span
 from extraction.page.words import fold, has_japanese, label_words, width
 from extraction.values.date_grammar import MONTHS, find_dates
 from extraction.values.kinds import Kind
-from extraction.values.place_names import Sureness
+from extraction.values.place_names import Certainty
 from extraction.values.places import best_town
 
 MAX_LENGTH = 150
@@ -43,8 +43,8 @@ def find_name(reading: Reading, dictionary: Dictionary, context: DateContext | N
     if not dictionary.with_role(Role.TITLE):
         # With no words for the kind of page, the title part that the page repeats as its heading is the name.
         return next((name for name in shown if name in document.title), next(iter([*titled, *shown]), ""))[:MAX_LENGTH]
-    titled = [_brought_up_to_date(name, shown) for name in titled]
-    name = _chosen(reading, dictionary, titled, shown)
+    titled = [_with_current_edition(name, shown) for name in titled]
+    name = _best_name(reading, dictionary, titled, shown)
     first = [document.words_of(block.span) for block in document.blocks[:1] if re.match(_ORDINAL, document.folded)]
     name = _with_full_name(name, [*titled, *shown, *_cleaned(first, dictionary)])
     name = _with_short_name(reading, name, titled, years)
@@ -56,7 +56,7 @@ def _is_numbered(name: str) -> bool:
 
 
 def _is_section(headline: str, titled: list[str]) -> bool:
-    """The number in "Day 1" is no edition."""
+    """Whether a heading such as "Day 1" names a section, so that its number is not an edition."""
     is_short = width(headline) < 12 and re.fullmatch(r"[^\d'’]+\d\d?", headline)
     return bool(is_short and titled) and not any(headline in name or name in headline for name in titled)
 
@@ -79,8 +79,8 @@ def _headlines(reading: Reading) -> list[str]:
     return headlines
 
 
-def _brought_up_to_date(name: str, shown: list[str]) -> str:
-    """A page copied from last year's keeps last year's title."""
+def _with_current_edition(name: str, shown: list[str]) -> str:
+    """The heading "MapConf 2027" in place of the title "MapConf 2026", which a copied page often keeps."""
 
     def number(text: str) -> list[int]:
         return [int(digits[:4]) for digits in re.findall(r"\d+", text)]
@@ -89,7 +89,7 @@ def _brought_up_to_date(name: str, shown: list[str]) -> str:
     return next((other for other in same if number(other) > number(name) > []), name)
 
 
-def _chosen(reading: Reading, dictionary: Dictionary, titled: list[str], shown: list[str]) -> str:
+def _best_name(reading: Reading, dictionary: Dictionary, titled: list[str], shown: list[str]) -> str:
     """The first name that says which edition it is; failing that, the first."""
     document, year = reading.document, reading.date_context.stated_year
     text = f"{document.title}\n{document.text[:30_000]}"
@@ -114,7 +114,7 @@ def _chosen(reading: Reading, dictionary: Dictionary, titled: list[str], shown: 
 
 
 def _with_full_name(name: str, others: list[str]) -> str:
-    """第33回大会 needs its society, and an acronym its Japanese name."""
+    """The name with what it lacks: the society for 第33回大会, or the Japanese name for an acronym."""
     others = [other for other in others if has_japanese(other) and len(other) < 50 and other not in name]
     if has_japanese(name) and _is_numbered(name) and len(re.sub(rf"{_ORDINAL}|\d+(?:年度?)?|\W", "", fold(name))) < 5:
         societies = (other for other in others if name in other or other.endswith("会"))
@@ -150,7 +150,7 @@ def _acronym_of(name: str, text: str) -> str | None:
 
 
 @lru_cache(maxsize=16)
-def _at_either_end(names: tuple[str, ...]) -> re.Pattern[str]:
+def _pattern_at_either_end(names: tuple[str, ...]) -> re.Pattern[str]:
     longest_first = sorted(names, key=len, reverse=True)
     each = (rf"\b{re.escape(name)}s?\b" if name.isascii() else f"の?{re.escape(name)}" for name in longest_first)
     words = "|".join(each) or "$^"
@@ -159,7 +159,7 @@ def _at_either_end(names: tuple[str, ...]) -> re.Pattern[str]:
 
 def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
     """Without the words for the kind of page, and without parts that are a label, a date or a place."""
-    generic = _at_either_end(tuple(name for entry in dictionary.with_role(Role.TITLE) for name in entry.names))
+    generic = _pattern_at_either_end(tuple(name for entry in dictionary.with_role(Role.TITLE) for name in entry.names))
     names = []
     for text in texts:
         name = _without_date(_ANNOUNCING.sub("", " ".join(text.split())))
@@ -172,7 +172,7 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
         name = _without_label(name, dictionary)
         if quoted := re.fullmatch(r"[「『【]([^」』】]+)[」』】]|【[^】]+】(.+)", name):
             name = quoted[1] or quoted[2]
-        town = best_town(name, Sureness.QUALIFIED)
+        town = best_town(name, Certainty.QUALIFIED)
         is_place = town and town.end - town.start > len(name) - 4
         is_date = any(d.end - d.start > len(name) / 3 or (town and not d.start) for d in find_dates(fold(name)))
         is_sentence = has_japanese(name) and name.endswith(("ました", "ます", "です", "。"))
@@ -189,7 +189,7 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
 
 
 def _without_date(name: str) -> str:
-    """A date at either end goes where the rest still says which edition it is."""
+    """The name without a date at either end, if the rest still has an edition: "MapConf 2027, 3 May"."""
     for date in find_dates(fold(name)):
         before, after = name[: date.start].rstrip(f"{_EDGES}(（【["), name[date.end :].lstrip(f"{_EDGES})）】]")
         if not (before and after) and _is_numbered(before or after):
@@ -198,7 +198,7 @@ def _without_date(name: str) -> str:
 
 
 def _head(name: str) -> str:
-    """A Japanese phrase is what its last noun says: 発表プログラム募集について is a 募集."""
+    """The last noun of a Japanese phrase, which says what it is: 募集 for 発表プログラム募集について."""
     words = (
         label_words(re.sub("に?ついて$|の(?:お願い|お知らせ|ご?案内)$", "", name)) if has_japanese(name[-1:]) else ()
     )

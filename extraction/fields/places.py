@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from extraction.fields.date_attributes import Claim
+from extraction.fields.date_attributes import DateMatch
 from extraction.fields.field import Field, Origin, field_at
 from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
@@ -13,10 +13,10 @@ from extraction.page.phrases import is_prose, paragraphs, sentences, trimmed
 from extraction.page.words import fold
 from extraction.values.gazetteer import prefectures
 from extraction.values.kinds import Kind
-from extraction.values.place_names import Sureness
+from extraction.values.place_names import Certainty
 from extraction.values.places import ONLINE, best_town, read_address, read_place
 
-# With no date beside it, a full address is where to write to.
+# A street address with no date beside it is usually the organisers' contact address.
 _STREET_ADDRESS = re.compile(r"〒|\d-\d+$|\b\d{5}\b")
 # 金沢大学 and 東京支部 only say who holds the meeting.
 _ORGANISER = re.compile(r"[^\s\d|()-]{0,6}?(?:大学|高専|研究室|研究所|学会|協会|支部|[都道府県市]立)| Univ")
@@ -28,15 +28,19 @@ _OTHER_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
 def unlabelled_places(
-    reading: Reading, dictionary: Dictionary, context: DateContext, event_claims: list[Claim]
+    reading: Reading, dictionary: Dictionary, context: DateContext, event_matches: list[DateMatch]
 ) -> Iterator[Field]:
     for entry in dictionary.with_role(Role.HEADLINE, Kind.PLACE)[:1]:
-        finder = _Finder(reading, dictionary, context, entry)
-        for span, origin, confidence, at_least in (*finder.beside(event_claims), *finder.spoken(), *finder.in_banner()):
+        finder = _PlaceFinder(reading, dictionary, context, entry)
+        for span, origin, confidence, at_least in (
+            *finder.beside_event_date(event_matches),
+            *finder.in_sentences(),
+            *finder.in_banner(),
+        ):
             if field := finder.field(span, origin, confidence, at_least):
                 yield field
         for text in (reading.document.title, reading.document.meta.get("description", "")[:160]):
-            town = best_town(text, Sureness.QUALIFIED)
+            town = best_town(text, Certainty.QUALIFIED)
             if town and not finder.is_of_another_year(text):
                 words = text[town.start : town.end]
                 yield Field(entry.key, words, read_place(words), origin=Origin.TITLE, confidence=0.55)
@@ -44,33 +48,33 @@ def unlabelled_places(
         yield from finder.in_name()
 
 
-class _Finder:
+class _PlaceFinder:
     def __init__(self, reading: Reading, dictionary: Dictionary, context: DateContext, entry: Entry) -> None:
         self.reading, self.dictionary, self.entry, self.document = reading, dictionary, entry, reading.document
         self.own_years = context.own_years
 
-    def beside(self, claims: list[Claim]) -> Iterator[tuple[Span, Origin, float, Sureness]]:
+    def beside_event_date(self, matches: list[DateMatch]) -> Iterator[tuple[Span, Origin, float, Certainty]]:
         blocks = self.document.blocks
-        for claim in claims:
-            date, block = claim.pair.mention.extent, self.document.block_at(claim.pair.mention.span.start)
-            if claim.pair.sentence:
-                yield claim.pair.sentence, Origin.SENTENCE, 0.75, Sureness.PART_OF_NAME
+        for match in matches:
+            date, block = match.pair.mention.extent, self.document.block_at(match.pair.mention.span.start)
+            if match.pair.sentence:
+                yield match.pair.sentence, Origin.SENTENCE, 0.75, Certainty.PART_OF_NAME
             else:
-                yield Span(date.end, block.end), Origin.BANNER, 0.8, Sureness.PART_OF_NAME
-                yield Span(block.start, date.start), Origin.BANNER, 0.8, Sureness.ALONE
-            around = {1: 0.72, -1: 0.72, 2: 0.62, -2: 0.62} if claim.origin == Origin.BANNER else {1: 0.6}
+                yield Span(date.end, block.end), Origin.BANNER, 0.8, Certainty.PART_OF_NAME
+                yield Span(block.start, date.start), Origin.BANNER, 0.8, Certainty.ALONE
+            around = {1: 0.72, -1: 0.72, 2: 0.62, -2: 0.62} if match.origin == Origin.BANNER else {1: 0.6}
             for distance, confidence in (
-                around.items() if block.span.length < 60 or claim.origin == Origin.BANNER else ()
+                around.items() if block.span.length < 60 or match.origin == Origin.BANNER else ()
             ):
                 line = blocks[block.index + distance] if 0 <= block.index + distance < len(blocks) else None
-                if line and self._is_caption(line) and (claim.origin == Origin.BANNER or self._is_bare(line)):
-                    yield line.span, Origin.BANNER, confidence, Sureness.PART_OF_NAME
+                if line and self._is_caption(line) and (match.origin == Origin.BANNER or self._is_plain_line(line)):
+                    yield line.span, Origin.BANNER, confidence, Certainty.PART_OF_NAME
 
-    def _is_bare(self, line: Block) -> bool:
-        """Below a labelled date, a label or a heading opens something else."""
+    def _is_plain_line(self, line: Block) -> bool:
+        """Whether a line is neither a heading nor a labelled entry such as "Contact: Kobe office"."""
         return not line.heading_level and not re.search(r"^[^(]*:|\w ?\(", self.document.folded_of(line.span))
 
-    def spoken(self) -> Iterator[tuple[Span, Origin, float, Sureness]]:
+    def in_sentences(self) -> Iterator[tuple[Span, Origin, float, Certainty]]:
         document = self.document
         for paragraph in paragraphs(document):
             if paragraph.start > 12_000:
@@ -80,22 +84,22 @@ class _Finder:
             for sentence in (
                 sentences(document, paragraph) if paragraph.length > (6 if document.japanese else 11) else ()
             ):
-                if not self.dictionary.may_speak_of(document.folded_of(sentence)[:500], self.entry):
+                if not self.dictionary.may_match_sentence(document.folded_of(sentence)[:500], self.entry):
                     continue
                 # "Last year we met in Oslo, but this year ..."
                 contrast = _CONTRAST.search(document.folded, *sentence)
                 is_past = contrast and self._is_side(Span(sentence.start, contrast.start()))
                 clause = Span(contrast.end(), sentence.end) if contrast and is_past else sentence
                 text = document.folded_of(clause)[:500]
-                if self.dictionary.spoken_of(text, Kind.PLACE) is self.entry and not self.is_of_another_year(text):
-                    # A move online is announced at the top, and the old venue is left standing.
-                    yield clause, Origin.SENTENCE, 1 if _NOW_ONLINE.search(text) else 0.65, Sureness.PART_OF_NAME
+                if self.dictionary.match_sentence(text, Kind.PLACE) is self.entry and not self.is_of_another_year(text):
+                    # "Has moved online" must win, because pages leave the old venue in place.
+                    yield clause, Origin.SENTENCE, 1 if _NOW_ONLINE.search(text) else 0.65, Certainty.PART_OF_NAME
 
     def _is_side(self, span: Span) -> bool:
-        return self.dictionary.spoken_of(self.document.folded_of(span)[:500], Kind.PLACE) not in (None, self.entry)
+        return self.dictionary.match_sentence(self.document.folded_of(span)[:500], Kind.PLACE) not in (None, self.entry)
 
     def under_directions(self) -> Iterator[Field]:
-        """An address under a heading such as "Access", which as a link would lead to the place."""
+        """An address under a heading that matches the place's link cues, such as "Access"."""
         document, cues = self.document, [Cue(source) for source in self.entry.link_cues]
         for label in self.reading.outline.labels:
             heading = document.folded_of(label.span)
@@ -124,18 +128,18 @@ class _Finder:
         ):
             return
         words = self.document.title[town.start : town.end]
-        # The capital stands for 福岡, whose name it bears, but not for 栃木.
-        is_town = town.sureness > Sureness.REGION or words == "東京" or f"{words}市" in prefectures().values()
+        # A prefecture counts only if its capital has the same name: 福岡 does, and 栃木 does not.
+        is_town = town.certainty > Certainty.REGION or words == "東京" or f"{words}市" in prefectures().values()
         if is_town or title[: town.start].endswith(("@", "in ")):
             yield Field(self.entry.key, words, read_place(words), origin=Origin.TITLE, confidence=0.46)
 
-    def in_banner(self) -> Iterator[tuple[Span, Origin, float, Sureness]]:
+    def in_banner(self) -> Iterator[tuple[Span, Origin, float, Certainty]]:
         for block in self.document.blocks_in(Span(0, self.reading.banner_end)):
             text = self.document.folded_of(block.span)
             if self._is_caption(block) and not self.is_of_another_year(text) and not _STREET_ADDRESS.search(text):
-                yield block.span, Origin.BANNER, 0.58, Sureness.QUALIFIED
+                yield block.span, Origin.BANNER, 0.58, Certainty.QUALIFIED
 
-    def field(self, span: Span, origin: Origin, confidence: float, at_least: Sureness) -> Field | None:
+    def field(self, span: Span, origin: Origin, confidence: float, at_least: Certainty) -> Field | None:
         span = trimmed(self.document, Span(span.start, max(span.start, min(span.end, span.start + 500))))
         text = fold(self.document.unstruck_of(span))
         place = read_place(text, at_least=at_least)
@@ -143,7 +147,7 @@ class _Finder:
             return None
         town, online = best_town(text, at_least), ONLINE.search(text)
         if town and place.has_point:
-            confidence -= 0.1 * (town.sureness == Sureness.PART_OF_NAME)
+            confidence -= 0.1 * (town.certainty == Certainty.PART_OF_NAME)
             found = town.start, town.end
         elif online and (origin == Origin.SENTENCE or len(text) < 40):
             found = online.span()

@@ -21,7 +21,7 @@ def taught_fields(
     reading: Reading, dictionary: Dictionary, context: DateContext, model: Model, site: str
 ) -> Iterator[Field]:
     entries = [dictionary.by_key[key] for key in model.classifiers if key in dictionary.by_key]
-    # On a site that nobody taught, what cues leave blank is more often absent than missed.
+    # An attribute with cues uses the learner only on taught sites. Elsewhere, a blank is usually right.
     entries = [entry for entry in entries if not entry.cues or site in model.taught_sites[entry.key]]
     units = find_units(reading, site, context.pairs) if entries else []
     if not units:

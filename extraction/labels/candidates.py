@@ -14,7 +14,7 @@ from extraction.page.json_ld import property_labels
 from extraction.page.phrases import is_prose, without_asides
 from extraction.page.words import fold, lemmas, nouns, width
 from extraction.values.kinds import Kind
-from extraction.values.place_names import Sureness
+from extraction.values.place_names import Certainty
 from extraction.values.places import ONLINE, best_town
 from extraction.values.quantities import find_amounts, read_quantity
 
@@ -84,13 +84,13 @@ def _occurrences(reading: Reading) -> Iterator[Candidate]:
             runs = document.lettered_runs(opening) if opening.length else []
             linked = sum(min(run.end, opening.end) - run.start for run in runs if run.linked)
             # A menu's value is links, and a form's is its controls.
-            is_furniture = (linked > 0.6 * opening.length and len(runs) > 1) or {
+            is_menu_or_form = (linked > 0.6 * opening.length and len(runs) > 1) or {
                 found.span.start,
                 opening.start,
             } & forms
-            layout = _BY_FORM[found.form] * (0.1 if is_furniture or not runs else 1)
+            layout = _BY_FORM[found.form] * (0.1 if is_menu_or_form or not runs else 1)
             candidate = _candidate(document, found.span, found.value, Kind.TEXT, layout)
-            # Looking for towns is dear, and most candidates are titles and names that no theme will learn.
+            # Looking for towns is slow, and most candidates are titles and names that no theme will learn.
             may_be_place = width(candidate.text) <= _WIDEST_PLACE_LABEL and candidate.layout >= 0.1
             kind = _kind(document.folded_of(opening), may_be_place) if candidate.layout else Kind.TEXT
             yield candidate._replace(kind=kind)
@@ -105,7 +105,7 @@ def _candidate(document: Document, label: Span, value: Span, kind: Kind, layout:
         kind=kind,
         size=round(min(document.relative_size(label), 2.0), 2),
         bold=document.is_bold(label),
-        # A label with a number in it ("Day 2", "3 comments") is one page's own.
+        # A label with a number in it ("Day 2", "3 comments") will not recur on other pages.
         layout=0 if re.search(r"\d", text) else round(layout, 2),
         example=" ".join(document.text[value.start : min(value.end, value.start + MAX_EXAMPLE)].split()),
     )
@@ -117,11 +117,11 @@ def _kind(value: str, may_be_place: bool) -> Kind:
     if (amounts and amounts[0].start < 16 and width(line) < 90) or (width(line) < 16 and read_quantity(line)):
         return Kind.QUANTITY
     opening = " ".join(value.split("\n")[:2])[:140]
-    town = best_town(opening, Sureness.PART_OF_NAME) if may_be_place else None
+    town = best_town(opening, Certainty.PART_OF_NAME) if may_be_place else None
     # A list of people names towns too, in their affiliations.
     if (
         town
-        and (town.sureness > Sureness.PART_OF_NAME or not opening.isascii())
+        and (town.certainty > Certainty.PART_OF_NAME or not opening.isascii())
         and (not opening.isascii() or town.end - town.start > len(line) / 4)
     ) or ONLINE.match(line):
         return Kind.PLACE

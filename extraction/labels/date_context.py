@@ -1,4 +1,4 @@
-"""Settles what a page's dates leave unsaid (year, order of day and month, zone) from the rest of the page."""
+"""Infers what a page's dates leave out (year, order of day and month, zone) from the rest of the page."""
 
 import re
 from collections import Counter
@@ -13,10 +13,10 @@ from extraction.values.dates import DateValue, Period, date_value, has_year, per
 from extraction.values.zones import TIME, ZONE, Zone, find_zone, minutes_of
 
 # Most of a call's dates lie in the eleven months before its event.
-_LEAD = timedelta(days=150)
+_TYPICAL_TIME_BEFORE_EVENT = timedelta(days=150)
 _YEAR = re.compile(r"(?<![\d/.©-])(?<!© )((?:19[89]|20[0-4])\d)(?![\d/]|-\d)|(?<=[A-Z])'(\d\d)\b|(令和|平成)(\d\d?)年")
-_CLOSES_NAME = re.compile(r"[A-Z]{2}[ -]?$")
-_SPEAKS_FOR_ALL = re.compile(r"(?i)\b(?:all|every|deadlines|dates|times|time ?zone)\b|すべて|全て|いずれも|時刻|時間は")
+_ACRONYM_BEFORE = re.compile(r"[A-Z]{2}[ -]?$")
+_APPLIES_TO_ALL = re.compile(r"(?i)\b(?:all|every|deadlines|dates|times|time ?zone)\b|すべて|全て|いずれも|時刻|時間は")
 
 
 def stated_year(document: Document) -> int | None:
@@ -25,12 +25,12 @@ def stated_year(document: Document) -> int | None:
     for text in (document.title, *(document.folded_of(block.span) for block in large)):
         if years := [_year(match) for match in _YEAR.finditer(text)]:
             return Counter(years).most_common(1)[0][0]
-    # Lower down, four digits are a year only where they close a name or are repeated.
+    # Lower down, four digits count as the year only after an acronym ("MAPS 2027") or when repeated.
     opening = document.folded[:3000]
     years = [
         _year(match)
         for match in _YEAR.finditer(opening)
-        for _ in range(1 + bool(_CLOSES_NAME.search(opening[: match.start()][-6:])))
+        for _ in range(1 + bool(_ACRONYM_BEFORE.search(opening[: match.start()][-6:])))
     ]
     return next((year for year, count in Counter(years).most_common(1) if count > 1), None)
 
@@ -64,7 +64,7 @@ class DateContext:
 
     def period(self, pair: Pair, *, is_event: bool = False) -> Period | None:
         written = pair.mention.written
-        near = None if has_year(written) else self._near(pair, is_event)
+        near = None if has_year(written) else self._reference_day(pair, is_event)
         return period_of(written, near=near, day_first=self.day_first)
 
     def value(self, pair: Pair, label: Span | None, *, is_event: bool = False) -> DateValue | None:
@@ -79,7 +79,7 @@ class DateContext:
         olds = (period_of(old, near=period[1], day_first=self.day_first) for old in pair.mention.replaced)
         return date_value(period, minutes, zone, [old[1] for old in olds if old])
 
-    def _near(self, pair: Pair, is_event: bool) -> date | None:
+    def _reference_day(self, pair: Pair, is_event: bool) -> date | None:
         """A day within half a year of a date that states no year."""
         day = pair.mention.written.first
         if day is None:
@@ -88,30 +88,30 @@ class DateContext:
             if period := period_of(old, day_first=self.day_first):
                 return period[1]
         if is_event:
-            return self._near_event(pair, day.month)
+            return self._reference_day_for_event(pair, day.month)
         if self.event:
-            previous = self._previous_in_list(pair)
-            if previous and previous > self.event[1] - timedelta(days=1) and self._is_last_run(pair):
+            previous = self._event_end_listed_before(pair)
+            if previous and previous > self.event[1] - timedelta(days=1) and self._follows_several_entries(pair):
                 return previous + timedelta(days=170)
-            return self.event[0] - _LEAD
+            return self.event[0] - _TYPICAL_TIME_BEFORE_EVENT
         if stated := self._nearest_with_year(pair):
             return stated
-        # An autumn date under next year's name could be either year's, unless its weekday tells.
+        # On a page titled 2027, "20 November" may be in 2026 or 2027. Only a weekday can decide.
         return (
             date(self.stated_year, day.month, 15)
             if self.stated_year and (day.month <= 9 or day.weekday is not None)
             else None
         )
 
-    def _near_event(self, pair: Pair, month: int) -> date | None:
+    def _reference_day_for_event(self, pair: Pair, month: int) -> date | None:
         if self.stated_year:
             return date(self.stated_year, month, 15)
         if stated := self._nearest_with_year(pair):
-            return stated + _LEAD
+            return stated + _TYPICAL_TIME_BEFORE_EVENT
         days = sorted(period[1] for pair in self.pairs if (period := period_of(pair.mention.written)))
-        return days[len(days) // 2] + _LEAD if days else None
+        return days[len(days) // 2] + _TYPICAL_TIME_BEFORE_EVENT if days else None
 
-    def _previous_in_list(self, pair: Pair) -> date | None:
+    def _event_end_listed_before(self, pair: Pair) -> date | None:
         """The event's day, where this date follows it closely in one list."""
         index = self._index[pair]
         for earlier, later in zip(
@@ -123,8 +123,8 @@ class DateContext:
                 return self.event[1]
         return None
 
-    def _is_last_run(self, pair: Pair) -> bool:
-        """Whether the list ran up to the event in order. Many lists instead open with the event."""
+    def _follows_several_entries(self, pair: Pair) -> bool:
+        """Whether several entries precede the date, as in a list in time order. Other lists open with the event."""
         index = self._index[pair]
         return (
             sum(
@@ -179,7 +179,7 @@ def _default_time(document: Document, pairs: tuple[Pair, ...]) -> tuple[int | No
         if block not in dated and ZONE.search(document.folded, block.start, block.end):
             for text in map(document.folded_of, sentences(document, block.span)):
                 zone = find_zone(text)
-                if zone and (_SPEAKS_FOR_ALL.search(text) or (zone.name == "AoE" and len(text) < 60)):
+                if zone and (_APPLIES_TO_ALL.search(text) or (zone.name == "AoE" and len(text) < 60)):
                     statements.append((_stated_minutes(text), zone))
     if len({zone.clock for _, zone in statements}) != 1:
         return None, None

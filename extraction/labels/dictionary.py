@@ -26,7 +26,7 @@ class Role(StrEnum):
     HEADLINE = "headline"
     """One value, which may stand unlabelled in the banner. Other dates take their year from it."""
     SIDE = "side"
-    """Takes values away from the others when its cues match their label or heading."""
+    """Dates or places that are not the main ones, such as those under "Posters". It wins where its cues match."""
     LIST = "list"
     """A list, which a sentence may introduce."""
     TITLE = "title"
@@ -50,7 +50,7 @@ class Entry:
     refused: tuple[str, ...] = ()
     """Names that a person took away, which no cue or head word may bring back."""
     enabled: bool = True
-    """A disabled entry still claims its labels, so that they do not fall to another."""
+    """A disabled entry still matches its labels, so that they do not go to another attribute."""
 
 
 def entry_from_json(data: dict[str, Any]) -> Entry:
@@ -82,7 +82,7 @@ def spelled(text: str) -> str:
 
 @lru_cache(maxsize=256)
 def _is_on_page(letters: str, page: str) -> bool:
-    """Each of a long page's labels asks the same."""
+    """Whether the page has the letters. Cached, because every label of a long page asks the same."""
     return letters in page
 
 
@@ -114,7 +114,7 @@ class Cue:
         return ("" if literal else lemmas), text.strip('"').lower()
 
     @property
-    def openers(self) -> tuple[set[str], set[str]]:
+    def index_terms(self) -> tuple[set[str], set[str]]:
         """A text holds the cue only if it has one of these words, or one of these runs of letters."""
         choices = (
             ({lemmas.split()[0] for lemmas, _ in phrases if lemmas}, {text for lemmas, text in phrases if not lemmas})
@@ -124,7 +124,7 @@ class Cue:
         return min(choices, key=lambda choice: (len(choice[1]), len(choice[0])), default=(set(), set()))
 
     def may_hold(self, letters: str) -> bool:
-        """A look at the stems as typed, which needs no tagger but misses a word that is spelled another way."""
+        """A quick test on the stems as typed. It needs no tagger, but misses a word that is spelled another way."""
         return all(pattern.search(letters) for pattern in self._stems)
 
     def holds(self, text: str, page: str) -> bool:
@@ -150,7 +150,7 @@ class _Cues:
         self._by_word: dict[str, list[int]] = defaultdict(list)
         self._by_letters: dict[tuple[Kind, bool], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         for number, (entry, cue) in enumerate(self._cues):
-            words, runs = cue.openers
+            words, runs = cue.index_terms
             for word in words:
                 self._by_word[word].append(number)
             for letters in runs:
@@ -211,7 +211,7 @@ class Dictionary:
         )
 
     def _named_in_part(self, label: str, kinds: Collection[Kind]) -> Entry | None:
-        """ "Date and venue" names a date and a place at once."""
+        """The headline entry that half of a double label names, as in "Date and venue"."""
         parts = _CONJUNCTION.split(label) if len(label) < 30 else []
         if len(parts) != 2 or not all(self.named(part) for part in parts):
             return None
@@ -225,13 +225,15 @@ class Dictionary:
         return not entry.refused or (entry.key, label_key(label)) not in self._refused
 
     def side_for(self, heading: str, kind: Kind, page: str = "") -> Entry | None:
+        """The entry of role SIDE whose cues hold in a heading such as "Posters"."""
         return next((entry for entry in self._cues.holding(heading, (kind,), page) if entry.role == Role.SIDE), None)
 
-    def spoken_of(self, clause: str, kind: Kind, page: str = "") -> Entry | None:
+    def match_sentence(self, clause: str, kind: Kind, page: str = "") -> Entry | None:
+        """The first entry whose sentence cues hold in a clause such as "papers are due on"."""
         return next(self._sentence_cues.holding(clause, (kind,), page), None)
 
-    def may_speak_of(self, sentence: str, entry: Entry) -> bool:
-        """For going through every sentence of a page, where tagging them all would double the time."""
+    def may_match_sentence(self, sentence: str, entry: Entry) -> bool:
+        """A quick filter before `match_sentence`: tagging every sentence of a page would double the time."""
         letters = sentence.lower()
         return any(cue.may_hold(letters) for cue in self._own_sentence_cues[entry.key])
 

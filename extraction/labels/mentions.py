@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from extraction.page.document import Document, Run, Span
 from extraction.page.phrases import without_asides
-from extraction.values.date_grammar import MONTHS, Written, find_dates
+from extraction.values.date_grammar import MONTHS, WrittenDate, find_dates
 
 EXTENDED = re.compile(
     r"(?i)\b(?:exten(?:ded(?! abstract| paper| version)|sion)|postponed|new(?: deadline|(?=:)))\b|延長|延期|に変更"
@@ -27,7 +27,7 @@ _MOVED_FROM = re.compile(r"(?i)\b(?:was|originally|previously|formerly|(?:extend
 _MONTH = f"(?:{'|'.join(month[:3] for month in MONTHS)})[a-z]{{0,6}}\\.?"
 _DAYS, _YEAR = r"\d\d?(?:st|nd|rd|th)?(?: ?- ?\d\d?)?", r"(?:19|20)\d\d"
 # One date set on several lines, as on a calendar leaf, or a range that goes on in the next line.
-_BROKEN_DATE = re.compile(
+_DATE_ACROSS_LINES = re.compile(
     rf"\n(?:(?:{_MONTH}\s{_DAYS}|{_DAYS}\s{_MONTH})(?:,?\s{_YEAR})?(?=\n)|{_YEAR}年?\n(?=\d\d?[./月]\d)"
     r"|(?=~ ?\d|\d\d?日 ?\())",
     re.I,
@@ -43,9 +43,9 @@ class Mention:
     """The current date's words."""
     extent: Span
     """Those, with the dates that it replaced."""
-    written: Written
+    written: WrittenDate
     struck: bool
-    replaced: tuple[Written, ...]
+    replaced: tuple[WrittenDate, ...]
 
 
 @dataclass(slots=True, eq=False)
@@ -54,9 +54,9 @@ class _Draft:
 
     span: Span
     extent: Span
-    written: Written
+    written: WrittenDate
     struck: bool = False
-    replaced: list[Written] = field(default_factory=list)
+    replaced: list[WrittenDate] = field(default_factory=list)
 
 
 def find_mentions(document: Document) -> list[Mention]:
@@ -64,7 +64,7 @@ def find_mentions(document: Document) -> list[Mention]:
     for line in _lines(document):
         if _MIGHT_HOLD_DATE.search(document.folded, *line):
             for mention in _mentions_in(document, line):
-                if not (mentions and _absorb(document, mentions, mention)):
+                if not (mentions and _merge_with_previous(document, mentions, mention)):
                     mentions.append(mention)
     return [Mention(each.span, each.extent, each.written, each.struck, tuple(each.replaced)) for each in mentions]
 
@@ -72,7 +72,7 @@ def find_mentions(document: Document) -> list[Mention]:
 def _lines(document: Document) -> Iterator[Span]:
     joints = {
         offset
-        for match in _BROKEN_DATE.finditer(document.folded)
+        for match in _DATE_ACROSS_LINES.finditer(document.folded)
         for offset in range(min(match.start() + 2, match.end()), match.end() + 1)
     }
     start = 0
@@ -91,12 +91,12 @@ def _mentions_in(document: Document, where: Span) -> list[_Draft]:
     struck = _struck_spans(runs, where.end)
     if not struck:
         return _read(document, line, where.start)
-    masked, parted = list(line), _parted(line, [run.start - where.start for run in runs[1:]])
+    masked, parted = list(line), _separate_glued_years(line, [run.start - where.start for run in runs[1:]])
     for span in struck:
         masked[span.start - where.start : span.end - where.start] = " " * span.length
     live = _read(document, "".join(masked), where.start)
     if not any(mention.written.first for mention in live):
-        # With nothing in its place, a strike only says that the day has passed.
+        # A struck date with no new date beside it has only passed, so it is kept.
         found = _read(document, parted, where.start)
         for mention in found:
             mention.struck = any(run.style.struck for run in document.runs_in(mention.span))
@@ -109,20 +109,20 @@ def _mentions_in(document: Document, where: Span) -> list[_Draft]:
             if m.written.first
         ]
         nearest = bisect_left(live, span.start, key=lambda mention: mention.span.end + 3)
-        host = next((m for m in live[nearest : nearest + 1] if m.span.start - 3 <= span.end), None)
-        if host and host.written.first and not gone:
-            day = host.written.last or host.written.first
+        current = next((m for m in live[nearest : nearest + 1] if m.span.start - 3 <= span.end), None)
+        if current and current.written.first and not gone:
+            day = current.written.last or current.written.first
             for number in re.findall(r"(?<![\d:])\d\d?(?![\d:])", document.folded_of(span)):
-                host.replaced.append(Written(0, 0, replace(day, day=int(number), weekday=None)))
-            host.extent = Span(min(host.extent.start, span.start), max(host.extent.end, span.end))
+                current.replaced.append(WrittenDate(0, 0, replace(day, day=int(number), weekday=None)))
+            current.extent = Span(min(current.extent.start, span.start), max(current.extent.end, span.end))
         for mention in gone:
             mention.struck = True
         found += gone
     return sorted(found, key=lambda mention: mention.span.start)
 
 
-def _parted(line: str, cuts: list[int]) -> str:
-    """<s>3 May 2027</s><s>10 May 2027</s> glues a year to a day. The year gives up its digits to keep offsets."""
+def _separate_glued_years(line: str, cuts: list[int]) -> str:
+    """The line with a year blanked out where it touches the next day, as in <s>3 May 2027</s><s>10 May</s>."""
     for cut in cuts:
         if re.fullmatch(r"\D(?:19|20)\d{3}", line[max(cut - 5, 0) : cut + 1]):
             line = f"{line[: cut - 4]}    {line[cut:]}"
@@ -146,7 +146,7 @@ def _struck_spans(runs: list[Run], end: int) -> list[Span]:
     return spans
 
 
-def _absorb(document: Document, mentions: list[_Draft], later: _Draft) -> bool:
+def _merge_with_previous(document: Document, mentions: list[_Draft], later: _Draft) -> bool:
     """Fold two neighbouring dates into one mention, where one replaces the other."""
     earlier = mentions[-1]
     if later.extent.start - earlier.extent.end > 60 or not earlier.written.first or not later.written.first:
@@ -174,7 +174,7 @@ def _absorb(document: Document, mentions: list[_Draft], later: _Draft) -> bool:
         current, old = later, earlier
     else:
         return False
-    # A label after the date makes its line an entry of its own.
+    # A next line with a label of its own, such as "10 May Notification", is another entry.
     if "\n" in between and (current.struck or not is_filler(without_asides(after))):
         return False
     # An extension moves a date later, whichever is written first.
@@ -198,7 +198,7 @@ def _day_of_year(mention: _Draft) -> int:
 
 
 def _share_cell(document: Document, earlier: _Draft, later: _Draft) -> bool:
-    """Two cells of a row are two columns, unless the second says that it extends the first."""
+    """Whether two dates are in one cell. The next cell counts too if it says "extended"."""
     first, second = (document.block_at(mention.span.start) for mention in (earlier, later))
     apart = first.node.closest("td", "th") is not second.node.closest("td", "th")
     return not apart or bool(

@@ -30,7 +30,9 @@ class Form(StrEnum):
     PLAIN_LINE = "plain line"
     """A short line with nothing to mark it out; only a known name makes it a label."""
     UNMARKED = "unmarked"
+    """Opens a line with no colon or bold type: "Venue - Graz"."""
     LEAD = "lead"
+    """Opens a line, and is marked as a label: "Venue: Kobe"."""
     CELL = "cell"
 
 
@@ -40,7 +42,7 @@ class Label:
     value: Span
     form: Form
     fallback: Span | None = None
-    """What stands for the value, where that is empty."""
+    """For a heading with an empty section: the next heading and its section."""
     rank: float = 0
     """A heading governs the text up to the next of its rank or higher."""
 
@@ -79,7 +81,7 @@ class _OutlineBuilder:
 
     def build(self) -> Outline:
         document = self.document
-        found = [label for block in document.blocks if block.node.chrome != "nav" for label in self._of(block)]
+        found = [label for block in document.blocks if block.node.chrome != "nav" for label in self._labels_in(block)]
         headings, parents = self._close_sections([label for label in found if label.rank])
         closed = iter(headings)
         marked = {document.block_at(label.span.start) for label in found if label.form != Form.PLAIN_LINE}
@@ -87,13 +89,13 @@ class _OutlineBuilder:
         starts = tuple(heading.span.start for heading in headings)
         return Outline(document, self.grids, labels, tuple(headings), starts, tuple(parents))
 
-    def _of(self, block: Block) -> Iterator[Label]:
+    def _labels_in(self, block: Block) -> Iterator[Label]:
         document = self.document
         whole = trimmed(document, block.span)
         if (
             not whole.length
-            or (block.node.tag == "button" and not self._folds(block))
-            or (document.is_linked(whole) and not block.heading_level and not self._folds(block))
+            or (block.node.tag == "button" and not self._is_collapse_toggle(block))
+            or (document.is_linked(whole) and not block.heading_level and not self._is_collapse_toggle(block))
         ):
             return
         if leads := list(self._leads(block, whole)):
@@ -105,14 +107,14 @@ class _OutlineBuilder:
             and tagged.span.length < 120
         ):
             return
-        if not _is_name(document.folded_of(whole)) and not (block.heading_level and whole.length < 200):
+        if not _can_be_label(document.folded_of(whole)) and not (block.heading_level and whole.length < 200):
             return
-        if not leads and (value := self._beside(block)):
+        if not leads and (value := self._cell_value(block)):
             yield Label(whole, value, Form.CELL)
         elif (rank := self._rank(block, whole)) and (block.heading_level or not leads):
             yield Label(whole, Span(block.end, block.end), Form.HEADING if rank > 0.1 else Form.PLAIN_LINE, rank=rank)
 
-    def _folds(self, block: Block) -> bool:
+    def _is_collapse_toggle(self, block: Block) -> bool:
         return "collapse" in " ".join(block.runs[0].node.attributes.values())
 
     def _leads(self, block: Block, whole: Span) -> Iterator[Label]:
@@ -125,7 +127,7 @@ class _OutlineBuilder:
         for part in map(Span, starts, ends):
             if end := self._lead_end(part):
                 name, value = trimmed(document, Span(part.start, end)), stripped(document, Span(end, part.end))
-                if re.search(r"\w", document.folded_of(value)) and _is_name(document.folded_of(name)):
+                if re.search(r"\w", document.folded_of(value)) and _can_be_label(document.folded_of(name)):
                     yield Label(name, value, Form.LEAD)
 
     def _lead_end(self, part: Span) -> int | None:
@@ -141,7 +143,7 @@ class _OutlineBuilder:
             ),
             None,
         )
-        if colon and not text.startswith("//", colon.end()) and _is_name(text[: colon.start()]):
+        if colon and not text.startswith("//", colon.end()) and _can_be_label(text[: colon.start()]):
             return part.start + colon.start()
         if has_japanese(text[:8]) and (spaced := _SPACED.match(document.words_of(part)[:60])):
             return part.start + spaced.end(1) if len(text.split()) > len(spaced[1].split()) else None
@@ -159,7 +161,7 @@ class _OutlineBuilder:
         counted = re.fullmatch(r"([A-Z][A-Za-z]{3,9}) \d{1,2}(?:(?:-| to )\d{1,2})?", text)
         return part.start + counted.end(1) if counted else None
 
-    def _beside(self, block: Block) -> Span | None:
+    def _cell_value(self, block: Block) -> Span | None:
         """The value of a term or a table's head cell."""
         holder = block.node.closest("dt", "td", "th")
         if holder is None or holder.span.length > block.span.length + 1:
@@ -199,9 +201,9 @@ class _OutlineBuilder:
             return 5.5 + min(size, 2.5)
         following = document.blocks[block.index + 1] if block.index + 1 < len(document.blocks) else None
         underlined = following and re.fullmatch(r"[-=*~_]{4,}", document.folded_of(following.span))
-        shouts = text.isupper() and len(text) > 5 and not has_japanese(text)
+        all_capitals = text.isupper() and len(text) > 5 and not has_japanese(text)
         if not in_item and (
-            underlined or shouts or _BRACKETED.fullmatch(text) or (has_japanese(text) and _MARKED.match(text))
+            underlined or all_capitals or _BRACKETED.fullmatch(text) or (has_japanese(text) and _MARKED.match(text))
         ):
             return 3 + document.is_bold(whole) / 2
         if document.is_bold(whole):
@@ -228,7 +230,7 @@ class _OutlineBuilder:
         closed = []
         for heading, end in zip(headings, ends, strict=True):
             start = document.block_at(heading.span.start).end
-            section = stripped(document, Span(start, max(self._chrome_change(Span(start, end)), start)))
+            section = stripped(document, Span(start, max(self._end_before_footer(Span(start, end)), start)))
             closed.append(Label(heading.span, section, heading.form, rank=heading.rank))
         # The paper's rule: an attribute with an empty instance takes the next attribute with its instance.
         for index, (heading, following) in enumerate(list(pairwise(closed))):
@@ -243,7 +245,7 @@ class _OutlineBuilder:
         return closed, parents
 
     def _container_end(self, block: Block, earlier: Label | None) -> int:
-        """A section stays within the element that holds its list, or that it shares with an earlier heading."""
+        """The furthest that a heading's section may reach: the end of the element that holds heading and content."""
         for node in block.node.lineage():
             if node.end <= block.end + 1:
                 continue
@@ -252,7 +254,7 @@ class _OutlineBuilder:
                 return node.end
         return len(self.document.text)
 
-    def _chrome_change(self, span: Span) -> int:
+    def _end_before_footer(self, span: Span) -> int:
         """Where a section runs out into the footer. Only its last lines are looked at."""
         if span.length <= 0:
             return span.end
@@ -274,7 +276,7 @@ class _OutlineBuilder:
         return label if end == label.value.end else replace(label, value=Span(label.value.start, end))
 
 
-def _is_name(text: str) -> bool:
+def _can_be_label(text: str) -> bool:
     if len(text) > 4 * MAX_WIDTH:
         return False
     bare = without_asides(text)

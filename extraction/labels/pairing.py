@@ -13,11 +13,11 @@ from extraction.page.phrases import is_prose, paragraphs, sentences, trimmed, wi
 from extraction.values.zones import TIME, ZONE
 
 MAX_CARD_LINES = 5
-# A sentence that a date opens without a particle is a news item, and the date is that of posting.
-_STAMPS_NEWS = re.compile(r"[\s:\])】-]++(?![ぁ-ん(]|迄|締|〆|必着|正午|中)[^\x00-\x7f]|[:\]] *[A-Z]")
-_ENDS_NEWS = re.compile(r"しました[。.!]? ?\($")
+# In "2027/3/5 サイトを公開しました" no particle follows the date, so it is the day of posting.
+_NEWS_AFTER_DATE = re.compile(r"[\s:\])】-]++(?![ぁ-ん(]|迄|締|〆|必着|正午|中)[^\x00-\x7f]|[:\]] *[A-Z]")
+_NEWS_BEFORE_DATE = re.compile(r"しました[。.!]? ?\($")
 _REMARK = re.compile("※|です[。!]?$")
-_OWN_WORD = re.compile(r"(\()?(?P<word>[\u3400-\u9fff〆]{1,4}[ぁ-ん]{0,2})(?(1)\))(?=[、,]|$)")
+_TRAILING_WORD = re.compile(r"(\()?(?P<word>[\u3400-\u9fff〆]{1,4}[ぁ-ん]{0,2})(?(1)\))(?=[、,]|$)")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -28,13 +28,13 @@ class Pair:
     near: tuple[Span, ...] = ()
     """Labels in the same row, column, card or list entry, likeliest first."""
     above: tuple[Span, ...] = ()
-    """What governs the entry: a table's band, then headings, innermost first."""
+    """The headings over the date, innermost first. A table's full-width row counts as one."""
     crossing: tuple[Span, Span] | None = None
     """The heads of its row and column, in a table with several dates a row."""
     trailing: Span | None = None
     """A word or two straight after the date, on a line that opens with a label."""
     clause: Span | None = None
-    """Where the date stands in a sentence: the words that speak of it."""
+    """If the date stands in a sentence: the part of it that is about this date."""
     sentence: Span | None = None
     lead_in: Span | None = None
     """A short sentence just before that one, which may hold its subject."""
@@ -82,7 +82,7 @@ class _Pairing:
         self._starts = [mention.extent.start for mention in mentions]
         self._dated = {block for mention in mentions for block in self.document.blocks_in(mention.extent)}
         self._sentences = [
-            s for span in paragraphs(self.document) if self._count(span) for s in sentences(self.document, span)
+            s for span in paragraphs(self.document) if self._dates_in(span) for s in sentences(self.document, span)
         ]
         self._sentence_starts = [sentence.start for sentence in self._sentences]
         for block, pairs in groupby(self.pairs, lambda pair: self.document.block_at(pair.mention.extent.start)):
@@ -95,13 +95,13 @@ class _Pairing:
             pair.above += [
                 heading.span
                 for heading in headings
-                if heading.span not in pair.near and (heading.span.length > 40 or not self._count(heading.span))
+                if heading.span not in pair.near and (heading.span.length > 40 or not self._dates_in(heading.span))
             ]
 
-    def _count(self, span: Span) -> int:
+    def _dates_in(self, span: Span) -> int:
         return bisect_left(self._starts, span.end) - bisect_left(self._starts, span.start)
 
-    def _name(self, span: Span) -> Span | None:
+    def _as_label(self, span: Span) -> Span | None:
         """The span as a label, unless it is only a remark such as "(extended)" or a time."""
         span = trimmed(self.document, span)
         text = without_asides(self.document.folded_of(span))
@@ -111,11 +111,11 @@ class _Pairing:
         end = self.document.block_at(pairs[-1].mention.extent.end - 1).end
         edges = [block.start, *(edge for pair in pairs for edge in pair.mention.extent), end]
         gaps = [Span(edges[index], max(edges[index : index + 2])) for index in range(0, len(edges), 2)]
-        date_first = self._name(gaps[0]) is None
+        date_first = self._as_label(gaps[0]) is None
         for index, pair in enumerate(pairs):
             sentence = self._sentences[max(bisect_right(self._sentence_starts, pair.mention.extent.start) - 1, 0)]
             before = Span(max(gaps[index].start, sentence.start), gaps[index].end)
-            if sentence.start < block.start and not index and not self._count(Span(sentence.start, block.start)):
+            if sentence.start < block.start and not index and not self._dates_in(Span(sentence.start, block.start)):
                 before = Span(sentence.start, before.end)
             after = Span(
                 gaps[index + 1].start, sentence.end if pair is pairs[-1] else min(gaps[index + 1].end, sentence.end)
@@ -131,9 +131,11 @@ class _Pairing:
             has_colon = lead.rstrip().endswith(":")
             date_first = date_first or (index == 0 and before.length == 0)
             if date_first and not is_prose(trail) and not is_prose(lead):
-                pair.own, pair.date_first = self._name(Span(after.start, min(after.end, gaps[index + 1].end))), True
-            elif (date_first and not index and _STAMPS_NEWS.match(trail)) or (
-                _ENDS_NEWS.search(lead[-8:]) and ":" not in lead and self.document.folded.startswith(")", after.start)
+                pair.own, pair.date_first = self._as_label(Span(after.start, min(after.end, gaps[index + 1].end))), True
+            elif (date_first and not index and _NEWS_AFTER_DATE.match(trail)) or (
+                _NEWS_BEFORE_DATE.search(lead[-8:])
+                and ":" not in lead
+                and self.document.folded.startswith(")", after.start)
             ):
                 pair.date_first = True
             elif is_prose(lead) or (
@@ -144,24 +146,24 @@ class _Pairing:
                 pair.clause = Span(
                     before.start, after.end if self.document.japanese or pair is pairs[-1] else before.end
                 )
-                pair.own = self._name(self._after_last_colon(before)) if has_colon else None
+                pair.own = self._as_label(self._after_last_colon(before)) if has_colon else None
             else:
-                pair.own = self._name(self._after_remark(before) if index else before)
+                pair.own = self._as_label(self._after_remark(before) if index else before)
                 # "Deadline: 3 May (first round), 10 June (second round)"
                 if index and pair.own is None:
                     pair.own = pairs[index - 1].own
                 # "Submission: opens 1 May, closes 9 June"
                 elif index and (opening := self.document.folded_of(gaps[0]).partition(":"))[2].strip():
-                    pair.near += self._names([Span(block.start, block.start + len(opening[0]))])
-                if word := _OWN_WORD.match(trail):
+                    pair.near += self._as_labels([Span(block.start, block.start + len(opening[0]))])
+                if word := _TRAILING_WORD.match(trail):
                     pair.trailing = Span(after.start + word.start("word"), after.start + word.end("word"))
                 elif 0 < after.length <= 10 and pair is pairs[-1]:
-                    pair.trailing = self._name(after)
+                    pair.trailing = self._as_label(after)
 
     def _lead_in(self, sentence: Span) -> Span | None:
         line = self.document.block_at(max(sentence.start - 2, 0))
         earlier = sentences(self.document, Span(max(line.start, sentence.start - 200), min(line.end, sentence.start)))
-        return next((span for span in earlier[-1:] if span.length < 80 and not self._count(span)), None)
+        return next((span for span in earlier[-1:] if span.length < 80 and not self._dates_in(span)), None)
 
     def _after_remark(self, span: Span) -> Span:
         """In "3 May (AoE); Full papers: 10 May", the second label starts after the semicolon."""
@@ -180,25 +182,25 @@ class _Pairing:
         if not cell or not grid or cell.span.length > 400:
             return False
         lines = document.blocks_in(cell.span)
-        if not pair.own and any(line not in self._dated and self._name(line.span) for line in lines[:1]):
+        if not pair.own and any(line not in self._dated and self._as_label(line.span) for line in lines[:1]):
             return False
-        undated = [other for other in (*grid.left_of(cell), *grid.right_of(cell)) if not self._count(other.span)]
+        undated = [other for other in (*grid.left_of(cell), *grid.right_of(cell)) if not self._dates_in(other.span)]
         for other in undated:
             beside = document.blocks_in(other.span) if other.span.length < 400 else []
             # Two cells of as many lines are two columns made with <br>.
-            aligned = len(beside) == len(lines) > 1 and self._count(cell.span) == len(lines)
-            if beside and (name := self._name(beside[lines.index(block)].span if aligned else other.span)):
+            aligned = len(beside) == len(lines) > 1 and self._dates_in(cell.span) == len(lines)
+            if beside and (name := self._as_label(beside[lines.index(block)].span if aligned else other.span)):
                 pair.near.append(name)
-        heads = self._names(head.span for head in grid.column_heads(cell) if not self._count(head.span))
+        heads = self._as_labels(head.span for head in grid.column_heads(cell) if not self._dates_in(head.span))
         if pair.near and heads and len(undated) < len(grid.left_of(cell)) + len(grid.right_of(cell)):
             pair.crossing = pair.near[0], heads[0]
         pair.near += heads
-        if (band := grid.band_above(cell)) and not self._count(band.span) and band.span.length < 100:
-            pair.above += self._names([band.span])
+        if (band := grid.band_above(cell)) and not self._dates_in(band.span) and band.span.length < 100:
+            pair.above += self._as_labels([band.span])
         return bool(pair.near)
 
-    def _names(self, spans: Iterator[Span] | list[Span]) -> list[Span]:
-        return [name for span in spans if span.length < 200 and (name := self._name(span))]
+    def _as_labels(self, spans: Iterator[Span] | list[Span]) -> list[Span]:
+        return [name for span in spans if span.length < 200 and (name := self._as_label(span))]
 
     def _pair_in_card(self, pair: _Draft) -> bool:
         """A card is a small element that holds one date and a few lines about it."""
@@ -208,12 +210,12 @@ class _Pairing:
             return False
         for node in block.node.lineage():
             lines = document.blocks_in(node.span) if node.span.length < 600 else []
-            if self._count(node.span) > 1 or not 0 < len(lines) <= MAX_CARD_LINES:
+            if self._dates_in(node.span) > 1 or not 0 < len(lines) <= MAX_CARD_LINES:
                 return False
             others = sorted(
                 (line for line in lines if line not in self._dated), key=lambda line: abs(line.index - block.index)
             )
-            if names := self._names([line.span for line in others if not self._is_entry(line)]):
+            if names := self._as_labels([line.span for line in others if not self._has_own_value(line)]):
                 pair.near += names
                 return True
         return False
@@ -236,11 +238,11 @@ class _Pairing:
         block = self.document.blocks[index] if 0 <= index < len(self.document.blocks) else None
         return (
             block
-            if block and block not in self._dated and not self._is_entry(block) and self._name(block.span)
+            if block and block not in self._dated and not self._has_own_value(block) and self._as_label(block.span)
             else None
         )
 
-    def _is_entry(self, block: Block) -> bool:
+    def _has_own_value(self, block: Block) -> bool:
         """A line such as "Doors open: 9:30" has a value of its own."""
         return (
             bool(re.search(r"\D:\s*[^\s:]", without_asides(self.document.folded_of(block.span))))
@@ -248,19 +250,19 @@ class _Pairing:
         )
 
     def _pair_stacked(self, group: list[_Draft]) -> None:
-        """Labels stand all above their dates or all below. Deciding once keeps a list from slipping by one."""
+        """Pair dates with the lines above them or below them. One choice for the whole list avoids an off-by-one."""
         step = self._direction([pair for pair in group if not pair.own] or group)
         for pair in group:
             block = self._lines(pair)[0]
             if detail := block.node.closest("dd"):
-                pair.near += self._names([term.span] if (term := self._term_before(block, detail)) else [])
+                pair.near += self._as_labels([term.span] if (term := self._term_before(block, detail)) else [])
             elif (neighbour := self._neighbour(pair, step)) and not (pair.own and step > 0):
-                pair.near += self._names([neighbour.span])
+                pair.near += self._as_labels([neighbour.span])
 
     def _term_before(self, block: Block, detail: Node) -> Node | None:
         for earlier in reversed(self.document.blocks[max(block.index - 8, 0) : block.index]):
             if (term := earlier.node.closest("dt")) and term.parent is detail.parent:
-                return None if self._count(term.span) else term
+                return None if self._dates_in(term.span) else term
         return None
 
     def _direction(self, group: list[_Draft]) -> int:
@@ -274,12 +276,12 @@ class _Pairing:
             return -1 if head else 1
         if not head:
             return 1
-        looks = {self._look(block) for block in inner}
-        if (self._look(head) in looks) != (self._look(tail) in looks):
-            return -1 if self._look(head) in looks else 1
+        looks = {self._appearance(block) for block in inner}
+        if (self._appearance(head) in looks) != (self._appearance(tail) in looks):
+            return -1 if self._appearance(head) in looks else 1
         return 1 if self._is_heading(head) and not any(map(self._is_heading, inner)) else -1
 
-    def _look(self, block: Block) -> tuple[object, ...]:
+    def _appearance(self, block: Block) -> tuple[object, ...]:
         style = block.runs[0].style
         holder = block.node.parent
         return (

@@ -30,7 +30,7 @@ class Settings:
     short_sides: bool = True
     """Ours: also try each template with its sides cut to the tokens nearest the value."""
     by_agreement: bool = True
-    """Ours: known values that share a template vouch for it. θ outgrows any score when each value occurs once."""
+    """Ours: accept a template that enough known values share. When each value occurs once, no score reaches θ."""
     cycles: int = 4
 
 
@@ -42,7 +42,7 @@ class Seeds:
 
 
 @dataclass
-class Value:
+class GrownValue:
     text: str
     confidence: float
     templates: list[Template]
@@ -52,14 +52,14 @@ class Value:
 
 @dataclass
 class Growth:
-    values: dict[str, dict[Words, Value]]
+    values: dict[str, dict[Words, GrownValue]]
     templates: dict[Template, float]
     """The trusted ones, each with its Prob."""
     longest: int
 
 
 DEFAULTS = Settings()
-Finds = dict[Template, list[tuple[Words, int, int, int]]]
+Matches = dict[Template, list[tuple[Words, int, int, int]]]
 """Each template's values, with their page and tokens."""
 
 
@@ -126,12 +126,12 @@ class _Grower:
             known = {key: seeds | growth.values[key].keys() for key, seeds in self.seeds.items()}
             candidates = self._candidates(known)
             templates = {template for key in known for template in self._select(key, candidates[key])}
-            finds: Finds = defaultdict(list)
+            matches: Matches = defaultdict(list)
             index = TemplateIndex(templates, self.longest)
             for number, page in enumerate(self.pages):
                 for template, first, stop in index.matches(page):
-                    finds[template].append((words_at(page, first, stop), number, first, stop))
-            earlier, growth = growth, self._judge(finds, growth)
+                    matches[template].append((words_at(page, first, stop), number, first, stop))
+            earlier, growth = growth, self._accept_values(matches, growth)
             if all(growth.values[key].keys() == earlier.values[key].keys() for key in known):
                 break
         return growth
@@ -203,31 +203,31 @@ class _Grower:
         for pair in pairs[: min(math.ceil(CROSSED_SHARE * len(pairs)), MAX_CROSSED)]:
             yield from cross(*pair)
 
-    def _judge(self, finds: Finds, earlier: Growth) -> Growth:
+    def _accept_values(self, matches: Matches, earlier: Growth) -> Growth:
         trusted = {
             template: probability
-            for template, found in finds.items()
+            for template, found in matches.items()
             if (probability := self._probability(template, found, earlier.values[template.attribute]))
         }
         growth = Growth({key: {} for key in self.seeds}, trusted, self.longest)
-        sightings: dict[tuple[str, Words], dict[tuple[int, int, int], list[Template]]] = defaultdict(
+        occurrences: dict[tuple[str, Words], dict[tuple[int, int, int], list[Template]]] = defaultdict(
             lambda: defaultdict(list)
         )
         for template in sorted(trusted):
-            for value, number, first, stop in finds[template]:
-                sightings[template.attribute, value][number, first, stop].append(template)
+            for value, number, first, stop in matches[template]:
+                occurrences[template.attribute, value][number, first, stop].append(template)
         once_a_page = {
             template
             for template in trusted
-            if len(finds[template]) <= _MATCHES_A_PAGE * len({found[1] for found in finds[template]})
+            if len(matches[template]) <= _MATCHES_A_PAGE * len({found[1] for found in matches[template]})
         }
-        for (key, value), places in sightings.items():
-            # Cuts of one template at one place are one witness.
-            witnesses = {max(templates, key=trusted.__getitem__) for templates in places.values()}
-            is_believed = len(witnesses) > 1 or any(
+        for (key, value), places in occurrences.items():
+            # Shortened forms of one template that match at one place count once.
+            evidence = {max(templates, key=trusted.__getitem__) for templates in places.values()}
+            is_supported = len(evidence) > 1 or any(
                 template in once_a_page for templates in places.values() for template in templates
             )
-            confidence = value_confidence([trusted[template] for template in witnesses]) if is_believed else 0
+            confidence = value_confidence([trusted[template] for template in evidence]) if is_supported else 0
             is_word = any(token.isalpha() for token in value) or not any(
                 token.isalpha() for seed in self.seeds[key] for token in seed
             )
@@ -239,13 +239,13 @@ class _Grower:
             ):
                 spans = [(number, *self.pages[number].span(first, stop)) for number, first, stop in places]
                 number, first, stop = next(iter(places))
-                growth.values[key][value] = Value(
-                    self.pages[number].words_of(first, stop), confidence, sorted(witnesses), spans
+                growth.values[key][value] = GrownValue(
+                    self.pages[number].words_of(first, stop), confidence, sorted(evidence), spans
                 )
         return growth
 
     def _probability(
-        self, template: Template, found: list[tuple[Words, int, int, int]], grown: dict[Words, Value]
+        self, template: Template, found: list[tuple[Words, int, int, int]], grown: dict[Words, GrownValue]
     ) -> float:
         """Prob, or 0 where C_template = Prob × log(known values) is too low.
 
@@ -253,7 +253,7 @@ class _Grower:
         """
         key = template.attribute
         values = {value for value, *_ in found}
-        # A template cannot vouch for itself with values that only it and its cuts have found.
+        # Values that only this template and its shortened forms have found are no evidence for it.
         hits = values & self.seeds[key] | {
             value
             for value in values & grown.keys()

@@ -77,7 +77,7 @@ class _Trainer:
         for index, page in enumerate(pages):
             self.sites[page.site].append(index)
         self.fixed_texts = {
-            site: self._fixed(members) for site, members in self.sites.items() if len(members) >= _MIN_SITE_PAGES
+            site: self._fixed_texts(members) for site, members in self.sites.items() if len(members) >= _MIN_SITE_PAGES
         }
         rows = [row for page in pages for row in features_of(page.units, self.fixed_texts.get(page.site, set()))]
         self.features, columns = np.unique(
@@ -97,10 +97,10 @@ class _Trainer:
         answers, weights = dict(labelled), dict.fromkeys(labelled, 1.0)
         classifier, margins = self._fit(self.matrix, answers, weights)
         for _ in range(self.aids.rounds):
-            earlier, guesses = answers, self._teach(answers, weights, margins, labelled, name_words)
+            earlier, guesses = answers, self._pseudo_label(answers, weights, margins, labelled, name_words)
             answers, weights = dict(labelled), dict.fromkeys(labelled, 1.0)
             for site, own in guesses.items():
-                trust = self._trust(self.sites[site], own, labelled) if own and self.aids.weighting else 1.0
+                trust = self._site_weight(self.sites[site], own, labelled) if own and self.aids.weighting else 1.0
                 for index in own.keys() - labelled.keys():
                     answers[index], weights[index] = own[index], trust
             if answers == earlier:
@@ -112,7 +112,7 @@ class _Trainer:
             classifier, _ = self._fit(self.matrix, answers, weights)
         return classifier
 
-    def _teach(
+    def _pseudo_label(
         self,
         answers: Answers,
         weights: dict[int, float],
@@ -131,20 +131,20 @@ class _Trainer:
         for site, members in self.sites.items():
             filled = [index for index in members if self.pages[index].units]
             if site in taught:
-                guesses[site] = self._surest(filled, margins, 0.5)
+                guesses[site] = self._most_confident(filled, margins, 0.5)
             elif len(members) < _MIN_SITE_PAGES:
-                guesses[site] = self._surest(filled, general, _SURE_ALONE)
+                guesses[site] = self._most_confident(filled, general, _SURE_ALONE)
             else:
                 elsewhere = {key for key, sites in values.items() if sites != {site}} if self.aids.overlap else set()
                 beliefs = {index: self._beliefs(index, general, elsewhere, name_words) for index in filled}
                 guesses[site] = (
-                    self._agreed(beliefs)
+                    self._consistent_answers(beliefs)
                     if self.aids.consistency
                     else {index: [int(own.argmax())] for index, own in beliefs.items()}
                 )
         return guesses
 
-    def _fixed(self, members: list[int]) -> set[int]:
+    def _fixed_texts(self, members: list[int]) -> set[int]:
         pages_with = Counter(text for index in members for text in set(map(text_id, self.pages[index].units)))
         return {text for text, count in pages_with.items() if count > 0.7 * len(members)}
 
@@ -171,7 +171,7 @@ class _Trainer:
         classifier = Classifier(self.features[kept], regression.coef_[0][kept], float(regression.intercept_[0]))
         return classifier, regression.decision_function(matrix)
 
-    def _surest(self, members: list[int], margins: NDArray[np.float64], least: float) -> Answers:
+    def _most_confident(self, members: list[int], margins: NDArray[np.float64], least: float) -> Answers:
         chances = {index: _chance(self._of_page(margins, index)) for index in members}
         return {index: [int(own.argmax())] for index, own in chances.items() if own.max() >= least}
 
@@ -186,7 +186,7 @@ class _Trainer:
         shares = np.exp(odds - odds.max())
         return shares / shares.sum()
 
-    def _agreed(self, beliefs: dict[int, NDArray[np.float64]]) -> Answers:
+    def _consistent_answers(self, beliefs: dict[int, NDArray[np.float64]]) -> Answers:
         """A site's pages share a template, so the value has one place in all of them."""
         support: dict[int, float] = defaultdict(float)
         for index, own in beliefs.items():
@@ -200,7 +200,7 @@ class _Trainer:
         }
         return {index: units for index, units in found.items() if units and support.get(slot, 0) >= _LEAST_SLOT_SCORE}
 
-    def _trust(self, members: list[int], guesses: Answers, labelled: Answers) -> float:
+    def _site_weight(self, members: list[int], guesses: Answers, labelled: Answers) -> float:
         """The accuracy on the site's labelled pages; with none, its Jaccard likeness to the nearest labelled site."""
         own = [index for index in members if index in labelled]
         if own:

@@ -50,9 +50,9 @@ class TemplateIndex:
         ]:
             for size in self._left_sizes:
                 if first >= size and (rights := self._by_left.get(tuple(words[first - size : first]))):
-                    yield from self._closed(page, first, rights)
+                    yield from self._with_right_side(page, first, rights)
 
-    def _closed(
+    def _with_right_side(
         self, page: Tokens, first: int, rights: dict[Words, list[Template]]
     ) -> Iterator[tuple[Template, int, int]]:
         used = set()

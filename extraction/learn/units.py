@@ -40,7 +40,7 @@ def text_key(text: str) -> str:
 
 
 def stems(text: str) -> list[str]:
-    """So that "Director" and "Directed by" meet."""
+    """The first letters of each word, so that "Director" and "Directed by" match."""
     return [word[:_STEM] for word in label_words(text)]
 
 
@@ -50,15 +50,15 @@ def feature_id(name: str) -> int:
 
 def find_units(reading: Reading, site: str, pairs: Sequence[Pair] | None = None) -> list[Unit]:
     """The page's units. `pairs` stand in for the reading's own, where an event's days have been joined."""
-    return list(_Describer(reading, site, reading.pairs if pairs is None else pairs).units())
+    return list(_UnitBuilder(reading, site, reading.pairs if pairs is None else pairs).units())
 
 
-class _Describer:
+class _UnitBuilder:
     def __init__(self, reading: Reading, site: str, pairs: Sequence[Pair]) -> None:
         self.reading, self.site, self.document = reading, site, reading.document
         self.pairs = pairs
         document = self.document
-        self.texts = [span for run in document.runs if (span := self._tight(Span(run.start, run.end)))]
+        self.texts = [span for run in document.runs if (span := self._trimmed(Span(run.start, run.end)))]
         self.order = {span.start: number for number, span in enumerate(self.texts)}
         self.repeats = Counter(text_key(document.words_of(span)) for span in self.texts)
         self.title = text_key(document.title)
@@ -84,18 +84,18 @@ class _Describer:
         document, reading = self.document, self.reading
         spans: dict[Span, tuple[str, Span | None]] = {}
         for block in document.blocks:
-            if block.span.length < MAX_LENGTH and (span := self._tight(block.span)):
+            if block.span.length < MAX_LENGTH and (span := self._trimmed(block.span)):
                 spans[span] = "line", None
         spans |= {span: ("text", None) for span in self.texts if span.length < MAX_LENGTH}
         for label in reading.outline.labels:
-            if label.value.length and label.rank != 0.1 and (span := self._tight(label.value)):
+            if label.value.length and label.rank != 0.1 and (span := self._trimmed(label.value)):
                 spans[span] = spans.get(span, (label.form.value,))[0], label.span
         for pair in self.pairs:
             if pair.mention.written.first:
                 spans[pair.mention.span] = "date", pair.own or next(iter(pair.near), None) or pair.clause
         return spans
 
-    def _tight(self, span: Span) -> Span | None:
+    def _trimmed(self, span: Span) -> Span | None:
         span = stripped(self.document, span)
         return (
             span if re.search(r"\w", self.document.text[span.start : min(span.end, span.start + MAX_LENGTH)]) else None

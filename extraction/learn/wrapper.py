@@ -19,15 +19,16 @@ from extraction.page.words import fold
 PAPER_DISTANCE = 3
 # Insertion, deletion, substitution.
 _COSTS = (2, 2, 1)
-# Classes that tell a record's state or identity, not what kind of thing an element is.
-_PASSING_CLASS = re.compile(
+# Classes such as "active", "odd" and "post-1234" differ between items of one list, so they are ignored.
+_STATE_OR_ID_CLASS = re.compile(
     r"(?i)\d{3,}|^(?:is-|has-|tag-|category-)|(?:odd|even|first|last|active|selected|current|alt|alternate)(?:row)?$"
 )
 _MAX_FIELDS_A_RECORD = 8
 
-Look = tuple[str, frozenset[str]]
-Kind = tuple[Look, ...]
-"""The looks of an element and its ancestors, from the element up."""
+Signature = tuple[str, frozenset[str]]
+"""An element's tag and classes."""
+SignaturePath = tuple[Signature, ...]
+"""The signatures of an element and its ancestors, from the element up. Equal paths are one kind of element."""
 SavedPath = list[tuple[str, list[str], int]]
 """Tag, classes and place among like siblings, from the element up. It outlasts changes to the page."""
 
@@ -66,11 +67,11 @@ class Wrapper:
     def __init__(self, document: Document) -> None:
         self.document = document
         uses = Counter(name for node in document.nodes for name in node.attributes.get("class", "").split())
-        self._looks: dict[Node, Look] = {}
+        self._signatures: dict[Node, Signature] = {}
         for node in document.nodes:
-            classes = [name for name in node.attributes.get("class", "").split() if not _PASSING_CLASS.search(name)]
-            # A class used once beside shared ones is the element's own name.
-            self._looks[node] = node.tag, frozenset([name for name in classes if uses[name] > 1] or classes[:1])
+            classes = [name for name in node.attributes.get("class", "").split() if not _STATE_OR_ID_CLASS.search(name)]
+            # A class used only once, as "kobe" in class="card kobe", is an id and not a kind.
+            self._signatures[node] = node.tag, frozenset([name for name in classes if uses[name] > 1] or classes[:1])
 
     def pick(self, wanted: Sequence[Node], unwanted: Sequence[Node] = ()) -> list[Node]:
         """In page order. Each wanted element adds its kind, and each unwanted one drops its kind."""
@@ -82,7 +83,7 @@ class Wrapper:
         )
 
     def save(self, node: Node) -> SavedPath:
-        return [(each.tag, sorted(self._looks[each][1]), self._ordinals[each]) for each in node.lineage()]
+        return [(each.tag, sorted(self._signatures[each][1]), self._ordinals[each]) for each in node.lineage()]
 
     def find_saved(self, path: SavedPath) -> Node | None:
         """The element that stands most nearly where the saved one stood, if its near ancestors look the same."""
@@ -109,17 +110,17 @@ class Wrapper:
         seen: Counter[tuple[Node | None, object]] = Counter()
         for node in self.document.nodes:
             is_cell = node.tag in ("td", "th")
-            group = node.parent, "cell" if is_cell else self._looks[node]
+            group = node.parent, "cell" if is_cell else self._signatures[node]
             ordinals[node] = seen[group]
             span = node.attributes.get("colspan", "")[:3]
             seen[group] += int(span) if is_cell and span.isdecimal() else 1
         return ordinals
 
-    def _kind(self, node: Node) -> Kind:
-        return tuple(self._looks[each] for each in node.lineage())
+    def _kind(self, node: Node) -> SignaturePath:
+        return tuple(self._signatures[each] for each in node.lineage())
 
     def _like(self, example: Node) -> list[Node]:
-        kinds: dict[Kind, list[Node]] = defaultdict(list)
+        kinds: dict[SignaturePath, list[Node]] = defaultdict(list)
         for node in self.document.nodes:
             if node.tag == example.tag and (node.end > node.start or node is example):
                 kinds[self._kind(node)].append(node)
@@ -161,9 +162,9 @@ class Wrapper:
                 )
             if count > 1:
                 is_regular = len(places) > 2 and sum(other == count for other in places.values()) >= 0.9 * len(places)
-                is_item = node.tag in ("li", "tr", "article") or has_class or self._looks[node][1]
+                is_item = node.tag in ("li", "tr", "article") or has_class or self._signatures[node][1]
                 return level if is_regular and count <= _MAX_FIELDS_A_RECORD and not is_item else None
-            has_class = has_class or bool(self._looks[node][1])
+            has_class = has_class or bool(self._signatures[node][1])
         return None
 
     def _is_column_head(self, node: Node, example: Node) -> bool:
@@ -190,24 +191,24 @@ class Wrapper:
 
 def rows_of(columns: list[list[Node]]) -> list[list[list[Node]]]:
     """Each row's items, column by column. The column with most records makes the rows."""
-    spine = max(
+    main_column = max(
         columns,
         key=lambda items: (
             len({item.parent for item in items}) if len({item.parent for item in items}) > 1 else len(items)
         ),
     )
-    holders = Counter(each for item in spine for each in item.lineage())
-    row_of = {each: number for number, item in enumerate(spine) for each in item.lineage() if holders[each] == 1}
-    rows: list[list[list[Node]]] = [[[] for _ in columns] for _ in spine]
-    starts = [item.id for item in spine]
+    holders = Counter(each for item in main_column for each in item.lineage())
+    row_of = {each: number for number, item in enumerate(main_column) for each in item.lineage() if holders[each] == 1}
+    rows: list[list[list[Node]]] = [[[] for _ in columns] for _ in main_column]
+    starts = [item.id for item in main_column]
     for place, items in enumerate(columns):
-        leads = bool(items and spine) and items[0].id < spine[0].id
+        leads = bool(items and main_column) and items[0].id < main_column[0].id
         for item in items:
             number = next((row_of[each] for each in item.lineage() if each in row_of), None)
             if number is None:
                 # With no element around a record, as in a definition list, order decides.
                 number = (
-                    min(bisect_left(starts, item.id), len(spine) - 1)
+                    min(bisect_left(starts, item.id), len(main_column) - 1)
                     if leads
                     else max(bisect_left(starts, item.id) - 1, 0)
                 )
@@ -236,11 +237,11 @@ def _record_height(example: Node, holders: Counter[Node], count: int) -> int:
     return sum(holders[node] == 1 for node in lineage) - 1
 
 
-def _differences(first: Kind, second: Kind) -> int:
+def _differences(first: SignaturePath, second: SignaturePath) -> int:
     return sum(one != other for one, other in zip(first, second, strict=False)) + abs(len(first) - len(second))
 
 
-def _is_variant(kind: Kind, own: Kind, height: int) -> bool:
+def _is_variant(kind: SignaturePath, own: SignaturePath, height: int) -> bool:
     shared = next((level for level, (one, other) in enumerate(zip(kind, own, strict=False)) if one != other), len(own))
     # The same well-marked card in another wrapper, as a sponsored result is.
     if sum(bool(classes) for _, classes in own[:shared]) >= 3:

@@ -44,7 +44,7 @@ class Node:
     start: int
     end: int = 0
     chrome: str = ""
-    """nav, footer or aside, where the element lies in one."""
+    """The site furniture that the element lies in: "nav", "footer", "aside", or "" for the content."""
     children: list[Node] = field(default_factory=list, repr=False)
 
     @property
@@ -64,7 +64,7 @@ class Node:
         return node
 
 
-class Origin(NamedTuple):
+class SourcePosition(NamedTuple):
     """Where a run's characters start in the element tree."""
 
     element_id: int
@@ -79,7 +79,7 @@ class Run:
     style: Style
     node: Node
     linked: bool
-    origin: Origin
+    origin: SourcePosition
 
 
 @dataclass(slots=True, eq=False)

@@ -35,7 +35,7 @@ class ErrorPage(StrEnum):
 
 
 def find_error_page(markup: Markup, document: Document, links: list[Link]) -> ErrorPage | None:
-    """Only a short page can be one of these; a long one may well discuss them."""
+    """The kind of error page, if any. Long pages are skipped, since an article may quote "Access denied"."""
     if len(document.text) > _SHORT_PAGE:
         return None
     words = f"{document.title}\n{document.text}"

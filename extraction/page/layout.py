@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import cast
 
-from extraction.page.document import Block, Document, Node, Origin, Run
+from extraction.page.document import Block, Document, Node, Run, SourcePosition
 from extraction.page.markup import Element, Markup
 from extraction.page.reveal import is_revealed, text_length
 from extraction.page.style import Cascade, Style
@@ -81,19 +81,19 @@ class Layout:
         if parent:
             parent.children.append(node)
         is_box = style.display in ("block", "flex") or parent is None
-        self._set_apart(style, is_box)
+        self._separate(style, is_box)
         if is_box:
             self._boxes.append(node)
         self._unstarted.append(node)
         linked = linked or (node.tag == "a" and "href" in attributes)
-        text = _wording_of(element) if node.tag == "img" else element.text
+        text = _heading_alt_text(element) if node.tag == "img" else element.text
         if text:
             self._write(text, node, style, linked, element_id, in_tail=False)
         for child in element:
             self._visit(child, node, style, linked=linked)
             if tail := child.tail:
                 self._write(tail, node, style, linked, self._ids[child], in_tail=True)
-        self._set_apart(style, is_box)
+        self._separate(style, is_box)
         if is_box:
             self._boxes.pop()
         if self._unstarted and self._unstarted[-1] is node:
@@ -102,7 +102,7 @@ class Layout:
         else:
             node.end = max(self._runs[-1].end if self._runs else self._blocks[-1].end, node.start)
 
-    def _set_apart(self, style: Style, is_box: bool) -> None:
+    def _separate(self, style: Style, is_box: bool) -> None:
         if is_box:
             self._end_line()
             self._after_gap = True
@@ -119,7 +119,7 @@ class Layout:
         if not (kind := kind or named):
             return ""
         length = text_length(element)
-        # A box called "menu" may hold the key facts.
+        # A box of class "menu" with few links may hold the dates, so it counts only as an aside.
         if named == "nav" and sum(map(text_length, element.iter("a"))) < 0.3 * length:
             kind = "aside"
         # An unclosed <nav> swallows the page.
@@ -144,7 +144,7 @@ class Layout:
                 for unstarted in self._unstarted:
                     unstarted.start = self._length
                 self._unstarted.clear()
-                origin = Origin(element_id, in_tail, offset)
+                origin = SourcePosition(element_id, in_tail, offset)
                 self._runs.append(Run(self._length, self._length + len(text), style, node, linked, origin))
                 self._parts.append(text)
                 self._length += len(text)
@@ -162,8 +162,8 @@ class Layout:
         self._runs = []
 
 
-def _wording_of(image: Element) -> str:
-    """A picture that is all of a heading says what its alt text says."""
+def _heading_alt_text(image: Element) -> str:
+    """The alt text of an image that is a heading's only content, as in <h2><img alt="Venue"></h2>."""
     alt = image.get("alt", "")
     heading = next(image.iterancestors(*_HEADING_TAGS), None) if 1 < len(alt) < 80 else None
     return alt if heading is not None and not text_length(heading) else ""

@@ -75,7 +75,7 @@ def paragraphs(document: Document) -> list[Span]:
         if (
             found
             and not block.after_gap
-            and _runs_on(document.folded_of(previous.span), document.folded_of(block.span))
+            and _continues_on_next_line(document.folded_of(previous.span), document.folded_of(block.span))
         ):
             found[-1] = Span(found[-1].start, block.end)
         else:
@@ -83,7 +83,7 @@ def paragraphs(document: Document) -> list[Span]:
     return found
 
 
-def _runs_on(line: str, following: str) -> bool:
+def _continues_on_next_line(line: str, following: str) -> bool:
     # No Japanese sentence ends in a comma or a particle, however short its line.
     if line.endswith(("、", "までに", "方は", "ので")) or (line[-1] == "," and "ぁ" <= line[-2:-1] <= "ん"):
         return following[0].isalnum()

@@ -27,7 +27,7 @@ _IMPORT = re.compile(
     re.I,
 )
 _TOP_LEVEL_COMMA = re.compile(r"(?:[^,\\(\[]++|\\.|\([^()]*\)|\[[^\]]*\]|[^,])+")
-_NEVER_AT_REST = re.compile(r"::|:(?:hover|focus|active|visited|target|before|after|first-l|-)")
+_STATE_OR_PSEUDO_ELEMENT = re.compile(r"::|:(?:hover|focus|active|visited|target|before|after|first-l|-)")
 _ARGUMENTS = re.compile(r"\([^()]*\)|\[[^\]]*\]")
 _CLASS_OR_ID = re.compile(r"[.#](?:[\w-]++|\\.)+")
 _PSEUDO_CLASS = re.compile(r":(?!not|where|is)")
@@ -121,7 +121,7 @@ def parse_rules(css: str) -> tuple[Rule, ...]:
     for selectors, block in _style_blocks(css):
         if declarations := parse_declarations(block):
             for selector in _TOP_LEVEL_COMMA.findall(selectors):
-                if not _NEVER_AT_REST.search(selector):
+                if not _STATE_OR_PSEUDO_ELEMENT.search(selector):
                     rules.append(_rule(selector.strip(), declarations))
     return tuple(rules)
 

@@ -18,8 +18,8 @@ shall she should so some such than that the their them then there these they thi
 upon us very via was we well were what when where whether which while who whom whose why will with within without
 would you your s"""
 STOP_WORDS = frozenset(_STOP_WORDS.split())
-# Words that join or point, and so never tell one label from another.
-_GLUE = frozenset({"a", "an", "the", "of", "for", "to", "and", "s", "our", "your"})
+# These never tell labels apart: "Submission of the paper" is "Paper submission".
+_IGNORED_IN_LABELS = frozenset({"a", "an", "the", "of", "for", "to", "and", "s", "our", "your"})
 
 _JAPANESE = "\u3005-\u3007\u3041-\u30ff\u3400-\u9fff"
 _JAPANESE_RUN = re.compile(f"[{_JAPANESE}]+")
@@ -99,11 +99,13 @@ def nouns(text: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def label_words(text: str) -> tuple[str, ...]:
-    """A label's lemmas in order, without glue words. 日　時 reads as 日時."""
+    """A label's lemmas in order, without articles and particles. 日　時 reads as 日時."""
     if not text.isascii():
         text = _SPACED_OUT.sub("", unicodedata.normalize("NFKC", text)).replace("〆切", "締切").replace("〆", "締切")
     return tuple(
-        lemma for lemma, part in lemmas(text) if lemma not in _GLUE and not (part == "function" and has_japanese(lemma))
+        lemma
+        for lemma, part in lemmas(text)
+        if lemma not in _IGNORED_IN_LABELS and not (part == "function" and has_japanese(lemma))
     )
 
 

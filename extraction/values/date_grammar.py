@@ -1,4 +1,4 @@
-"""Finds dates in one line of folded text. Years may be missing; `dates` settles them against the page."""
+"""Finds dates in one line of folded text. A missing year is inferred later, from the rest of the page."""
 
 import re
 from bisect import bisect_right
@@ -103,7 +103,7 @@ class Day:
 
 
 @dataclass(frozen=True, slots=True)
-class Written:
+class WrittenDate:
     """A date or a range as written. `first` is None for "TBA" and "late October"."""
 
     start: int
@@ -116,7 +116,7 @@ class Written:
 
 @dataclass(slots=True)
 class _Draft:
-    """A Written that is still taking in the words around it."""
+    """A WrittenDate that is still taking in the words around it."""
 
     start: int
     end: int
@@ -126,9 +126,9 @@ class _Draft:
     zone: Zone | None = None
 
 
-def find_dates(text: str, *, japanese: bool = False) -> list[Written]:
+def find_dates(text: str, *, japanese: bool = False) -> list[WrittenDate]:
     found: list[_Draft] = []
-    for point in _points(text, japanese):
+    for point in _single_days(text, japanese):
         if found and point.start < found[-1].end:
             continue
         floor = found[-1].end if found else 0
@@ -146,10 +146,10 @@ def find_dates(text: str, *, japanese: bool = False) -> list[Written]:
         if following == len(exact) or exact[following].start >= match.end():
             found.append(_Draft(match.start(), match.end(), None))
     found.sort(key=lambda date: date.start)
-    return [Written(date.start, date.end, date.first, date.last, date.minutes, date.zone) for date in found]
+    return [WrittenDate(date.start, date.end, date.first, date.last, date.minutes, date.zone) for date in found]
 
 
-def _points(text: str, japanese: bool) -> list[_Draft]:
+def _single_days(text: str, japanese: bool) -> list[_Draft]:
     points: list[_Draft] = []
     if not re.search(r"\d", text):
         return points
@@ -220,7 +220,7 @@ def _take_leading_weekday(text: str, date: _Draft, floor: int) -> None:
 
 
 def _take_details(text: str, date: _Draft) -> None:
-    """Take in what follows a day, in any order: weekday, time, zone, and a year that they kept from its day."""
+    """Extend the date over a weekday, time, zone or year after it, in any order: "5 May (Fri) 17:00 JST 2027"."""
     position = date.end
     while lead := _BEFORE_DETAIL.match(text, position):
         day = date.last or date.first

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Any, Self
 
 from extraction.page.words import fold, has_japanese
-from extraction.values.date_grammar import Day, Written, find_dates
+from extraction.values.date_grammar import Day, WrittenDate, find_dates
 from extraction.values.zones import Zone, instant
 
 Period = tuple[date, date]
@@ -65,7 +65,7 @@ class DateValue:
         )
 
 
-def period_of(written: Written, *, near: date | None = None, day_first: bool | None = None) -> Period | None:
+def period_of(written: WrittenDate, *, near: date | None = None, day_first: bool | None = None) -> Period | None:
     """The first and last day. A missing year is the one closest to `near` that fits the weekday."""
     if written.first is None:
         return None
@@ -74,14 +74,14 @@ def period_of(written: Written, *, near: date | None = None, day_first: bool | N
         return None
     wraps = (last.month, last.day) < (first.month, first.day)
     year = first.year or (last.year and last.year - wraps) or _nearest_year(first, near)
-    # "28 December - 2 January 2027" may have lent its year to both ends.
+    # In "28 December - 2 January 2027" the end's year may have been put on both days; the start is a year earlier.
     if year and wraps and first.year == last.year and last.month < first.month and first.month - last.month > 6:
         year -= bool(last.year)
     start, end = (_on(first, year), _on(last, last.year or year + wraps)) if year else (None, None)
     return (start, end) if start and end and timedelta(0) <= end - start <= LONGEST_RANGE else None
 
 
-def has_year(written: Written) -> bool:
+def has_year(written: WrittenDate) -> bool:
     return any(day and day.year for day in (written.first, written.last))
 
 
@@ -107,7 +107,7 @@ def read_date(text: str, *, near: date | None = None) -> DateValue | None:
 
 
 def is_undecided(text: str) -> bool:
-    """As "TBA" and "late October" are."""
+    """Whether the text has a date with no day yet, such as "TBA" or "late October"."""
     return any(written.first is None for written in find_dates(fold(text)))
 
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from extraction.page.words import Word, split_words
 from extraction.values import gazetteer
 from extraction.values.gazetteer import Town
-from extraction.values.place_names import Named, Sureness, prominence
+from extraction.values.place_names import Certainty, TownMention, prominence
 
 _POSTCODE = re.compile(r"〒 ?(\d{3})-?(\d\d)\d\d")
 _BRANCH = re.compile(r"(?:[^\s(、,]{0,5}?|\(\w{1,4}\))(?:キャンパス|校舎|オフィス|サテライト|事業所|分室)")
@@ -17,7 +17,7 @@ _LONGEST_NAME_WORDS = 9
 _BRANCH_DEGREES = 0.9
 
 
-def japanese_towns(text: str) -> list[Named]:
+def japanese_towns(text: str) -> list[TownMention]:
     if text.isascii() and not text.isupper():
         return []
     words = list(split_words(text))
@@ -39,12 +39,12 @@ def japanese_towns(text: str) -> list[Named]:
     return [_as_branch(text, named, towns[0].town) for named in towns]
 
 
-def _as_branch(text: str, named: Named, first: Town) -> Named:
-    """A campus outranks its university's seat."""
-    if named.sureness >= Sureness.ALONE or text.endswith("大学", 0, named.end) or not _BRANCH.match(text, named.end):
+def _as_branch(text: str, named: TownMention, first: Town) -> TownMention:
+    """The town, made more certain if it names a campus: 東京大学 柏キャンパス is in 柏, not in 東京."""
+    if named.certainty >= Certainty.ALONE or text.endswith("大学", 0, named.end) or not _BRANCH.match(text, named.end):
         return named
     is_near = named.town.degrees_from(first.lat, first.lon) < _BRANCH_DEGREES
-    return named._replace(sureness=Sureness.ALONE) if is_near or _is_well_known(named.town) else named
+    return named._replace(certainty=Certainty.ALONE) if is_near or _is_well_known(named.town) else named
 
 
 def _is_well_known(town: Town) -> bool:
@@ -73,7 +73,7 @@ def _official_names(text: str, words: list[Word]) -> Iterator[tuple[int, int, st
 
 def _municipalities(
     text: str, matches: list[tuple[int, int, str]], words: list[Word], stated: set[str]
-) -> Iterator[Named]:
+) -> Iterator[TownMention]:
     proper, ends = {word.start for word in words if word.part == "name"}, {word.end for word in words}
     for start, end, name in matches:
         landmark = gazetteer.japanese_landmarks().get(name)
@@ -93,15 +93,15 @@ def _municipalities(
         # A city outranks a village of the same name; two cities stay in doubt.
         cities = [town for town in towns if town in gazetteer.municipalities().get(full_names[0], [])]
         if len(towns := cities or towns) == 1:
-            sureness = Sureness.QUALIFIED if is_full else Sureness.PART_OF_NAME
+            certainty = Certainty.QUALIFIED if is_full else Certainty.PART_OF_NAME
             is_loose = prefecture or text.startswith("空港", end)
-            yield Named(start, end, towns[0], Sureness.REGION if is_loose else sureness)
+            yield TownMention(start, end, towns[0], Certainty.REGION if is_loose else certainty)
 
 
-def _localities(text: str, words: list[Word]) -> Iterator[Named]:
+def _localities(text: str, words: list[Word]) -> Iterator[TownMention]:
     for code in _POSTCODE.finditer(text):
         if town := gazetteer.locality(f"〒{code[1]}") or gazetteer.locality(f"〒{code[1]}{code[2]}"):
-            yield Named(code.start(), code.end(), town, Sureness.PART_OF_NAME)
+            yield TownMention(code.start(), code.end(), town, Certainty.PART_OF_NAME)
     position = 0
     for index, first in enumerate(words):
         longest = None
@@ -111,16 +111,16 @@ def _localities(text: str, words: list[Word]) -> Iterator[Named]:
                 break
             if town := gazetteer.locality(name):
                 # A district's name alone is often a person's too.
-                sureness = Sureness.REGION if last is first else Sureness.PART_OF_NAME
-                longest = Named(first.start, last.end, town, sureness)
+                certainty = Certainty.REGION if last is first else Certainty.PART_OF_NAME
+                longest = TownMention(first.start, last.end, town, certainty)
         if longest:
             position = longest.end
             yield longest
 
 
-def _abroad(text: str, words: list[Word]) -> Iterator[Named]:
+def _abroad(text: str, words: list[Word]) -> Iterator[TownMention]:
     for word in (word for word in words if word.part == "name"):
         town = max(gazetteer.towns_named(text[word.start : word.end]), key=prominence, default=None)
         # Many Japanese names are also those of Chinese towns.
         if town and (town.population >= 2_000_000 or text[word.start] <= "ヿ"):
-            yield Named(word.start, word.end, town, Sureness.PART_OF_NAME)
+            yield TownMention(word.start, word.end, town, Certainty.PART_OF_NAME)

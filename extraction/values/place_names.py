@@ -1,4 +1,4 @@
-"""Finds towns in Latin script, each with how sure its name alone makes it."""
+"""Finds towns in Latin script, each with how certain it is that the words mean that town."""
 
 import re
 from collections.abc import Iterator
@@ -27,21 +27,24 @@ _NEVER_NAMES = _EVERYDAY_WORDS - {"in", "or", "on", "me", "us"}
 _NOT_IN_NAME = re.compile(r"[^\w .'’ʻ-]|\d| - |[a-z]{3}\. ")
 
 
-class Sureness(IntEnum):
+class Certainty(IntEnum):
+    """How certain it is that some words name a town, from least to most."""
+
     REGION = 1
     """A prefecture, which its capital stands for, or a district. Believed only where a place is expected."""
     PART_OF_NAME = 2
     """Kyoto University; 軽井沢ホール."""
     ALONE = 3
+    """A well-known town with no state or country: Kyoto."""
     QUALIFIED = 4
     """With its state or country, or with 市, 町 or 村."""
 
 
-class Named(NamedTuple):
+class TownMention(NamedTuple):
     start: int
     end: int
     town: Town
-    sureness: Sureness
+    certainty: Certainty
 
 
 class _Name(NamedTuple):
@@ -51,7 +54,7 @@ class _Name(NamedTuple):
     regions: list[Region]
 
 
-def whole_text_town(text: str) -> list[Named]:
+def whole_text_town(text: str) -> list[TownMention]:
     """Where a place is expected and the text is nothing but a name, a small town or a common word will do."""
     name = text.strip(" .")
     towns = sorted(gazetteer.towns_named(name), key=prominence, reverse=True) if 3 < len(name) < 40 else []
@@ -60,10 +63,10 @@ def whole_text_town(text: str) -> list[Named]:
         or name.lower() in _EVERYDAY_WORDS
         or not name[0].isupper()
         or gazetteer.regions_named(name)
-        or _has_rival(towns)
+        or _has_large_namesake(towns)
     ):
         return []
-    return [Named(0, len(text), towns[0], Sureness.ALONE)]
+    return [TownMention(0, len(text), towns[0], Certainty.ALONE)]
 
 
 def find_countries(text: str) -> list[str]:
@@ -91,7 +94,7 @@ def _latin_names(text: str) -> Iterator[_Name]:
                 break
 
 
-def latin_towns(text: str) -> Iterator[Named]:
+def latin_towns(text: str) -> Iterator[TownMention]:
     names = list(_latin_names(text))
     for index, name in enumerate(names):
         if not name.towns or _NOT_A_TOWN.match(text, name.end):
@@ -104,7 +107,11 @@ def latin_towns(text: str) -> Iterator[Named]:
         ]
         # In "Austin, Texas, USA", Texas is no town; but Singapore, New York and Washington, DC are.
         if name.regions and not any(region.state for qualifier in qualifiers for region in qualifier.regions):
-            towns = [town for town in towns if town.population > 400_000 or not town.population or _is_seat(town, name)]
+            towns = [
+                town
+                for town in towns
+                if town.population > 400_000 or not town.population or _lies_in_namesake_region(town, name)
+            ]
             if index and name in _qualifiers(text, names[index - 1], [name]) and _lies_in(names[index - 1], name):
                 continue
         if not towns:
@@ -117,10 +124,12 @@ def latin_towns(text: str) -> Iterator[Named]:
             far = re.search(
                 r"[a-z]", re.sub(r"(?i)city|island", "", text[name.end : qualifiers[0].start].partition(",")[0])
             )
-            if not far or _stands_alone(text[name.start : name.end], towns):
-                yield Named(name.start, qualifiers[-1].end, towns[0], Sureness.ALONE if far else Sureness.QUALIFIED)
-        elif _stands_alone(text[name.start : name.end], towns) or (qualifiers and towns[0].population > 10_000):
-            yield Named(name.start, name.end, towns[0], Sureness.PART_OF_NAME if in_name else Sureness.ALONE)
+            if not far or _is_unambiguous(text[name.start : name.end], towns):
+                yield TownMention(
+                    name.start, qualifiers[-1].end, towns[0], Certainty.ALONE if far else Certainty.QUALIFIED
+                )
+        elif _is_unambiguous(text[name.start : name.end], towns) or (qualifiers and towns[0].population > 10_000):
+            yield TownMention(name.start, name.end, towns[0], Certainty.PART_OF_NAME if in_name else Certainty.ALONE)
 
 
 def _qualifiers(text: str, name: _Name, following: list[_Name]) -> list[_Name]:
@@ -148,7 +157,7 @@ def _lies_in(name: _Name, region_name: _Name) -> bool:
     return any(region.holds(town) for town in name.towns for region in region_name.regions)
 
 
-def _is_seat(town: Town, name: _Name) -> bool:
+def _lies_in_namesake_region(town: Town, name: _Name) -> bool:
     return town.population > 20_000 and any(region.holds(town) for region in name.regions)
 
 
@@ -156,16 +165,16 @@ def prominence(town: Town) -> float:
     return town.population * (0.1 if town.by_other_name else 1) if town.population or town.state else 200_000
 
 
-def _has_rival(towns: list[Town]) -> bool:
+def _has_large_namesake(towns: list[Town]) -> bool:
     largest = towns[0]
     rivals = [town for town in towns if town.degrees_from(largest.lat, largest.lon) > 1]
     return bool(rivals) and prominence(rivals[0]) * 2.5 > prominence(largest)
 
 
-def _stands_alone(name: str, towns: list[Town]) -> bool:
+def _is_unambiguous(name: str, towns: list[Town]) -> bool:
     """Whether a name with no country can only mean its largest town. Cambridge, Reading and Male cannot."""
     largest = towns[0]
-    if _has_rival(towns):
+    if _has_large_namesake(towns):
         return False
     if prominence(largest) < 500_000 and name.isascii() and _is_common_word(name):
         return False

@@ -10,7 +10,7 @@ import numpy as np
 
 from extraction.page.words import fold
 from extraction.values.japanese_towns import japanese_towns
-from extraction.values.place_names import Named, Sureness, find_countries, latin_towns, whole_text_town
+from extraction.values.place_names import Certainty, TownMention, find_countries, latin_towns, whole_text_town
 
 EARTH_RADIUS_KM = 6371.0
 SAME_PLACE_KM = 40
@@ -21,7 +21,7 @@ ONLINE = re.compile(
     r"|zoom|webex|remotely|cyberspace)\b|オンライン(?!.{0,2}(?:申|登録|投稿|フォーム))|バーチャル開催|(?:web|リモート|遠隔)開催",
     re.A,
 )
-# Where a place is expected, these are one.
+# Under a label such as "Venue", a platform's name means that the meeting is online.
 _PLATFORM = re.compile(
     r"(?i)youtube|discord|gather\.?town|microsoft teams|google meet|ovice|\bremo\b"
     r"|webinar|ウェビナー|(?:web|ウェブ)会議|バーチャル|リモート|遠隔|インターネット上|メタバース|VR空間"
@@ -83,19 +83,19 @@ class Place:
 ONLINE_ONLY = Place(None, None, None, None, online=True)
 
 
-def read_place(text: str, *, at_least: Sureness = Sureness.REGION) -> Place | None:
+def read_place(text: str, *, at_least: Certainty = Certainty.REGION) -> Place | None:
     """The place that a text names. Towns less certain than `at_least` are ignored."""
     text = fold(text)
     named = best_town(text, at_least)
     hybrid = bool(_HYBRID.search(text))
-    remote = ONLINE.search(text) or (at_least == Sureness.REGION and _PLATFORM.search(text))
+    remote = ONLINE.search(text) or (at_least == Certainty.REGION and _PLATFORM.search(text))
     online = (hybrid or bool(remote)) and not _NOT_ONLINE.search(text)
     if named and not (online and _MOVED_ONLINE.search(text)):
         town = named.town
         return Place(town.name, town.country, town.lat, town.lon, online=online)
     if online and not hybrid and not _IN_PERSON.search(text):
         return ONLINE_ONLY
-    countries = find_countries(text) if at_least == Sureness.REGION else []
+    countries = find_countries(text) if at_least == Certainty.REGION else []
     return Place(None, countries[-1], None, None) if countries else None
 
 
@@ -104,12 +104,12 @@ def read_address(line: str) -> Place | None:
     is_walk = _WALK.search(line)
     if len(line) >= 100 or not (is_walk or _ADDRESS.search(line)):
         return None
-    place = read_place(line, at_least=Sureness.REGION if is_walk or "〒" in line else Sureness.QUALIFIED)
+    place = read_place(line, at_least=Certainty.REGION if is_walk or "〒" in line else Certainty.QUALIFIED)
     return place if place and place.has_point else None
 
 
 def read_hybrid_place(value: str, line: str) -> Place | None:
-    """Where a value says online or hybrid, the town of a nearby line that is for those who come in person."""
+    """The town of a line such as "On-site: Kobe", when the venue's own value says online or hybrid."""
     if not (ONLINE.search(value) or _HYBRID.search(value)) or _MOVED_ONLINE.search(value):
         return None
     is_hall = len(line) < 100 and _IN_PERSON.match(line.lstrip("・-*( ")) and not _CALLED_OFF.search(line)
@@ -118,7 +118,7 @@ def read_hybrid_place(value: str, line: str) -> Place | None:
 
 
 def read_typed_place(text: str) -> Place | None:
-    """People type "osaka" and "cambridge, uk"."""
+    """The place that a person typed, in any letter case: "osaka", "cambridge, uk"."""
     capitalised = re.sub(r"\b[a-z]{2,3}$", lambda code: code[0].upper(), text.lower()) if "," in text else text
     found = (
         read_place(spelling)
@@ -128,15 +128,15 @@ def read_typed_place(text: str) -> Place | None:
 
 
 @lru_cache(maxsize=64)
-def best_town(text: str, at_least: Sureness = Sureness.REGION) -> Named | None:
+def best_town(text: str, at_least: Certainty = Certainty.REGION) -> TownMention | None:
     found = sorted([*latin_towns(text), *japanese_towns(text)], key=lambda named: named.start)
-    towns = [named for named in found if named.sureness >= at_least]
-    towns = towns or (whole_text_town(text) if at_least == Sureness.REGION else [])
+    towns = [named for named in found if named.certainty >= at_least]
+    towns = towns or (whole_text_town(text) if at_least == Certainty.REGION else [])
     if not towns:
         return None
-    best = max(towns, key=lambda named: named.sureness)
+    best = max(towns, key=lambda named: named.certainty)
     # In "Clayton, Melbourne, Australia" both are qualified by one country; the better known one is the answer.
-    alike = [named for named in towns if named.sureness == best.sureness and named.end == best.end]
+    alike = [named for named in towns if named.certainty == best.certainty and named.end == best.end]
     return max(alike, key=lambda named: named.town.population) if _all_near(alike) else _most_exact(alike)
 
 
@@ -152,11 +152,11 @@ def kilometres(lat: Any, lon: Any, other_lat: Any, other_lon: Any) -> Any:
     return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(chord, 1)))
 
 
-def _all_near(towns: list[Named]) -> bool:
+def _all_near(towns: list[TownMention]) -> bool:
     first = towns[0].town
     return all(kilometres(first.lat, first.lon, other.town.lat, other.town.lon) < SAME_PLACE_KM for other in towns)
 
 
-def _most_exact(towns: list[Named]) -> Named:
-    """Addresses run from the hall to the province; a tiny first town is more likely the hall's namesake."""
+def _most_exact(towns: list[TownMention]) -> TownMention:
+    """The first town of some size. A tiny town early in an address is more likely the name of the hall."""
     return next((named for named in towns if named.town.population > 15_000), towns[0])
