@@ -11,7 +11,7 @@ import django
 
 from portal import cli
 
-STAND_INS = {"anchors": ("Expectations", None), "cues": ("_cued", 0)}
+STAND_INS = {"anchors": ("expectations_of", None), "cues": ("_cued", 0)}
 
 if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"

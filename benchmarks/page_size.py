@@ -45,6 +45,6 @@ if __name__ == "__main__":
         for size in (10, SMALL, 10 * SMALL):
             raw = reader.RawPage(f"<title>Conf 2027</title>{shape(size)}".encode(), "https://site.example/", "utf-8")
             start = time.process_time()
-            reader.survey(raw, known, "")
+            reader.parse(raw, known, "")
             times.append(time.process_time() - start)
         show(shape=name, seconds=times[2], ratio=times[2] / times[1])

@@ -44,8 +44,11 @@ INSTALLED_APPS = [
     "portal.store",
     "portal.jobs",
     "portal.accounts",
+    "portal.collect",
     "portal.teach",
+    "portal.alerts",
     "portal.web",
+    "portal.commands",
 ]
 MIDDLEWARE = [
     "portal.web.access.refuse_strangers",

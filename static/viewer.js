@@ -1,6 +1,6 @@
 // The viewer's side of the frame. Messages only fill in forms; saving one is always the user's own click.
 const frame = document.getElementById("frame");
-const targets = JSON.parse(document.getElementById("targets")?.textContent ?? "[]");
+const targets = JSON.parse(document.getElementById("targets")?.textContent ?? "{}");
 const forms = { correct: document.getElementById("correct"), pick: document.getElementById("pick") };
 const emptyColumn = () => ({ wanted: [], unwanted: [] });
 let mode = "read";
@@ -77,6 +77,16 @@ addEventListener("message", ({ source, data }) => {
   else if (data.type === "pick" && mode === "pick" && Number.isInteger(data.node)) takePick(data);
   else if (data.type === "leave") document.querySelector(`[data-mode=${mode}]`)?.focus();
 });
+
+// A worker is reading the page again. Show the result, unless the reader has begun to correct or pick.
+async function awaitReading(wait) {
+  await new Promise((resolve) => setTimeout(resolve, wait));
+  const text = await fetch(location.href).then((response) => response.text(), () => "");
+  const isRead = text && !new DOMParser().parseFromString(text, "text/html").getElementById("being-read");
+  if (isRead && mode === "read") location.reload();
+  else awaitReading(Math.min(wait * 1.5, 30000));
+}
+if (document.getElementById("being-read")) awaitReading(300);
 
 for (const button of document.querySelectorAll("[data-mode]")) {
   button.addEventListener("click", () => setMode(mode === button.dataset.mode ? "read" : button.dataset.mode));

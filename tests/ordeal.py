@@ -22,7 +22,7 @@ print(json.dumps({
     "without_fields": Record.objects.exclude(fields__attribute="paper_deadline").count(),
     "stored_twice": Page.objects.annotate(n=Count("snapshots")).exclude(n=1).count(),
     "corrections": list(Correction.objects.values_list("text", flat=True)),
-    "dictionary": str([entry["names"] for entry in Knowledge.objects.get(theme=1).entries]),
+    "dictionary": str([entry["names"] for entry in ThemeRules.objects.get(theme=1).entries]),
 }))"""
 DICTIONARY = "/admin/attrdict/theme/1/"
 EDITION_SIZE = 40

@@ -113,16 +113,12 @@ def fields_in(body, attribute, title="MapConf 2027", dictionary=None):
 
 
 def days_in(body, attribute="paper_deadline", **options):
-    return [
-        field.value["end"] or field.value["start"] for field in fields_in(body, attribute, **options) if field.value
-    ]
+    return [field.value.last_day.isoformat() for field in fields_in(body, attribute, **options) if field.value]
 
 
 def stored_days(record, attribute="paper_deadline"):
-    return [field.value["start"] for field in record.fields.filter(attribute=attribute) if field.value]
+    return [field.value.start.isoformat() for field in record.fields.filter(attribute=attribute) if field.value]
 
 
 def problem_of(job):
-    from portal.core.problems import wording
-
-    return " ".join(wording(task.problem) for task in job.tasks.filter(state="failed"))
+    return " ".join(str(task.problem) for task in job.tasks.filter(state="failed"))

@@ -61,7 +61,7 @@ def styles(data: bytes) -> None:
 
 def fields(data: bytes) -> None:
     with suppress(TooDeepError):
-        reader.survey(reader.RawPage(spelt(data, _PAGES).encode(), "https://site.example/", "utf-8"), KNOWLEDGE, "")
+        reader.parse(reader.RawPage(spelt(data, _PAGES).encode(), "https://site.example/", "utf-8"), KNOWLEDGE, "")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,12 @@
 """Each person's own things. Every query for them names the user."""
 
 import secrets
-from typing import Any
 
 from django.conf import settings
 from django.db import models
 
 from attrdict.models import Theme
-from extraction.values.places import read_typed_place
+from extraction.values.places import Place, read_typed_place
 from portal.core import clock
 from portal.store.models import Record
 
@@ -28,7 +27,7 @@ class Profile(models.Model):
         return str(self.user)
 
     @property
-    def place_value(self) -> dict[str, Any] | None:
+    def place_value(self) -> Place | None:
         return read_typed_place(self.place)
 
 

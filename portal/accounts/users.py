@@ -1,23 +1,15 @@
-"""One-time links, and passwords with a limit on guessing."""
+"""Accounts, their one-time sign-in links, and the limit on guessing passwords."""
 
 import hashlib
+from contextlib import suppress
 from datetime import timedelta
-from typing import Any
+from zoneinfo import ZoneInfo
 
-from django.contrib import messages
-from django.contrib.auth import login
-from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.models import Group, Permission, User
-from django.core.exceptions import ValidationError
 from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET
 
-from portal.accounts.models import SignInAttempt, SignInLink, new_token
+from portal.accounts.models import Profile, SignInAttempt, SignInLink, new_token
 from portal.core import clock
 
 LINK_LIFE = timedelta(days=1)
@@ -56,37 +48,39 @@ def new_link_path(user: User) -> str:
     return reverse("welcome", args=[token])
 
 
-@login_not_required
-@require_GET
-def welcome(request: HttpRequest, token: str) -> HttpResponse:
-    links = SignInLink.objects.filter(digest=_digest(token), expires_at__gt=clock.now(), user__is_active=True)
-    link = links.select_related("user").first()
-    if link and links.delete()[0]:
-        login(request, link.user)
-    elif not request.user.is_authenticated:
-        messages.error(request, _("That link was already used, or is too old. Run “myportal invite” for a new one."))
-        return redirect("sign_in")
-    return redirect("home")
-
-
-class LimitedSignInForm(AuthenticationForm):
-    def clean(self) -> dict[str, Any]:
-        """Counted by account, since behind a proxy every request has the same address."""
-        username = self.cleaned_data.get("username", "").casefold()[:150]
-        SignInAttempt.objects.filter(at__lt=clock.now() - ATTEMPT_WINDOW).delete()
-        attempts = SignInAttempt.objects.filter(username=username)
-        # Stored before the count, so that guesses sent together are all counted.
-        attempt = SignInAttempt.objects.create(username=username)
-        if attempts.count() > MAX_ATTEMPTS:
-            attempt.delete()
-            raise ValidationError(
-                _("Too many wrong passwords for this account. Wait 15 minutes, or ask the owner for a sign-in link.")
-            )
-        cleaned = super().clean()
-        if self.user_cache:
-            attempts.delete()
-        return cleaned
-
-
 def _digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
+
+
+def zone_named(name: str) -> ZoneInfo | None:
+    with suppress(KeyError, ValueError, OSError):
+        return ZoneInfo(name)
+    return None
+
+
+def profile_of(user: User) -> Profile:
+    if not hasattr(user, "profile"):
+        user.profile = Profile.objects.get_or_create(user=user)[0]
+    return user.profile
+
+
+def use_link(token: str) -> User | None:
+    """The user whom the link signs in. It then works no more."""
+    links = SignInLink.objects.filter(digest=_digest(token), expires_at__gt=clock.now(), user__is_active=True)
+    link = links.select_related("user").first()
+    return link.user if link and links.delete()[0] else None
+
+
+def count_attempt(username: str) -> bool:
+    """Whether a password may be tried. Counted by account, since behind a proxy all requests have one address."""
+    SignInAttempt.objects.filter(at__lt=clock.now() - ATTEMPT_WINDOW).delete()
+    # Stored before the count, so that guesses sent together are all counted.
+    attempt = SignInAttempt.objects.create(username=username.casefold()[:150])
+    if SignInAttempt.objects.filter(username=attempt.username).count() > MAX_ATTEMPTS:
+        attempt.delete()
+        return False
+    return True
+
+
+def forget_attempts(username: str) -> None:
+    SignInAttempt.objects.filter(username=username.casefold()[:150]).delete()

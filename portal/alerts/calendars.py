@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 
 from icalendar import Alarm, Calendar, Event
 
 from extraction.labels.dictionary import Entry, Role
+from extraction.values.dates import DateValue
+from extraction.values.places import Place
 from portal.core import clock
 from portal.core.text import one_line
 from portal.ranking.selection import Selection
@@ -42,8 +44,7 @@ def _events(selection: Selection, record: Record, base_url: str) -> Iterator[Eve
         (
             f.text
             for f in fields
-            if f.value
-            and "lat" in f.value
+            if isinstance(f.value, Place)
             and selection.dictionary.by_key.get(f.attribute, Entry("")).role == Role.HEADLINE
         ),
         "",
@@ -53,8 +54,7 @@ def _events(selection: Selection, record: Record, base_url: str) -> Iterator[Eve
         if (
             entry
             and field.attribute in selection.attributes
-            and field.value
-            and "start" in field.value
+            and isinstance(field.value, DateValue)
             and (entry.role != Role.SIDE or entry.key == selection.key)
         ):
             title = field.label if entry.role == Role.SIDE and field.label else str(selection.attributes[entry.key])
@@ -65,7 +65,8 @@ def _events(selection: Selection, record: Record, base_url: str) -> Iterator[Eve
 
 
 def _event(record: Record, field: Field, entry: Entry, title: str, base_url: str) -> Event:
-    value, event = field.value or {}, Event()
+    value, event = field.value, Event()
+    assert isinstance(value, DateValue)
     summary = one_line(f"{record}: {title}")
     event.add("uid", f"{record.uid}/{entry.key}/{field.round}@my-portal-viewer")
     event.add("dtstamp", clock.now())
@@ -75,12 +76,12 @@ def _event(record: Record, field: Field, entry: Entry, title: str, base_url: str
     event.add("description", f"{one_line(field.text)}\n{one_line(record.source)}")
     event.add("url", base_url + record.get_absolute_url())
     event.add("transp", "TRANSPARENT")
-    last = date.fromisoformat(value["end"] or value["start"])
-    if value["utc"] and entry.role != Role.HEADLINE:
-        start: date = datetime.fromisoformat(value["utc"])
+    last = value.last_day
+    if value.utc and entry.role != Role.HEADLINE:
+        start: date = value.utc
         end = start
     else:
-        start, end = (last if entry.role == Role.MAIN else date.fromisoformat(value["start"])), last + timedelta(days=1)
+        start, end = (last if entry.role == Role.MAIN else value.start), last + timedelta(days=1)
     event.add("dtstart", start)
     if end != start:
         event.add("dtend", end)

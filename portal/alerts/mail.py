@@ -11,10 +11,10 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from portal.accounts.models import Notice
+from portal.accounts.users import profile_of
 from portal.alerts.notices import in_words
 from portal.core import clock
 from portal.core.text import one_line
-from portal.web.access import profile_of
 
 MAX_IN_MESSAGE = 100
 TOO_OLD = timedelta(days=7)

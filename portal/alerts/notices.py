@@ -3,34 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.contrib.auth.models import User
 from django.db import transaction
-from django.http import Http404, QueryDict
-from django.urls import resolve
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from attrdict.models import Attribute, Theme
 from portal.accounts.models import Notice, SavedView, Star
-from portal.ranking.selection import Selection
+from portal.accounts.users import profile_of, zone_named
+from portal.alerts.saved_views import selection_of
 from portal.store import wording
 from portal.store.models import Change, Correction
-from portal.web.access import profile_of, zone_named
-from portal.web.views.tables import selection_at
 
 
 @dataclass
 class News:
     notice: Notice
     sentence: str
-
-
-def selection_of(path: str, query: str, user: User) -> Selection:
-    """Raises Http404 for an address that is not a view."""
-    match = resolve(path)
-    if match.url_name not in ("theme", "merged", "similar"):
-        raise Http404
-    return selection_at(QueryDict(query), user, **match.kwargs)
 
 
 def tell_watchers(theme: Theme, **_details: object) -> None:
@@ -42,12 +30,11 @@ def tell_watchers(theme: Theme, **_details: object) -> None:
         ).values_list("user", "record")
     )
     for view in SavedView.objects.filter(theme=theme, user__is_active=True).select_related("user"):
-        try:
-            with timezone.override(zone_named(profile_of(view.user).zone) or "UTC"):
-                selection = selection_of(view.path, view.query, view.user)
-                matches = set(selection.ids.tolist())
-        except Http404:
-            continue
+        with timezone.override(zone_named(profile_of(view.user).zone) or "UTC"):
+            selection = selection_of(view.path, view.query, view.user)
+            if selection is None:
+                continue
+            matches = set(selection.ids.tolist())
         # A call whose new date takes it out of the view is news to its watcher too.
         watchers |= {(view.user_id, record) for record in changed & set(view.seen)}
         if new := matches - set(view.seen):

@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from attrdict.models import Theme
-from extraction.learn.anchors import AnchorModel, PageWords, Weights, link_words, strongest
+from extraction.learn.anchors import AnchorModel, PageWords, link_words, strongest
 from extraction.page.links import Link
-from portal.core.addresses import page_key
-from portal.core.problems import ProblemError
-from portal.store.models import Contents, Knowledge, Page
+from portal.collect.expectations import Expectations
+from portal.core.addresses import key_of_link
+from portal.store.models import Contents, Page, ThemeRules
 
 MODEL_PAGES = 1500
 KEPT_LINK_WORDS = 400
@@ -27,12 +26,6 @@ class StoredLink:
     target: str
     fit: float
     expected: list[str]
-
-
-def key_of_link(url: str) -> str | None:
-    with suppress(ProblemError):
-        return page_key(url.partition("#")[0])
-    return None
 
 
 class LinkGraph:
@@ -76,30 +69,17 @@ def link_graph(theme: Theme) -> LinkGraph:
 
 def learn_anchors(theme: Theme) -> dict[str, Any]:
     """What is kept for following and for the viewer: each link word's expected words, and the links that fit poorly."""
-    web = LinkGraph(Contents.objects.filter(page__theme=theme).order_by("-page")[:MODEL_PAGES])
+    graph = LinkGraph(Contents.objects.filter(page__theme=theme).order_by("-page")[:MODEL_PAGES])
     expected = {}
-    for word in web.model.vocabulary[:KEPT_LINK_WORDS]:
-        weights = strongest(web.model.expected(frozenset([word])), KEPT_EXPECTED_WORDS)
+    for word in graph.model.vocabulary[:KEPT_LINK_WORDS]:
+        weights = strongest(graph.model.expected(frozenset([word])), KEPT_EXPECTED_WORDS)
         expected[word] = {other: round(weight, 3) for other, weight in weights.items()}
-    poor = sorted({(target, text) for _, text, target in web.links if web.judge(text, target)[0] < POOR_FIT})
+    poor = sorted({(target, text) for _, text, target in graph.links if graph.judge(text, target)[0] < POOR_FIT})
     return {"expected": expected, "poor": poor}
 
 
-class Expectations:
-    def __init__(self, theme: Theme) -> None:
-        anchors = Knowledge.objects.filter(theme=theme).values_list("anchors", flat=True).first() or {}
-        self._expected: dict[str, Weights] = anchors.get("expected", {})
-        self._poor = {tuple(pair) for pair in anchors.get("poor", ())}
-
-    def of(self, text: str) -> Weights:
-        total: Weights = defaultdict(float)
-        for word in link_words(text):
-            for other, weight in self._expected.get(word, {}).items():
-                total[other] += weight
-        return total
-
-    def fits_poorly(self, link: Link) -> bool:
-        return bool(self._poor) and (key_of_link(link.url), link.text) in self._poor
+def expectations_of(theme: Theme) -> Expectations:
+    return Expectations(ThemeRules.objects.filter(theme=theme).values_list("anchors", flat=True).first() or {})
 
 
 def links_of(page: Page) -> list[Link]:

@@ -6,22 +6,22 @@ from datetime import date
 from typing import Any
 
 import yaml
-from django.utils.translation import gettext_noop
 
 from attrdict.editing import ensure_attribute
 from extraction.values.dates import read_date
-from extraction.values.kinds import Kind
+from extraction.values.kinds import Kind, Value
 from extraction.values.places import read_place
-from portal.collect.anchors import key_of_link
-from portal.core.addresses import site_of
+from portal.core.addresses import key_of_link, site_of
+from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.jobs.models import Task
-from portal.jobs.steps import Commit, Work
+from portal.jobs.work import Commit, Work
 from portal.store import rules
+from portal.store.facts import GivenBy
 from portal.store.models import Record, Statement
 from portal.store.resolving import resolve_fields
 
-ORIGIN = "ccf-deadlines"
+ORIGIN = GivenBy.CCF_DEADLINES
 _KINDS = {
     "abstract_deadline": Kind.DATE,
     "paper_deadline": Kind.DATE,
@@ -39,7 +39,7 @@ class Edition:
     link: str
     ranks: list[str]
     area: str
-    statements: list[tuple[str, str, dict[str, Any] | None]]
+    statements: list[tuple[str, str, Value | None]]
 
 
 def is_ccf(text: str) -> bool:
@@ -94,15 +94,13 @@ def _editions(text: str) -> list[Edition]:
         return [_edition(series) for series in (data if isinstance(data, list) else [data]) if series.get("confs")]
     except (yaml.YAMLError, KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
         cause = f"no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
-        raise ProblemError(
-            gettext_noop("This is not YAML as ccf-deadlines writes it (%(cause)s)."), cause=cause
-        ) from None
+        raise ProblemError(Problem.BAD_YAML, cause=cause) from None
 
 
 def _edition(series: dict[str, Any]) -> Edition:
     latest = max(reversed(series["confs"]), key=lambda conf: int(conf["year"]))
     year, description = int(latest["year"]), series.get("description", "").strip()
-    statements = []
+    statements: list[tuple[str, str, Value | None]] = []
     for key, name in (("abstract_deadline", "abstract_deadline"), ("paper_deadline", "deadline")):
         for entry in latest.get("timeline") or ():
             if entry.get(name):

@@ -1,10 +1,9 @@
 """Follows the few links of a record's own site that lead to what it lacks."""
 
 import re
-from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from django.utils.translation import gettext_noop
+from extraction.fields.field import Field as Found
 
 from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
 from extraction.learn.anchors import Weights, link_words, strongest
@@ -12,12 +11,14 @@ from extraction.page.links import Link
 from extraction.values.kinds import Kind
 from extraction.values.places import is_located
 from portal.collect import loading
-from portal.collect.anchors import Expectations, key_of_link, links_of
+from portal.collect.anchors import expectations_of, links_of
+from portal.collect.expectations import Expectations
 from portal.collect.storing import LoadedPage, store
-from portal.core.addresses import clean_url, is_within, page_key, site_of
-from portal.core.problems import LaterError, ProblemError
+from portal.core.addresses import clean_url, is_within, key_of_link, page_key, site_of
+from portal.core.codes import Note
+from portal.core.problems import Message, ProblemError, RetryLaterError
 from portal.jobs.models import Task
-from portal.jobs.steps import Commit, Work
+from portal.jobs.work import Commit, Work
 from portal.store import rules
 from portal.store.models import Page, Record
 from portal.store.resolving import SURE, resolve_fields
@@ -34,7 +35,7 @@ def queue_next_link(work: Work, record: Record, *, tried: list[str]) -> None:
     pages = list(record.pages.all())
     if len(tried) >= MAX_FETCHES or len(pages) >= MAX_PAGES or not pages[0].fetch_url:
         return
-    link = best_link(record, pages, tried, Expectations(record.theme))
+    link = best_link(record, pages, tried, expectations_of(record.theme))
     if link:
         options = {"record": record.pk, "tried": [*tried, page_key(link.url)], "embedded": link.embedded}
         work.add(Task(step="follow", source=clean_url(link.url), options=options))
@@ -52,10 +53,10 @@ def follow_link(work: Work) -> Commit | None:
             loaded = loading.from_web(
                 work.theme, task.source, loading.fetch_source(task.source, pasted=False), work.parsers
             )
-    except LaterError:
+    except RetryLaterError:
         raise
     except ProblemError as problem:
-        task.note = problem.stored
+        task.note = problem.message
 
     def commit() -> None:
         rules.lock(work.theme)
@@ -67,9 +68,7 @@ def follow_link(work: Work) -> Commit | None:
         if loaded and _is_of_record(record, loaded, embedded=task.options["embedded"]):
             store(work.theme, loaded, record=record, chosen=False)
         elif loaded:
-            task.note = ProblemError(
-                gettext_noop("This page is about another event or year, so it was left out.")
-            ).stored
+            task.note = Message.of(Note.OTHER_EVENT)
         queue_next_link(work, record, tried=task.options["tried"])
 
     return commit
@@ -105,12 +104,10 @@ def best_link(record: Record, pages: list[Page], tried: list[str], expectations:
 def _wanted(pages: list[Page], dictionary: Dictionary) -> list[Entry]:
     """Attributes that no page gives surely. With no roles, the theme's first three."""
 
-    def is_sure(entry: Entry, found: dict[str, Any]) -> bool:
-        if found["attribute"] != entry.key or (entry.role == Role.MAIN and found["confidence"] < SURE):
+    def is_sure(entry: Entry, found: Found) -> bool:
+        if found.attribute != entry.key or (entry.role == Role.MAIN and found.confidence < SURE):
             return False
-        return (
-            is_located(found["value"]) if entry.kind == Kind.PLACE else bool(found["value"]) or entry.kind == Kind.TEXT
-        )
+        return is_located(found.value) if entry.kind == Kind.PLACE else bool(found.value) or entry.kind == Kind.TEXT
 
     entries = [entry for entry in dictionary.entries if entry.enabled]
     important = [entry for entry in entries if entry.link_cues or entry.role == Role.HEADLINE] or entries[:3]
@@ -155,7 +152,7 @@ def _names_another_year(text: str, year: int | None) -> bool:
 def _is_of_record(record: Record, loaded: LoadedPage, *, embedded: bool) -> bool:
     """Not another year's edition, nor an event with a name of its own, such as a co-located workshop."""
     pages = list(record.pages.all())
-    findings = loaded.survey.findings
+    findings = loaded.parsed.findings
     if not any(is_within(loaded.fetch_url, site_of(page.fetch_url)) for page in pages):
         return False
     years = {page.year for page in pages if page.year} | {

@@ -12,7 +12,7 @@ from portal.jobs.queue import start_job
 from portal.ranking.index import index_of
 from portal.ranking.open_status import open_status
 from portal.store import rules
-from portal.store.models import Page, Record, Tally
+from portal.store.models import Page, Record, ThemeCounter
 
 EVERY = timedelta(days=1)
 LOOK_EVERY = timedelta(hours=1)
@@ -24,7 +24,7 @@ UNDATED_FOR = timedelta(days=180)
 def queue_due_checks() -> None:
     for theme in Theme.objects.filter(is_sample=False):
         with transaction.atomic():
-            due = Tally.objects.filter(theme=theme, looked_at__lt=clock.now() - LOOK_EVERY)
+            due = ThemeCounter.objects.filter(theme=theme, looked_at__lt=clock.now() - LOOK_EVERY)
             # Of all the workers that try, one moves the time.
             if due.update(looked_at=clock.now()) and (tasks := _due_tasks(theme)):
                 start_job(theme, Job.Kind.CHECK, tasks)

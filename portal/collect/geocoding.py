@@ -1,6 +1,5 @@
 """Places that the offline tables miss, asked of the geopy geocoder that MYPORTAL_GEOCODER names."""
 
-import hashlib
 import json
 import logging
 import time
@@ -9,11 +8,14 @@ from urllib.parse import parse_qsl
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
+from geopy.adapters import BaseSyncAdapter
+from geopy.exc import GeopyError
+from geopy.geocoders import get_geocoder_for_service
 
 from attrdict.models import Theme
 from extraction.labels.dictionary import Role
 from extraction.values.kinds import Kind
-from extraction.values.places import place_value
+from extraction.values.places import Place
 from portal.core.problems import ProblemError
 from portal.fetch.fetcher import USER_AGENT, fetch
 from portal.store import rules
@@ -25,15 +27,10 @@ SECONDS_BETWEEN = 1.0
 logger = logging.getLogger(__name__)
 
 
-def question_key(text: str) -> str:
-    return hashlib.sha256(_question(text).encode()).hexdigest()
-
-
 def geocode_missing(theme: Theme) -> None:
-    """Each text is asked about once. The records that gain a place are marked to be settled again."""
+    """Each text is asked about once. The records that gain a place are marked to be resolved again."""
     if not settings.GEOCODER:
         return
-    from geopy.exc import GeopyError
 
     geocoder = make_geocoder()
     keys = [
@@ -47,27 +44,24 @@ def geocode_missing(theme: Theme) -> None:
         .exclude(text="")
         .values_list("record", "text")
     ):
-        if asked < MAX_A_JOB and not Geocoded.objects.filter(pk=question_key(text)).exists():
+        if asked < MAX_A_JOB and not Geocoded.objects.filter(pk=Geocoded.key_of(text)).exists():
             time.sleep(SECONDS_BETWEEN if asked else 0)
             asked += 1
             try:
-                found = geocoder.geocode(_question(text))
+                found = geocoder.geocode(Geocoded.question_about(text))
             except (GeopyError, ProblemError, ValueError) as error:
                 logger.warning("the geocoder failed, and will be asked again after the next job: %s", error)
                 return
-            value = found and place_value(
-                _question(text), None, round(found.latitude, 2), round(found.longitude, 2), online=False
+            value = found and Place(
+                Geocoded.question_about(text), None, round(found.latitude, 2), round(found.longitude, 2), online=False
             )
-            Geocoded.objects.get_or_create(pk=question_key(text), defaults={"value": value or None})
-        if Geocoded.objects.filter(pk=question_key(text)).exclude(value=None).exists():
-            theme.records.filter(pk=record).update(unsettled=True)
+            Geocoded.objects.get_or_create(pk=Geocoded.key_of(text), defaults={"value": value or None})
+        if Geocoded.objects.filter(pk=Geocoded.key_of(text)).exclude(value=None).exists():
+            theme.records.filter(pk=record).update(stale=True)
 
 
 def make_geocoder() -> Any:
     """From a setting such as `nominatim` or `opencage?api_key=KEY`. Its requests go through our fetcher."""
-    from geopy.adapters import BaseSyncAdapter
-    from geopy.exc import GeopyError
-    from geopy.geocoders import get_geocoder_for_service
 
     class ThroughFetcher(BaseSyncAdapter):
         def get_text(self, url: str, *, timeout: float, headers: dict[str, str]) -> str:
@@ -83,7 +77,3 @@ def make_geocoder() -> Any:
         )
     except (GeopyError, TypeError) as error:
         raise ImproperlyConfigured(f"MYPORTAL_GEOCODER: {error}") from None
-
-
-def _question(text: str) -> str:
-    return text.strip().partition("\n")[0][:120]

@@ -5,17 +5,17 @@ import re
 from urllib.parse import urlsplit
 
 import feedparser
-from django.utils.translation import gettext_noop
 
 from attrdict.spreadsheets import read_rows
 from extraction.page.markup import decode, join_url
 from portal.collect import ccf, loading
-from portal.collect.anchors import key_of_link
+from portal.collect.picked_lists import picked_links
 from portal.core import clock
-from portal.core.addresses import looks_like_url, split_pasted
-from portal.core.problems import ProblemError
+from portal.core.addresses import key_of_link, looks_like_url, split_pasted
+from portal.core.codes import Note, Problem
+from portal.core.problems import Message, ProblemError
 from portal.jobs.models import Task
-from portal.jobs.steps import Commit, Work
+from portal.jobs.work import Commit, Work
 from portal.store.models import Feed
 
 MAX_ADDRESSES = 100_000
@@ -40,7 +40,7 @@ def import_step(work: Work) -> Commit:
 def list_commit(work: Work, body: bytes, url: str) -> Commit:
     """`url` is empty for a file, which cannot be checked again."""
     if body.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise ProblemError(gettext_noop("This is an Excel workbook. Save it as CSV, and import that."))
+        raise ProblemError(Problem.EXCEL_FILE)
     text = decode(body)
     if _FEED.match(text):
         links = _feed_links(body, url)
@@ -51,11 +51,9 @@ def list_commit(work: Work, body: bytes, url: str) -> Commit:
         return ccf.import_commit(work, text)
     addresses = addresses_in(text)
     if not addresses:
-        raise ProblemError(
-            gettext_noop("No web address was found in it. A list has one address a line, or a column of them.")
-        )
+        raise ProblemError(Problem.NO_ADDRESSES)
     if len(addresses) > MAX_ADDRESSES:
-        raise ProblemError(gettext_noop("It lists more than 100,000 addresses, which is the limit. Split it."))
+        raise ProblemError(Problem.TOO_MANY_ADDRESSES)
     return lambda: work.add(*(Task(step="url", source=address, options={"listed": True}) for address in addresses))
 
 
@@ -79,14 +77,12 @@ def addresses_in(text: str) -> list[str]:
 
 
 def check_feed(work: Work) -> Commit | None:
-    from portal.teach.picking import picked_links
-
     feed = Feed.objects.filter(pk=work.task.options["feed"]).first()
     if feed is None:
         return None
     reply = loading.fetch_source(feed.url, pasted=True)
     if feed.pattern:
-        links = picked_links(loading.raw_from_web(reply, work.parsers), feed.pattern, work.parsers)
+        links = work.parsers.run(picked_links, loading.raw_from_web(reply, work.parsers), feed.pattern)
     else:
         links = _feed_links(reply.body, reply.url)
     return lambda: queue_links(work, links, feed)
@@ -97,7 +93,7 @@ def queue_links(work: Work, links: list[str], feed: Feed | None) -> None:
     seen = set(feed.seen) if feed else set()
     new = {key: link for link in links if (key := key_of_link(link)) and key not in seen}
     work.add(*(Task(step="url", source=link, options={"listed": bool(feed and feed.pattern)}) for link in new.values()))
-    work.task.note = ProblemError(gettext_noop("New addresses found: %(count)s."), count=len(new)).stored
+    work.task.note = Message.of(Note.NEW_ADDRESSES, count=len(new))
     if feed:
         feed.seen, feed.checked_at = [*feed.seen, *new][-max(_SEEN_KEPT, len(links)) :], clock.now()
         feed.save()
@@ -107,5 +103,5 @@ def _feed_links(body: bytes, url: str) -> list[str]:
     # Given bytes or text, feedparser may take them for a file name or an address, and open it.
     parsed = feedparser.parse(io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False)
     if not parsed.get("version"):
-        raise ProblemError(gettext_noop("This is no longer an RSS or Atom feed."))
+        raise ProblemError(Problem.NOT_A_FEED)
     return [join_url(url, entry["link"]) for entry in parsed.entries if entry.get("link")]

@@ -5,14 +5,13 @@ import html
 import re
 from pathlib import Path
 
-from django.utils.translation import gettext_noop
-
 from attrdict.models import Theme
 from extraction.page.error_pages import ErrorPage
 from extraction.page.markup import decode
 from portal.collect.files import SourceFile
 from portal.collect.storing import LoadedPage
 from portal.core.addresses import clean_url, has_scheme, page_key, site_of
+from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.fetch import stylesheets
 from portal.fetch.fetcher import MAX_BYTES, Reply, UnreachableError, too_large
@@ -22,17 +21,11 @@ from portal.store import reader, rules
 from portal.store.reader import RawPage
 
 _ERROR_PAGES = {
-    ErrorPage.BLOCKED: gettext_noop(
-        "The site shows us a robot check in place of the page. Save the page in your browser and upload it."
-    ),
-    ErrorPage.PARKED: gettext_noop("The domain is parked or for sale; the page is no longer there."),
-    ErrorPage.GONE: gettext_noop(
-        "The site says that the page was not found. Check the address; the page may have moved."
-    ),
-    ErrorPage.NEEDS_SCRIPTS: gettext_noop(
-        "The page is built by scripts, which we do not run. Save it in your browser as a complete page and upload it."
-    ),
-    ErrorPage.EMPTY: gettext_noop("The page has no text."),
+    ErrorPage.BLOCKED: Problem.ROBOT_CHECK,
+    ErrorPage.PARKED: Problem.PARKED,
+    ErrorPage.GONE: Problem.SAYS_NOT_FOUND,
+    ErrorPage.NEEDS_SCRIPTS: Problem.NEEDS_SCRIPTS,
+    ErrorPage.EMPTY: Problem.NO_TEXT,
 }
 _NOT_PAGES = (b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"bplist")
 _SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(https?://[\w.-]+/[!-~]{0,500}) -->")
@@ -71,7 +64,7 @@ def read_file(path: Path) -> bytes:
         with path.open("rb") as file:
             body = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise ProblemError(gettext_noop("The file cannot be read (%(cause)s)."), cause=error.strerror) from None
+        raise ProblemError(Problem.UNREADABLE_FILE, cause=error.strerror) from None
     if len(body) > MAX_BYTES and not body.startswith(b"%PDF-"):
         raise too_large()
     return body
@@ -122,17 +115,17 @@ def _read(
     theme: Theme, source: str, key: str, site: str, raw: RawPage, parsers: Parsers, *, strict: bool = True
 ) -> LoadedPage:
     known = rules.published(theme)
-    survey = parsers.run(reader.survey, raw, known.packed, site)
-    has_values = any(field["value"] for field in survey.findings.fields)
-    if survey.error_page and not has_values and (strict or not raw.body.strip()):
-        raise ProblemError(_ERROR_PAGES[survey.error_page])
-    return LoadedPage(source, key, site, raw, survey, known)
+    parsed = parsers.run(reader.parse, raw, known.packed, site)
+    has_values = any(field.value for field in parsed.findings.fields)
+    if parsed.error_page and not has_values and (strict or not raw.body.strip()):
+        raise ProblemError(_ERROR_PAGES[parsed.error_page])
+    return LoadedPage(source, key, site, raw, parsed, known)
 
 
 def _refuse_other_formats(body: bytes, media_type: str = "text/html") -> None:
     if body.lstrip().startswith(b"%PDF-") or media_type == "application/pdf":
-        raise ProblemError(gettext_noop("This is a PDF, which is not read. Collect the web page that links to it."))
+        raise ProblemError(Problem.PDF)
     if re.match(rb"(?i)(?:From: <Saved by|MIME-Version:)", body):
-        raise ProblemError(gettext_noop("This is a single-file web archive (MHTML). Save the page as HTML instead."))
+        raise ProblemError(Problem.MHTML)
     if body.startswith(_NOT_PAGES) or not re.search("^text/|html|xml|octet-stream", media_type):
-        raise ProblemError(gettext_noop("This is not a web page."))
+        raise ProblemError(Problem.NOT_A_PAGE)

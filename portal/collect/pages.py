@@ -1,15 +1,14 @@
 """The steps that bring one page in."""
 
-from django.utils.translation import gettext_noop
-
 from portal.collect import loading
 from portal.collect.files import SourceFile
 from portal.collect.following import queue_next_link
 from portal.collect.imports import is_list, list_commit
 from portal.collect.storing import LoadedPage, mark_checked, store
 from portal.core.addresses import clean_url, page_key
-from portal.core.problems import LaterError, ProblemError
-from portal.jobs.steps import Commit, Work
+from portal.core.codes import Note
+from portal.core.problems import Message, ProblemError, RetryLaterError
+from portal.jobs.work import Commit, Work
 from portal.store.models import Page, Record
 from portal.store.snapshots import raw_of
 
@@ -31,16 +30,14 @@ def collect_url(work: Work) -> Commit | None:
     except ProblemError as problem:
         if stored:
             mark_checked(stored, problem)
-        Record.objects.filter(pk=options.get("record"), pages=None).update(problem=problem.stored)
+        Record.objects.filter(pk=options.get("record"), pages=None).update(problem=problem.message)
         raise
     loaded.key = stored.key if stored else loaded.key
 
     def commit() -> None:
         record = Record.objects.filter(pk=options.get("record")).first()
         if record and not _is_same_edition(loaded, options.get("year")):
-            task.note = ProblemError(
-                gettext_noop("The page is about another year, so the list's values are kept.")
-            ).stored
+            task.note = Message.of(Note.OTHER_YEAR)
             task.record = record
             return
         page = store(work.theme, loaded, record=record, chosen=pasted or bool(options.get("listed")), pasted=pasted)
@@ -79,7 +76,7 @@ def check_again(work: Work) -> Commit | None:
             return lambda: mark_checked(page, None)
         loaded = loading.from_web(work.theme, page.source, reply, work.parsers, raw_of(page).sheets)
     except ProblemError as problem:
-        if not isinstance(problem, LaterError):
+        if not isinstance(problem, RetryLaterError):
             mark_checked(page, problem)
         raise
     loaded.key = page.key
@@ -102,4 +99,4 @@ def _storing(work: Work, loaded: LoadedPage) -> Commit:
 
 
 def _is_same_edition(loaded: LoadedPage, year: int | None) -> bool:
-    return not year or loaded.survey.findings.year in (None, year)
+    return not year or loaded.parsed.findings.year in (None, year)

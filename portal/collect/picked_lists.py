@@ -1,16 +1,30 @@
-"""Picking in a parsed page. It runs in worker processes too, so nothing here touches Django."""
+"""Picking in a parsed page. It runs in worker processes too, so nothing here touches the database."""
 
 from typing import Any, NamedTuple
 
-from extraction.learn.wrapper import Wrapper, like_by_paper, node_with_text
+from extraction.learn.wrapper import Wrapper, like_by_paper, node_with_text, rows_of
 from extraction.page.document import Document, Node
 from extraction.page.markup import join_url
+from portal.core.addresses import key_of_link
+from portal.core.codes import Problem
+from portal.core.problems import ProblemError
 from portal.store.reader import RawPage
+
+Clicks = tuple[list[int], list[int]]
+"""One column's wanted and unwanted element ids."""
 
 
 class Item(NamedTuple):
     text: str
     href: str | None
+
+
+class Pick(NamedTuple):
+    columns: list[list[int]]
+    """Each column's element ids."""
+    rows: list[list[list[Item]]]
+    patterns: list[dict[str, Any]]
+    """What finds each column again in a later copy of the page."""
 
 
 def item_of(document: Document, node: Node) -> Item:
@@ -44,3 +58,33 @@ def items_of_pattern(raw: RawPage, pattern: dict[str, Any]) -> list[Item]:
         [node for path in pattern[name] if (node := wrapper.find_saved(path))] for name in ("wanted", "unwanted")
     )
     return [item_of(document, node) for node in wrapper.pick(wanted, unwanted)]
+
+
+def web_links(items: list[Item]) -> list[str]:
+    hrefs = (
+        item.href
+        for item in items
+        if item.href and item.href.startswith(("http://", "https://")) and "//upload.invalid/" not in item.href
+    )
+    return list({key: href for href in hrefs if (key := key_of_link(href))}.values())
+
+
+def picked_links(raw: RawPage, pattern: dict[str, Any]) -> list[str]:
+    if not (links := web_links(items_of_pattern(raw, pattern))):
+        raise ProblemError(Problem.LIST_GONE)
+    return links
+
+
+def pick_columns(raw: RawPage, picks: list[Clicks]) -> Pick:
+    document = raw.document()
+    wrapper, nodes = Wrapper(document), {node.id: node for node in document.nodes}
+    clicks = [[[nodes[number] for number in ids if number in nodes] for ids in column] for column in picks]
+    columns = [wrapper.pick(wanted, unwanted) for wanted, unwanted in clicks]
+    return Pick(
+        columns=[[node.id for node in column] for column in columns],
+        rows=[[[item_of(document, node) for node in cell] for cell in row] for row in rows_of(columns)],
+        patterns=[
+            {"wanted": list(map(wrapper.save, wanted)), "unwanted": list(map(wrapper.save, unwanted))}
+            for wanted, unwanted in clicks
+        ],
+    )

@@ -8,18 +8,18 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.utils.translation import gettext_noop
 
 from attrdict.models import Theme, lines
 from extraction.labels.dictionary import Role
 from extraction.page.words import has_japanese
 from extraction.values.texts import shared_words, term_index, vector_from_bytes
-from portal.collect.anchors import key_of_link
-from portal.core.problems import ProblemError
+from portal.core.addresses import key_of_link
+from portal.core.codes import Note, Problem
+from portal.core.problems import Message, ProblemError
 from portal.fetch.fetcher import StatusError, fetch
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
-from portal.jobs.steps import Commit, Work
+from portal.jobs.work import Commit, Work
 from portal.store import rules
 from portal.store.models import Record
 
@@ -35,9 +35,9 @@ def start_search(theme: Theme, queries: list[str], most: int, *, owner: User | N
     """The first round takes the queries as they are; the second adds the words of the dictionary that it taught."""
     queries = queries or list(lines(theme.keywords))
     if not queries:
-        raise ProblemError(gettext_noop("Give some words to search for; this theme has no keywords yet."))
+        raise ProblemError(Problem.NO_KEYWORDS)
     if not 1 <= most <= MAX_RESULTS:
-        raise ProblemError(gettext_noop("The number of results must be from 1 to %(limit)s."), limit=MAX_RESULTS)
+        raise ProblemError(Problem.BAD_RESULT_COUNT, limit=MAX_RESULTS)
     first = Task(
         step="search",
         source=" | ".join(queries),
@@ -82,7 +82,7 @@ def search_step(work: Work) -> Commit | None:
         raise problem
 
     def commit() -> None:
-        task.note = (problem or ProblemError(gettext_noop("New addresses found: %(count)s."), count=len(found))).stored
+        task.note = problem.message if problem else Message.of(Note.NEW_ADDRESSES, count=len(found))
         work.add(*(Task(step="url", source=url, options={"follow": options.get("follow", True)}) for url in found))
 
     return commit
@@ -124,47 +124,30 @@ def _from_searxng(query: str, number: int) -> list[str]:
         urls = [result["url"] for result in answer["results"] if isinstance(result.get("url"), str)]
     except StatusError as error:
         if error.status == 403:
-            raise ProblemError(
-                gettext_noop("The SearXNG server refuses JSON. Add json to search.formats in its settings.yml.")
-            ) from None
+            raise ProblemError(Problem.SEARXNG_REFUSES_JSON) from None
         raise
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise ProblemError(
-            gettext_noop("MYPORTAL_SEARXNG_URL does not answer as a SearXNG server does. Check the address.")
-        ) from None
+        raise ProblemError(Problem.NOT_SEARXNG) from None
     if not urls and number == 1 and (failed := answer.get("unresponsive_engines")):
-        raise ProblemError(
-            gettext_noop("The search engines behind SearXNG did not answer (%(cause)s). Try again later."), cause=failed
-        )
+        raise ProblemError(Problem.SEARXNG_ENGINES_DOWN, cause=failed)
     return urls
 
 
 def _from_ddgs(query: str, number: int) -> list[str]:
-    from ddgs import DDGS
-    from ddgs.exceptions import DDGSException
+    from ddgs import DDGS  # noqa: PLC0415 (slow to load)
+    from ddgs.exceptions import DDGSException  # noqa: PLC0415
 
     # ddgs makes its own connections, past our guard.
     if "public" not in settings.FETCH_HOSTS:
-        raise ProblemError(
-            gettext_noop(
-                "Searching needs “public” in MYPORTAL_FETCH_HOSTS, or a SearXNG server in MYPORTAL_SEARXNG_URL."
-            )
-        )
+        raise ProblemError(Problem.SEARCH_NOT_ALLOWED)
     try:
         region = "jp-jp" if has_japanese(query) else "us-en"
         results = DDGS(timeout=10).text(query, region=region, page=number, max_results=None, backend=DDGS_ENGINES)
     except DDGSException as error:
         # It reports an engine's refusal and an empty page alike.
         if "No results" not in str(error):
-            raise ProblemError(
-                gettext_noop("The search engines could not be reached (%(cause)s). Try again later."), cause=error
-            ) from None
+            raise ProblemError(Problem.SEARCH_UNREACHABLE, cause=error) from None
         if number == 1:
-            raise ProblemError(
-                gettext_noop(
-                    "The search gave nothing: either nothing matches, "
-                    "or the engines are limiting us. Try other words, or later."
-                )
-            ) from None
+            raise ProblemError(Problem.SEARCH_EMPTY) from None
         return []
     return [result["href"] for result in results if result.get("href")]

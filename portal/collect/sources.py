@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from django.core.files.uploadedfile import UploadedFile
-from django.utils.translation import gettext_noop
 
 from portal.collect.files import SourceFile, files_under
 from portal.collect.imports import LIST_SUFFIXES
 from portal.collect.loading import read_file
 from portal.core.addresses import clean_url, looks_like_url, page_key
+from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.core.text import one_line
 from portal.fetch.fetcher import MAX_BYTES, too_large
 from portal.fetch.stylesheets import css_text
 from portal.jobs.models import Task
-from portal.jobs.queue import LOCAL_STEP, failed_task
+from portal.jobs.queue import failed_task
 
 
 def url_tasks(addresses: Iterable[str], *, step: str = "url") -> Iterator[Task]:
@@ -42,16 +42,19 @@ def argument_tasks(arguments: list[str], *, as_lists: bool = False, fetch: bool 
     for argument in (argument for argument, address in is_address.items() if not address):
         path = Path(argument).expanduser()
         if not _exists(argument):
-            yield failed_task(
-                argument, ProblemError(gettext_noop("There is no such file or folder, and it is not a web address."))
-            )
+            yield failed_task(argument, ProblemError(Problem.NO_SUCH_FILE))
         elif as_lists or (path.is_file() and path.suffix.lower() in LIST_SUFFIXES):
-            yield from _list_tasks(path, fetch) or [
-                failed_task(argument, ProblemError(gettext_noop("The folder holds no lists.")))
-            ]
+            yield from _list_tasks(path, fetch) or [failed_task(argument, ProblemError(Problem.NO_LISTS_IN_FOLDER))]
         else:
             tasks = [_file_task(file) for file in files_under(path)]
-            yield from tasks or [failed_task(argument, ProblemError(gettext_noop("The folder holds no HTML files.")))]
+            yield from tasks or [failed_task(argument, ProblemError(Problem.NO_PAGES_IN_FOLDER))]
+
+
+def toolbar_tasks(addresses: list[str], files: list[UploadedFile]) -> list[Task]:
+    """One address with one saved page says where that page was saved from."""
+    is_saved_page = len(addresses) == 1 and sum(not (file.name or "").lower().endswith(".css") for file in files) == 1
+    tasks = list(upload_tasks(files, addresses[0] if is_saved_page else ""))
+    return tasks if is_saved_page and tasks and tasks[-1].step == "upload" else [*tasks, *url_tasks(addresses)]
 
 
 def upload_tasks(files: list[UploadedFile], url: str) -> Iterator[Task]:
@@ -74,9 +77,9 @@ def _file_task(file: SourceFile) -> Task:
     if file.path != file.path.encode(errors="replace").decode():
         return failed_task(
             file.path.encode(errors="replace").decode(),
-            ProblemError(gettext_noop("The file's name is not valid Unicode. Rename it.")),
+            ProblemError(Problem.BAD_FILE_NAME),
         )
-    return Task(step=LOCAL_STEP, source=file.path, options={"file": file})
+    return Task(step="file", source=file.path, options={"file": file})
 
 
 def _list_tasks(path: Path, fetch: bool) -> list[Task]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from django.db import transaction
+from extraction.fields.findings import Findings
 
 from attrdict import building
 from attrdict.models import Theme
@@ -13,9 +14,10 @@ from portal.collect.geocoding import geocode_missing
 from portal.collect.storing import apply_findings
 from portal.core.problems import ProblemError
 from portal.jobs.parsers import Parsers
-from portal.jobs.steps import Work
+from portal.jobs.queue import request_update
+from portal.jobs.work import Work
 from portal.store import reader, rules
-from portal.store.models import Candidate, Knowledge, Page, Record, Tally
+from portal.store.models import Candidate, Page, Record, ThemeCounter, ThemeRules
 from portal.store.resolving import resolve_fields
 from portal.store.signals import theme_updated
 from portal.store.snapshots import raw_of
@@ -27,13 +29,18 @@ LEARN_FROM_PAGES = 20_000
 _BATCH = 200
 
 
+def publish_edited_dictionary(theme: Theme, **_: object) -> None:
+    if rules.publish_dictionary(theme):
+        request_update(theme)
+
+
 def update_step(work: Work) -> None:
     theme = work.theme
     if work.task.options.get("rebuild") or _rebuild_is_due(theme):
         rebuild(theme)
     read_stale(theme, work.parsers, work.report)
     geocode_missing(theme)
-    for record in theme.records.filter(unsettled=True):
+    for record in theme.records.filter(stale=True):
         resolve_fields(record)
     theme_updated.send(Theme, theme=theme)
 
@@ -46,7 +53,7 @@ def rebuild(theme: Theme) -> None:
     rules.published(theme)
     pages = _page_count(theme)
     building.rebuild(theme, _sightings(theme))
-    Knowledge.objects.filter(theme=theme).update(learned_from=pages, anchors=anchors.learn_anchors(theme))
+    ThemeRules.objects.filter(theme=theme).update(learned_from=pages, anchors=anchors.learn_anchors(theme))
 
 
 def read_stale(theme: Theme, parsers: Parsers, report: Callable[[float], None]) -> None:
@@ -61,19 +68,12 @@ def read_stale(theme: Theme, parsers: Parsers, report: Callable[[float], None]) 
         done += len(pages)
 
 
-def read_stale_now(record: Record) -> None:
-    """For the page that someone is looking at. It was read within the time limit once, so no process is spent."""
-    for page in record.pages.filter(stale=True).select_related("snapshot"):
-        known = rules.published(record.theme)
-        _store_findings(record.theme, page, reader.read(raw_of(page), known.packed, record.site), known)
-
-
 @transaction.atomic
-def _store_findings(theme: Theme, page: Page, findings: reader.Findings | ProblemError, known: rules.Rules) -> None:
+def _store_findings(theme: Theme, page: Page, findings: Findings | ProblemError, known: rules.Rules) -> None:
     rules.lock(theme)
     current = Page.objects.filter(pk=page.pk, snapshot=page.snapshot_id, stale=True)
     if isinstance(findings, ProblemError):
-        current.update(stale=False, problem=findings.stored)
+        current.update(stale=False, problem=findings.message)
         return
     apply_findings(page, findings, is_stale=known.version != rules.published(theme).version)
     if current.update(name=page.name, year=page.year, found=page.found, stale=page.stale):
@@ -83,12 +83,12 @@ def _store_findings(theme: Theme, page: Page, findings: reader.Findings | Proble
 
 
 def _page_count(theme: Theme) -> int:
-    return Tally.objects.filter(theme=theme).values_list("pages", flat=True).first() or 0
+    return ThemeCounter.objects.filter(theme=theme).values_list("pages", flat=True).first() or 0
 
 
 def _rebuild_is_due(theme: Theme) -> bool:
     pages = _page_count(theme)
-    learned_from = Knowledge.objects.filter(theme=theme).values_list("learned_from", flat=True).first() or 0
+    learned_from = ThemeRules.objects.filter(theme=theme).values_list("learned_from", flat=True).first() or 0
     return pages != learned_from and (pages <= SMALL_THEME or pages >= GROWTH_TO_RELEARN * learned_from)
 
 

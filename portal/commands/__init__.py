@@ -1,1 +1,1 @@
-"""One module a command: `configure` adds its options and `run` returns its exit status."""
+"""The command line: Django management commands, and what they share."""

@@ -13,7 +13,6 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from attrdict.models import DEFAULT_THEME
 from portal.collect.imports import LIST_SUFFIXES
-from portal.core.problems import wording
 from portal.core.text import one_line
 from portal.jobs import queue
 from portal.jobs.models import Job, Task
@@ -69,7 +68,20 @@ def run_with_progress(job: Job, *, parsers: Parsers | None = None) -> dict[str, 
             queue.cancel(job)
             raise
     for source, step, problem in job.tasks.filter(state=Task.State.FAILED).values_list("source", "step", "problem"):
-        say(f"{source or step}: {wording(problem)}")
+        say(f"{source or step}: {problem}")
     for source, note in job.tasks.exclude(note=None).values_list("source", "note"):
-        say(f"{source}: {wording(note)}".removeprefix(": "))
+        say(f"{source}: {note}".removeprefix(": "))
     return queue.counts(job)
+
+
+def report(job: Job, parsers: Parsers | None = None) -> int:
+    """Runs the job, prints a line for each record that it touched, and gives the exit status."""
+    counts = run_with_progress(job, parsers=parsers)
+    touched = (
+        job.theme.records.filter(pk__in=job.tasks.values("record")).only("source", "name", "status").order_by("pk")
+    )
+    for record in touched.iterator():
+        emit({"source": record.source, "name": record.name, "view": record.get_absolute_url(), "status": record.status})
+    say(f"Records: {touched.count()}. Failures: {counts['failed']}.")
+    is_up_to_date = job.tasks.filter(stage=queue.LAST_STAGE, state=Task.State.DONE).exists()
+    return 0 if is_up_to_date and (touched.exists() or not counts["failed"]) else 1

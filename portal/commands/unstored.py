@@ -8,11 +8,10 @@ from portal.collect.files import SourceFile
 from portal.collect.sources import argument_tasks
 from portal.commands.console import say
 from portal.core.addresses import site_of
-from portal.core.problems import ProblemError, wording
+from portal.core.problems import ProblemError
 from portal.jobs.models import Task
 from portal.jobs.parsers import Parsers
-from portal.jobs.queue import LOCAL_STEP
-from portal.jobs.steps import NotYetError
+from portal.jobs.work import NotYetError
 from portal.store.reader import RawPage
 
 
@@ -20,14 +19,14 @@ def raw_pages(sources: list[str], parsers: Parsers) -> Iterator[tuple[str, str, 
     """Each page's source, site and bytes. A bad source is reported, and the rest go on."""
     for task in argument_tasks(sources):
         try:
-            if task.step == LOCAL_STEP:
+            if task.step == "file":
                 file = SourceFile(*task.options["file"])
                 yield file.path, file.site, loading.raw_from_file(file, parsers)
             elif task.step == "url":
                 raw = _fetched(task, parsers)
                 yield task.source, site_of(raw.url), raw
             else:
-                say(f"{task.source}: {wording(task.problem) or 'This is a list, not a page. Use myportal import.'}")
+                say(f"{task.source}: {task.problem or 'This is a list, not a page. Use myportal import.'}")
         except ProblemError as problem:
             say(f"{task.source}: {problem}")
 

@@ -14,7 +14,7 @@ from filelock import FileLock
 from portal.jobs.queue import request_update
 from portal.store import reader
 from portal.store.backups import back_up_before
-from portal.store.models import Knowledge
+from portal.store.models import ThemeRules
 
 _POSTGRESQL_LOCK = 0x6D79706F
 
@@ -49,11 +49,11 @@ def _migrate() -> None:
 
 
 def _read_again_if_reader_changed() -> None:
-    for knowledge in Knowledge.objects.exclude(reader_version=reader.VERSION).select_related("theme").only("theme"):
+    for stored in ThemeRules.objects.exclude(reader_version=reader.VERSION).select_related("theme").only("theme"):
         with transaction.atomic():
-            knowledge.theme.pages.update(stale=True)
-            Knowledge.objects.filter(pk=knowledge.pk).update(reader_version=reader.VERSION)
-            request_update(knowledge.theme)
+            stored.theme.pages.update(stale=True)
+            ThemeRules.objects.filter(pk=stored.pk).update(reader_version=reader.VERSION)
+            request_update(stored.theme)
 
 
 @contextmanager

@@ -4,11 +4,13 @@ import hashlib
 import posixpath
 import re
 import unicodedata
+from contextlib import suppress
+from ipaddress import ip_address
 from urllib.parse import parse_qsl, quote, unquote_to_bytes, urlencode, urlsplit, urlunsplit
 
 import idna
-from django.utils.translation import gettext_noop
 
+from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 
 MAX_LENGTH = 2000
@@ -33,23 +35,16 @@ def clean_url(pasted: str) -> str:
     try:
         url = urlsplit(text)
         if url.scheme not in _PORTS:
-            raise ProblemError(gettext_noop("Only http and https addresses can be collected. For a file, upload it."))
+            raise ProblemError(Problem.BAD_SCHEME)
         if len(text) > MAX_LENGTH:
-            raise ProblemError(gettext_noop("The address is longer than 2,000 characters, which is the limit."))
+            raise ProblemError(Problem.ADDRESS_TOO_LONG)
         if url.username or url.password:
-            raise ProblemError(
-                gettext_noop(
-                    "An address with a user name or password is not collected. "
-                    "Save the page in your browser and upload it."
-                )
-            )
+            raise ProblemError(Problem.ADDRESS_HAS_PASSWORD)
         host = _ascii_host(url.hostname or "")
         port = f":{url.port}" if url.port not in (None, _PORTS[url.scheme]) else ""
         return urlunsplit((url.scheme, host + port, _escaped(url.path) or "/", _escaped(url.query), ""))
     except ValueError:
-        raise ProblemError(
-            gettext_noop("This is not a web address. Copy it from your browser's address bar.")
-        ) from None
+        raise ProblemError(Problem.NOT_AN_ADDRESS) from None
 
 
 def has_scheme(pasted: str) -> bool:
@@ -120,3 +115,16 @@ def _ascii_host(host: str) -> str:
 
 def _escaped(part: str) -> str:
     return quote(part, safe="%/:@!$&'()*+,;=?~[]")
+
+
+def key_of_link(url: str) -> str | None:
+    """None for an address that cannot be requested."""
+    with suppress(ProblemError):
+        return page_key(url.partition("#")[0])
+    return None
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"

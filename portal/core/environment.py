@@ -12,6 +12,8 @@ import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
+DEFAULT_PORT = 8642
+
 
 def setting(name: str, default: str = "") -> str:
     return os.environ.get(f"MYPORTAL_{name}", "").strip() or default

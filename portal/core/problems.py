@@ -1,31 +1,46 @@
-"""Failures that a user is told about. They are stored untranslated, and worded in each reader's language."""
+"""Failures and notes. They are stored as codes, and worded in each reader's language."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 from django.utils.translation import gettext
 
+from portal.core.codes import Note, Problem
 
-class ProblemError(Exception):
-    """A cause and what to do about it. `template` is marked with gettext_noop."""
+_BY_NAME: dict[str, Problem | Note] = {**Problem.__members__, **Note.__members__}
 
-    def __init__(self, template: str, **details: object) -> None:
-        super().__init__(template)
-        self.stored: dict[str, Any] = {
-            "template": template,
-            "details": {name: str(value).replace("\0", "")[:300] for name, value in details.items()},
-        }
+
+@dataclass(frozen=True)
+class Message:
+    code: Problem | Note
+    details: dict[str, str]
+
+    @classmethod
+    def of(cls, code: Problem | Note, **details: object) -> Self:
+        # PostgreSQL cannot store NUL.
+        return cls(code, {name: str(value).replace("\0", "")[:300] for name, value in details.items()})
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(_BY_NAME[data["code"]], data["details"])
+
+    def to_json(self) -> dict[str, Any]:
+        return {"code": self.code.name, "details": self.details}
 
     def __str__(self) -> str:
-        return wording(self.stored)
+        return gettext(self.code.value) % self.details
 
 
-class LaterError(ProblemError):
-    """Worth another try after a wait."""
+class ProblemError(Exception):
+    def __init__(self, code: Problem, **details: object) -> None:
+        super().__init__(code)
+        self.code, self.message = code, Message.of(code, **details)
 
-    def __init__(self, template: str, *, seconds: float, **details: object) -> None:
-        super().__init__(template, seconds=round(seconds), **details)
+    def __str__(self) -> str:
+        return str(self.message)
+
+
+class RetryLaterError(ProblemError):
+    def __init__(self, code: Problem, *, seconds: float, **details: object) -> None:
+        super().__init__(code, seconds=round(seconds), **details)
         self.seconds = seconds
-
-
-def wording(stored: dict[str, Any] | None) -> str:
-    return gettext(stored["template"]) % stored["details"] if stored else ""

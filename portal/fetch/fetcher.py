@@ -1,4 +1,4 @@
-"""The one place that makes HTTP requests. It turns every failure into a sentence."""
+"""The one place that makes HTTP requests. It turns every failure into a problem with a cause."""
 
 import http.client
 import socket
@@ -16,12 +16,12 @@ from urllib.parse import quote, urlsplit
 
 import certifi
 import urllib3
-from django.utils.translation import gettext_noop
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
 from extraction.page.markup import is_encoding, join_url
 from portal.core import clock
 from portal.core.addresses import clean_url
+from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.fetch.guard import allowed_addresses
 
@@ -40,7 +40,7 @@ class UnreachableError(ProblemError):
 
 class StatusError(ProblemError):
     def __init__(self, status: int, retry_after: float | None = None) -> None:
-        super().__init__(_status_sentence(status), status=status, seconds=round(retry_after or 0))
+        super().__init__(_status_problem(status), status=status, seconds=round(retry_after or 0))
         self.status, self.retry_after = status, retry_after
 
 
@@ -75,15 +75,11 @@ def fetch(
         # Servers send raw UTF-8 here, which http.client has read as Latin-1.
         url = clean_url(join_url(url, quote(location.encode("latin-1"), safe="%/:?#[]@!$&'()*+,;=")))
         before_redirect(url)
-    raise ProblemError(
-        gettext_noop("The address redirects in a loop. Open it in your browser, save the page and upload it.")
-    )
+    raise ProblemError(Problem.REDIRECT_LOOP)
 
 
 def too_large() -> ProblemError:
-    return ProblemError(
-        gettext_noop("It is larger than %(limit)s MB, which is the limit."), limit=MAX_BYTES // 1_000_000
-    )
+    return ProblemError(Problem.TOO_LARGE, limit=MAX_BYTES // 1_000_000)
 
 
 class _Exchange:
@@ -117,23 +113,20 @@ class _Exchange:
             self._handle.close()
         if time.monotonic() >= self.deadline:
             raise ProblemError(
-                gettext_noop("%(host)s did not finish answering in %(seconds)s seconds. Try again later."),
+                Problem.FETCH_TIMEOUT,
                 host=self.host,
                 seconds=round(self.seconds),
             ) from None
         if isinstance(error, ssl.SSLCertVerificationError):
             raise UnreachableError(
-                gettext_noop(
-                    "The certificate of %(host)s cannot be trusted (%(cause)s). "
-                    "Save the page in your browser and upload it."
-                ),
+                Problem.BAD_CERTIFICATE,
                 host=self.host,
                 cause=error.verify_message,
             ) from None
         if isinstance(error, OSError | urllib3.exceptions.HTTPError | http.client.HTTPException):
             cause = getattr(error, "strerror", None) or type(error).__name__
             raise UnreachableError(
-                gettext_noop("The connection to %(host)s failed (%(cause)s). Check the address, or try again later."),
+                Problem.CONNECTION_FAILED,
                 host=self.host,
                 cause=cause,
             ) from None
@@ -219,15 +212,11 @@ def _retry_after(response: urllib3.BaseHTTPResponse) -> float | None:
     return min(max(seconds, 1), 7 * 24 * 3600)
 
 
-def _status_sentence(status: int) -> str:
+def _status_problem(status: int) -> Problem:
     if status in (404, 410):
-        return gettext_noop(
-            "The server has no such page (HTTP %(status)s). Check the address; the page may have moved."
-        )
+        return Problem.HTTP_NOT_FOUND
     if status in (401, 403, 406, 451):
-        return gettext_noop(
-            "The site blocks us or wants a sign-in (HTTP %(status)s). Save the page in your browser and upload it."
-        )
+        return Problem.HTTP_FORBIDDEN
     if status == 429:
-        return gettext_noop("The site asks us to slow down (HTTP 429). Retry in %(seconds)s seconds.")
-    return gettext_noop("The server answered with an error (HTTP %(status)s). Try again later.")
+        return Problem.HTTP_TOO_FAST
+    return Problem.HTTP_ERROR

@@ -4,8 +4,8 @@ import socket
 from ipaddress import IPv6Address, ip_address, ip_network
 
 from django.conf import settings
-from django.utils.translation import gettext_noop
 
+from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 
 # These lead into IPv4 or are not routed, and some Python versions call them global.
@@ -27,7 +27,7 @@ def allowed_addresses(host: str, port: int, *, trusted: bool = False) -> list[st
     is_listed = trusted or host.lower() in (name.strip("[]") for name in settings.FETCH_HOSTS if name != "public")
     if not is_listed and "public" not in settings.FETCH_HOSTS:
         raise ProblemError(
-            gettext_noop("%(host)s is not among the hosts that may be fetched. Add it to MYPORTAL_FETCH_HOSTS."),
+            Problem.HOST_NOT_ALLOWED,
             host=host,
         )
     try:
@@ -36,12 +36,12 @@ def allowed_addresses(host: str, port: int, *, trusted: bool = False) -> list[st
         )
     except (socket.gaierror, UnicodeError):
         raise ProblemError(
-            gettext_noop("No server is called %(host)s. Check the spelling, and that this machine is online."),
+            Problem.UNKNOWN_HOST,
             host=host,
         ) from None
     if not is_listed and not all(map(is_public, addresses)):
         raise ProblemError(
-            gettext_noop("%(host)s is a private or local address. To allow it, add it to MYPORTAL_FETCH_HOSTS."),
+            Problem.PRIVATE_HOST,
             host=host,
         )
     return addresses

@@ -6,15 +6,15 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from django.db import transaction
-from django.utils.translation import gettext_noop
 from protego import Protego
 
 from portal.core import clock
 from portal.core.addresses import origin_of
-from portal.core.problems import LaterError, ProblemError
+from portal.core.codes import Problem
+from portal.core.problems import ProblemError, RetryLaterError
 from portal.fetch.fetcher import PRODUCT, Reply, StatusError, fetch
 from portal.jobs.models import Host
-from portal.jobs.steps import NotYetError
+from portal.jobs.work import NotYetError
 
 SECONDS_BETWEEN = 1.0
 MAX_CRAWL_DELAY = 60
@@ -28,12 +28,7 @@ def fetch_politely(url: str, *, pasted: bool, headers: dict[str, str] | None = N
 
     def obey(address: str) -> None:
         if not pasted and not _robots(address).can_fetch(address, PRODUCT):
-            raise ProblemError(
-                gettext_noop(
-                    "The site's robots.txt asks robots not to fetch this page. "
-                    "Paste its address to collect it yourself."
-                )
-            )
+            raise ProblemError(Problem.ROBOTS_FORBID)
 
     _refuse_while_told_to_wait(url)
     obey(url)
@@ -47,7 +42,7 @@ def fetch_politely(url: str, *, pasted: bool, headers: dict[str, str] | None = N
         Host.objects.filter(pk=origin_of(url)).update(barred_until=clock.now() + timedelta(seconds=error.retry_after))
         if error.retry_after > LONGEST_WAIT:
             raise
-        raise LaterError(error.stored["template"], seconds=error.retry_after, status=error.status) from None
+        raise RetryLaterError(error.code, seconds=error.retry_after, status=error.status) from None
 
 
 def _host(url: str) -> Host:

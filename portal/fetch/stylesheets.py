@@ -8,10 +8,9 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
-from django.utils.translation import gettext_noop
-
 from extraction.page.markup import decode
 from extraction.page.stylesheets import imported_urls
+from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.fetch.fetcher import MAX_BYTES, StatusError, fetch
 from portal.jobs.parsers import Parsers
@@ -34,9 +33,7 @@ def with_sheets(raw: RawPage, load: Loader, parsers: Parsers) -> RawPage:
     sheets: dict[str, str] = {}
     for count, url in enumerate(waiting):
         if count == MAX_SHEETS or sum(map(len, sheets.values())) > MAX_TOTAL_CHARACTERS:
-            raise ProblemError(
-                gettext_noop("The page has more than 150 stylesheets or 20 MB of them, which is the limit.")
-            )
+            raise ProblemError(Problem.TOO_MANY_STYLESHEETS)
         if css := load(url):
             sheets[url] = css
             waiting += [imported for imported in dict.fromkeys(imported_urls(css, url)) if imported not in waiting]
@@ -49,9 +46,7 @@ def from_web(kept: dict[str, str]) -> Loader:
 
     def load(url: str) -> str | None:
         if time.monotonic() > deadline:
-            raise ProblemError(
-                gettext_noop("The page's stylesheets took more than a minute to fetch. Try again later.")
-            )
+            raise ProblemError(Problem.STYLESHEETS_TIMEOUT)
         try:
             return _fetched(url, int(time.monotonic() // _CACHE_SECONDS))
         except ProblemError:

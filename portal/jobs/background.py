@@ -14,7 +14,7 @@ from huey.api import TaskWrapper
 from huey.consumer import Consumer
 
 from portal.core import clock, environment
-from portal.jobs import queue
+from portal.jobs import queue, registry
 from portal.jobs.models import Job
 from portal.jobs.parsers import Parsers
 from portal.jobs.runner import Runner
@@ -51,12 +51,9 @@ def wake_workers_on_new_work() -> None:
 
 def keep_schedule() -> None:
     """Safe to run on many hosts at once: each piece of work is claimed in the database before it is queued."""
-    from portal.alerts.mail import send_pending
-    from portal.collect.freshness import queue_due_checks
-
     queue.fail_orphans()
-    queue_due_checks()
-    send_pending()
+    for chore in registry.chores:
+        chore()
     Job.objects.filter(finished_at__lt=clock.now() - KEEP_JOBS).delete()
 
 

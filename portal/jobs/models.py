@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from attrdict.models import Theme
 from portal.core import clock
+from portal.store.columns import MessageField
 from portal.store.models import Record
 
 
@@ -57,8 +58,8 @@ class Task(models.Model):
     holder = models.CharField(max_length=32, blank=True)
     attempts = models.IntegerField(default=0)
     progress = models.FloatField(default=0)
-    problem = models.JSONField(null=True)
-    note = models.JSONField(null=True)
+    problem = MessageField(null=True)
+    note = MessageField(null=True)
     record = models.ForeignKey(Record, models.SET_NULL, null=True, related_name="+")
 
     class Meta:

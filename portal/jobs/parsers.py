@@ -5,13 +5,14 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from functools import cache
 from itertools import islice
 from typing import Any, Self, TypeVar
 
-from django.utils.translation import gettext_noop
 from pebble import ProcessExpired, ProcessPool
 
 from extraction.page.markup import MAX_DEPTH, MAX_ELEMENTS, TooDeepError, TooManyElementsError
+from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.store import reader
 
@@ -62,25 +63,23 @@ class Parsers:
             return self._pool.schedule(function, list(arguments), timeout=SECONDS_A_PAGE)
 
 
+@cache
+def shared_parsers() -> Parsers:
+    """For requests, so that a foreign page is never parsed in the server's own process. They end with it."""
+    return Parsers(2)
+
+
 def _result(future: Future[Result]) -> Result:
     try:
         return future.result()
     except TooDeepError:
-        raise ProblemError(
-            gettext_noop("The page nests its elements more than %(limit)s deep, which is the limit."), limit=MAX_DEPTH
-        ) from None
+        raise ProblemError(Problem.TOO_DEEP, limit=MAX_DEPTH) from None
     except TooManyElementsError:
-        raise ProblemError(
-            gettext_noop("The page has more than %(limit)s elements, which is the limit."), limit=f"{MAX_ELEMENTS:,}"
-        ) from None
+        raise ProblemError(Problem.TOO_MANY_ELEMENTS, limit=f"{MAX_ELEMENTS:,}") from None
     except TimeoutError:
         raise ProblemError(
-            gettext_noop("Reading the page took more than %(seconds)s seconds, which is the limit."),
+            Problem.READ_TIMEOUT,
             seconds=SECONDS_A_PAGE,
         ) from None
     except (ProcessExpired, MemoryError):
-        raise ProblemError(
-            gettext_noop(
-                "The process that was reading this page died. Retry it; if that fails too, the page cannot be read."
-            )
-        ) from None
+        raise ProblemError(Problem.READER_DIED) from None

@@ -8,21 +8,19 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Count, F, QuerySet
-from django.utils.translation import gettext_noop
 
 from attrdict.models import Theme
 from portal.core import clock
+from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.jobs.models import Job, Task
+from portal.jobs.registry import closing_steps, local_steps
 from portal.jobs.signals import work_added
 
 LEASE = timedelta(seconds=20)
 MAX_ATTEMPTS = 5
 OPEN_STATES = (Task.State.WAITING, Task.State.RUNNING)
-# Only the command that was given a file may read it: a server never reads its own disk for a task.
-LOCAL_STEP = "file"
-UPDATE_STEP = "update"
-# Pages come first. Then the dictionary is brought up to date, and then watchers are told.
+# The stage of the closing steps, which wait for all others.
 LAST_STAGE = 1000
 
 logger = logging.getLogger(__name__)
@@ -32,7 +30,7 @@ logger = logging.getLogger(__name__)
 def start_job(theme: Theme, kind: Job.Kind, tasks: Iterable[Task], *, owner: User | None = None, **update: Any) -> Job:
     """`update` holds options for the closing step, which every job has."""
     job = Job.objects.create(theme=theme, kind=kind, owner=owner)
-    add_tasks(job, [*tasks, Task(step=UPDATE_STEP, stage=LAST_STAGE, options=update)])
+    add_tasks(job, [*tasks, *(Task(step=name, stage=LAST_STAGE, options=update) for name in closing_steps())])
     return job
 
 
@@ -46,6 +44,7 @@ def add_tasks(job: Job, tasks: Iterable[Task]) -> None:
 
 
 def request_update(theme: Theme, **options: Any) -> Job:
+    """A job of closing steps alone. One that is still waiting serves again."""
     waiting = Task.objects.filter(
         job__theme=theme, job__kind=Job.Kind.UPDATE, job__finished_at=None, state=Task.State.WAITING
     )
@@ -54,7 +53,7 @@ def request_update(theme: Theme, **options: Any) -> Job:
 
 
 def failed_task(source: str, problem: ProblemError) -> Task:
-    return Task(step="", source=source.replace("\0", "")[:2000], state=Task.State.FAILED, problem=problem.stored)
+    return Task(step="", source=source.replace("\0", "")[:2000], state=Task.State.FAILED, problem=problem.message)
 
 
 def claim(holder: str, most: int, only: Job | None) -> list[Task]:
@@ -80,7 +79,7 @@ def _claim_from(job: Job, holder: str, most: int, *, with_local: bool) -> list[T
     # A running task is due when its lease has run out: its worker died.
     for state in reversed(OPEN_STATES):
         due = job.tasks.filter(state=state, stage=stage, due_at__lte=clock.now()).order_by("due_at", "pk")
-        due = due if with_local else due.exclude(step=LOCAL_STEP)
+        due = due if with_local else due.exclude(step__in=local_steps())
         if len(tasks) < most and (ids := list(due.values_list("pk", flat=True)[: most - len(tasks)])):
             tasks += _take(job.tasks.filter(pk__in=ids, state=state, due_at__lte=clock.now()), holder)
     for task in tasks:
@@ -111,12 +110,12 @@ def renew(tasks: list[Task]) -> None:
 
 def fail(task: Task, problem: ProblemError) -> None:
     logger.info("job %s: %s failed: %s", task.job_id, task, problem)
-    held(task).update(state=Task.State.FAILED, problem=problem.stored)
+    held(task).update(state=Task.State.FAILED, problem=problem.message)
 
 
 def postpone(task: Task, seconds: float, problem: ProblemError | None = None) -> None:
     """Waiting for a host's turn, which has no problem, is not an attempt."""
-    changes = {"problem": problem.stored} if problem else {"attempts": task.attempts - 1}
+    changes = {"problem": problem.message} if problem else {"attempts": task.attempts - 1}
     held(task).update(state=Task.State.WAITING, due_at=clock.now() + timedelta(seconds=seconds), **changes)
 
 
@@ -124,25 +123,28 @@ def postpone(task: Task, seconds: float, problem: ProblemError | None = None) ->
 def cancel(job: Job) -> None:
     """What was stored stays, and the closing step still brings it up to date."""
     Job.objects.filter(pk=job.pk).update(cancelled=True)
-    job.tasks.filter(state__in=OPEN_STATES).exclude(step=UPDATE_STEP).update(state=Task.State.CANCELLED)
+    job.tasks.filter(state__in=OPEN_STATES).exclude(stage=LAST_STAGE).update(state=Task.State.CANCELLED)
+
+
+def retriable(job: Job) -> QuerySet[Task]:
+    return job.tasks.filter(state__in=(Task.State.FAILED, Task.State.CANCELLED)).exclude(step__in=("", *local_steps()))
 
 
 @transaction.atomic
 def retry(job: Job) -> None:
-    ended = job.tasks.filter(state__in=(Task.State.FAILED, Task.State.CANCELLED)).exclude(step__in=("", LOCAL_STEP))
     Job.objects.filter(pk=job.pk).update(cancelled=False, finished_at=None)
-    (ended | job.tasks.filter(step=UPDATE_STEP)).update(
+    (retriable(job) | job.tasks.filter(stage=LAST_STAGE)).update(
         state=Task.State.WAITING, attempts=0, problem=None, due_at=clock.now()
     )
     add_tasks(job, [])
 
 
 def fail_orphans() -> None:
-    """Files whose command was killed can be read by no one else."""
+    """Fails the local tasks of a command that was killed, which no one else may run."""
     silent = Job.objects.filter(finished_at=None, touched_at__lt=clock.now() - 6 * LEASE)
-    problem = ProblemError(gettext_noop("The command was stopped before it read this file. Run it again."))
-    Task.objects.filter(job__in=silent, step=LOCAL_STEP, state__in=OPEN_STATES).update(
-        state=Task.State.FAILED, problem=problem.stored
+    problem = ProblemError(Problem.COMMAND_STOPPED)
+    Task.objects.filter(job__in=silent, step__in=local_steps(), state__in=OPEN_STATES).update(
+        state=Task.State.FAILED, problem=problem.message
     )
 
 

@@ -1,4 +1,4 @@
-"""Works through due tasks: threads fetch, processes parse, and this thread writes."""
+"""Works through due tasks: threads fetch, processes parse, and this thread runs the commits that they return."""
 
 import logging
 import os
@@ -10,13 +10,13 @@ from contextlib import suppress
 
 from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection, connections, transaction
-from django.utils.translation import gettext_noop
 
-from portal.core.problems import LaterError, ProblemError
-from portal.jobs import queue
+from portal.core.codes import Problem
+from portal.core.problems import ProblemError, RetryLaterError
+from portal.jobs import queue, registry
 from portal.jobs.models import Job, Task
 from portal.jobs.parsers import Parsers
-from portal.jobs.steps import Commit, NotYetError, StoppedError, Work, prepare
+from portal.jobs.work import Commit, NotYetError, StoppedError, Work
 
 THREADS = max(8, 2 * (os.cpu_count() or 1))
 MAX_WAITS = 3
@@ -72,9 +72,9 @@ class Runner:
 
     def _prepare(self, task: Task) -> Commit | None:
         if task.attempts > queue.MAX_ATTEMPTS:
-            raise ProblemError(gettext_noop("Work on this was interrupted again and again. Retry it by itself."))
+            raise ProblemError(Problem.INTERRUPTED)
         try:
-            return prepare(Work(task, self.parsers))
+            return registry.steps[task.step].prepare(Work(task, self.parsers))
         finally:
             # A thread's connection would otherwise outlive it; opening one again is cheap only for SQLite.
             if connection.vendor == "sqlite":
@@ -97,7 +97,7 @@ class Runner:
             queue.postpone(task, 0)
         except NotYetError as turn:
             queue.postpone(task, turn.seconds)
-        except LaterError as problem:
+        except RetryLaterError as problem:
             if task.attempts < MAX_WAITS:
                 queue.postpone(task, problem.seconds, problem)
             else:
@@ -108,13 +108,11 @@ class Runner:
             # A full disk or a restarting server: the result was not stored, so the task is tried again.
             logger.warning("job %s: the database refused %s: %s", task.job_id, task, error)
             close_old_connections()
-            refused = ProblemError(gettext_noop("The database could not store this: %(cause)s"), cause=error)
+            refused = ProblemError(Problem.DATABASE_REFUSED, cause=error)
             if task.attempts < queue.MAX_ATTEMPTS:
                 queue.postpone(task, 2**task.attempts, refused)
             else:
                 queue.fail(task, refused)
         except Exception as error:
             logger.exception("job %s: %s", task.job_id, task)
-            queue.fail(
-                task, ProblemError(gettext_noop("An unexpected fault stopped this: %(cause)s"), cause=repr(error))
-            )
+            queue.fail(task, ProblemError(Problem.UNEXPECTED, cause=repr(error)))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from extraction.labels.dictionary import Entry, Role
 from extraction.values.kinds import Kind
-from extraction.values.places import is_located, kilometres
+from extraction.values.places import Place, is_located, kilometres
 from extraction.values.texts import Vector, shared_words, sum_of, vector_from_bytes, vector_of
 from portal.ranking.index import Index, Scores
 from portal.ranking.postings import likeness
@@ -50,25 +50,25 @@ def by_attribute(index: Index, entry: Entry, own: list[Field]) -> Ranking:
     return _by_date(index, entry, reference) if entry.kind == Kind.DATE else _by_amount(index, entry.key, reference)
 
 
-def by_place(index: Index, key: str, place: dict[str, Any] | None) -> Ranking:
+def by_place(index: Index, key: str, place: Place | None) -> Ranking:
     column = index.column(key)
     has_point = ~np.isnan(column["number"])
-    if place and place["lat"] is not None:
+    if place and place.has_point:
         away = np.where(
             has_point,
-            kilometres(place["lat"], place["lon"], column["number"], column["second"]),
+            kilometres(place.lat, place.lon, column["number"], column["second"]),
             np.where(column["online"], _ONLINE_KM, np.inf),
         )
     else:
         away = np.where(column["online"], has_point * 1.0, np.where(has_point, 2, np.inf))
 
     def reason(record: Record) -> str:
-        values = [field.value for field in fields_of(record, key) if field.value]
-        points = [(value["lat"], value["lon"]) for value in values if value["lat"] is not None]
-        if points and place and place["lat"] is not None:
-            km = min(great_circle((place["lat"], place["lon"]), point).km for point in points)
+        values = [field.value for field in fields_of(record, key) if isinstance(field.value, Place)]
+        points = [(value.lat, value.lon) for value in values if value.has_point]
+        if points and place and place.has_point:
+            km = min(great_circle((place.lat, place.lon), point).km for point in points)
             return _("same town") if km < 0.5 else f"{km:,.0f} km"
-        return _("online") if any(value["online"] for value in values) else ""
+        return _("online") if any(value.online for value in values) else ""
 
     return Ranking(index.least(column["record"], away), reason)
 

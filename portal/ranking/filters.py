@@ -53,7 +53,7 @@ def _in_place(index: Index, query: Query, dictionary: Dictionary) -> Mask:
     there = np.full(len(column["record"]), bool(near or country))
     if near:
         limit = DEFAULT_KM if query.get("km") is None else query.get("km")
-        there &= kilometres(near["lat"], near["lon"], column["number"], column["second"]) <= limit
+        there &= kilometres(near.lat, near.lon, column["number"], column["second"]) <= limit
     if country:
         there &= column["unit"] == country.upper()
     return index.mask(column["record"][there | (column["online"] & bool(online))])

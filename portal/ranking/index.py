@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from attrdict.models import Theme
 from extraction.values.texts import Vector, sum_of, vector_from_bytes
 from portal.ranking.postings import Postings
-from portal.store.models import Field, Record, Tally
+from portal.store.models import Field, Record, ThemeCounter
 
 SEGMENT = 2048
 ROW = np.dtype(
@@ -60,7 +60,7 @@ _stores_lock = threading.Lock()
 
 
 def index_of(theme: Theme) -> "Index":
-    token, revision = Tally.objects.filter(theme=theme).values_list("token", "revision").first() or (None, 0)
+    token, revision = ThemeCounter.objects.filter(theme=theme).values_list("token", "revision").first() or (None, 0)
     with _stores_lock:
         if theme.pk not in _stores or _stores[theme.pk].token != token:
             _stores[theme.pk] = _Store(token)

@@ -16,7 +16,7 @@ class Postings:
     """One segment's records by words."""
 
     def __init__(self, vectors: dict[int, Vector]) -> None:
-        from scipy.sparse import csc_array
+        from scipy.sparse import csc_array  # noqa: PLC0415 (slow to load)
 
         vectors = {record: vector for record, vector in vectors.items() if len(vector)}
         terms = np.concatenate([np.empty(0, TERM), *vectors.values()])

@@ -1,8 +1,7 @@
-"""A view's address as a checked question. The filters on offer follow the attributes' kinds."""
+"""Parses a view's parameters, from a request or a saved view. The filters on offer follow the attributes' kinds."""
 
 import re
 import unicodedata
-from datetime import date
 from typing import Any
 
 from django import forms
@@ -12,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from extraction.labels.dictionary import Dictionary
 from extraction.values.dates import read_date
 from extraction.values.kinds import Kind
-from extraction.values.places import place_value, read_typed_place
+from extraction.values.places import Place, read_typed_place
 from portal.core import clock
 
 MAX_ABSTRACT = 3000
@@ -25,7 +24,7 @@ class DayField(forms.CharField):
             return None
         if not (found := read_date(text[:100], near=clock.today() + clock.HALF_A_YEAR_AHEAD)):
             raise forms.ValidationError(_("“%(text)s” is not a date. Write it as 2027-03-01.") % {"text": text[:40]})
-        return date.fromisoformat(found["start"])
+        return found.start
 
 
 class PlaceField(forms.CharField):
@@ -33,10 +32,8 @@ class PlaceField(forms.CharField):
         if not (text := super().clean(value)):
             return None
         point = re.fullmatch(r"(-?\d{1,2}(?:\.\d+)?)[, ]+(-?\d{1,3}(?:\.\d+)?)", text)
-        place = (
-            place_value(text, None, float(point[1]), float(point[2]), online=False) if point else read_typed_place(text)
-        )
-        if not place or place["lat"] is None:
+        place = Place(text, None, float(point[1]), float(point[2]), online=False) if point else read_typed_place(text)
+        if not place or not place.has_point:
             message = _(
                 "“%(text)s” is not a town that we know, or is several. Add its country, or give latitude and longitude."
             )

@@ -5,8 +5,11 @@ from functools import cached_property
 
 import numpy as np
 from django.contrib.auth.models import User
+from django.core.paginator import Page, Paginator
 from django.http import QueryDict
+from django.utils.translation import gettext as _
 
+from attrdict.editing import resolve
 from attrdict.models import Attribute, Theme
 from extraction.labels.dictionary import Entry, Role
 from extraction.values.kinds import Kind
@@ -21,6 +24,7 @@ from portal.ranking.query import Query
 from portal.store import rules
 from portal.store.models import Record
 from portal.store.records import load_records
+from portal.store.themes import first_theme
 
 ROWS_A_PAGE = 25
 _HOME_COLUMNS = 4
@@ -55,22 +59,29 @@ class Selection:
         )
 
     @cached_property
-    def answering(self) -> np.ndarray:
+    def matching_mask(self) -> np.ndarray:
         """Open or closed."""
         mask = matching(self.index, self.query, self.dictionary, self.user) if self.is_valid else self.index.mask([])
         return mask & ~self.index.mask([self.pinned.pk] if self.pinned else [])
 
     @cached_property
     def ids(self) -> np.ndarray:
-        return np.flatnonzero(self.answering & self.open_status.is_open if self.open_only else self.answering)
+        return np.flatnonzero(self.matching_mask & self.open_status.is_open if self.open_only else self.matching_mask)
 
     def keep(self, earlier: list[int]) -> None:
         """Keep rows that were in this view and still answer it, though they have closed since."""
-        self.ids = np.union1d(self.ids, np.flatnonzero(self.answering & self.index.mask(earlier)))
+        self.ids = np.union1d(self.ids, np.flatnonzero(self.matching_mask & self.index.mask(earlier)))
 
     @property
     def count(self) -> int:
         return len(self.ids)
+
+    @property
+    def title(self) -> str:
+        if self.pinned is None:
+            return str(self.theme)
+        ranked_by = self.attributes.get(self.key, self.key) if self.key else _("Similar pages")
+        return f"{ranked_by} · {self.pinned}"
 
     @cached_property
     def attributes(self) -> dict[str, Attribute]:
@@ -113,16 +124,17 @@ class Selection:
         group = np.where(np.isinf(distance), 2, 0) + (~self.open_status.is_open[self.ids] & (not is_mixed))
         return closeness.in_order(group * _GROUP + np.where(np.isinf(distance), 0, distance), self.ids, start, stop)
 
-    @property
-    def page_count(self) -> int:
-        return max(-(-self.count // ROWS_A_PAGE), 1)
+    @cached_property
+    def page(self) -> Page[Record]:
+        """Past the last page it is empty, which is how a script knows that it has them all."""
+        paginator, number = Paginator(self, ROWS_A_PAGE), self.query.get("page") or 1
+        return paginator.page(number) if number <= paginator.num_pages else Page([], number, paginator)
 
-    @property
-    def page_number(self) -> int:
-        return self.query.get("page") or 1
+    def __len__(self) -> int:
+        return len(self.ids)
 
-    def page(self) -> list[Record]:
-        return list(load_records(self.ordered((self.page_number - 1) * ROWS_A_PAGE, self.page_number * ROWS_A_PAGE)))
+    def __getitem__(self, rows: slice) -> list[Record]:
+        return list(load_records(self.ordered(rows.start, rows.stop)))
 
     def all_records(self) -> Iterator[Record]:
         return load_records(self.ordered(0, self.count))
@@ -161,3 +173,21 @@ class Selection:
         if self.query.get("near") or self.query.get("online"):
             asked.append(place_key(self.dictionary) or "")
         return [*(headline or list(self.attributes)[:_HOME_COLUMNS]), *asked]
+
+
+def selection_at(
+    parameters: QueryDict,
+    user: User | None,
+    *,
+    theme: str | None = None,
+    record: int | None = None,
+    key: str | None = None,
+) -> Selection:
+    """Takes the arguments of a theme's or a merged page's address. Raises ObjectDoesNotExist."""
+    if record is None:
+        return Selection(Theme.objects.get(name=theme) if theme else first_theme(), parameters, user)
+    found = Record.objects.only("joined").get(pk=record)
+    pinned = next(load_records([found.joined_id or found.pk]))
+    if key and not resolve(pinned.theme, key):
+        raise Attribute.DoesNotExist
+    return Selection(pinned.theme, parameters, user, pinned, key)

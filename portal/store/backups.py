@@ -19,10 +19,11 @@ from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.utils.translation import gettext_noop
 
 from portal.core import clock
+from portal.core.codes import Problem
 from portal.core.problems import ProblemError
+from portal.store.models import ThemeCounter
 
 FORMAT = 1
 _MANIFEST = "manifest.json"
@@ -44,7 +45,7 @@ def write_backup(path: Path) -> None:
             for model in _models(loader.project_state(applied).apps):
                 with archive.open(f"{model._meta.db_table}.jsonl", "w", force_zip64=True) as table:
                     for row in model._base_manager.order_by().values().iterator(chunk_size=_BATCH):
-                        table.write(json.dumps(row, default=_as_text).encode() + b"\n")
+                        table.write(json.dumps(row, default=_as_json).encode() + b"\n")
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
@@ -66,9 +67,7 @@ def restore_backup(path: Path, *, before_replacing: Callable[[], object]) -> Non
                 raise zipfile.BadZipFile(damaged)
             _load(archive, manifest, before_replacing)
     except (OSError, zipfile.BadZipFile, KeyError, json.JSONDecodeError, zlib.error) as error:
-        raise ProblemError(
-            gettext_noop("This is not a whole backup, and nothing was changed (%(cause)s)."), cause=error
-        ) from None
+        raise ProblemError(Problem.DAMAGED_BACKUP, cause=error) from None
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
@@ -76,7 +75,7 @@ def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], before_replacing: 
     executor = MigrationExecutor(connection)
     applied = [tuple(key) for key in manifest["migrations"]]
     if manifest["format"] > FORMAT or any(key not in executor.loader.graph.nodes for key in applied):
-        raise ProblemError(gettext_noop("The backup was made by a newer release. Upgrade my-portal-viewer first."))
+        raise ProblemError(Problem.NEWER_BACKUP)
     before_replacing()
     # An older backup is loaded into its own schema, and then migrated like any data folder.
     executor.migrate(
@@ -104,14 +103,17 @@ def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], before_replacing: 
             for statement in connection.ops.sequence_reset_sql(no_style(), tables):
                 cursor.execute(statement)
         # Servers must drop the indexes that they hold in memory.
-        apps.get_model("pages", "Tally")._base_manager.update(token=uuid.uuid4())
+        counters = next(model for model in tables if model._meta.db_table == ThemeCounter._meta.db_table)
+        counters._base_manager.update(token=uuid.uuid4())
 
 
 def _models(apps: Apps) -> list[type[models.Model]]:
     return [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
 
 
-def _as_text(cell: Any) -> str:
+def _as_json(cell: Any) -> Any:
+    if hasattr(cell, "to_json"):
+        return cell.to_json()
     return base64.b64encode(cell).decode() if isinstance(cell, bytes | memoryview) else str(cell)
 
 

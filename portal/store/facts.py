@@ -1,65 +1,53 @@
-"""Comparing fields across pages, lists, corrections and time."""
+"""What a page, a list or a person says of an attribute, and when two say the same."""
 
-from datetime import date, datetime
-from typing import Any
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Protocol, Self
 
-from extraction.labels.dictionary import Entry, Role, label_key
-from extraction.page.words import fold
-from extraction.values.kinds import Kind
-from extraction.values.places import SAME_PLACE_KM, kilometres
-from extraction.values.rounds import round_key
-from extraction.values.texts import vector_of
-from portal.store.models import Field
-
-FIRST_ROUND = "1"
-
-Fact = dict[str, Any]
-"""A field's `text` and `value`."""
+from extraction.values.kinds import Value, value_from_json
 
 
-def fact_of(field: Field) -> Fact:
-    return {"text": field.text, "value": field.value}
+class GivenBy(StrEnum):
+    """The origin of a value that no finder proposed."""
+
+    CORRECTION = "correction"
+    CCF_DEADLINES = "ccf-deadlines"
+    PAGE = "page"
+    """Of the value beside a correction."""
+
+
+@dataclass(frozen=True)
+class Fact:
+    text: str
+    value: Value | None
+    origin: GivenBy | None = None
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(data["text"], value_from_json(data["value"]), GivenBy(data["origin"]) if "origin" in data else None)
+
+    def to_json(self) -> dict[str, Any]:
+        data = {"text": self.text, "value": self.value and self.value.to_json()}
+        return data | {"origin": self.origin} if self.origin else data
+
+
+class _Worded(Protocol):
+    @property
+    def text(self) -> Any: ...
+
+    @property
+    def value(self) -> Any: ...
+
+
+def fact_of(source: _Worded, origin: GivenBy | None = None) -> Fact:
+    """The text and value of a field, a statement or a correction."""
+    return Fact(source.text, source.value, origin)
 
 
 def same_fact(first: Fact | None, second: Fact | None) -> bool:
     """Whether two say the same, however they are worded."""
     if not first or not second:
         return not first and not second
-    one, other = first["value"], second["value"]
-    if not one or not other or one.keys() != other.keys():
-        return not one and not other and first["text"].split() == second["text"].split()
-    if "start" in one:
-        instants = {one["utc"], other["utc"]} - {None}
-        return (one["start"], one["end"]) == (other["start"], other["end"]) and len(instants) < 2
-    if one.get("lat") is not None and other["lat"] is not None:
-        return bool(kilometres(one["lat"], one["lon"], other["lat"], other["lon"]) < SAME_PLACE_KM)
-    return bool(one == other)
-
-
-def number_rounds(entry: Entry, fields: list[Field]) -> None:
-    """Give each of an attribute's fields a name that outlasts a change of its value or of the page's design."""
-    taken: set[str] = set()
-    for number, field in enumerate(fields, 1):
-        by_label = entry.role in (Role.SIDE, Role.ANY) and entry.kind == Kind.DATE and len(fields) > 1
-        name = (
-            round_key(fold(field.round_name))
-            or (label_key(field.label)[:120] if by_label and number > 1 else "")
-            or str(number)
-        )
-        field.round = name if name not in taken else f"{name}-{number}"
-        taken.add(field.round)
-
-
-def fill_ranking_columns(entry: Entry, field: Field) -> None:
-    value = field.value or {}
-    if "start" in value:
-        field.number = date.fromisoformat(value["end"] or value["start"]).toordinal()
-        field.second_number = date.fromisoformat(value["start"]).toordinal()
-        field.instant = datetime.fromisoformat(value["utc"]).timestamp() if value["utc"] else None
-    elif "lat" in value:
-        field.number, field.second_number = value["lat"], value["lon"]
-        field.unit, field.online = value["country"] or "", value["online"]
-    elif "amount" in value:
-        field.number, field.unit = value["amount"], value["unit"] or ""
-    if entry.kind == Kind.TEXT:
-        field.terms = vector_of(field.text).tobytes()
+    if first.value:
+        return first.value.agrees(second.value)
+    return not second.value and first.text.split() == second.text.split()

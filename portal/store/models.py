@@ -1,5 +1,6 @@
 """Snapshots, records, statements and corrections are the data. Candidates, contents and fields are derived."""
 
+import hashlib
 import uuid
 import zlib
 
@@ -11,14 +12,15 @@ from django.utils.translation import gettext_lazy as _
 from attrdict.models import KEY_LENGTH, Theme
 from portal.core import clock
 from portal.store import reader
+from portal.store.columns import FactField, FoundField, MessageField, OriginField, ValueField
 
 
 def current_reader() -> int:
     return reader.VERSION
 
 
-class Knowledge(models.Model):
-    """All that a theme's pages are read with, as last published."""
+class ThemeRules(models.Model):
+    """The dictionary, learner and grown values that a theme's pages are read with, as last published."""
 
     theme = models.OneToOneField(Theme, models.CASCADE, primary_key=True)
     version = models.UUIDField(default=uuid.uuid4)
@@ -29,11 +31,14 @@ class Knowledge(models.Model):
     learned_from = models.IntegerField(default=0, help_text="Pages at the last rebuild.")
     anchors = models.JSONField(default=dict, help_text="A link word's expected words.")
 
+    class Meta:
+        db_table = "pages_knowledge"
+
     def __str__(self) -> str:
         return f"{self.theme} {self.version}"
 
 
-class Tally(models.Model):
+class ThemeCounter(models.Model):
     """A theme's running counts. Writers lock this row, so revisions are committed in order."""
 
     theme = models.OneToOneField(Theme, models.CASCADE, primary_key=True)
@@ -41,6 +46,9 @@ class Tally(models.Model):
     revision = models.BigIntegerField(default=0)
     pages = models.IntegerField(default=0)
     looked_at = models.DateTimeField(default=clock.now, help_text="When due checks were last queued.")
+
+    class Meta:
+        db_table = "pages_tally"
 
     def __str__(self) -> str:
         return f"{self.theme} {self.revision}"
@@ -68,15 +76,15 @@ class Record(models.Model):
 
     listed_ranks = models.JSONField(default=list, help_text="From an imported list.")
     checked_at = models.DateTimeField(null=True)
-    problem = models.JSONField(null=True)
+    problem = MessageField(null=True)
     doubt = models.FloatField(default=0, help_text="How much a correction here would teach.")
     terms = models.BinaryField(default=b"")
     revision = models.BigIntegerField(default=0)
-    unsettled = models.BooleanField(default=False, help_text="Its fields must be chosen again.")
+    stale = models.BooleanField(default=False, help_text="Its fields must be chosen again.")
 
     class Meta:
         indexes = [
-            models.Index(fields=["theme"], condition=models.Q(unsettled=True), name="unsettled_records"),
+            models.Index(fields=["theme"], condition=models.Q(stale=True), name="stale_records"),
             models.Index(fields=["theme", "revision"]),
             models.Index(fields=["theme", "status", "-doubt"]),
         ]
@@ -105,12 +113,12 @@ class Page(models.Model):
     snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="+")
     validators = models.JSONField(default=dict, help_text="Headers for a conditional request.")
     checked_at = models.DateTimeField(default=clock.now)
-    problem = models.JSONField(null=True)
+    problem = MessageField(null=True)
 
     stale = models.BooleanField(default=False)
     name = models.TextField(blank=True)
     year = models.IntegerField(null=True)
-    found = models.JSONField(default=list)
+    found = FoundField(default=list)
 
     class Meta:
         ordering = ["pk"]
@@ -186,8 +194,8 @@ class Statement(models.Model):
     record = models.ForeignKey(Record, models.CASCADE, related_name="statements")
     attribute = models.CharField(max_length=KEY_LENGTH)
     text = models.TextField()
-    value = models.JSONField(null=True)
-    origin = models.CharField(max_length=40)
+    value = ValueField(null=True)
+    origin = OriginField(max_length=40)
 
     class Meta:
         ordering = ["pk"]
@@ -203,11 +211,11 @@ class Correction(models.Model):
     attribute = models.CharField(max_length=KEY_LENGTH)
     round = models.CharField(max_length=140)
     text = models.TextField(blank=True)
-    value = models.JSONField(null=True)
+    value = ValueField(null=True)
     page = models.ForeignKey(Page, models.SET_NULL, null=True, related_name="corrections")
     context = models.JSONField(null=True, help_text="The words before and after the text, where it was pointed at.")
     label = models.CharField(max_length=200, blank=True, help_text="The label that the page gives the text.")
-    found_then = models.JSONField(null=True, help_text="What the portal had found when it was corrected.")
+    found_then = FactField(null=True, help_text="What the portal had found when it was corrected.")
     overtaken = models.BooleanField(default=False, help_text="The page's own value has changed since.")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     made_at = models.DateTimeField(default=clock.now)
@@ -233,10 +241,10 @@ class Field(models.Model):
     position = models.IntegerField(null=True, help_text="Characters from the top of its page.")
     label = models.TextField(blank=True)
     text = models.TextField(blank=True)
-    value = models.JSONField(null=True)
-    origin = models.CharField(max_length=40)
+    value = ValueField(null=True)
+    origin = OriginField(max_length=40)
     confidence = models.FloatField()
-    beside = models.JSONField(null=True, help_text="A differing value that this one outranks.")
+    beside = FactField(null=True, help_text="A differing value that this one outranks.")
 
     number = models.FloatField(null=True, help_text="A date's last day as an ordinal, an amount, or a latitude.")
     second_number = models.FloatField(null=True, help_text="A date's first day, or a longitude.")
@@ -259,8 +267,8 @@ class Change(models.Model):
     record = models.ForeignKey(Record, models.CASCADE, related_name="changes")
     attribute = models.CharField(max_length=KEY_LENGTH)
     round = models.CharField(max_length=140)
-    old = models.JSONField(null=True)
-    new = models.JSONField()
+    old = FactField(null=True)
+    new = FactField()
     seen_at = models.DateTimeField(default=clock.now)
     announced = models.BooleanField(default=False, db_index=True)
 
@@ -292,7 +300,15 @@ class Geocoded(models.Model):
     """A geocoder's answer, kept so that it is asked once."""
 
     question = models.CharField(max_length=64, primary_key=True)
-    value = models.JSONField(null=True)
+    value = ValueField(null=True)
 
     def __str__(self) -> str:
         return self.question
+
+    @staticmethod
+    def question_about(text: str) -> str:
+        return text.strip().partition("\n")[0][:120]
+
+    @classmethod
+    def key_of(cls, text: str) -> str:
+        return hashlib.sha256(cls.question_about(text).encode()).hexdigest()

@@ -7,11 +7,10 @@ import os
 import threading
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
 
-from extraction.fields.choice import find_fields
+from extraction.fields.findings import Findings, read_findings
+
 from extraction.fields.grown import Vocabulary
-from extraction.fields.names import find_name
 from extraction.labels.candidates import Candidate, count_words, find_candidates, prominent_words
 from extraction.labels.dictionary import Dictionary, entry_from_json
 from extraction.labels.reading import Reading
@@ -47,16 +46,9 @@ class RawPage:
 
 
 @dataclass
-class Findings:
-    """What depends on the theme's knowledge."""
-
-    name: str
-    year: int | None
-    fields: list[dict[str, Any]]
-
-
-@dataclass
 class ParsedPage:
+    """All that is derived from one snapshot."""
+
     findings: Findings
     text: str
     candidates: list[Candidate]
@@ -88,14 +80,14 @@ def sheet_urls(raw: RawPage) -> list[str]:
     return linked_sheet_urls(raw.markup(only="base, link, style"))
 
 
-def survey(raw: RawPage, knowledge: str, site: str) -> ParsedPage:
+def parse(raw: RawPage, packed_rules: str, site: str) -> ParsedPage:
     markup = raw.markup()
     document = lay_out(markup, raw.sheets)
     reading = Reading(document)
     links = find_links(markup, document)
     return ParsedPage(
         candidates=find_candidates(reading),
-        findings=_findings(reading, knowledge, site),
+        findings=_findings(reading, packed_rules, site),
         text=document.text,
         words=count_words(document),
         prominence=prominent_words(document),
@@ -105,8 +97,8 @@ def survey(raw: RawPage, knowledge: str, site: str) -> ParsedPage:
     )
 
 
-def read(raw: RawPage, knowledge: str, site: str) -> Findings:
-    return _findings(Reading(raw.document()), knowledge, site)
+def read(raw: RawPage, packed_rules: str, site: str) -> Findings:
+    return _findings(Reading(raw.document()), packed_rules, site)
 
 
 def units_of(raw: RawPage, site: str) -> list[Unit]:
@@ -117,18 +109,13 @@ def tokens_of(raw: RawPage) -> Tokens:
     return tokenise(Reading(raw.document()))
 
 
-def _findings(reading: Reading, knowledge: str, site: str) -> Findings:
-    dictionary, model, vocabularies = _unpack(knowledge)
-    fields = find_fields(reading, dictionary, site=site, model=model, vocabularies=vocabularies)
-    calendar = reading.calendar
-    year = calendar.event[0].year if calendar.event else calendar.year
-    # asdict would copy every value deeply.
-    plain = [{name: getattr(found, name) for name in found.__dataclass_fields__} for found in fields]
-    return Findings(find_name(reading, dictionary), year, plain)
+def _findings(reading: Reading, packed_rules: str, site: str) -> Findings:
+    dictionary, model, vocabularies = _unpack(packed_rules)
+    return read_findings(reading, dictionary, site=site, model=model, vocabularies=vocabularies)
 
 
 @lru_cache(maxsize=8)
-def _unpack(knowledge: str) -> tuple[Dictionary, Model | None, dict[str, Vocabulary]]:
-    entries, learner, grown = json.loads(knowledge)
+def _unpack(packed_rules: str) -> tuple[Dictionary, Model | None, dict[str, Vocabulary]]:
+    entries, learner, grown = json.loads(packed_rules)
     vocabularies = {key: Vocabulary(key, data) for key, data in grown.items()}
     return Dictionary(map(entry_from_json, entries)), learner and Model.from_json(learner), vocabularies

@@ -7,7 +7,6 @@ from typing import Any
 from django.db.models import Prefetch
 from django.urls import reverse
 
-from portal.core.problems import wording
 from portal.store.models import Field, Page, Record
 
 
@@ -31,7 +30,7 @@ def record_json(record: Record) -> dict[str, Any]:
         "ranks": record.ranks,
         "tags": record.tags,
         "checked": record.checked_at and record.checked_at.isoformat(timespec="seconds"),
-        "problem": wording(record.problem) or None,
+        "problem": record.problem and str(record.problem),
         "fields": [
             field_json(
                 field,
@@ -51,10 +50,10 @@ def field_json(field: Field, source: str, merged: str | None) -> dict[str, Any]:
             "text": field.text,
             "source": source,
             "merged": merged,
-            "value": field.value,
+            "value": field.value and field.value.to_json(),
             "origin": field.origin,
             "confidence": field.confidence,
         }
         | ({"round": field.round_name} if field.round_name else {})
-        | ({"beside": field.beside} if field.beside else {})
+        | ({"beside": field.beside.to_json()} if field.beside else {})
     )

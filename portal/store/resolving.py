@@ -1,26 +1,32 @@
 """Chooses a record's fields: corrections over its pages, and its pages over imported lists."""
 
 from collections import defaultdict
+from datetime import date
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
 
-from extraction.labels.dictionary import Dictionary, Entry, Role
+from extraction.fields.field import Field as Found
+from extraction.fields.field import Origin
+from extraction.labels.dictionary import Dictionary, Entry, Role, label_key
 from extraction.page.quotes import find_quote
-from extraction.values.dates import last_day
+from extraction.page.words import fold
+from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
-from extraction.values.places import is_located
+from extraction.values.places import Place, is_located
+from extraction.values.quantities import Quantity
+from extraction.values.rounds import round_key
 from extraction.values.texts import sum_of, vector_from_bytes, vector_of
-from portal.collect.geocoding import question_key
 from portal.store import rules
-from portal.store.facts import fact_of, fill_ranking_columns, number_rounds, same_fact
-from portal.store.models import Change, Contents, Correction, Field, Geocoded, Page, Record, Statement, Tally
+from portal.store.facts import GivenBy, fact_of, same_fact
+from portal.store.models import Change, Contents, Correction, Field, Geocoded, Page, Record, Statement, ThemeCounter
 from portal.store.rules import Rules
 from portal.store.signals import correction_overtaken
 
 # A value with a label of its own is at least this sure; one from a sentence is not.
 SURE = 0.78
+FIRST_ROUND = "1"
 
 Slot = tuple[str, str]
 """An attribute's key and a round."""
@@ -29,7 +35,7 @@ Slot = tuple[str, str]
 @transaction.atomic(savepoint=False)
 def resolve_fields(record: Record, *, page_changed: bool = False, only_known: bool = False) -> None:
     """With `page_changed`, values that differ are news; with `only_known`, only those that had a value before."""
-    tally = rules.lock(record.theme)
+    counter = rules.lock(record.theme)
     known = rules.published(record.theme)
     pages = list(record.pages.all())
     fields = found_fields(record, pages, list(record.statements.all()), known)
@@ -38,16 +44,16 @@ def resolve_fields(record: Record, *, page_changed: bool = False, only_known: bo
     _apply_corrections(record, fields, known, page_changed)
     Field.objects.filter(record=record).delete()
     terms = Contents.objects.filter(page__in=pages).values_list("terms", flat=True)
-    _save(record, pages, fields, list(terms), known, tally)
+    _save(record, pages, fields, list(terms), known, counter)
 
 
-def resolve_new(page: Page, terms: bytes, known: Rules, tally: Tally) -> None:
+def resolve_new(page: Page, terms: bytes, known: Rules, counter: ThemeCounter) -> None:
     """A record that was just made for a page has nothing else to look up."""
-    _save(page.record, [page], found_fields(page.record, [page], [], known), [terms], known, tally)
+    _save(page.record, [page], found_fields(page.record, [page], [], known), [terms], known, counter)
 
 
 def _save(
-    record: Record, pages: list[Page], fields: dict[Slot, Field], terms: list[Any], known: Rules, tally: Tally
+    record: Record, pages: list[Page], fields: dict[Slot, Field], terms: list[Any], known: Rules, counter: ThemeCounter
 ) -> None:
     ordered = [
         field for key in dict.fromkeys(key for key, _ in fields) for (other, _), field in fields.items() if other == key
@@ -63,18 +69,18 @@ def _save(
     record.terms = sum_of([*vectors, *vectors, vector_of(stated)]).tobytes()
     record.checked_at = max((page.checked_at for page in pages), default=None)
     record.problem = next((page.problem for page in pages if page.problem), None if pages else record.problem)
-    record.doubt, record.unsettled = _doubt(ordered, known.dictionary) if pages else 0, False
-    tally.revision = record.revision = tally.revision + 1
-    tally.save(update_fields=["revision"])
-    record.save(update_fields=["name", "terms", "checked_at", "problem", "doubt", "unsettled", "revision"])
+    record.doubt, record.stale = _doubt(ordered, known.dictionary) if pages else 0, False
+    counter.revision = record.revision = counter.revision + 1
+    counter.save(update_fields=["revision"])
+    record.save(update_fields=["name", "terms", "checked_at", "problem", "doubt", "stale", "revision"])
 
 
 def found_fields(record: Record, pages: list[Page], statements: list[Statement], known: Rules) -> dict[Slot, Field]:
     """Unsaved fields, before corrections."""
-    by_page: dict[str, dict[Page, list[dict[str, Any]]]] = defaultdict(lambda: defaultdict(list))
+    by_page: dict[str, dict[Page, list[Found]]] = defaultdict(lambda: defaultdict(list))
     for page in pages:
         for found in page.found:
-            by_page[known.aliases.get(found["attribute"], found["attribute"])][page].append(found)
+            by_page[known.aliases.get(found.attribute, found.attribute)][page].append(found)
     stated: dict[str, list[Statement]] = defaultdict(list)
     for statement in statements:
         stated[known.aliases.get(statement.attribute, statement.attribute)].append(statement)
@@ -90,37 +96,37 @@ def found_fields(record: Record, pages: list[Page], statements: list[Statement],
             number_rounds(entry, chosen)
             for field in chosen if settings.GEOCODER and entry.kind == Kind.PLACE else ():
                 if not is_located(field.value) and (
-                    answer := Geocoded.objects.filter(pk=question_key(field.text)).exclude(value=None).first()
+                    answer := Geocoded.objects.filter(pk=Geocoded.key_of(field.text)).exclude(value=None).first()
                 ):
                     field.value = answer.value
             fields |= {(key, field.round): field for field in chosen}
     return fields
 
 
-def unsaved_field(found: dict[str, Any], page: Page | None = None) -> Field:
-    spans = [*found["label_spans"], found["span"]]
+def unsaved_field(found: Found, page: Page | None = None) -> Field:
+    spans = [*found.label_spans, found.span]
     return Field(
         page=page,
-        attribute=found["attribute"],
-        round_name=found["round"],
+        attribute=found.attribute,
+        round_name=found.round,
         position=spans[0][0] if spans[0] else None,
-        label=found["label"] or "",
-        text=found["text"],
-        value=found["value"],
-        origin=found["origin"],
-        confidence=found["confidence"],
+        label=found.label or "",
+        text=found.text,
+        value=found.value,
+        origin=found.origin,
+        confidence=found.confidence,
     )
 
 
-def _from_best_page(entry: Entry, by_page: dict[Page, list[dict[str, Any]]]) -> list[Field]:
+def _from_best_page(entry: Entry, by_page: dict[Page, list[Found]]) -> list[Field]:
     def merit(page: Page) -> tuple[object, ...]:
         found = by_page[page]
         if entry.kind == Kind.TEXT:
-            return (max(each["text"].count("\n") for each in found) > 2,) if entry.role == Role.LIST else ()
-        valued = [each for each in found if (is_located(each["value"]) if entry.kind == Kind.PLACE else each["value"])]
+            return (max(each.text.count("\n") for each in found) > 2,) if entry.role == Role.LIST else ()
+        valued = [each for each in found if (is_located(each.value) if entry.kind == Kind.PLACE else each.value)]
         # An extension is often announced on one page and forgotten on the others.
-        extended = any(each["value"].get("replaces") for each in valued)
-        is_sure = any(each["confidence"] >= SURE for each in valued)
+        extended = any(isinstance(each.value, DateValue) and each.value.replaces for each in valued)
+        is_sure = any(each.confidence >= SURE for each in valued)
         return bool(valued), is_sure, extended, len(valued) if entry.role == Role.MAIN else 0
 
     page = max(by_page, key=merit)
@@ -142,29 +148,23 @@ def _with_statements(entry: Entry, fields: list[Field], statements: list[Stateme
     if entry.kind == Kind.TEXT:
         return fields
     for field in fields:
-        if stated and field.value:
-            nearest = min(stated, key=lambda other: _days_apart(field, other))
+        if stated and (value := field.value):
+            nearest = min(stated, key=lambda other: value.distance(other.value))
             stated.remove(nearest)
             if nearest.value and not same_fact(fact_of(field), fact_of(nearest)):
-                field.beside = fact_of(nearest) | {"origin": nearest.origin}
+                field.beside = fact_of(nearest, GivenBy(nearest.origin))
     # A page may show only its current round; the list's other rounds still count.
     others = [field for field in stated if field.value and entry.role == Role.MAIN]
     return (
-        sorted([*fields, *others], key=lambda field: field.value["start"] if field.value else "")
+        sorted([*fields, *others], key=lambda field: field.value.start if field.value else date.min)
         if others and entry.kind == Kind.DATE
         else fields
     )
 
 
-def _days_apart(field: Field, other: Field) -> float:
-    if not (field.value and other.value and "start" in field.value):
-        return float("inf")
-    return abs((last_day(field.value) - last_day(other.value)).days)
-
-
 def _note_changes(record: Record, fields: dict[Slot, Field], dictionary: Dictionary, only_known: bool) -> None:
     before = {
-        (field.attribute, field.round): field.beside if field.origin == "correction" else fact_of(field)
+        (field.attribute, field.round): field.beside if field.origin == GivenBy.CORRECTION else fact_of(field)
         for field in record.fields.all()
     }
     corrected = {
@@ -172,12 +172,12 @@ def _note_changes(record: Record, fields: dict[Slot, Field], dictionary: Diction
     }
     before = corrected | before
     has_roles = bool(dictionary.with_role(Role.MAIN))
-    for (key, round_key), field in fields.items():
-        old = before.get((key, round_key))
+    for (key, round_name), field in fields.items():
+        old = before.get((key, round_name))
         matters = dictionary.by_key[key].role in (Role.MAIN, Role.HEADLINE) or not has_roles
         was_known = any(same_fact(fact, fact_of(field)) for (other, _), fact in before.items() if other == key)
-        if matters and field.value and not was_known and ((old and old["value"]) or not only_known):
-            Change.objects.create(record=record, attribute=key, round=round_key, old=old, new=fact_of(field))
+        if matters and field.value and not was_known and ((old and old.value) or not only_known):
+            Change.objects.create(record=record, attribute=key, round=round_name, old=old, new=fact_of(field))
 
 
 def _apply_corrections(record: Record, fields: dict[Slot, Field], known: Rules, page_changed: bool) -> None:
@@ -212,9 +212,9 @@ def _apply_corrections(record: Record, fields: dict[Slot, Field], known: Rules, 
                 label=found.label if found else "",
                 text=correction.text,
                 value=correction.value,
-                origin="correction",
+                origin=GivenBy.CORRECTION,
                 confidence=0.5 if correction.overtaken else 1,
-                beside=found and fact_of(found) | {"origin": "page"},
+                beside=found and fact_of(found, GivenBy.PAGE),
             )
         # Calling a value wrong says nothing of the one that the page gives later.
         elif not correction.overtaken:
@@ -223,7 +223,7 @@ def _apply_corrections(record: Record, fields: dict[Slot, Field], known: Rules, 
 
 def _is_overtaken(correction: Correction, found: Field | None, *, lost_place: bool) -> bool:
     now = fact_of(found) if found else None
-    agrees = bool(now) and same_fact(now, {"text": correction.text, "value": correction.value})
+    agrees = bool(now) and same_fact(now, fact_of(correction))
     return not agrees and (lost_place or not same_fact(now, correction.found_then))
 
 
@@ -239,7 +239,9 @@ def _doubt(fields: list[Field], dictionary: Dictionary) -> float:
 
 def is_doubtful(field: Field, dictionary: Dictionary) -> bool:
     entry = dictionary.by_key.get(field.attribute)
-    matters = entry and (entry.role in (Role.MAIN, Role.HEADLINE) or field.origin in ("learner", "grown", "correction"))
+    matters = entry and (
+        entry.role in (Role.MAIN, Role.HEADLINE) or field.origin in (Origin.LEARNER, Origin.GROWN, GivenBy.CORRECTION)
+    )
     return bool(matters) and field.confidence < 0.72
 
 
@@ -251,3 +253,31 @@ def missing_attributes(present: set[str], dictionary: Dictionary) -> list[Entry]
         *dictionary.with_role(Role.HEADLINE),
     ]
     return [entry for entry in wanted if entry.key not in present]
+
+
+def number_rounds(entry: Entry, fields: list[Field]) -> None:
+    """Give each of an attribute's fields a name that outlasts a change of its value or of the page's design."""
+    taken: set[str] = set()
+    for number, field in enumerate(fields, 1):
+        by_label = entry.role in (Role.SIDE, Role.ANY) and entry.kind == Kind.DATE and len(fields) > 1
+        name = (
+            round_key(fold(field.round_name))
+            or (label_key(field.label)[:120] if by_label and number > 1 else "")
+            or str(number)
+        )
+        field.round = name if name not in taken else f"{name}-{number}"
+        taken.add(field.round)
+
+
+def fill_ranking_columns(entry: Entry, field: Field) -> None:
+    match field.value:
+        case DateValue() as period:
+            field.number, field.second_number = period.last_day.toordinal(), period.start.toordinal()
+            field.instant = period.utc.timestamp() if period.utc else None
+        case Place() as place:
+            field.number, field.second_number = place.lat, place.lon
+            field.unit, field.online = place.country or "", place.online
+        case Quantity() as quantity:
+            field.number, field.unit = quantity.amount, quantity.unit or ""
+    if entry.kind == Kind.TEXT:
+        field.terms = vector_of(field.text).tobytes()

@@ -13,8 +13,7 @@ from django.db import transaction
 from attrdict.entries import entries_of
 from attrdict.models import Theme
 from extraction.labels.dictionary import Dictionary, Entry, Role, entry_from_json, label_key
-from portal.jobs.queue import request_update
-from portal.store.models import Candidate, Field, Knowledge, Page, Record, Tally
+from portal.store.models import Candidate, Field, Page, Record, ThemeCounter, ThemeRules
 
 
 @dataclass(frozen=True)
@@ -27,23 +26,24 @@ class Rules:
 
 
 def published(theme: Theme) -> Rules:
-    version = Knowledge.objects.filter(theme=theme).values_list("version", flat=True).first()
-    return _load(theme.pk, version or Knowledge.objects.get_or_create(theme=theme)[0].version)
+    version = ThemeRules.objects.filter(theme=theme).values_list("version", flat=True).first()
+    return _load(theme.pk, version or ThemeRules.objects.get_or_create(theme=theme)[0].version)
 
 
-def lock(theme: Theme) -> Tally:
+def lock(theme: Theme) -> ThemeCounter:
     """Take the theme's write lock for the rest of the transaction."""
-    return Tally.objects.select_for_update().get_or_create(theme=theme)[0]
+    return ThemeCounter.objects.select_for_update().get_or_create(theme=theme)[0]
 
 
-def publish_dictionary(theme: Theme, **_: object) -> None:
+def publish_dictionary(theme: Theme) -> int:
+    """Returns how many pages and records must be worked out again."""
     lock(theme)
-    knowledge = Knowledge.objects.only("entries").get_or_create(theme=theme)[0]
-    old, new = list(map(entry_from_json, knowledge.entries)), entries_of(theme.attributes.all())
-    if old != new:
-        Knowledge.objects.filter(theme=theme).update(entries=[asdict(entry) for entry in new], version=uuid.uuid4())
-        if _mark_touched(theme, old, new):
-            request_update(theme)
+    stored = ThemeRules.objects.only("entries").get_or_create(theme=theme)[0]
+    old, new = list(map(entry_from_json, stored.entries)), entries_of(theme.attributes.all())
+    if old == new:
+        return 0
+    ThemeRules.objects.filter(theme=theme).update(entries=[asdict(entry) for entry in new], version=uuid.uuid4())
+    return _mark_touched(theme, old, new)
 
 
 @transaction.atomic
@@ -51,18 +51,18 @@ def publish_finder(theme: Theme, **finder: Any) -> None:
     """Put a learner or grown values to use. They may find something on any page."""
     lock(theme)
     published(theme)
-    if Knowledge.objects.filter(theme=theme).values(*finder).get() != json.loads(json.dumps(finder)):
-        Knowledge.objects.filter(theme=theme).update(version=uuid.uuid4(), **finder)
+    if ThemeRules.objects.filter(theme=theme).values(*finder).get() != json.loads(json.dumps(finder)):
+        ThemeRules.objects.filter(theme=theme).update(version=uuid.uuid4(), **finder)
         theme.pages.update(stale=True)
 
 
 @lru_cache(maxsize=16)
 def _load(theme_id: int, version: uuid.UUID) -> Rules:
-    knowledge = Knowledge.objects.defer("anchors").get(theme=theme_id)
-    entries = list(map(entry_from_json, knowledge.entries))
+    stored = ThemeRules.objects.defer("anchors").get(theme=theme_id)
+    entries = list(map(entry_from_json, stored.entries))
     aliases = {alias: entry.key for entry in entries for alias in entry.aliases}
-    packed = json.dumps([knowledge.entries, knowledge.learner, knowledge.grown])
-    return Rules(knowledge.version, Dictionary(entries), packed, aliases)
+    packed = json.dumps([stored.entries, stored.learner, stored.grown])
+    return Rules(stored.version, Dictionary(entries), packed, aliases)
 
 
 def _mark_touched(theme: Theme, old: list[Entry], new: list[Entry]) -> int:
@@ -89,7 +89,7 @@ def _mark_touched(theme: Theme, old: list[Entry], new: list[Entry]) -> int:
     unread = Record.objects.filter(theme=theme, corrections__attribute__in=keys) | Record.objects.filter(
         pk__in=having, pages=None
     )
-    return marked + Record.objects.filter(pk__in=unread.values("pk")).update(unsettled=True)
+    return marked + Record.objects.filter(pk__in=unread.values("pk")).update(stale=True)
 
 
 def _cue_rules(entries: list[Entry]) -> list[Entry]:

@@ -1,7 +1,6 @@
 """Values in the reader's language."""
 
 from datetime import date, datetime
-from typing import Any
 
 from babel import Locale
 from babel.dates import format_date, format_interval, format_skeleton
@@ -9,7 +8,11 @@ from django.utils import timezone
 from django.utils.translation import get_language, gettext_noop, ngettext
 from django.utils.translation import gettext as _
 
+from extraction.values.dates import DateValue
 from extraction.values.gazetteer import japanese_name
+from extraction.values.kinds import Value
+from extraction.values.places import Place
+from extraction.values.quantities import Quantity
 from portal.core import clock
 from portal.store.facts import Fact
 from portal.store.models import Change
@@ -48,36 +51,38 @@ def amount_in_words(amount: float, unit: str | None) -> str:
     return f"{amount:,.2f}".rstrip("0").rstrip(".") + (f" {unit_in_words(unit)}" if unit else "")
 
 
-def value_in_words(value: dict[str, Any] | None) -> str:
-    if not value:
-        return ""
-    if "amount" in value:
-        return amount_in_words(value["amount"], value["unit"])
-    if "start" in value:
-        start, end = date.fromisoformat(value["start"]), date.fromisoformat(value["end"] or value["start"])
-        if start == end:
-            return day_in_words(start)
-        if _locale() == "ja":
-            return (
-                f"{day_in_words(start)}〜{day_in_words(end) if start.year != end.year else f'{end.month}月{end.day}日'}"
-            )
-        return format_interval(start, end, "yMMMd", locale=_locale())
-    return " + ".join(filter(None, (_town_in_words(value), value["online"] and _("online"))))
+def value_in_words(value: Value | None) -> str:
+    match value:
+        case Quantity():
+            return amount_in_words(value.amount, value.unit)
+        case DateValue():
+            return _period_in_words(value.start, value.last_day)
+        case Place():
+            return " + ".join(filter(None, (_town_in_words(value), _("online") if value.online else "")))
+    return ""
 
 
-def _town_in_words(value: dict[str, Any]) -> str:
-    city, country = value["city"], value["country"]
-    if city and country == "JP" and _locale() == "ja" and (name := japanese_name(city, value["lat"], value["lon"])):
+def _period_in_words(start: date, end: date) -> str:
+    if start == end:
+        return day_in_words(start)
+    if _locale() == "ja":
+        return f"{day_in_words(start)}〜{day_in_words(end) if start.year != end.year else f'{end.month}月{end.day}日'}"
+    return format_interval(start, end, "yMMMd", locale=_locale())
+
+
+def _town_in_words(place: Place) -> str:
+    city, country = place.city, place.country
+    if city and country == "JP" and _locale() == "ja" and (name := japanese_name(city, place.lat, place.lon)):
         return name
     return ", ".join(dict.fromkeys(filter(None, (city, country and country_name(country)))))
 
 
 def fact_in_words(fact: Fact | None) -> str:
-    return value_in_words(fact["value"]) or fact["text"][:200] if fact else ""
+    return value_in_words(fact.value) or fact.text[:200] if fact else ""
 
 
-def local_time(instant: str) -> str:
-    moment = timezone.localtime(datetime.fromisoformat(instant))
+def local_time(instant: datetime) -> str:
+    moment = timezone.localtime(instant)
     return f"{day_in_words(moment.date())} {moment:%H:%M %Z}"
 
 
@@ -98,18 +103,12 @@ def countdown(ends_at: float, *, has_zone: bool) -> str:
 
 
 def change_in_words(change: Change) -> str:
-    old, new = change.old and change.old["value"], change.new["value"]
-    if not old:
+    old, new = change.old and change.old.value, change.new.value
+    if not change.old or not old:
         return _("announced on %(day)s") % {"day": day_in_words(timezone.localdate(change.seen_at))}
-    is_later = (
-        "start" in old
-        and "start" in new
-        and 0
-        < (date.fromisoformat(new["end"] or new["start"]) - date.fromisoformat(old["end"] or old["start"])).days
-        < 180
-    )
-    if "start" in old and (old["start"], old["end"]) == (new.get("start"), new.get("end")):
-        return _("changed from %(old)s") % {"old": change.old and change.old["text"]}
-    return (_("extended from %(old)s") if is_later and not new["end"] else _("changed from %(old)s")) % {
-        "old": value_in_words(old)
-    }
+    if isinstance(old, DateValue) and isinstance(new, DateValue):
+        if (old.start, old.end) == (new.start, new.end):
+            return _("changed from %(old)s") % {"old": change.old.text}
+        if 0 < (new.last_day - old.last_day).days < 180 and not new.end:
+            return _("extended from %(old)s") % {"old": value_in_words(old)}
+    return _("changed from %(old)s") % {"old": value_in_words(old)}

@@ -1,25 +1,25 @@
 """Making and undoing corrections."""
 
 from itertools import count, islice, zip_longest
-from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils.translation import gettext_noop
 
 from attrdict.models import Attribute
 from extraction.page.document import Span
 from extraction.page.quotes import context_of, find_quote
 from extraction.values.dates import is_undecided, read_date
-from extraction.values.kinds import Kind
+from extraction.values.kinds import Kind, Value
 from extraction.values.places import read_typed_place
 from extraction.values.quantities import read_quantity
 from portal.core import clock
+from portal.core.codes import Problem
 from portal.core.problems import ProblemError
+from portal.jobs.parsers import shared_parsers
 from portal.store import rules
-from portal.store.facts import FIRST_ROUND, fact_of
+from portal.store.facts import fact_of
 from portal.store.models import Correction, Page, Record
-from portal.store.resolving import found_fields, resolve_fields
+from portal.store.resolving import FIRST_ROUND, found_fields, resolve_fields
 from portal.store.snapshots import raw_of
 from portal.teach.pointing import Pointed, describe
 
@@ -44,7 +44,7 @@ def correct(
 ) -> Correction:
     """With no text, it says that the field is wrong. With a span, the text is the page's own there."""
     if len(text) > MAX_TEXT:
-        raise ProblemError(gettext_noop("A value may have 20,000 characters at most."))
+        raise ProblemError(Problem.VALUE_TOO_LONG)
     rules.lock(record.theme)
     found = found_fields(record, list(record.pages.all()), list(record.statements.all()), rules.published(record.theme))
     before = found.get((attribute.key, round_key))
@@ -84,7 +84,7 @@ def state_values(page: Page, attribute: Attribute, texts: list[str]) -> None:
 
 
 def point_at(page: Page, span: Span) -> Pointed:
-    return describe(raw_of(page), span, rules.published(page.theme).dictionary)
+    return shared_parsers().run(describe, raw_of(page), span, rules.published(page.theme).dictionary.entries)
 
 
 @transaction.atomic
@@ -107,7 +107,7 @@ def keep(correction: Correction) -> None:
     resolve_fields(record)
 
 
-def _value(kind: Kind, text: str, pointed: Pointed | None) -> dict[str, Any] | None:
+def _value(kind: Kind, text: str, pointed: Pointed | None) -> Value | None:
     if kind == Kind.TEXT:
         return None
     if kind == Kind.DATE:
@@ -115,9 +115,7 @@ def _value(kind: Kind, text: str, pointed: Pointed | None) -> dict[str, Any] | N
         value = (pointed and pointed.date) or read_date(text[:300])
         if value is None and not is_undecided(text):
             raise ProblemError(
-                gettext_noop(
-                    "“%(text)s” is not a whole date. Type it with its year, such as 2027-03-01 17:00 JST, or type TBA."
-                ),
+                Problem.NOT_A_DATE,
                 text=text[:60],
             )
         return value

@@ -8,17 +8,19 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils.translation import gettext_noop
 
 from attrdict.models import Attribute, Theme, lines
+from extraction.fields.field import Origin
 from extraction.learn.bootcross import Growth, Seeds, grow
 from extraction.learn.templates import Words
-from portal.core.problems import ProblemError
+from portal.core.codes import Note, Problem
+from portal.core.problems import Message, ProblemError
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import request_update, start_job
-from portal.jobs.steps import Commit, Work
+from portal.jobs.work import Commit, Work
 from portal.store import reader, rules
-from portal.store.models import Field, Knowledge, Page, Record
+from portal.store.facts import GivenBy
+from portal.store.models import Field, Page, Record, ThemeRules
 from portal.store.snapshots import raw_of
 from portal.teach.models import GrownValue
 
@@ -48,7 +50,9 @@ def start_growing(
 
 def seeds_from_fields(attribute: Attribute) -> list[str]:
     """Corrections first, then the surest labelled values."""
-    fields = Field.objects.filter(theme=attribute.theme_id, attribute=attribute.key, origin__in=("correction", "label"))
+    fields = Field.objects.filter(
+        theme=attribute.theme_id, attribute=attribute.key, origin__in=(GivenBy.CORRECTION, Origin.LABEL)
+    )
     texts = (text.strip() for text in fields.order_by("-confidence").values_list("text", flat=True)[:500])
     return list(dict.fromkeys(text for text in texts if 0 < len(text) <= 80 and "\n" not in text))[:SEEDS_FROM_FIELDS]
 
@@ -59,7 +63,7 @@ def grow_step(work: Work) -> Commit:
     seeds = {attribute.key: _seeds(attribute) for attribute in attributes}
     if short := [key for key, each in seeds.items() if len(each.values) < 2]:
         raise ProblemError(
-            gettext_noop("Growing needs at least two seed values for %(names)s; about ten work best."),
+            Problem.TOO_FEW_SEEDS,
             names=", ".join(short),
         )
     stored = list(
@@ -83,9 +87,7 @@ def grow_step(work: Work) -> Commit:
         for attribute in attributes:
             _store(attribute, growth, owners, accept=options["accept"])
         publish(work.theme, {key: _templates(growth, key) for key in seeds})
-        work.task.note = ProblemError(
-            gettext_noop("New values found: %(count)s."), count=sum(map(len, growth.values.values()))
-        ).stored
+        work.task.note = Message.of(Note.NEW_VALUES, count=sum(map(len, growth.values.values())))
         if options["budget"] and options["cycle"] < SEARCH_CYCLES:
             _search_then_grow(work, seeds, growth)
 
@@ -105,7 +107,7 @@ def decide(values: list[GrownValue], state: str) -> None:
 def publish(theme: Theme, new_templates: dict[str, dict[str, Any]]) -> None:
     """A template is used once people have accepted its values, each rejection counting as much as three of those."""
     rules.lock(theme)
-    earlier = Knowledge.objects.values_list("grown", flat=True).get(theme=theme)
+    earlier = ThemeRules.objects.values_list("grown", flat=True).get(theme=theme)
     grown = {}
     for attribute in theme.attributes.filter(key__in={*earlier, *new_templates}):
         data = new_templates.get(attribute.key) or earlier[attribute.key]

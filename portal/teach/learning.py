@@ -3,9 +3,8 @@
 import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
-from typing import Any
 
-from django.utils.translation import gettext_noop
+from extraction.fields.field import Field as Found
 
 from attrdict.models import Theme
 from extraction.labels.dictionary import Dictionary
@@ -14,12 +13,13 @@ from extraction.learn.selftrain import ALL_AIDS, Aids, Example, train
 from extraction.learn.units import Unit, text_key
 from extraction.page.quotes import find_quote
 from extraction.values.kinds import Kind
-from portal.core.problems import ProblemError
+from portal.core.codes import Note
+from portal.core.problems import Message, ProblemError
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
-from portal.jobs.steps import Commit, Work
+from portal.jobs.work import Commit, Work
 from portal.store import reader, rules
-from portal.store.facts import same_fact
+from portal.store.facts import fact_of, same_fact
 from portal.store.models import Correction, Page, Record
 from portal.store.snapshots import raw_of
 
@@ -59,13 +59,9 @@ def learn_step(work: Work, aids: Aids = ALL_AIDS) -> Commit:
 
     def commit() -> None:
         rules.publish_finder(work.theme, learner=model and model.to_json())
-        template = gettext_noop(
-            "Learned: %(used)s. Not used, "
-            "for want of two labelled pages or of a good result on held-out ones: %(unused)s."
+        work.task.note = Message.of(
+            Note.LEARNED, used=", ".join(proven) or "—", unused=", ".join(labelled.keys() - proven.keys()) or "—"
         )
-        work.task.note = ProblemError(
-            template, used=", ".join(proven) or "—", unused=", ".join(labelled.keys() - proven.keys()) or "—"
-        ).stored
 
     return commit
 
@@ -174,7 +170,7 @@ def _marks(work: Work, lessons: list[Lesson], model: Model | None) -> Counter[tu
             first = (
                 None
                 if isinstance(findings, ProblemError)
-                else next((each for each in findings.fields if each["attribute"] == key), None)
+                else next((each for each in findings.fields if each.attribute == key), None)
             )
             marks[lesson.page.pk, key] = (
                 0 if first is None else 1 if any(_agrees(first, each) for each in corrections) else -1
@@ -182,8 +178,7 @@ def _marks(work: Work, lessons: list[Lesson], model: Model | None) -> Counter[tu
     return marks
 
 
-def _agrees(found: dict[str, Any], correction: Correction) -> bool:
+def _agrees(found: Found, correction: Correction) -> bool:
     return bool(correction.text) and (
-        text_key(found["text"]) == text_key(correction.text)
-        or same_fact(found, {"text": correction.text, "value": correction.value})
+        text_key(found.text) == text_key(correction.text) or same_fact(fact_of(found), fact_of(correction))
     )

@@ -1,32 +1,32 @@
-"""What the page itself says about a place that someone pointed at."""
+"""What the page itself says about a place that someone pointed at. It runs in a worker process."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from extraction.fields.dates import DateFinder
-from extraction.labels.dictionary import Dictionary
+from extraction.fields.dates import date_in_context, date_span_in_context
+from extraction.labels.dictionary import Dictionary, Entry
 from extraction.labels.reading import Reading
 from extraction.page.document import Span
 from extraction.page.phrases import is_prose, without_asides
+from extraction.values.dates import DateValue
 from portal.store.reader import RawPage
 
 
 @dataclass
 class Pointed:
     label: str
-    date: dict[str, Any] | None
+    date: DateValue | None
     date_span: Span | None
 
 
-def describe(raw: RawPage, span: Span, dictionary: Dictionary) -> Pointed:
+def describe(raw: RawPage, span: Span, entries: list[Entry]) -> Pointed:
     reading = Reading(raw.document())
     pairs = [pair for pair in reading.pairs if pair.mention.span.overlaps(span) and pair.mention.written.first]
     if pairs:
         pair = pairs[0]
         label = pair.own or next(iter(pair.near), None)
-        # Finding the page's dates settles its event, from which a missing year is inferred.
-        DateFinder(reading, dictionary)
-        return Pointed(_name(reading, label), reading.calendar.value(pair, label), pair.mention.span)
+        dictionary = Dictionary(entries)
+        value = date_in_context(reading, dictionary, pair, label)
+        return Pointed(_name(reading, label), value, date_span_in_context(reading, dictionary, pair))
     labels = [
         label
         for label in reading.outline.labels

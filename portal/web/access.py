@@ -1,11 +1,8 @@
 """Who may reach the portal, and who may read it."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import unquote
-from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.contrib.auth.decorators import permission_required
@@ -15,7 +12,8 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from portal.accounts.models import Profile
+from portal.accounts.users import profile_of, zone_named
+from portal.core.addresses import is_loopback
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -69,18 +67,6 @@ def set_zone_and_policy(get_response: Handler) -> Handler:
     return middleware
 
 
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host == "localhost"
-
-
-def zone_named(name: str) -> ZoneInfo | None:
-    with suppress(KeyError, ValueError, OSError):
-        return ZoneInfo(name)
-    return None
-
-
 def may_read(request: HttpRequest) -> bool:
     return not settings.PORTAL_URL or settings.PUBLIC_READING or request.user.is_authenticated
 
@@ -97,12 +83,6 @@ def current_user(request: HttpRequest) -> User:
 
 def is_curator(request: HttpRequest) -> bool:
     return request.user.has_perm(CURATE)
-
-
-def profile_of(user: User) -> Profile:
-    if not hasattr(user, "profile"):
-        user.profile = Profile.objects.get_or_create(user=user)[0]
-    return user.profile
 
 
 def base_url(request: HttpRequest) -> str:

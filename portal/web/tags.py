@@ -8,10 +8,8 @@ from django import template
 from django.utils.translation import get_language
 
 from portal.core import clock
-from portal.core.problems import wording
 
 register = template.Library()
-register.filter("worded", wording)
 
 
 @register.filter

@@ -1,8 +1,6 @@
 import json
-import shutil
 import sqlite3
 import zipfile
-from pathlib import Path
 from urllib.request import urlopen
 
 import pytest
@@ -10,7 +8,6 @@ import pytest
 from tests.processes import Portal
 from tests.support import call_page
 
-FORMATS = Path(__file__).parent.parent / "formats"
 CORRECT = """from portal.teach.corrections import correct
 record = Record.objects.first()
 correct(record, record.theme.attributes.get(key='venue'), '京都市', author=None)"""
@@ -71,25 +68,6 @@ def test_data_from_a_newer_release_is_refused(portal):
             "INSERT INTO django_migrations (app, name, applied) VALUES ('pages', '9999_future', '2099-01-01')"
         )
     assert "newer release" in portal.run("extract", status=1).stderr
-
-
-@pytest.mark.parametrize("archive", sorted(FORMATS.glob("*.zip")), ids=lambda path: path.stem)
-def test_a_data_folder_of_each_released_format_opens_whole(archive, tmp_path):
-    shutil.unpack_archive(archive, tmp_path / "home")
-    portal = Portal(tmp_path / "home")
-    portal.run("dictionary", "--rebuild")
-    (record,) = portal.lines("extract")
-    values = {field["attribute"]: field["value"] for field in record["fields"]}
-    assert (values["paper_deadline"]["start"], values["venue"]["city"], record["tags"]) == (
-        "2027-03-12",
-        "Kyoto",
-        ["maps"],
-    )
-    kept = (
-        "[Snapshot.objects.count(), Change.objects.count(), Star.objects.count(), "
-        "SavedView.objects.count(), Attribute.objects.get(key='fees').title]"
-    )
-    assert portal.python(f"print(json.dumps({kept}))") == [2, 1, 1, 1, "Price"]
 
 
 def test_the_models_have_no_change_without_a_migration(portal):

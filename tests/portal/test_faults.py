@@ -66,7 +66,7 @@ def test_pages_past_the_limits_are_refused_under_a_cap_on_memory_and_time(portal
     for name, html in pages.items():
         (folder / f"{name}.html").write_text(html)
     capped = ["prlimit", f"--data={2**30}", "--cpu=60", sys.executable, MANAGE, "collect", folder]
-    said = subprocess.run(capped, env=portal.core.environment, capture_output=True, text=True, check=True).stderr
+    said = subprocess.run(capped, env=portal.environment, capture_output=True, text=True, check=True).stderr
     causes = {line.partition(".html: ")[0].rpartition("/")[2]: line for line in said.splitlines()}
     for name, limit in {
         "deep": "400 deep",

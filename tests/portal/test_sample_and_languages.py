@@ -1,12 +1,19 @@
 import io
+import shutil
+from pathlib import Path
 
 import pytest
 from babel.messages.mofile import read_mo
+from babel.messages.pofile import read_po
+from django.core.management import call_command
 
 from attrdict.models import Theme
 from portal.collect.sample import prepare_themes, sample_pages
+from tests.conftest import need
 from tests.support import call_page
-from tools import messages
+
+ROOT = Path(__file__).parents[2]
+CATALOGUE = "portal/locale/ja/LC_MESSAGES/django.po"
 
 
 @pytest.mark.parametrize("today", [(2027, 1, 10), (2031, 8, 30)])
@@ -32,12 +39,18 @@ def test_the_sample_moves_on_with_time_and_stays_removed(client, curator, time_i
     assert [theme.name for theme in Theme.objects.all()] == ["cfp"]
 
 
-def test_every_message_is_translated_and_the_compiled_catalogue_is_current():
-    catalog = messages.source_catalog()
-    assert [message.id for message in catalog if message.id and not any(message.string or ())] == []
-    compiled = read_mo(io.BytesIO(messages.PO_FILE.with_suffix(".mo").read_bytes()))
-    assert {each.string for each in compiled if each.id and not each.pluralizable} == {
-        each.string for each in catalog if each.id and not each.pluralizable
+def test_every_message_is_translated_and_the_compiled_catalogue_is_current(tmp_path, monkeypatch, settings):
+    need(shutil.which("xgettext"), "gettext")
+    for folder in ("attrdict", "portal", "templates"):
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.chdir(tmp_path)
+    settings.LOCALE_PATHS = [tmp_path / "portal" / "locale"]
+    call_command("makemessages", locale=["ja"], verbosity=0)
+    catalog = [each for each in read_po(io.BytesIO((tmp_path / CATALOGUE).read_bytes())) if each.id]
+    assert [each.id for each in catalog if each.fuzzy or not any(each.string or ())] == []
+    compiled = read_mo(io.BytesIO((ROOT / CATALOGUE).with_suffix(".mo").read_bytes()))
+    assert {each.id: each.string for each in compiled if each.id and not each.pluralizable} == {
+        each.id: each.string for each in catalog if not each.pluralizable
     }
 
 

@@ -1,4 +1,4 @@
-"""The dictionary's admin. Actions that need pages are added from `portal`."""
+"""The dictionary's admin."""
 
 from typing import Any
 
@@ -17,6 +17,7 @@ from django.utils.translation import gettext_lazy as _
 from attrdict.editing import merge, save_edited
 from attrdict.exchange import MAX_BYTES, DictionaryFileError, export_csv, import_csv
 from attrdict.models import Attribute, Theme, lines
+from portal.web.admin.actions import GrowOptions, grow, rebuild, take_seeds
 
 
 class ImportForm(forms.Form):
@@ -26,7 +27,7 @@ class ImportForm(forms.Form):
 @admin.register(Theme)
 class ThemeAdmin(admin.ModelAdmin):
     list_display = ["__str__", "name", "dictionary"]
-    actions: list[Any] = []
+    actions = [rebuild]
 
     class Media:
         css = {"all": ["dictionary.css"]}
@@ -129,7 +130,8 @@ class AttributeAdmin(admin.ModelAdmin):
     list_filter = ["theme", "kind", "enabled", "origin"]
     list_select_related = ["merged_into"]
     search_fields = ["key", "title", "title_ja", "names"]
-    actions: list[Any] = ["merge_selected", "disable", "enable"]
+    actions = ["merge_selected", "disable", "enable", rebuild, take_seeds, grow]
+    action_form = GrowOptions
     fieldsets = [
         (None, {"fields": ["theme", "title", "title_ja", "key", "kind", "names", "enabled", "merged_into"]}),
         (_("Growing values"), {"fields": ["seeds"]}),

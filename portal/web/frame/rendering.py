@@ -1,13 +1,11 @@
-"""A stored page as its frame shows it: its own layout, none of its scripts, and its labels as links."""
+"""A stored page as its frame shows it: its own layout, none of its scripts, and its labels as links.
+
+It runs in a worker process, so what it needs from Django arrives as `Surroundings`.
+"""
 
 import re
 import secrets
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-
-from django.contrib.staticfiles import finders
-from django.utils.translation import gettext as _
 
 from extraction.learn.anchors import strongest
 from extraction.page.document import Span
@@ -16,7 +14,7 @@ from extraction.page.links import find_links
 from extraction.page.markup import Element, Markup
 from extraction.page.style import Cascade
 from extraction.page.stylesheets import sheets_in_order
-from portal.collect.anchors import Expectations
+from portal.collect.expectations import Expectations
 from portal.store.reader import RawPage
 from portal.web.frame import sanitising
 from portal.web.frame.marks import Mark, apply_marks
@@ -33,13 +31,28 @@ class Frame:
     policy: str
 
 
+@dataclass
+class Surroundings:
+    own_hosts: list[str]
+    css: str
+    script: str
+    embedded: str
+    """This and the next two are sentences in the reader's language."""
+    should_lead_to: str
+    fits_poorly: str
+
+
 def render_frame(
-    raw: RawPage, labels: list[tuple[int, Span, str]], highlight: Span | None, expectations: Expectations
+    raw: RawPage,
+    labels: list[tuple[int, Span, str]],
+    highlight: Span | None,
+    expectations: Expectations,
+    portal: Surroundings,
 ) -> Frame:
     """`labels` are an id for the parent page, a place and a title."""
     markup = raw.markup()
     layout = Layout(markup, Cascade(markup, raw.sheets))
-    resources = Resources(markup.base_url, raw.url)
+    resources = Resources(markup.base_url, raw.url, portal.own_hosts)
     styles = [
         sanitising.style_element(
             resources.css(sheet.css, sheet.url),
@@ -51,7 +64,7 @@ def render_frame(
     for element_id, element in enumerate(markup.elements):
         sanitising.disarm(element)
         if element.tag in ("iframe", "frame"):
-            _as_link(element)
+            _as_link(element, portal)
         resources.rewrite(element)
         element.set(f"{sanitising.OWN_PREFIX}node", str(element_id))
         if element.tag in ("a", "area") and not element.get("href", "#").startswith("#"):
@@ -61,6 +74,7 @@ def render_frame(
             markup.elements[link.element_id],
             list(strongest(expectations.of(link.text), 5)),
             expectations.fits_poorly(link),
+            portal,
         )
     for element in layout.revealed:
         element.attrib.pop("hidden", "")
@@ -76,15 +90,15 @@ def render_frame(
         for number, span, title in labels
     ]
     apply_marks(markup, layout.document, marks)
-    return _assemble(markup, styles, resources)
+    return _assemble(markup, styles, resources, portal)
 
 
-def _as_link(frame: Element) -> None:
+def _as_link(frame: Element, portal: Surroundings) -> None:
     address = frame.get("src", "")
     is_shown = "none" not in frame.get("style", "") and frame.get("width") not in ("0", "1")
     frame.tag, frame.text = (
         "a",
-        _("Embedded page: %(name)s") % {"name": frame.get("title") or address[:80]} if address and is_shown else "",
+        portal.embedded % {"name": frame.get("title") or address[:80]} if address and is_shown else "",
     )
     frame.attrib.pop("src", "")
     frame.set("href", address)
@@ -92,19 +106,19 @@ def _as_link(frame: Element) -> None:
         frame.set(f"{sanitising.OWN_PREFIX}embedded", "")
 
 
-def _describe_link(anchor: Element, expected: list[str], fits_poorly: bool) -> None:
+def _describe_link(anchor: Element, expected: list[str], fits_poorly: bool, portal: Surroundings) -> None:
     notes = [
         anchor.get("title", ""),
-        _("Should lead to: %(words)s") % {"words": ", ".join(expected)} if expected else "",
+        portal.should_lead_to % {"words": ", ".join(expected)} if expected else "",
     ]
     if fits_poorly:
         anchor.set(f"{sanitising.OWN_PREFIX}misfit", "")
-        notes.append(_("The page behind this link does not fit its words."))
+        notes.append(portal.fits_poorly)
     if any(notes):
         anchor.set("title", "\n".join(filter(None, notes)))
 
 
-def _assemble(markup: Markup, styles: list[str], resources: Resources) -> Frame:
+def _assemble(markup: Markup, styles: list[str], resources: Resources, portal: Surroundings) -> Frame:
     root, body = markup.root, markup.root[-1]
     body = next((child for child in root if child.tag in ("body", "div")), body)
     for element in (root, body):
@@ -113,7 +127,7 @@ def _assemble(markup: Markup, styles: list[str], resources: Resources) -> Frame:
     html = (
         f'{markup.doctype}<html{sanitising.root_attributes(root)}><head><meta charset="utf-8">'
         f'<meta name="viewport" content="width=device-width, initial-scale=1">{css}'
-        f'<style>{_static("frame.css")}</style><script nonce="{nonce}">{_static("frame.js")}</script></head>'
+        f'<style>{portal.css}</style><script nonce="{nonce}">{portal.script}</script></head>'
         f"<body{sanitising.root_attributes(body)}>{sanitising.clean_inside(body, css)}</body></html>"
     )
     hosts = " ".join(f"https://{host} https://*.{host}" for host in resources.hosts)
@@ -122,8 +136,3 @@ def _assemble(markup: Markup, styles: list[str], resources: Resources) -> Frame:
         f"img-src data: {hosts}; font-src data: {hosts}; form-action 'none'; base-uri 'none'; frame-ancestors 'self'"
     )
     return Frame(html, policy)
-
-
-@cache
-def _static(name: str) -> str:
-    return Path(str(finders.find(name))).read_text("utf-8")

@@ -3,8 +3,6 @@
 import re
 from urllib.parse import urlsplit
 
-from django.conf import settings
-
 from extraction.page.markup import Element, join_url
 from portal.core.addresses import clean_url
 from portal.core.problems import ProblemError
@@ -24,7 +22,8 @@ _LAZY = {
 
 
 class Resources:
-    def __init__(self, base_url: str, own_url: str) -> None:
+    def __init__(self, base_url: str, own_url: str, portal_hosts: list[str]) -> None:
+        self._portal_hosts = [host.strip("[]") for host in portal_hosts]
         self.base_url, self._own_url = base_url, own_url.partition("#")[0]
         self.hosts: dict[str, None] = {}
         """The frame's policy names these, so no address that slips past rewriting can be loaded."""
@@ -100,5 +99,5 @@ class Resources:
         except ProblemError:
             return ""
         parts, own = urlsplit(url), urlsplit(self._own_url)
-        is_ours = parts.hostname in [host.strip("[]") for host in settings.ALLOWED_HOSTS] and parts.netloc != own.netloc
+        is_ours = parts.hostname in self._portal_hosts and parts.netloc != own.netloc
         return "" if is_ours or parts.hostname == "upload.invalid" else url

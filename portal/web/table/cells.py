@@ -2,17 +2,19 @@
 
 import dataclasses
 import re
-from datetime import date
 from urllib.parse import urlencode
 
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
+from extraction.fields.field import Origin
 
-from extraction.values.dates import last_day
+from extraction.values.dates import DateValue
+from extraction.values.places import Place
 from portal.core import clock
 from portal.ranking.closeness import fields_of
 from portal.ranking.open_status import ends_at
 from portal.store import wording
+from portal.store.facts import GivenBy
 from portal.store.models import Field, Record
 
 MAX_TEXT = 160
@@ -41,13 +43,13 @@ def show(record: Record, item: Field, *, is_deadline: bool) -> Shown:
     main = wording.value_in_words(item.value) or text
     # A deadline always shows the page's own words; a plain date or town would only say the same twice.
     says_more = text != main and (
-        is_deadline or len(text) > len(main) + 12 or (not text.isascii() and "lat" in (item.value or ()))
+        is_deadline or len(text) > len(main) + 12 or (not text.isascii() and isinstance(item.value, Place))
     )
     href = f"{record.get_absolute_url()}?{urlencode({'field': item.attribute, 'round': item.round})}"
     shown = Shown(item, main, href, words=Truncator(text).chars(70) if says_more else "", flags=_flags(record, item))
-    if is_deadline and item.value and (end := ends_at(item, clock.now())):
+    if is_deadline and isinstance(item.value, DateValue) and (end := ends_at(item, clock.now())):
         left = end - clock.now().timestamp()
-        shown.countdown = wording.countdown(end, has_zone=bool(item.value["utc"]))
+        shown.countdown = wording.countdown(end, has_zone=bool(item.value.utc))
         shown.is_past, shown.is_urgent = left <= 0, 0 < left < 7 * 86_400
         if not shown.is_past:
             shown.details.append(_clock_note(item.value))
@@ -100,35 +102,34 @@ def next_deadline(record: Record, deadlines: list[str], titles: dict[str, str]) 
     return shown
 
 
-def _clock_note(value: dict) -> str:
-    if value["utc"]:
-        return _("%(time)s your time") % {"time": wording.local_time(value["utc"])}
-    return _("“%(zone)s” is more than one time zone") % value if value["zone"] else _("no time zone stated")
+def _clock_note(value: DateValue) -> str:
+    if value.utc:
+        return _("%(time)s your time") % {"time": wording.local_time(value.utc)}
+    return _("“%(zone)s” is more than one time zone") % {"zone": value.zone} if value.zone else _("no time zone stated")
 
 
 def _flags(record: Record, item: Field) -> list[str]:
     changes = [
         change for change in record.changes.all() if (change.attribute, change.round) == (item.attribute, item.round)
     ]
-    flags = [wording.change_in_words(changes[-1])] if changes and changes[-1].new["value"] == item.value else []
-    if not flags and item.value and item.value.get("replaces"):
-        old = date.fromisoformat(item.value["replaces"][-1])
-        template = _("extended from %(old)s") if old < last_day(item.value) else _("changed from %(old)s")
+    flags = [wording.change_in_words(changes[-1])] if changes and changes[-1].new.value == item.value else []
+    if not flags and isinstance(item.value, DateValue) and item.value.replaces:
+        old = item.value.replaces[-1]
+        template = _("extended from %(old)s") if old < item.value.last_day else _("changed from %(old)s")
         flags.append(template % {"old": wording.day_in_words(old)})
-    if item.origin == "correction":
+    if item.origin == GivenBy.CORRECTION:
         is_overtaken = item.confidence < 1
         flags.append(
             _("corrected, but the page has changed: %(new)s") % {"new": wording.fact_in_words(item.beside) or "—"}
             if is_overtaken
             else _("corrected")
         )
-    elif item.origin in ("learner", "grown"):
+    elif item.origin in (Origin.LEARNER, Origin.GROWN):
         flags.append(_("learned, %(percent)s%% sure") % {"percent": round(item.confidence * 100)})
     elif item.page_id is None:
         flags.append(_("from %(origin)s") % {"origin": item.origin})
     elif item.beside:
         flags.append(
-            _("%(origin)s says %(other)s")
-            % {"origin": item.beside["origin"], "other": wording.fact_in_words(item.beside)}
+            _("%(origin)s says %(other)s") % {"origin": item.beside.origin, "other": wording.fact_in_words(item.beside)}
         )
     return flags

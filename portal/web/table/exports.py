@@ -12,6 +12,7 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from attrdict.spreadsheets import write_rows
+from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
 from portal.alerts.calendars import calendar_bytes
 from portal.core.text import one_line
@@ -32,9 +33,10 @@ def export(selection: Selection, name: str, base_url: str) -> HttpResponseBase:
         rows = [
             record_json(record)
             | {"why": selection.ranking.reason(record), "open": bool(selection.open_status.is_open[record.pk])}
-            for record in selection.page()
+            for record in selection.page
         ]
-        body = {"columns": selection.columns, "count": selection.count, "pages": selection.page_count, "rows": rows}
+        pages = selection.page.paginator.num_pages
+        body = {"columns": selection.columns, "count": selection.count, "pages": pages, "rows": rows}
         return JsonResponse(body, json_dumps_params={"ensure_ascii": False})
     if kind == "atom":
         return _atom(selection, name, base_url)
@@ -98,5 +100,6 @@ def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
 
 
 def _plain(field: Field) -> str:
-    value = field.value or {}
-    return "/".join(filter(None, (value["start"], value["end"]))) if "start" in value else wording.value_in_words(value)
+    if isinstance(field.value, DateValue):
+        return "/".join(day.isoformat() for day in (field.value.start, field.value.end) if day)
+    return wording.value_in_words(field.value)

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -79,7 +80,7 @@ def world_map(selection: Selection) -> dict[str, Any]:
             "x": f"{x:.1f}",
             "y": f"{y:.1f}",
             "radius": f"{width / 200 * (1 + math.log(len(found)) / 2):.1f}",
-            "name": wording.value_in_words((found[0].value or {}) | {"online": False}),
+            "name": wording.value_in_words(found[0].value and replace(found[0].value, online=False)),
             "records": [field.record for field in found],
         }
         for (x, y), found in sorted(towns.items(), key=lambda town: -len(town[1]))

@@ -1,8 +1,5 @@
 """What curators do to records: rank, tag, note, remove and restore. Nothing is deleted but the sample."""
 
-import re
-
-from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
@@ -12,24 +9,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from attrdict.models import Theme
-from portal.core.text import one_line
 from portal.jobs.queue import request_update
 from portal.store.models import Record
 from portal.store.resolving import resolve_fields
 from portal.web.access import curators_only
-from portal.web.views.watching import go_back
-
-
-class DetailsForm(forms.Form):
-    rank = forms.CharField(max_length=40, required=False)
-    tags = forms.CharField(max_length=1000, required=False)
-    notes = forms.CharField(max_length=10_000, required=False)
-
-    def clean_tags(self) -> list[str]:
-        tags = list(dict.fromkeys(filter(None, map(one_line, re.split("[,;、，]", self.cleaned_data["tags"])))))
-        if any(len(tag) > 60 for tag in tags):
-            raise forms.ValidationError(_("A tag may have 60 characters at most. Part tags with commas."))
-        return tags
+from portal.web.forms.curating import DetailsForm
+from portal.web.replies import go_back, report_errors
 
 
 @curators_only
@@ -39,8 +24,7 @@ def save_details(request: HttpRequest, record: int) -> HttpResponse:
     if form.is_valid():
         _change(found, **form.cleaned_data)
         messages.success(request, _("Saved."))
-    for errors in form.errors.values():
-        messages.error(request, str(errors[0]))
+    report_errors(request, form)
     return redirect(found)
 
 
@@ -57,7 +41,9 @@ def put_aside(request: HttpRequest, theme: str) -> HttpResponse:
     found = get_object_or_404(Theme, name=theme)
     records = found.records.filter(status__in=(Record.Status.ASIDE, Record.Status.REMOVED)).order_by("-pk")
     return render(
-        request, "pages/aside.html", {"theme": found, "page": Paginator(records, 50).get_page(request.GET.get("page"))}
+        request,
+        "curating/aside.html",
+        {"theme": found, "page": Paginator(records, 50).get_page(request.GET.get("page"))},
     )
 
 

@@ -25,7 +25,7 @@ def job_list(request: HttpRequest) -> HttpResponse:
 def job_detail(request: HttpRequest, job: int) -> HttpResponse:
     found = get_object_or_404(_visible(request), pk=job)
     counts, tasks = queue.counts(found), found.tasks.defer("body", "options")
-    asked = list(tasks.exclude(step__in=("follow", queue.UPDATE_STEP))[:2])
+    asked = list(tasks.exclude(step="follow").exclude(stage=queue.LAST_STAGE)[:2])
     # One pasted address leads straight to its page, as soon as that and its links are in.
     is_one_page = found.kind == Job.Kind.COLLECT and len(asked) == 1 and asked[0].step in ("url", "upload")
     if (
@@ -44,7 +44,7 @@ def job_detail(request: HttpRequest, job: int) -> HttpResponse:
         "running": tasks.filter(state=Task.State.RUNNING)[:5],
         "delayed": tasks.filter(state=Task.State.WAITING).exclude(problem=None)[:5],
         "failures": Paginator(failed, 100).get_page(request.GET.get("page")),
-        "can_retry": counts["cancelled"] or failed.exclude(step__in=("", queue.LOCAL_STEP)).exists(),
+        "can_retry": queue.retriable(found).exists(),
         "done": tasks.filter(state=Task.State.DONE).exclude(record=None, note=None).select_related("record")[:100],
         "aside": Record.Status.ASIDE,
     }

@@ -3,21 +3,17 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from django.contrib.auth.models import User
+from django.core.exceptions import ObjectDoesNotExist
 from django.http import Http404, HttpRequest, JsonResponse, QueryDict
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from attrdict.editing import resolve
-from attrdict.models import Theme
 from portal.accounts.models import Star
-from portal.ranking.selection import Selection
+from portal.ranking.selection import Selection, selection_at
 from portal.store.models import Record
-from portal.store.records import load_records
-from portal.store.themes import first_theme
 from portal.web.access import base_url, signed_in
 from portal.web.table import cells, pictures
 from portal.web.table.controls import filter_controls
@@ -28,37 +24,19 @@ SHOWN_COLUMNS = 6
 
 @require_safe
 def home(request: HttpRequest, theme: str | None = None) -> HttpResponseBase:
-    return _respond(request, selection_at(request.GET, signed_in(request), theme=theme))
+    return _respond(request, _selection(request, theme=theme))
 
 
 @require_safe
 def merged(request: HttpRequest, record: int, key: str | None = None) -> HttpResponseBase:
-    return _respond(request, selection_at(request.GET, signed_in(request), record=record, key=key))
+    return _respond(request, _selection(request, record=record, key=key))
 
 
-def selection_at(
-    parameters: QueryDict,
-    user: User | None,
-    *,
-    theme: str | None = None,
-    record: int | None = None,
-    key: str | None = None,
-) -> Selection:
-    """Takes the arguments of either address. Raises Http404."""
-    if record is None:
-        return Selection(get_object_or_404(Theme, name=theme) if theme else first_theme(), parameters, user)
-    found = get_object_or_404(Record.objects.only("joined"), pk=record)
-    pinned = next(load_records([found.joined_id or found.pk]))
-    if key and not resolve(pinned.theme, key):
-        raise Http404
-    return Selection(pinned.theme, parameters, user, pinned, key)
-
-
-def title_of(selection: Selection) -> str:
-    if selection.pinned is None:
-        return str(selection.theme)
-    ranked_by = selection.attributes.get(selection.key, selection.key) if selection.key else _("Similar pages")
-    return f"{ranked_by} · {selection.pinned}"
+def _selection(request: HttpRequest, **address: Any) -> Selection:
+    try:
+        return selection_at(request.GET, signed_in(request), **address)
+    except ObjectDoesNotExist:
+        raise Http404 from None
 
 
 def _respond(request: HttpRequest, selection: Selection) -> HttpResponseBase:
@@ -67,12 +45,12 @@ def _respond(request: HttpRequest, selection: Selection) -> HttpResponseBase:
             return JsonResponse(
                 {"errors": selection.query.problems()}, status=400, json_dumps_params={"ensure_ascii": False}
             )
-        return export(selection, title_of(selection), base_url(request))
+        return export(selection, selection.title, base_url(request))
     # The filter form sends every field; the address that people share holds only the filled ones.
     filled = {name: value for name, value in request.GET.items() if value and not _is_idle_unit(name, request.GET)}
     if len(filled) < len(request.GET):
         return redirect(f"{request.path}?{urlencode(filled)}".rstrip("?"))
-    return render(request, "merge/page.html", _context(request, selection), status=200 if selection.is_valid else 400)
+    return render(request, "table/page.html", _context(request, selection), status=200 if selection.is_valid else 400)
 
 
 def _is_idle_unit(name: str, parameters: QueryDict) -> bool:
@@ -82,7 +60,7 @@ def _is_idle_unit(name: str, parameters: QueryDict) -> bool:
 
 def _context(request: HttpRequest, selection: Selection) -> dict[str, Any]:
     query, pinned = selection.query, selection.pinned
-    records = selection.page()
+    records = list(selection.page)
     columns = selection.columns if query.get("columns") else selection.columns[:SHOWN_COLUMNS]
     titles = {key: str(attribute) for key, attribute in selection.attributes.items()}
     starred = (
@@ -119,7 +97,7 @@ def _context(request: HttpRequest, selection: Selection) -> dict[str, Any]:
     return {
         "theme": selection.theme,
         "selection": selection,
-        "title": title_of(selection),
+        "title": selection.title,
         "heading": titles.get(selection.key or "", selection.key),
         "view_path": request.path if request.path != "/" else reverse("theme", args=[selection.theme.name]),
         "problems": query.problems(),
@@ -129,7 +107,7 @@ def _context(request: HttpRequest, selection: Selection) -> dict[str, Any]:
         "rows": [row(record) for record in shown] if query.get("show") in ("", "table", None) else None,
         "timeline": pictures.timeline(selection, shown) if query.get("show") == "timeline" else None,
         "map": pictures.world_map(selection) if query.get("show") == "map" else None,
-        "closed_count": int(selection.answering.sum()) - selection.count,
+        "closed_count": int(selection.matching_mask.sum()) - selection.count,
     }
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
@@ -12,7 +11,6 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from attrdict.editing import add_name, ensure_attribute, resolve
@@ -24,35 +22,25 @@ from portal.core.text import one_line
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
 from portal.store import rules
-from portal.store.facts import FIRST_ROUND
 from portal.store.models import Correction, Page, Record
 from portal.store.records import load_records
-from portal.store.resolving import is_doubtful, missing_attributes
+from portal.store.resolving import FIRST_ROUND, is_doubtful, missing_attributes
 from portal.teach import corrections, picking
 from portal.teach.learning import request_learning
 from portal.web.access import curators_only, current_user, is_curator
+from portal.web.forms.teaching import CorrectionForm
+from portal.web.replies import report_errors
 from portal.web.table import cells
-
-
-class CorrectionForm(forms.Form):
-    attribute = forms.CharField(required=False, max_length=80)
-    new_title = forms.CharField(required=False, max_length=100)
-    kind = forms.ChoiceField(required=False, choices=Attribute.KINDS)
-    round = forms.CharField(required=False, max_length=140)
-    text = forms.CharField(required=False)
-    page = forms.IntegerField(required=False)
-    before = forms.CharField(required=False, max_length=400)
-    after = forms.CharField(required=False, max_length=400)
-    wrong = forms.BooleanField(required=False)
 
 
 @login_required
 @require_POST
 def correct(request: HttpRequest, record: int) -> HttpResponse:
     found, form = get_object_or_404(Record, pk=record), CorrectionForm(request.POST)
+    if not form.is_valid():
+        report_errors(request, form)
+        return redirect(found)
     try:
-        if not form.is_valid():
-            raise ProblemError("%(cause)s", cause=next(iter(form.errors.values()))[0])
         with transaction.atomic():
             _save_correction(request, found, form.cleaned_data)
         request_learning(found.theme)
@@ -160,8 +148,6 @@ def _own_correction(request: HttpRequest, correction: int) -> Correction:
 def _save_correction(request: HttpRequest, record: Record, data: dict[str, Any]) -> None:
     attribute = _attribute_for(request, record.theme, data)
     text = "" if data["wrong"] else data["text"]
-    if not text and not data["wrong"]:
-        raise ProblemError(gettext_noop("Point at the value in the page, or type it."))
     page = record.pages.filter(pk=data["page"]).first()
     span = corrections.locate(page, text, data["before"], data["after"]) if page and text else None
     pointed = corrections.point_at(page, span) if page and span else None
@@ -188,6 +174,4 @@ def _attribute_for(request: HttpRequest, theme: Theme, data: dict[str, Any]) -> 
         return ensure_attribute(theme, attribute.key)
     if not is_curator(request):
         raise PermissionDenied
-    if not one_line(data["new_title"]):
-        raise ProblemError(gettext_noop("Give the new attribute a name."))
     return ensure_attribute(theme, one_line(data["new_title"]), Kind(data["kind"] or Kind.TEXT))

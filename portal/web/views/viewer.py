@@ -1,9 +1,14 @@
 """The viewer: a record's page in a frame, beside what was found."""
 
 import re
+import zlib
+from functools import cache
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+from django.conf import settings
+from django.contrib.staticfiles import finders
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -12,12 +17,14 @@ from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
 from attrdict.models import Attribute
+from extraction.fields.field import Field as Found
 from extraction.labels.dictionary import Role
 from extraction.page.document import Span
 from extraction.page.quotes import find_quote
 from extraction.values.kinds import Kind
-from portal.collect.anchors import Expectations
-from portal.collect.updating import read_stale_now
+from portal.collect.anchors import expectations_of
+from portal.core.problems import ProblemError
+from portal.jobs.parsers import shared_parsers
 from portal.ranking.interests import note_visit
 from portal.ranking.open_status import deadline_keys
 from portal.store import rules, wording
@@ -26,7 +33,7 @@ from portal.store.records import load_records
 from portal.store.resolving import missing_attributes
 from portal.store.snapshots import raw_of
 from portal.web.access import signed_in
-from portal.web.frame.rendering import SANDBOX, render_frame
+from portal.web.frame.rendering import SANDBOX, Surroundings, render_frame
 from portal.web.table import cells
 
 
@@ -35,7 +42,6 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
     found = get_object_or_404(Record, pk=record)
     if found.joined:
         return redirect(found.joined)
-    read_stale_now(found)
     shown, user = next(load_records([record])), signed_in(request)
     if user:
         note_visit(user, shown)
@@ -52,8 +58,9 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
         "page": page,
         "frame_url": page and f"{reverse('frame', args=[page.pk])}?{place}".rstrip("?"),
         "sandbox": SANDBOX,
-        "targets": _targets(shown, page) if page else [],
+        "targets": _targets(shown, page) if page else {},
         "asked": field,
+        "is_being_read": shown.pages.filter(stale=True).exists(),
         "attributes": sorted(
             attributes.values(),
             key=lambda attribute: (attribute.role == Role.ANY, attribute.kind == Kind.TEXT, str(attribute)),
@@ -80,13 +87,18 @@ def frame(request: HttpRequest, page: int) -> HttpResponse:
     stored = get_object_or_404(Page.objects.select_related("snapshot", "record"), pk=page)
     titles = {attribute.key: str(attribute) for attribute in stored.theme.attributes.all()}
     labels = [
-        (number, Span(*span), _("Compare by: %(title)s") % {"title": titles.get(found["attribute"], "")})
-        for number, found in enumerate(stored.found)
-        for span in found["label_spans"]
+        (_link_id(found), span, _("Compare by: %(title)s") % {"title": titles.get(found.attribute, "")})
+        for found in stored.found
+        for span in found.label_spans
     ]
     at = re.fullmatch(r"(\d{1,8})-(\d{1,8})", request.GET.get("at", ""))
     highlight = Span(int(at[1]), int(at[2])) if at else _place_of(stored, _asked_field(request, stored.record))
-    rendered = render_frame(raw_of(stored), labels, highlight, Expectations(stored.theme))
+    try:
+        rendered = shared_parsers().run(
+            render_frame, raw_of(stored), labels, highlight, expectations_of(stored.theme), _surroundings()
+        )
+    except ProblemError as problem:
+        return HttpResponse(str(problem), content_type="text/plain; charset=utf-8", status=503)
     headers = {
         "Content-Security-Policy": rendered.policy,
         "Referrer-Policy": "no-referrer",
@@ -94,6 +106,22 @@ def frame(request: HttpRequest, page: int) -> HttpResponse:
         "Cache-Control": "private, no-store",
     }
     return HttpResponse(rendered.html, headers=headers)
+
+
+def _surroundings() -> Surroundings:
+    return Surroundings(
+        own_hosts=settings.ALLOWED_HOSTS,
+        css=_static("frame.css"),
+        script=_static("frame.js"),
+        embedded=_("Embedded page: %(name)s"),
+        should_lead_to=_("Should lead to: %(words)s"),
+        fits_poorly=_("The page behind this link does not fit its words."),
+    )
+
+
+@cache
+def _static(name: str) -> str:
+    return Path(str(finders.find(name))).read_text("utf-8")
 
 
 def _asked_field(request: HttpRequest, record: Record) -> Field | None:
@@ -108,17 +136,20 @@ def _page_to_show(request: HttpRequest, pages: list[Page], field: Field | None, 
     return min(pages, key=lambda page: (*(str(page.pk) != pk for pk in wanted), page.pk not in labelled), default=None)
 
 
-def _targets(record: Record, page: Page) -> list[str]:
+def _link_id(found: Found) -> int:
+    """The page may be read again between the viewer's request and the frame's, so a position would not do."""
+    return zlib.crc32(f"{found.attribute} {found.position}".encode())
+
+
+def _targets(record: Record, page: Page) -> dict[int, str]:
     """Where each of the frame's links leads. The frame sends only a number."""
     fields = list(record.fields.all())
-    targets = []
+    targets = {}
     for found in page.found:
-        same = [field for field in fields if field.attribute == found["attribute"]]
-        own = next((field for field in same[1:] if field.value and field.value == found["value"]), None)
-        targets.append(
-            reverse("merged", args=[record.pk, found["attribute"]])
-            + (f"?{urlencode({'round': own.round})}" if own else "")
-        )
+        same = [field for field in fields if field.attribute == found.attribute]
+        own = next((field for field in same[1:] if field.value and field.value == found.value), None)
+        query = f"?{urlencode({'round': own.round})}" if own else ""
+        targets[_link_id(found)] = reverse("merged", args=[record.pk, found.attribute]) + query
     return targets
 
 
@@ -127,11 +158,11 @@ def _place_of(page: Page, field: Field | None) -> Span | None:
         return None
     for found in page.found:
         if (
-            found["span"]
-            and found["text"] == field.text
-            and field.position in [span[0] for span in (*found["label_spans"], found["span"])]
+            found.span
+            and found.text == field.text
+            and field.position in [span[0] for span in (*found.label_spans, found.span)]
         ):
-            return Span(*found["span"])
+            return found.span
     start = field.position or 0
     place = find_quote(page.contents.text[start:], field.text)
     return place and Span(start + place.start, start + place.end)

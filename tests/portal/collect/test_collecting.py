@@ -9,7 +9,7 @@ from portal.fetch import fetcher, politeness
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.jobs.runner import Runner
-from portal.jobs.steps import NotYetError
+from portal.jobs.work import NotYetError
 from portal.store.models import Snapshot
 from tests.support import call_page, problem_of, stored_days
 

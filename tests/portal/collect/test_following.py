@@ -1,6 +1,6 @@
 import pytest
 
-from portal.collect.anchors import Expectations, link_graph, links_of
+from portal.collect.anchors import expectations_of, link_graph, links_of
 from tests.support import call_page, stored_days
 
 
@@ -71,5 +71,5 @@ def test_a_link_whose_target_does_not_fit_is_marked(site, collect, theme, client
     fits = {link.text: link.fit for link in link_graph(theme).judged()}
     assert fits["Hotels"] > 0.7 > 0.2 > fits["Prizes"]
     page = theme.pages.get(source__endswith="/m/")
-    assert [link.text for link in links_of(page) if Expectations(theme).fits_poorly(link)] == ["Prizes"]
+    assert [link.text for link in links_of(page) if expectations_of(theme).fits_poorly(link)] == ["Prizes"]
     assert client.get(f"/frames/{page.pk}/").text.count('data-mp-misfit=""') == 1

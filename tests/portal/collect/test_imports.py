@@ -74,7 +74,11 @@ def test_ccf_deadlines_gives_values_at_once_and_no_duplicates(site, upload, them
     assert theme.records.count() == 2
     record = theme.records.first()
     deadline, held = (record.fields.get(attribute=key) for key in ("paper_deadline", "event_dates"))
-    assert (deadline.value["utc"], held.value["end"], record.ranks) == ("2027-02-27T11:59Z", "2027-10-16", ["CCF B"])
+    assert (deadline.value.to_json()["utc"], str(held.value.end), record.ranks) == (
+        "2027-02-27T11:59Z",
+        "2027-10-16",
+        ["CCF B"],
+    )
     assert "from ccf-deadlines" in client.get("/?rank=CCF+B").text
 
 

@@ -2,6 +2,7 @@ import json
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from ddgs.engines.duckduckgo import Duckduckgo
 
 from attrdict.themes import open_theme
 from portal.collect import search
@@ -74,8 +75,6 @@ def test_ddgs_is_not_used_where_public_hosts_are_barred():
 
 
 def test_ddgs_against_a_stand_in_for_its_engine(site, settings, monkeypatch):
-    from ddgs.engines.duckduckgo import Duckduckgo
-
     result = "<div class='body'><h2>Maps</h2><a href='https://conf.example/'>maps call</a></div>"
     monkeypatch.setattr(Duckduckgo, "search_url", site.serve("/html/", f"<html>{result}</html>"))
     monkeypatch.setattr(search, "DDGS_ENGINES", "duckduckgo")

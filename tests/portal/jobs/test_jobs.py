@@ -10,7 +10,7 @@ from portal.core.problems import ProblemError
 from portal.jobs import parsers as parsing
 from portal.jobs import queue
 from portal.jobs.models import Job, Task
-from portal.store.models import Tally
+from portal.store.models import ThemeCounter
 from tests.support import call_page, problem_of
 
 
@@ -48,7 +48,7 @@ def test_a_result_that_the_database_refuses_is_rolled_back_and_tried_again(site,
 
     monkeypatch.setattr(pages, "queue_next_link", fail_once)
     job = collect(site.serve("/a/", call_page()))
-    assert (job.tasks.get(step="url").attempts, theme.records.count(), Tally.objects.get().pages) == (2, 1, 1)
+    assert (job.tasks.get(step="url").attempts, theme.records.count(), ThemeCounter.objects.get().pages) == (2, 1, 1)
 
 
 def test_cancelling_and_retrying(site, client, curator, theme, work):

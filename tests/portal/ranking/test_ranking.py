@@ -112,5 +112,5 @@ def test_a_geocoder_places_what_the_tables_miss_and_is_asked_once(site, call, se
     site.serve("/search", json.dumps([{"lat": "47.5", "lon": "13.6", "display_name": "x"}]))
     settings.GEOCODER = f"nominatim?scheme=http&domain={site.url.removeprefix('http://')}"
     records = [call(call_page(place="The Salt Barn")) for _ in range(2)]
-    assert [record.fields.get(attribute="venue").value["lat"] for record in records] == [47.5, 47.5]
+    assert [record.fields.get(attribute="venue").value.lat for record in records] == [47.5, 47.5]
     assert sum(path.startswith("/search") for path in site.paths) == 1

@@ -6,7 +6,7 @@ from attrdict.themes import open_theme
 from portal.accounts.models import Notice
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
-from portal.store.models import Correction, Knowledge
+from portal.store.models import Correction, ThemeRules
 from tests.support import call_page, stored_days
 
 ODD = "<p>Curtain falls: 9 April"
@@ -32,7 +32,7 @@ def test_a_pointed_date_takes_the_pages_year_and_survives_rebuilding_and_fetchin
     work(start_job(theme, Job.Kind.UPDATE, [], rebuild=True))
     call(call_page(extra=f"<p>New sponsors!</p>{ODD}"), "m")
     field = record.fields.get(attribute="paper_deadline")
-    assert (field.text, field.value["start"], field.beside["text"], field.confidence) == (
+    assert (field.text, str(field.value.start), field.beside.text, field.confidence) == (
         "9 April",
         "2027-04-09",
         "5 March 2027",
@@ -117,4 +117,4 @@ def test_a_model_that_fails_on_held_out_pages_is_not_used(site, collect, correct
     )
     for n, side in enumerate(["Left", "Right", "Top"]):
         correct(records[n], attribute="", new_title="Side", text=f"{side} {n}")
-    assert Knowledge.objects.get(theme=theme).learner is None
+    assert ThemeRules.objects.get(theme=theme).learner is None

@@ -1,10 +1,13 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from lxml import html
 
 from extraction.page.document import Span
-from portal.collect.anchors import Expectations
+from portal.collect.anchors import expectations_of
 from portal.store.reader import RawPage
 from portal.web.frame.rendering import render_frame
+from portal.web.views.viewer import _surroundings
 from tests.support import call_page
 
 
@@ -16,7 +19,7 @@ def shown(theme):
             "https://conf.example/2027/",
             sheets={f"https://conf.example/css/{name}.css": css for name, css in sheets.items()},
         )
-        frame = render_frame(raw, [], None, Expectations(theme))
+        frame = render_frame(raw, [], None, expectations_of(theme), _surroundings())
         return html.document_fromstring(frame.html), frame
 
     return render
@@ -93,6 +96,16 @@ def test_a_cell_leads_to_its_own_words(client, call):
 
 def test_a_heading_that_is_a_picture_becomes_a_link(theme):
     raw = RawPage(b"<h2><img src=v.png alt=Venue> </h2><p>Graz, Austria", "https://conf.example/")
-    frame = render_frame(raw, [(7, Span(0, 5), "Compare")], None, Expectations(theme))
+    frame = render_frame(raw, [(7, Span(0, 5), "Compare")], None, expectations_of(theme), _surroundings())
     (link,) = html.document_fromstring(frame.html).iter("mp-link")
     assert [image.get("alt") for image in link] == ["Venue"]
+
+
+def test_opening_a_page_parses_nothing_in_the_server_and_writes_nothing(client, call, monkeypatch):
+    record = call(call_page())
+    record.pages.update(stale=True)
+    monkeypatch.setattr("extraction.page.markup.Markup.__init__", None)
+    with CaptureQueriesContext(connection) as queries:
+        assert "will be read again" in client.get(record.get_absolute_url()).text
+        assert "<mp-link" in client.get(f"/frames/{record.pages.get().pk}/").text
+    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}

@@ -3,29 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.utils.module_loading import import_string
-
 from attrdict.models import Theme
 from portal.jobs import queue
 from portal.jobs.models import Task
 from portal.jobs.parsers import Parsers
 
 Commit = Callable[[], object]
-
-_STEPS = {
-    "url": "portal.collect.pages.collect_url",
-    "file": "portal.collect.pages.collect_file",
-    "upload": "portal.collect.pages.collect_upload",
-    "check": "portal.collect.pages.check_again",
-    "follow": "portal.collect.following.follow_link",
-    "search": "portal.collect.search.search_step",
-    "rebuild": "portal.collect.updating.rebuild_step",
-    "import": "portal.collect.imports.import_step",
-    "feed": "portal.collect.imports.check_feed",
-    "learn": "portal.teach.learning.learn_step",
-    "grow": "portal.teach.growing.grow_step",
-    "update": "portal.collect.updating.update_step",
-}
 
 
 class StoppedError(Exception):
@@ -57,7 +40,3 @@ class Work:
         for task in tasks:
             task.stage = task.stage or self.task.stage
         queue.add_tasks(self.task.job, tasks)
-
-
-def prepare(work: Work) -> Commit | None:
-    return import_string(_STEPS[work.task.step])(work)

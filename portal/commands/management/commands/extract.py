@@ -3,6 +3,7 @@ from itertools import tee
 
 from attrdict.models import Theme
 from attrdict.themes import open_theme
+from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, emit, parsers_for, run_with_progress, say
 from portal.commands.unstored import raw_pages
 from portal.core.problems import ProblemError
@@ -14,25 +15,27 @@ from portal.store.records import field_json, load_records, record_json
 from portal.store.resolving import unsaved_field
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("sources", nargs="*", metavar="SOURCE", help="read these, without storing them")
-    add_theme_option(parser)
+class Command(PortalCommand):
+    help = "print records as JSON Lines"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("sources", nargs="*", metavar="SOURCE", help="read these, without storing them")
+        add_theme_option(parser)
+
+    def run(self, options: Namespace) -> int:
+        theme = open_theme(options.theme)
+        if options.sources:
+            return _extract_unstored(theme, options.sources)
+        if theme.pages.filter(stale=True).exists() or theme.records.filter(stale=True).exists():
+            run_with_progress(start_job(theme, Job.Kind.UPDATE, []))
+        for record in load_records(
+            theme.records.filter(status=Record.Status.LISTED).order_by("pk").values_list("pk", flat=True)
+        ):
+            emit(record_json(record))
+        return 0
 
 
-def run(options: Namespace) -> int:
-    theme = open_theme(options.theme)
-    if options.sources:
-        return _extract_passing(theme, options.sources)
-    if theme.pages.filter(stale=True).exists() or theme.records.filter(unsettled=True).exists():
-        run_with_progress(start_job(theme, Job.Kind.UPDATE, []))
-    for record in load_records(
-        theme.records.filter(status=Record.Status.LISTED).order_by("pk").values_list("pk", flat=True)
-    ):
-        emit(record_json(record))
-    return 0
-
-
-def _extract_passing(theme: Theme, sources: list[str]) -> int:
+def _extract_unstored(theme: Theme, sources: list[str]) -> int:
     packed, status = rules.published(theme).packed, 1
     with parsers_for(sources) as parsers:
         pages, again = tee(raw_pages(sources, parsers))

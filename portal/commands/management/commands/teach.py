@@ -11,6 +11,7 @@ from attrdict.models import Theme
 from attrdict.themes import open_theme
 from extraction.page.markup import decode
 from portal.collect.loading import read_file
+from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, run_with_progress, say
 from portal.core.addresses import clean_url, looks_like_url, page_key
 from portal.core.problems import ProblemError
@@ -23,26 +24,28 @@ from portal.teach.corrections import state_values
 _SHAPE = 'a line must look like {"source": "...", "fields": {"author": ["A. Writer"]}}'
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help=f"JSON Lines; {_SHAPE}")
-    add_theme_option(parser)
+class Command(PortalCommand):
+    help = "learn from labelled pages"
 
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help=f"JSON Lines; {_SHAPE}")
+        add_theme_option(parser)
 
-def run(options: Namespace) -> int:
-    theme, taught = open_theme(options.theme), 0
-    for number, line in enumerate(
-        decode(read_file(options.file)).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
-    ):
-        try:
-            if line.strip():
-                _teach(theme, json.loads(line), options.file.parent)
-                taught += 1
-        except (ValueError, ProblemError) as error:
-            say(f"{options.file}, line {number}: {error}")
-    if not taught:
-        say("myportal teach: no line could be used.")
-        return 1
-    return run_with_progress(start_job(theme, Job.Kind.LEARN, [Task(step="learn")]))["failed"]
+    def run(self, options: Namespace) -> int:
+        theme, taught = open_theme(options.theme), 0
+        for number, line in enumerate(
+            decode(read_file(options.file)).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
+        ):
+            try:
+                if line.strip():
+                    _teach(theme, json.loads(line), options.file.parent)
+                    taught += 1
+            except (ValueError, ProblemError) as error:
+                say(f"{options.file}, line {number}: {error}")
+        if not taught:
+            say("myportal teach: no line could be used.")
+            return 1
+        return run_with_progress(start_job(theme, Job.Kind.LEARN, [Task(step="learn")]))["failed"]
 
 
 @transaction.atomic

@@ -1,0 +1,9 @@
+"""What this package registers with the queue."""
+
+from portal.alerts import mail, notices
+from portal.jobs.registry import register_chore
+from portal.store.signals import correction_overtaken, theme_updated
+
+register_chore(mail.send_pending)
+theme_updated.connect(notices.tell_watchers)
+correction_overtaken.connect(notices.tell_corrector)

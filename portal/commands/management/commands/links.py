@@ -1,0 +1,19 @@
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from attrdict.themes import open_theme
+from portal.collect.anchors import link_graph
+from portal.commands.base import PortalCommand
+from portal.commands.console import add_theme_option, emit
+
+
+class Command(PortalCommand):
+    help = "print the links between stored pages, with their fit"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_theme_option(parser)
+
+    def run(self, options: Namespace) -> int:
+        for link in link_graph(open_theme(options.theme)).judged():
+            emit(asdict(link))
+        return 0

@@ -1,0 +1,98 @@
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+import webbrowser
+from argparse import ArgumentParser, Namespace
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.wsgi import get_wsgi_application
+from waitress import create_server
+
+from portal.accounts.users import curators, new_link_path, owner
+from portal.collect.geocoding import make_geocoder
+from portal.collect.sample import prepare_themes
+from portal.commands.base import PortalCommand
+from portal.commands.console import say
+from portal.core.addresses import is_loopback
+from portal.core.environment import DEFAULT_PORT
+from portal.jobs import background
+
+MAX_REQUEST_BYTES = 100_000_000
+
+
+class Command(PortalCommand):
+    help = "serve the portal with its background work (the default)"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="any other than loopback needs MYPORTAL_URL")
+        parser.add_argument("--port", type=int, help=f"default: {DEFAULT_PORT}, or any free port if that is taken")
+        parser.add_argument("--no-browser", action="store_true")
+        parser.add_argument("--no-worker", action="store_true", help="leave background work to `myportal worker`")
+
+    def run(self, options: Namespace) -> int:
+        if not is_loopback(options.host) and not settings.PORTAL_URL:
+            raise ImproperlyConfigured(
+                f"To serve on {options.host}, set MYPORTAL_URL to the address that others will use."
+            )
+        if settings.GEOCODER:
+            make_geocoder()
+        listener = _listen(options.host, options.port)
+        curators()
+        prepare_themes()
+        server = create_server(
+            get_wsgi_application(),
+            sockets=[listener],
+            threads=8,
+            ident="My Portal Viewer",
+            url_scheme=settings.PORTAL_URL.partition(":")[0] or "http",
+            max_request_body_size=MAX_REQUEST_BYTES,
+            # Django must see these, to refuse a proxy that nobody set up.
+            clear_untrusted_proxy_headers=False,
+        )
+        logging.getLogger("portal").setLevel(logging.INFO)
+        background.wake_workers_on_new_work()
+        consumer = None if options.no_worker else background.start_consumer()
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, signal.default_int_handler)
+        _greet(options, listener.getsockname()[1])
+        try:
+            server.run()
+        finally:
+            if consumer:
+                background.stop_consumer(consumer)
+        return 0
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, DEFAULT_PORT if port is None else port), family=family)
+    except (OSError, OverflowError) as error:
+        if port is None and not settings.PORTAL_URL:
+            return _listen(host, 0)
+        raise ImproperlyConfigured(
+            f"Cannot listen on {host}, port {port or DEFAULT_PORT}: {error}. Choose another with --port."
+        ) from None
+
+
+def _greet(options: Namespace, port: int) -> None:
+    address = settings.PORTAL_URL or f"http://{f'[{options.host}]' if ':' in options.host else options.host}:{port}"
+    say(f"My Portal Viewer is at {address}/ and keeps its data in {settings.DATA_FOLDER}. Stop it with Ctrl-C.")
+    user = owner()
+    # A lab's log must not hold a way in once the owner has a password.
+    if settings.PORTAL_URL and user.has_usable_password():
+        return
+    link = address + new_link_path(user)
+    say(f"Sign in with this link, which works once: {link}")
+    has_screen = (
+        sys.platform != "linux"
+        or os.environ.get("DISPLAY")
+        or os.environ.get("WAYLAND_DISPLAY")
+        or os.environ.get("BROWSER")
+    )
+    if has_screen and not options.no_browser:
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()

@@ -1,0 +1,26 @@
+import logging
+import signal
+import threading
+from argparse import ArgumentParser, Namespace
+
+from portal.commands.base import PortalCommand
+from portal.commands.console import say
+from portal.jobs import background
+
+
+class Command(PortalCommand):
+    help = "do background work only"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.epilog = "Run any number, on any hosts that share MYPORTAL_DATABASE_URL."
+
+    def run(self, options: Namespace) -> int:
+        logging.getLogger("portal").setLevel(logging.INFO)
+        consumer, stopped = background.start_consumer(), threading.Event()
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: stopped.set())
+        say("Working. Stop with Ctrl-C.")
+        while not stopped.wait(5):
+            consumer.check_worker_health()
+        background.stop_consumer(consumer)
+        return 0

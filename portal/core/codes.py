@@ -1,0 +1,119 @@
+"""What a user can be told about their work. A member's name is stored, so renaming one needs a migration."""
+
+from enum import Enum
+
+
+def _(sentence: str) -> str:
+    """Marks a sentence for `makemessages`. It is translated when it is shown."""
+    return sentence
+
+
+class Problem(Enum):
+    """A failure's cause, and what to do about it."""
+
+    # Addresses
+    BAD_SCHEME = _("Only http and https addresses can be collected. For a file, upload it.")
+    ADDRESS_TOO_LONG = _("The address is longer than 2,000 characters, which is the limit.")
+    ADDRESS_HAS_PASSWORD = _(
+        "An address with a user name or password is not collected. Save the page in your browser and upload it."
+    )
+    NOT_AN_ADDRESS = _("This is not a web address. Copy it from your browser's address bar.")
+
+    # Fetching
+    HTTP_ERROR = _("The server answered with an error (HTTP %(status)s). Try again later.")
+    REDIRECT_LOOP = _("The address redirects in a loop. Open it in your browser, save the page and upload it.")
+    TOO_LARGE = _("It is larger than %(limit)s MB, which is the limit.")
+    HTTP_NOT_FOUND = _("The server has no such page (HTTP %(status)s). Check the address; the page may have moved.")
+    HTTP_FORBIDDEN = _(
+        "The site blocks us or wants a sign-in (HTTP %(status)s). Save the page in your browser and upload it."
+    )
+    HTTP_TOO_FAST = _("The site asks us to slow down (HTTP 429). Retry in %(seconds)s seconds.")
+    FETCH_TIMEOUT = _("%(host)s did not finish answering in %(seconds)s seconds. Try again later.")
+    BAD_CERTIFICATE = _(
+        "The certificate of %(host)s cannot be trusted (%(cause)s). Save the page in your browser and upload it."
+    )
+    CONNECTION_FAILED = _("The connection to %(host)s failed (%(cause)s). Check the address, or try again later.")
+    HOST_NOT_ALLOWED = _("%(host)s is not among the hosts that may be fetched. Add it to MYPORTAL_FETCH_HOSTS.")
+    PRIVATE_HOST = _("%(host)s is a private or local address. To allow it, add it to MYPORTAL_FETCH_HOSTS.")
+    UNKNOWN_HOST = _("No server is called %(host)s. Check the spelling, and that this machine is online.")
+    ROBOTS_FORBID = _(
+        "The site's robots.txt asks robots not to fetch this page. Paste its address to collect it yourself."
+    )
+    TOO_MANY_STYLESHEETS = _("The page has more than 150 stylesheets or 20 MB of them, which is the limit.")
+    STYLESHEETS_TIMEOUT = _("The page's stylesheets took more than a minute to fetch. Try again later.")
+
+    # Reading a page
+    ROBOT_CHECK = _(
+        "The site shows us a robot check in place of the page. Save the page in your browser and upload it."
+    )
+    PARKED = _("The domain is parked or for sale; the page is no longer there.")
+    SAYS_NOT_FOUND = _("The site says that the page was not found. Check the address; the page may have moved.")
+    NEEDS_SCRIPTS = _(
+        "The page is built by scripts, which we do not run. Save it in your browser as a complete page and upload it."
+    )
+    NO_TEXT = _("The page has no text.")
+    PDF = _("This is a PDF, which is not read. Collect the web page that links to it.")
+    MHTML = _("This is a single-file web archive (MHTML). Save the page as HTML instead.")
+    NOT_A_PAGE = _("This is not a web page.")
+    UNREADABLE_FILE = _("The file cannot be read (%(cause)s).")
+    VALUES_GONE = _("The page no longer shows its dates or place. The last good values are kept.")
+    TOO_DEEP = _("The page nests its elements more than %(limit)s deep, which is the limit.")
+    TOO_MANY_ELEMENTS = _("The page has more than %(limit)s elements, which is the limit.")
+    READ_TIMEOUT = _("Reading the page took more than %(seconds)s seconds, which is the limit.")
+    READER_DIED = _(
+        "The process that was reading this page died. Retry it; if that fails too, the page cannot be read."
+    )
+
+    # Files and lists
+    BAD_YAML = _("This is not YAML as ccf-deadlines writes it (%(cause)s).")
+    EXCEL_FILE = _("This is an Excel workbook. Save it as CSV, and import that.")
+    NO_ADDRESSES = _("No web address was found in it. A list has one address a line, or a column of them.")
+    TOO_MANY_ADDRESSES = _("It lists more than 100,000 addresses, which is the limit. Split it.")
+    NOT_A_FEED = _("This is no longer an RSS or Atom feed.")
+    BAD_FILE_NAME = _("The file's name is not valid Unicode. Rename it.")
+    NO_SUCH_FILE = _("There is no such file or folder, and it is not a web address.")
+    NO_LISTS_IN_FOLDER = _("The folder holds no lists.")
+    NO_PAGES_IN_FOLDER = _("The folder holds no HTML files.")
+
+    # Searching
+    NO_KEYWORDS = _("Give some words to search for; this theme has no keywords yet.")
+    BAD_RESULT_COUNT = _("The number of results must be from 1 to %(limit)s.")
+    SEARXNG_ENGINES_DOWN = _("The search engines behind SearXNG did not answer (%(cause)s). Try again later.")
+    SEARCH_NOT_ALLOWED = _(
+        "Searching needs “public” in MYPORTAL_FETCH_HOSTS, or a SearXNG server in MYPORTAL_SEARXNG_URL."
+    )
+    NOT_SEARXNG = _("MYPORTAL_SEARXNG_URL does not answer as a SearXNG server does. Check the address.")
+    SEARXNG_REFUSES_JSON = _("The SearXNG server refuses JSON. Add json to search.formats in its settings.yml.")
+    SEARCH_UNREACHABLE = _("The search engines could not be reached (%(cause)s). Try again later.")
+    SEARCH_EMPTY = _(
+        "The search gave nothing: either nothing matches, or the engines are limiting us. Try other words, or later."
+    )
+
+    # Jobs and backups
+    COMMAND_STOPPED = _("The command was stopped before it read this file. Run it again.")
+    INTERRUPTED = _("Work on this was interrupted again and again. Retry it by itself.")
+    DATABASE_REFUSED = _("The database could not store this: %(cause)s")
+    UNEXPECTED = _("An unexpected fault stopped this: %(cause)s")
+    NEWER_BACKUP = _("The backup was made by a newer release. Upgrade my-portal-viewer first.")
+    DAMAGED_BACKUP = _("This is not a whole backup, and nothing was changed (%(cause)s).")
+    TOO_MANY_JOBS = _("You have started 60 jobs in a minute, which is the limit. Paste many addresses at once instead.")
+
+    # Teaching
+    VALUE_TOO_LONG = _("A value may have 20,000 characters at most.")
+    NOT_A_DATE = _("“%(text)s” is not a whole date. Type it with its year, such as 2027-03-01 17:00 JST, or type TBA.")
+    TOO_FEW_SEEDS = _("Growing needs at least two seed values for %(names)s; about ten work best.")
+    BAD_PICK = _("Click an item in the page first. A pick has at most 20 columns of 50 clicks.")
+    LIST_GONE = _("The picked list is no longer on the page. Pick it again.")
+    NO_LINKS_PICKED = _("The picked items have no web links.")
+
+
+class Note(Enum):
+    """What a step that succeeded has to report."""
+
+    OTHER_EVENT = _("This page is about another event or year, so it was left out.")
+    NEW_ADDRESSES = _("New addresses found: %(count)s.")
+    OTHER_YEAR = _("The page is about another year, so the list's values are kept.")
+    NEW_VALUES = _("New values found: %(count)s.")
+    LEARNED = _(
+        "Learned: %(used)s. Not used, for want of two labelled pages or of a good result on held-out ones: %(unused)s."
+    )

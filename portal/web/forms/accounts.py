@@ -1,0 +1,35 @@
+from typing import Any
+from zoneinfo import available_timezones
+
+from django import forms
+from django.contrib.auth.forms import AuthenticationForm
+from django.utils.translation import gettext_lazy as _
+
+from portal.accounts.users import count_attempt, forget_attempts
+from portal.ranking.query import PlaceField
+
+
+class LimitedSignInForm(AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        username = self.cleaned_data.get("username", "")
+        if not count_attempt(username):
+            raise forms.ValidationError(
+                _("Too many wrong passwords for this account. Wait 15 minutes, or ask the owner for a sign-in link.")
+            )
+        cleaned = super().clean()
+        if self.user_cache:
+            forget_attempts(username)
+        return cleaned
+
+
+class ProfileForm(forms.Form):
+    email = forms.EmailField(label=_("E-mail address"), required=False)
+    wants_mail = forms.BooleanField(label=_("Send me news by e-mail"), required=False)
+    place = PlaceField(
+        label=_("My place"), required=False, max_length=200, help_text=_("Distances are measured from here.")
+    )
+    zone = forms.ChoiceField(
+        label=_("Time zone"),
+        required=False,
+        choices=lambda: [("", _("As the browser")), *((name, name) for name in sorted(available_timezones()))],
+    )
