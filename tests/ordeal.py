@@ -105,7 +105,7 @@ class Ordeal:
         else:
             self.workers[self.workers.index(victim)] = self.portal.start("worker")
 
-    def settle(self):
+    def wait_for_jobs(self):
         def is_idle():
             with suppress(OSError):
                 return json.loads(self.get("/health/"))["open_jobs"] == 0
@@ -113,7 +113,7 @@ class Ordeal:
         wait_for(is_idle, seconds=600)
 
     def audit(self):
-        self.settle()
+        self.wait_for_jobs()
         stored = self.portal.python(AUDIT)
         seen = (re.findall(r"probe \d+ (edition\d+)", text) for text in (*self.dictionaries_seen, stored["dictionary"]))
         editions = list(filter(None, seen))
@@ -131,7 +131,7 @@ class Ordeal:
 
     def limit_files_to(self, size):
         """Writes past `size` then fail, as on a full disk, with no need to mount one. Linux only."""
-        import resource
+        import resource  # noqa: PLC0415
 
         resource.prlimit(
             self.server.pid, resource.RLIMIT_FSIZE, (size or resource.RLIM_INFINITY, resource.RLIM_INFINITY)

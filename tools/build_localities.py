@@ -52,7 +52,7 @@ def agreed(places: Counter[Municipality], share: float = 1) -> Municipality | No
     return commonest if near >= share * places.total() else None
 
 
-def tally(pairs: Iterator[tuple[str, dict[str, Any]]]) -> dict[str, Counter[Municipality]]:
+def count_places(pairs: Iterator[tuple[str, dict[str, Any]]]) -> dict[str, Counter[Municipality]]:
     places: dict[str, Counter[Municipality]] = defaultdict(Counter)
     for name, row in pairs:
         places[name][municipality_of(row)] += 1
@@ -61,19 +61,19 @@ def tally(pairs: Iterator[tuple[str, dict[str, Any]]]) -> dict[str, Counter[Muni
 
 def postcodes(rows: Rows) -> Iterator[tuple[str, Municipality | None]]:
     """The shortest prefix that lies in one municipality."""
-    settled: set[str] = set()
+    decided: set[str] = set()
     for length in (3, 5):
-        for prefix, places in tally((row["postal_code"][:length], row) for row in rows).items():
-            if len(places) == 1 and prefix[:3] not in settled:
-                settled.add(prefix)
+        for prefix, places in count_places((row["postal_code"][:length], row) for row in rows).items():
+            if len(places) == 1 and prefix[:3] not in decided:
+                decided.add(prefix)
                 yield f"〒{prefix}", agreed(places)
 
 
 def institutions(offices: Rows) -> Iterator[tuple[str, Municipality | None]]:
     named = [(LEGAL_FORM.sub("", office["name"]), office) for office in offices]
     named = [(name, office) for name, office in named if HOSTS_MEETINGS.search(name)]
-    whole = tally((locality_key(name), office) for name, office in named)
-    universities = tally((match[0], office) for name, office in named if (match := re.match(r"\S+?大学", name)))
+    whole = count_places((locality_key(name), office) for name, office in named)
+    universities = count_places((match[0], office) for name, office in named if (match := re.match(r"\S+?大学", name)))
     # One office of a university is as likely an outlying branch as its seat.
     universities = {name: places for name, places in universities.items() if places.total() > 1}
     for name, places in (universities | whole).items():
@@ -87,8 +87,8 @@ def districts(rows: Rows, offices: Rows) -> Iterator[tuple[str, Municipality | N
     def stems(rows: Rows) -> Iterator[tuple[str, dict[str, Any]]]:
         return ((re.sub(r"(?<=温泉).*|(?<=..)町$", "", row["neighborhood"] or ""), row) for row in rows)
 
-    busy, tagger = tally(stems(offices)), MeCab.Tagger()
-    for name, places in tally(stems(rows)).items():
+    busy, tagger = count_places(stems(offices)), MeCab.Tagger()
+    for name, places in count_places(stems(rows)).items():
         is_known = busy[name].total() >= OFFICES_OF_A_KNOWN_DISTRICT
         place = agreed(places) or (agreed(busy[name], 0.8) if is_known else None)
         # Many districts are surnames too; the tagger knows which reading is the usual one.

@@ -61,7 +61,7 @@ def styles(data: bytes) -> None:
 
 def fields(data: bytes) -> None:
     with suppress(TooDeepError):
-        reader.parse(reader.RawPage(spelt(data, _PAGES).encode(), "https://site.example/", "utf-8"), KNOWLEDGE, "")
+        reader.parse(reader.RawPage(spelt(data, _PAGES).encode(), "https://site.example/", "utf-8"), RULES, "")
 
 
 if __name__ == "__main__":
@@ -69,7 +69,7 @@ if __name__ == "__main__":
         from attrdict.themes import open_theme
         from portal.store import rules
 
-        KNOWLEDGE = rules.published(open_theme("cfp")).packed
+        RULES = rules.published(open_theme("cfp")).packed
     targets: dict[str, Callable[[bytes], None]] = {each.__name__: each for each in (dates, places, styles, fields)}
     atheris.Setup([sys.argv[0], "-max_len=120", "-len_control=0", *sys.argv[2:]], targets[sys.argv[1]])
     atheris.Fuzz()

@@ -40,7 +40,7 @@ def test_editing_the_dictionary_changes_the_link(page, site):
     page.get_by_label("Names").fill("Curtain falls")
     page.get_by_role("button", name="Save", exact=True).click()
     page.goto(viewer)
-    expect(page.locator(".found")).to_contain_text("9 Apr 2027")
+    expect(page.locator(".side")).to_contain_text("9 Apr 2027")
     frame.get_by_role("link", name="Curtain falls").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Closest by Paper deadline")
 

@@ -45,7 +45,7 @@ def test_serving_others_needs_a_url_and_is_then_fit_to_deploy(portal):
 def test_collect_extract_and_dictionary(portal, tmp_path):
     path = tmp_path / "call.html"
     path.write_text(call_page(due="5 March 2027 AoE"))
-    (passing,) = portal.lines("extract", path)
+    (unstored,) = portal.lines("extract", path)
     assert portal.lines("extract") == []
     assert "no such file" in portal.run("collect", path, tmp_path / "missing.html").stderr
     (record,) = portal.lines("extract")
@@ -56,7 +56,7 @@ def test_collect_extract_and_dictionary(portal, tmp_path):
         "2027-03-06T11:59Z",
         "/pages/1/paper_deadline/",
     )
-    assert [each["value"] for each in passing["fields"]] == [each["value"] for each in record["fields"]]
+    assert [each["value"] for each in unstored["fields"]] == [each["value"] for each in record["fields"]]
     weights = [attribute["weight"] for attribute in portal.lines("dictionary")]
     assert weights == sorted(weights, reverse=True)
     assert {line["list"] for line in portal.lines("dictionary", "--method", "paper")} == {"WS", "WB"}

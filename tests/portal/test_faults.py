@@ -23,7 +23,7 @@ def test_two_workers_outlast_kills_and_a_restart_of_postgresql(tmp_path, postgre
         portal.python("Milestone.objects.create(name='sample offered')")
         ordeal = Ordeal(portal, site, workers=2)
         ordeal.add_work()
-        ordeal.resolve_fields()
+        ordeal.wait_for_jobs()
         for _ in range(3):
             ordeal.add_work()
             ordeal.kill_one()
@@ -38,7 +38,7 @@ def test_two_workers_outlast_kills_and_a_restart_of_postgresql(tmp_path, postgre
 def test_a_full_disk_loses_nothing_and_work_goes_on_when_there_is_room(portal, site):
     ordeal = Ordeal(portal, site)
     ordeal.add_work()
-    ordeal.resolve_fields()
+    ordeal.wait_for_jobs()
     ordeal.add_work(pages=20)
     ordeal.limit_files_to(1)
     accepted = len(ordeal.accepted)
