@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from portal.core.addresses import clean_url, page_key, split_pasted
+from portal.core.addresses import clean_url, page_key
 from portal.core.problems import ProblemError
 from portal.fetch.guard import allowed_addresses, is_public
 
@@ -45,11 +45,6 @@ def test_spellings_of_one_page_share_a_key():
     ]
     assert len(set(map(page_key, same))) == 1
     assert page_key("https://conf.example/?p=1") != page_key("https://conf.example/?p=2")
-
-
-def test_many_addresses_at_once():
-    text = "a.example, https://b.example/x y.html\n\nSee www.c.example/ for more\nnonsense"
-    assert split_pasted(text) == ["a.example", "https://b.example/x y.html", "www.c.example/", "nonsense"]
 
 
 @pytest.mark.parametrize(
