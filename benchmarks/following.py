@@ -11,11 +11,11 @@ import django
 
 from portal import cli
 
-STAND_INS = {"anchors": ("expectations_of", None), "cues": ("_cued", 0)}
+STAND_INS = {"anchors": ("following.expectations_of", None), "cues": ("link_choice._cued", 0)}
 
 if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     django.setup()
     name, answer = STAND_INS[sys.argv[1]]
-    with patch(f"portal.collect.following.{name}", return_value=answer):
+    with patch(f"portal.collect.{name}", return_value=answer):
         sys.exit(cli.main(sys.argv[2:]))

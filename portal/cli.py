@@ -2,19 +2,26 @@
 
 import os
 import sys
+from importlib.metadata import version
 
 import django
 from django.core.exceptions import ImproperlyConfigured
 
+from portal.commands.usage import usage
+
 
 def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments[:1] in (["-h"], ["--help"], ["help"], ["--version"]):
+        print(version("my-portal-viewer") if arguments[0] == "--version" else usage())
+        return 0
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     try:
         django.setup()
         # Models cannot be imported before Django is set up, and worker processes load this module too.
         from portal.commands.dispatch import dispatch  # noqa: PLC0415
 
-        return dispatch(sys.argv[1:] if arguments is None else arguments)
+        return dispatch(arguments)
     except ImproperlyConfigured as error:
         print(f"myportal: {error}", file=sys.stderr)
         return 1

@@ -78,12 +78,14 @@ addEventListener("message", ({ source, data }) => {
   else if (data.type === "leave") document.querySelector(`[data-mode=${mode}]`)?.focus();
 });
 
-// A worker is reading the page again. Show the result, unless the reader has begun to correct or pick.
+// A worker is reading the page again. Show the result, unless the reader has begun to correct, pick or type.
+let hasTyped = false;
+addEventListener("input", () => (hasTyped = true));
 async function awaitReading(wait) {
   await new Promise((resolve) => setTimeout(resolve, wait));
   const text = await fetch(location.href).then((response) => response.text(), () => "");
   const isRead = text && !new DOMParser().parseFromString(text, "text/html").getElementById("being-read");
-  if (isRead && mode === "read") location.reload();
+  if (isRead && mode === "read" && !hasTyped) location.reload();
   else awaitReading(Math.min(wait * 1.5, 30000));
 }
 if (document.getElementById("being-read")) awaitReading(300);

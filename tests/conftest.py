@@ -8,6 +8,7 @@ from django.utils import timezone, translation
 
 from attrdict.themes import open_theme
 from portal.accounts.users import curators
+from portal.collect.freshness import check_theme
 from portal.collect.sources import url_tasks
 from portal.core import clock
 from portal.fetch import stylesheets
@@ -16,7 +17,7 @@ from portal.jobs.parsers import Parsers
 from portal.jobs.queue import start_job
 from portal.jobs.runner import Runner
 from tests.processes import Portal, PostgreSQL
-from tests.support import Site
+from tests.support import Site, stored_days
 
 
 def need(available, what):
@@ -93,6 +94,17 @@ def call(site, collect):
         return task.record
 
     return run
+
+
+@pytest.fixture
+def refresh(theme, work):
+    return lambda: work(check_theme(theme, with_closed=True))
+
+
+@pytest.fixture
+def listed(theme):
+    """The names of the listed records, each with its paper deadlines."""
+    return lambda: {record.name: stored_days(record) for record in theme.records.filter(status="listed")}
 
 
 @pytest.fixture

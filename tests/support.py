@@ -83,6 +83,19 @@ def call_page(
     )
 
 
+def meeting_page(number, month, extra=""):
+    name = f"第{number}回 地図研究会"
+    return (
+        f"<meta charset=utf-8><title>{name}</title><h1>{name}</h1><p>開催日：2027年{month + 1}月20日"
+        f"<p>会場：金沢市<p>原稿締切：2027年{month}月8日{extra}"
+    )
+
+
+def home_page(*links, name="MapConf 2027", extra=""):
+    anchors = "".join(f"<p><a href='{href}'>{text}</a>" for href, text in links)
+    return f"<meta charset=utf-8><title>{name}</title><h1>{name}</h1>{anchors}{extra}"
+
+
 def document_of(html, sheets=None):
     return lay_out(Markup(html if isinstance(html, bytes) else html.encode(), url="https://site.example/a/"), sheets)
 

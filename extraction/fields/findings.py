@@ -16,10 +16,9 @@ from extraction.learn.model import Model
 class Findings:
     name: str
     year: int | None
-    """The year in which the event starts; failing that, `title_year`."""
+    """The year in which the event starts; failing that, the year that the page states."""
     fields: list[Field]
-    title_year: int | None
-    """The year that the page states in its title or first headings, or else repeats in its opening lines."""
+    title: str
 
 
 def read_findings(
@@ -36,5 +35,5 @@ def read_findings(
         name=find_name(reading, dictionary, dates.context),
         year=dates.context.event_year or dates.context.stated_year,
         fields=choose(proposals, dictionary),
-        title_year=dates.context.stated_year,
+        title=reading.document.title[:300],
     )

@@ -92,7 +92,7 @@ def _with_current_edition(name: str, shown: list[str]) -> str:
 def _best_name(reading: Reading, dictionary: Dictionary, titled: list[str], shown: list[str]) -> str:
     """The first name that says which edition it is; failing that, the first."""
     document, year = reading.document, reading.date_context.stated_year
-    text = f"{document.title}\n{document.text[:30_000]}"
+    text = f"{document.title}\n{document.unlinked[:30_000]}"
     dated = (re.search(rf"{re.escape(name)}(?: | - )?{year}(?![\d年/])", text) for name in titled if len(name) > 4)
     shared = _cleaned(
         [document.meta.get("og:site_name", ""), *_PARTS.split(document.meta.get("og:title", ""))], dictionary
@@ -102,7 +102,7 @@ def _best_name(reading: Reading, dictionary: Dictionary, titled: list[str], show
     candidates += filter(_is_numbered, _cleaned([alt for alt in logos[:5] if 5 < len(alt) < 60], dictionary))
     if name := next(filter(_is_numbered, candidates), None):
         return name
-    mentions = Counter(_IN_JAPANESE_TEXT.findall(document.folded[:1500]) if document.japanese else ())
+    mentions = Counter(_IN_JAPANESE_TEXT.findall(fold(document.unlinked[:1500])) if document.japanese else ())
     related = [each for each, _ in mentions.most_common() if len(mentions) == 1 or any(c in each for c in candidates)]
     if named := _cleaned(related[:1], dictionary):
         return named[0]
@@ -223,7 +223,8 @@ def _edition(reading: Reading, own_years: set[int]) -> str | None:
     years = {str(year)[2:] for year in own_years}
     spellings: dict[str, re.Match[str]] = {}
     counts: Counter[str] = Counter()
-    for match in _EDITION.finditer(f"{reading.document.title}\n{reading.document.text[:30_000]}"):
+    text = reading.document.text if years else reading.document.unlinked
+    for match in _EDITION.finditer(f"{reading.document.title}\n{text[:30_000]}"):
         is_host = _HOSTED_BY.search(match.string[max(match.start() - 24, 0) : match.start()])
         counts[match[1].lower()] -= 3 * bool(is_host)
         if match[1].lower() not in (*MONTHS, "ieee", "acm", "aoe") and (

@@ -9,6 +9,7 @@ from functools import cached_property
 from extraction.labels.pairing import Pair
 from extraction.page.document import Document, Span
 from extraction.page.phrases import sentences
+from extraction.page.words import fold
 from extraction.values.dates import DateValue, Period, date_value, has_year, period_of
 from extraction.values.zones import TIME, ZONE, Zone, find_zone, minutes_of
 
@@ -26,7 +27,7 @@ def stated_year(document: Document) -> int | None:
         if years := [_year(match) for match in _YEAR.finditer(text)]:
             return Counter(years).most_common(1)[0][0]
     # Lower down, four digits count as the year only after an acronym ("MAPS 2027") or when repeated.
-    opening = document.folded[:3000]
+    opening = fold(document.unlinked[:3000])
     years = [
         _year(match)
         for match in _YEAR.finditer(opening)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from extraction.page.phrases import without_asides
@@ -185,6 +185,15 @@ class Dictionary:
 
     def with_role(self, role: Role, kind: Kind | None = None) -> list[Entry]:
         return [entry for entry in self.entries if entry.role == role and kind in (None, entry.kind) and entry.enabled]
+
+    @cached_property
+    def deadline_keys(self) -> list[str]:
+        return [entry.key for entry in self.entries if entry.is_deadline and entry.enabled and entry.kind == Kind.DATE]
+
+    @cached_property
+    def leading_keys(self) -> list[str]:
+        """The attributes that a record is about: those with the main or the headline role."""
+        return [entry.key for entry in self.entries if entry.role in (Role.MAIN, Role.HEADLINE) and entry.enabled]
 
     def without_sides(self) -> "Dictionary":
         return Dictionary(entry for entry in self.entries if entry.role != Role.SIDE)

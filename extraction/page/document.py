@@ -118,6 +118,16 @@ class Document:
         return fold(self.text)
 
     @cached_property
+    def unlinked(self) -> str:
+        """The text with spaces for the lines that are all link: those name other pages, such as past editions."""
+        parts, position = [], 0
+        for block in self.blocks:
+            if block.runs[0].linked and not block.heading_level and self.is_linked(block.span):
+                parts += [self.text[position : block.start], " " * block.span.length]
+                position = block.end
+        return "".join([*parts, self.text[position:]])
+
+    @cached_property
     def japanese(self) -> bool:
         return is_japanese(self.text)
 

@@ -3,10 +3,12 @@
 import re
 from typing import NamedTuple
 
-from extraction.page.document import Document
 from extraction.page.markup import Element, Markup, join_url
 
 MAX_TEXT = 200
+# A longer wait is a session's time-out, not a move.
+_LONGEST_REFRESH_SECONDS = 60
+_REFRESH = re.compile(r"""(?i)\s*(\d{0,6})[\d.]*+\s*+[;,]?\s*+(?:url\s*+=\s*+)?['"]?([^'"]*)""")
 
 
 class Link(NamedTuple):
@@ -14,10 +16,10 @@ class Link(NamedTuple):
     text: str
     element_id: int
     embedded: bool = False
-    """A frame or a refresh: part of this page, as its reader sees it."""
+    """A frame: part of this page, as its reader sees it."""
 
 
-def find_links(markup: Markup, document: Document) -> list[Link]:
+def find_links(markup: Markup) -> list[Link]:
     """Links in closed menus count too: a reader can open those."""
     links = []
     for element_id, element in enumerate(markup.elements):
@@ -27,10 +29,26 @@ def find_links(markup: Markup, document: Document) -> list[Link]:
             links.append(
                 Link(join_url(markup.base_url, element.get("src", "")), element.get("name", ""), element_id, True)
             )
-        elif element.get("http-equiv", "").lower() == "refresh" and len(document.text) < 500:
-            target = re.search(r"""(?i)url\s*=\s*['"]?([^'"]+)""", element.get("content", ""))
-            links += [Link(join_url(markup.base_url, target[1]), "", element_id, True)] if target else []
     return [link for link in links if link.url.startswith(("http://", "https://", "file:"))]
+
+
+def refresh_target(content: str, base_url: str) -> str:
+    """Where a Refresh header or tag such as "0; url=new/" leads, or nothing."""
+    match = _REFRESH.match(content)
+    if not match or not match[2].strip() or int(match[1] or 0) > _LONGEST_REFRESH_SECONDS:
+        return ""
+    target = join_url(base_url, match[2]).partition("#")[0]
+    return target if target.startswith(("http://", "https://")) and target != base_url else ""
+
+
+def find_refresh(markup: Markup) -> str:
+    """One in <noscript> leads to a page about turning scripts on."""
+    tags = (
+        tag
+        for tag in markup.root.iter("meta")
+        if tag.get("http-equiv", "").lower() == "refresh" and next(tag.iterancestors("noscript"), None) is None
+    )
+    return next((refresh_target(tag.get("content", ""), markup.base_url) for tag in tags), "")
 
 
 def _words(anchor: Element) -> str:

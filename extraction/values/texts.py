@@ -43,6 +43,11 @@ def sum_of(vectors: list[Vector]) -> Vector:
     return total
 
 
+def inner_product(first: Vector, second: Vector) -> float:
+    _shared, here, there = np.intersect1d(first["index"], second["index"], assume_unique=True, return_indices=True)
+    return float(first["weight"][here] @ second["weight"][there])
+
+
 def shared_words(text: str, other: Vector, weights: dict[int, float], most: int = 4) -> list[str]:
     """The words of a text that do most to make it like the other."""
     theirs = dict(zip(other["index"].tolist(), other["weight"].tolist(), strict=True))

@@ -88,9 +88,7 @@ def _sentence(notice: Notice) -> str:
             "title": _title(notice, key)
         }
     change = Change.objects.get(pk=notice.about)
-    return (
-        f"{_title(notice, change.attribute)}: {wording.fact_in_words(change.new)} ({wording.change_in_words(change)})"
-    )
+    return wording.change_in_full(change, _title(notice, change.attribute))
 
 
 def _title(notice: Notice, key: str) -> str:

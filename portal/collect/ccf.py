@@ -8,10 +8,13 @@ from typing import Any
 import yaml
 
 from attrdict.editing import ensure_attribute
+from attrdict.models import Theme
 from extraction.values.dates import read_date
 from extraction.values.kinds import Kind, Value
 from extraction.values.places import read_place
-from portal.core.addresses import key_of_link, site_of
+from portal.collect import placing
+from portal.collect.identity import profile
+from portal.core.addresses import host_of, key_of_link, site_of
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.jobs.models import Task
@@ -56,32 +59,51 @@ def import_commit(work: Work, text: str) -> Commit:
             ensure_attribute(work.theme, key, _KINDS[key])
         for edition in editions:
             work.task.record = record = _store(work, edition)
-            if key_of_link(edition.link) and not record.pages.exists() and work.task.options.get("fetch", True):
-                work.add(Task(step="url", source=edition.link, options={"record": record.pk, "year": edition.year}))
+            is_wanted = record.status != Record.Status.REMOVED and not record.pages.exists()
+            if key_of_link(edition.link) and is_wanted and work.task.options.get("fetch", True):
+                work.add(Task(step="url", source=edition.link, options={"record": record.pk}))
 
     return commit
 
 
 def _store(work: Work, edition: Edition) -> Record:
-    records = work.theme.records
-    record = records.filter(series=edition.series).first()
-    record = (
-        record
-        or records.filter(series="", pages__key=key_of_link(edition.link) or "", pages__year=edition.year).first()
-    )
     site = site_of(edition.link) if key_of_link(edition.link) else edition.series
+    statements = [
+        Statement(attribute=key, text=text, value=value, origin=ORIGIN) for key, text, value in edition.statements
+    ]
+    record = work.theme.records.filter(series=edition.series).select_related("joined").first()
+    record = (record and (record.joined or record)) or _collected_record(work.theme, edition, site, statements)
     record = record or Record(
         theme=work.theme, source=edition.link or edition.name, site=site, tags=[edition.area] if edition.area else []
     )
-    record.series, record.name, record.listed_ranks = edition.series, edition.name, edition.ranks
+    record.series, record.listed_name, record.listed_ranks = (
+        record.series or edition.series,
+        edition.name,
+        edition.ranks,
+    )
     record.save()
     record.statements.filter(origin=ORIGIN).delete()
-    Statement.objects.bulk_create(
-        Statement(record=record, attribute=key, text=text, value=value, origin=ORIGIN)
-        for key, text, value in edition.statements
-    )
+    for statement in statements:
+        statement.record = record
+    Statement.objects.bulk_create(statements)
     resolve_fields(record)
     return record
+
+
+def _collected_record(theme: Theme, edition: Edition, site: str, statements: list[Statement]) -> Record | None:
+    """The record that a page of this edition already has."""
+    dictionary = rules.published(theme).dictionary
+    row = profile(edition.name, statements, dictionary, year=edition.year)
+    page = placing.page_at(theme, edition.link)
+    for record in [*([page.record] if page else []), *placing.similar_records(theme, edition.name, [site])]:
+        if not record.series:
+            known = placing.record_profile(record, dictionary)
+            is_linked = page and record == page.record and placing.is_call_of_address(row, known, dictionary)
+            if is_linked or placing.is_same_call(
+                row, known, dictionary, is_same_host=host_of(record.site) == host_of(site)
+            ):
+                return record
+    return None
 
 
 def _editions(text: str) -> list[Edition]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 
 
 class SourceFile(NamedTuple):
@@ -25,6 +25,6 @@ def files_under(given: Path) -> Iterator[SourceFile]:
         parts = path.relative_to(given).parts
         # Browsers put a saved page's frames and adverts in "<name>_files".
         is_attachment = any(part.endswith("_files") or part.startswith(".") for part in parts)
-        if path.suffix.lower() in _SUFFIXES and not is_attachment and path.is_file():
+        if path.suffix.lower() in PAGE_SUFFIXES and not is_attachment and path.is_file():
             site_folder = given / parts[0] if len(parts) > 1 else given
             yield SourceFile(str(path), str(given), str(site_folder), str(site_folder if len(parts) > 1 else path))

@@ -1,60 +1,82 @@
-"""Queues the daily checks of open calls and of feeds."""
+"""Queues the checks of open calls and of feeds: daily, or when someone asks."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from attrdict.models import Theme
+from portal.collect.following import look_task
 from portal.core import clock
+from portal.core.addresses import key_of_link
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
 from portal.ranking.index import index_of
 from portal.ranking.open_status import open_status
 from portal.store import rules
-from portal.store.models import Page, Record, ThemeCounter
+from portal.store.models import Record, ThemeCounter
 
 EVERY = timedelta(days=1)
 LOOK_EVERY = timedelta(hours=1)
 # A deadline is most often extended just after it has passed.
 GRACE_DAYS = 14
 UNDATED_FOR = timedelta(days=180)
+_CHECKED = (Record.Status.LISTED, Record.Status.LIST)
 
 
 def queue_due_checks() -> None:
     for theme in Theme.objects.filter(is_sample=False):
         with transaction.atomic():
             due = ThemeCounter.objects.filter(theme=theme, looked_at__lt=clock.now() - LOOK_EVERY)
+            is_busy = theme.jobs.filter(kind=Job.Kind.CHECK, finished_at=None, owner=None).exists()
             # Of all the workers that try, one moves the time.
-            if due.update(looked_at=clock.now()) and (tasks := _due_tasks(theme)):
+            if due.update(looked_at=clock.now()) and not is_busy and (tasks := _tasks(theme, clock.now() - EVERY)):
                 start_job(theme, Job.Kind.CHECK, tasks)
 
 
+def check_theme(theme: Theme, *, with_closed: bool) -> Job:
+    """What the daily check would do, however lately it ran."""
+    return start_job(theme, Job.Kind.CHECK, _tasks(theme, clock.now(), with_closed=with_closed))
+
+
 def check_record(record: Record, owner: User) -> Job:
-    tasks = [_check(pk, url) for pk, url in record.pages.exclude(fetch_url="").values_list("pk", "fetch_url")]
+    pages = record.pages.exclude(fetch_url="").values_list("pk", "fetch_url")
+    tasks = [*(_check(pk, url) for pk, url in pages), look_task(record)] if pages else []
     if record.series and not record.pages.exists():
-        tasks = [Task(step="url", source=record.source, options={"record": record.pk, "year": int(record.series[-4:])})]
+        tasks = [_fetch_row(record)]
     return start_job(record.theme, Job.Kind.CHECK, tasks, owner=owner)
 
 
-def _due_tasks(theme: Theme) -> list[Task]:
-    if theme.jobs.filter(kind=Job.Kind.CHECK, finished_at=None, owner=None).exists():
-        return []
-    before = clock.now() - EVERY
-    pages = Page.objects.filter(theme=theme, checked_at__lt=before, record__status=Record.Status.LISTED).exclude(
-        fetch_url=""
-    )
-    state = open_status(index_of(theme), rules.published(theme).dictionary, clock.now() - timedelta(days=GRACE_DAYS))
-    tasks = [
-        _check(pk, url)
-        for pk, url, record, added in pages.values_list("pk", "fetch_url", "record", "record__added_at").iterator()
-        if record < len(state.is_open)
-        and (state.is_open[record] if state.is_dated[record] else clock.now() - added < UNDATED_FOR)
-    ]
+def _tasks(theme: Theme, before: datetime, *, with_closed: bool = False) -> list[Task]:
+    status = open_status(index_of(theme), rules.published(theme).dictionary, clock.now() - timedelta(days=GRACE_DAYS))
+
+    def is_due(record: Record) -> bool:
+        is_dated = record.pk < len(status.is_dated) and status.is_dated[record.pk]
+        return with_closed or (status.is_open[record.pk] if is_dated else clock.now() - record.added_at < UNDATED_FOR)
+
+    pages = theme.pages.filter(checked_at__lt=before, record__status__in=_CHECKED).exclude(fetch_url="")
+    tasks, records = [], set()
+    for page in (
+        pages.select_related("record").only("fetch_url", "theme", "record__source", "record__added_at").iterator()
+    ):
+        if is_due(page.record):
+            tasks.append(_check(page.pk, page.fetch_url))
+            records.add(page.record)
+    rows = theme.records.filter(status=Record.Status.LISTED, pages=None, link_problem__isnull=False)
+    rows_due = [row for row in rows.exclude(checked_at__gte=before) if is_due(row) and key_of_link(row.source)]
     feeds = list(theme.feeds.filter(checked_at__lt=before))
     theme.feeds.filter(pk__in=[feed.pk for feed in feeds]).update(checked_at=clock.now())
-    return tasks + [Task(step="feed", source=feed.url, options={"feed": feed.pk}) for feed in feeds]
+    return [
+        *tasks,
+        *map(look_task, sorted(records, key=lambda record: record.pk)),
+        *map(_fetch_row, rows_due),
+        *(Task(step="feed", source=feed.url, options={"feed": feed.pk}) for feed in feeds),
+    ]
 
 
 def _check(page_id: int, url: str) -> Task:
     return Task(step="check", source=url, options={"page": page_id})
+
+
+def _fetch_row(record: Record) -> Task:
+    return Task(step="url", source=record.source, options={"record": record.pk})

@@ -3,14 +3,16 @@
 import hashlib
 import html
 import re
+from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from attrdict.models import Theme
 from extraction.page.error_pages import ErrorPage
 from extraction.page.markup import decode
 from portal.collect.files import SourceFile
-from portal.collect.storing import LoadedPage
-from portal.core.addresses import clean_url, has_scheme, page_key, site_of
+from portal.core import clock
+from portal.core.addresses import clean_url, has_scheme, key_of_link, page_key, site_of
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.fetch import stylesheets
@@ -18,17 +20,51 @@ from portal.fetch.fetcher import MAX_BYTES, Reply, UnreachableError, too_large
 from portal.fetch.politeness import fetch_politely
 from portal.jobs.parsers import Parsers
 from portal.store import reader, rules
-from portal.store.reader import RawPage
+from portal.store.reader import ParsedPage, RawPage
+from portal.store.rules import Rules
 
 _ERROR_PAGES = {
     ErrorPage.BLOCKED: Problem.ROBOT_CHECK,
     ErrorPage.PARKED: Problem.PARKED,
     ErrorPage.GONE: Problem.SAYS_NOT_FOUND,
+    ErrorPage.MAINTENANCE: Problem.MAINTENANCE,
     ErrorPage.NEEDS_SCRIPTS: Problem.NEEDS_SCRIPTS,
     ErrorPage.EMPTY: Problem.NO_TEXT,
 }
+MAX_REFRESHES = 3
 _NOT_PAGES = (b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"bplist")
 _SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(https?://[\w.-]+/[!-~]{0,500}) -->")
+
+
+@dataclass
+class LoadedPage:
+    """A page with everything needed to store it."""
+
+    source: str
+    key: str
+    site: str
+    raw: RawPage
+    parsed: ParsedPage
+    read_with: Rules
+    asked_url: str = ""
+    """The address that was asked for, or that an upload was given."""
+    fetch_url: str = ""
+    """The address to check from now on."""
+    validators: dict[str, str] = field(default_factory=dict)
+    saved_from: str = ""
+    pasted: bool = False
+    is_file: bool = False
+    is_news: bool = False
+    """Whether values that it changes in a record are changes of the call, and not just more that we know."""
+    at: datetime = field(default_factory=clock.now)
+
+    @property
+    def shown_name(self) -> str:
+        return self.parsed.findings.name or self.parsed.findings.title or self.raw.url
+
+    @property
+    def sites(self) -> list[str]:
+        return [self.site, *(site_of(url) for url in (self.asked_url, self.saved_from) if url)]
 
 
 def fetch_source(source: str, *, pasted: bool, headers: dict[str, str] | None = None) -> Reply:
@@ -71,32 +107,37 @@ def read_file(path: Path) -> bytes:
 
 
 def from_web(
-    theme: Theme, source: str, reply: Reply, parsers: Parsers, kept_sheets: dict[str, str] | None = None
+    theme: Theme,
+    source: str,
+    reply: Reply,
+    parsers: Parsers,
+    *,
+    pasted: bool,
+    kept_sheets: dict[str, str] | None = None,
 ) -> LoadedPage:
-    raw = raw_from_web(reply, parsers, kept_sheets)
-    loaded = _read(
-        theme,
-        source.strip() if has_scheme(source) else reply.url,
-        page_key(reply.url),
-        site_of(reply.url),
-        raw,
-        parsers,
-    )
-    loaded.fetch_url, loaded.validators = reply.url, reply.validators
+    """A refresh tag is followed as a temporary redirect is."""
+    first, seen = reply, {reply.url}
+    while True:
+        loaded = parse(theme, raw_from_web(reply, parsers, kept_sheets), site_of(reply.url), parsers)
+        target = loaded.parsed.refresh and clean_url(loaded.parsed.refresh)
+        if not target or target in seen or len(seen) > MAX_REFRESHES:
+            break
+        reply = fetch_politely(target, pasted=pasted, is_redirect=True)
+        seen |= {target, reply.url}
+    _refuse_error_page(loaded)
+    loaded.source = source.strip() if has_scheme(source) else first.lasting_url
+    loaded.asked_url, loaded.fetch_url, loaded.pasted = clean_url(source), first.lasting_url, pasted
+    loaded.validators = reply.validators if reply is first else {}
     return loaded
 
 
 def from_file(theme: Theme, file: SourceFile, parsers: Parsers) -> LoadedPage:
     """A file is what its owner chose to save, so it is stored even when it looks like an error page."""
-    return _read(
-        theme,
-        file.path,
-        page_key(Path(file.path).as_uri()),
-        file.site,
-        raw_from_file(file, parsers),
-        parsers,
-        strict=False,
-    )
+    loaded = parse(theme, raw_from_file(file, parsers), file.site, parsers)
+    if not loaded.raw.body.strip():
+        raise ProblemError(Problem.NO_TEXT)
+    loaded.source, loaded.saved_from, loaded.is_file = file.path, _saved_from(loaded.raw.body), True
+    return loaded
 
 
 def from_upload(theme: Theme, name: str, body: bytes, url: str, styles: dict[str, str], parsers: Parsers) -> LoadedPage:
@@ -105,21 +146,38 @@ def from_upload(theme: Theme, name: str, body: bytes, url: str, styles: dict[str
     # A made-up address, under which no relative one can name a file of this machine.
     own = f"https://upload.invalid/{hashlib.sha256(body).hexdigest()[:24]}/"
     # Authors copy pages with this comment still in them, so it gives links a base but never replaces a stored page.
-    saved_from = _SAVED_FROM.search(body[:2000])
-    base = clean_url(url or (saved_from[1].decode() if saved_from else own))
+    saved_from = _saved_from(body)
+    base = clean_url(url or saved_from or own)
     raw = stylesheets.with_sheets(RawPage(body, base), stylesheets.from_upload(styles), parsers)
-    return _read(theme, base if url else name, page_key(base if url else own), site_of(base), raw, parsers)
+    loaded = parse(theme, raw, site_of(base), parsers)
+    _refuse_error_page(loaded)
+    if url:
+        loaded.asked_url = base
+    else:
+        loaded.source, loaded.key, loaded.saved_from = name, page_key(own), saved_from
+    return loaded
 
 
-def _read(
-    theme: Theme, source: str, key: str, site: str, raw: RawPage, parsers: Parsers, *, strict: bool = True
-) -> LoadedPage:
+def parse(theme: Theme, raw: RawPage, site: str, parsers: Parsers) -> LoadedPage:
     known = rules.published(theme)
-    parsed = parsers.run(reader.parse, raw, known.packed, site)
-    has_values = any(field.value for field in parsed.findings.fields)
-    if parsed.error_page and not has_values and (strict or not raw.body.strip()):
-        raise ProblemError(_ERROR_PAGES[parsed.error_page])
-    return LoadedPage(source, key, site, raw, parsed, known)
+    return LoadedPage(raw.url, page_key(raw.url), site, raw, parsers.run(reader.parse, raw, known.packed, site), known)
+
+
+def error_of(loaded: LoadedPage) -> Problem | None:
+    """A parked page has a price and a notice has a date, so only a deadline outweighs the signs of an error page."""
+    deadlines = loaded.read_with.dictionary.deadline_keys
+    has_deadline = any(each.value and each.attribute in deadlines for each in loaded.parsed.findings.fields)
+    return _ERROR_PAGES[loaded.parsed.error_page] if loaded.parsed.error_page and not has_deadline else None
+
+
+def _refuse_error_page(loaded: LoadedPage) -> None:
+    if problem := error_of(loaded):
+        raise ProblemError(problem)
+
+
+def _saved_from(body: bytes) -> str:
+    match = _SAVED_FROM.search(body[:2000])
+    return match[1].decode() if match and key_of_link(match[1].decode()) else ""
 
 
 def _refuse_other_formats(body: bytes, media_type: str = "text/html") -> None:

@@ -13,6 +13,7 @@ from attrdict.models import Theme, lines
 from extraction.labels.dictionary import Role
 from extraction.page.words import has_japanese
 from extraction.values.texts import shared_words, term_index, vector_from_bytes
+from portal.collect.placing import page_at
 from portal.core.addresses import key_of_link
 from portal.core.codes import Note, Problem
 from portal.core.problems import Message, ProblemError
@@ -112,7 +113,7 @@ def _new_results(theme: Theme, query: str, asked: set[str | None]) -> Iterator[s
         listed.update(urls)
         for url in urls:
             key = key_of_link(url)
-            if key and key not in asked and not theme.pages.filter(key=key).exists():
+            if key and key not in asked and not page_at(theme, url):
                 asked.add(key)
                 yield url
 

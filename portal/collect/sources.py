@@ -5,8 +5,9 @@ from pathlib import Path
 
 from django.core.files.uploadedfile import UploadedFile
 
+from portal.collect.address_lists import Addresses
 from portal.collect.files import SourceFile, files_under
-from portal.collect.imports import LIST_SUFFIXES
+from portal.collect.imports import LIST_SUFFIXES, skipped_rows
 from portal.collect.loading import read_file
 from portal.core.addresses import clean_url, looks_like_url, page_key
 from portal.core.codes import Problem
@@ -50,11 +51,14 @@ def argument_tasks(arguments: list[str], *, as_lists: bool = False, fetch: bool 
             yield from tasks or [failed_task(argument, ProblemError(Problem.NO_PAGES_IN_FOLDER))]
 
 
-def toolbar_tasks(addresses: list[str], files: list[UploadedFile]) -> list[Task]:
+def toolbar_tasks(pasted: Addresses, files: list[UploadedFile]) -> list[Task]:
     """One address with one saved page says where that page was saved from."""
+    addresses = pasted.found
     is_saved_page = len(addresses) == 1 and sum(not (file.name or "").lower().endswith(".css") for file in files) == 1
     tasks = list(upload_tasks(files, addresses[0] if is_saved_page else ""))
-    return tasks if is_saved_page and tasks and tasks[-1].step == "upload" else [*tasks, *url_tasks(addresses)]
+    if not (is_saved_page and tasks and tasks[-1].step == "upload"):
+        tasks += url_tasks(addresses)
+    return [*tasks, *skipped_rows(pasted.skipped)]
 
 
 def upload_tasks(files: list[UploadedFile], url: str) -> Iterator[Task]:

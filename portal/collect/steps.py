@@ -1,7 +1,7 @@
 """What this package registers with the queue."""
 
 from attrdict.signals import dictionary_edited
-from portal.collect import following, freshness, imports, pages, search, updating
+from portal.collect import feeds, following, freshness, imports, mending, pages, search, updating
 from portal.jobs.registry import register_chore, register_step
 
 register_step("url", pages.collect_url)
@@ -10,9 +10,11 @@ register_step("file", pages.collect_file, is_local=True)
 register_step("upload", pages.collect_upload)
 register_step("check", pages.check_again)
 register_step("follow", following.follow_link)
+register_step("look", following.look_again)
+register_step("use copy", mending.use_copy_step)
 register_step("search", search.search_step)
 register_step("import", imports.import_step)
-register_step("feed", imports.check_feed)
+register_step("feed", feeds.check_feed)
 register_step("rebuild", updating.rebuild_step)
 register_step("update", updating.update_step, is_closing=True)
 register_chore(freshness.queue_due_checks)

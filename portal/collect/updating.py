@@ -3,24 +3,25 @@
 from collections.abc import Callable, Iterator
 
 from django.db import transaction
-from extraction.fields.findings import Findings
 
 from attrdict import building
 from attrdict.models import Theme
+from extraction.fields.findings import Findings
 from extraction.labels.candidates import Candidate as Sighting
 from extraction.values.kinds import Kind
 from portal.collect import anchors
 from portal.collect.geocoding import geocode_missing
+from portal.collect.recovery import judge_old_copies
 from portal.collect.storing import apply_findings
 from portal.core.problems import ProblemError
 from portal.jobs.parsers import Parsers
 from portal.jobs.queue import request_update
 from portal.jobs.work import Work
 from portal.store import reader, rules
-from portal.store.models import Candidate, Page, Record, ThemeCounter, ThemeRules
+from portal.store.models import Candidate, Page, Record, Snapshot, ThemeCounter, ThemeRules
 from portal.store.resolving import resolve_fields
 from portal.store.signals import theme_updated
-from portal.store.snapshots import raw_of
+from portal.store.snapshots import raw_of, raw_of_snapshot
 
 SMALL_THEME = 300
 GROWTH_TO_RELEARN = 1.1
@@ -36,6 +37,7 @@ def publish_edited_dictionary(theme: Theme, **_: object) -> None:
 
 def update_step(work: Work) -> None:
     theme = work.theme
+    judge_old_copies(theme, work.parsers, work.report)
     if work.task.options.get("rebuild") or _rebuild_is_due(theme):
         rebuild(theme)
     read_stale(theme, work.parsers, work.report)
@@ -62,10 +64,21 @@ def read_stale(theme: Theme, parsers: Parsers, report: Callable[[float], None]) 
     while pages := list(stale.select_related("snapshot", "record")[:_BATCH]):
         report(min(done / max(total, 1), 1))
         known = rules.published(theme)
+        _read_earlier_copies(pages, parsers, known)
         calls = ((raw_of(page), known.packed, page.record.site) for page in pages)
         for page, findings in zip(pages, parsers.each(reader.read, calls), strict=True):
             _store_findings(theme, page, findings, known)
         done += len(pages)
+
+
+def _read_earlier_copies(pages: list[Page], parsers: Parsers, known: rules.Rules) -> None:
+    """Kept values and the times of changes come from them."""
+    sites = {page.pk: page.record.site for page in pages}
+    copies = list(Snapshot.objects.filter(page__in=pages).exclude(pk__in=[page.snapshot_id or 0 for page in pages]))
+    calls = ((raw_of_snapshot(copy), known.packed, sites[copy.page_id]) for copy in copies)
+    for copy, findings in zip(copies, parsers.each(reader.read, calls), strict=True):
+        if not isinstance(findings, ProblemError):
+            Snapshot.objects.filter(pk=copy.pk).update(name=findings.name, found=findings.fields)
 
 
 @transaction.atomic
@@ -76,7 +89,7 @@ def _store_findings(theme: Theme, page: Page, findings: Findings | ProblemError,
         current.update(stale=False, problem=findings.message)
         return
     apply_findings(page, findings, is_stale=known.version != rules.published(theme).version)
-    if current.update(name=page.name, year=page.year, found=page.found, stale=page.stale):
+    if current.update(name=page.name, title=page.title, year=page.year, found=page.found, stale=page.stale):
         record = Record.objects.get(pages=page)
         record.theme = theme
         resolve_fields(record)

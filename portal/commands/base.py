@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from portal.commands.upgrading import prepare_database
+from portal.commands.usage import SUMMARIES
 
 
 class PortalCommand(BaseCommand):
@@ -22,6 +23,10 @@ class PortalCommand(BaseCommand):
         "--no-color",
         "--force-color",
     }
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.help = SUMMARIES[self.__module__.rpartition(".")[2]]
 
     def run(self, options: Namespace) -> int:
         raise NotImplementedError

@@ -56,21 +56,6 @@ def looks_like_url(text: str) -> bool:
     return bool(_START.match(text)) and not _FILE_NAME.fullmatch(text)
 
 
-def split_pasted(text: str) -> list[str]:
-    """One address a line, or several apart by spaces or commas. A space inside a path does not part it."""
-    found: list[str] = []
-    for line in filter(str.strip, text.splitlines()):
-        words = re.sub(r"(?i)[,;、](?=\s|https?://)", " ", line).split()
-        starts = [index for index, word in enumerate(words) if looks_like_url(word)]
-        for start, end in zip(starts, [*starts[1:], len(words)], strict=False):
-            whole = " ".join(words[start:end])
-            found.append(
-                whole if "/" in words[start] and re.search(r"(?i)(?:/|\.html?|\.php)$", whole) else words[start]
-            )
-        found += [] if starts else [line.strip()]
-    return list(dict.fromkeys(found))
-
-
 def page_key(address: str) -> str:
     """The same for http and https, with or without www, index.html, a closing slash or tracking parameters."""
     if address.startswith(("http://", "https://")):
@@ -84,6 +69,11 @@ def page_key(address: str) -> str:
 
 def origin_of(url: str) -> str:
     return "{}://{}".format(*urlsplit(url))
+
+
+def host_of(url: str) -> str:
+    """With its port, and without www."""
+    return url.partition("://")[2].partition("/")[0].removeprefix("www.")
 
 
 def site_of(url: str) -> str:

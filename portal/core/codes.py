@@ -48,6 +48,13 @@ class Problem(Enum):
     )
     PARKED = _("The domain is parked or for sale; the page is no longer there.")
     SAYS_NOT_FOUND = _("The site says that the page was not found. Check the address; the page may have moved.")
+    MAINTENANCE = _("The site says that it is down for maintenance. Try again later.")
+    OTHER_PAGE = _("The address now shows another page, “%(name)s”.")
+    NEW_EDITION = _("The address now shows “%(name)s”, which has a record of its own.")
+    REJECTED_COPY = _("The page still shows the values that a curator set aside.")
+    UPLOAD_IS_OTHER = _("This file is “%(name)s”, but the address is that of “%(stored)s”. Nothing was changed.")
+    SUB_PAGE_FAILED = _("A page that it links to could not be read: %(address)s. It is tried again at each check.")
+    REMOVED = _("A curator removed this record. It stays removed until one restores it.")
     NEEDS_SCRIPTS = _(
         "The page is built by scripts, which we do not run. Save it in your browser as a complete page and upload it."
     )
@@ -69,6 +76,8 @@ class Problem(Enum):
     EXCEL_FILE = _("This is an Excel workbook. Save it as CSV, and import that.")
     NO_ADDRESSES = _("No web address was found in it. A list has one address a line, or a column of them.")
     TOO_MANY_ADDRESSES = _("It lists more than 100,000 addresses, which is the limit. Split it.")
+    ROW_HAS_NO_ADDRESS = _("Line %(line)s holds no web address.")
+    TOO_MANY_BAD_ROWS = _("More than 1,000 of its rows hold no web address, so it was not taken for a list.")
     NOT_A_FEED = _("This is no longer an RSS or Atom feed.")
     BAD_FILE_NAME = _("The file's name is not valid Unicode. Rename it.")
     NO_SUCH_FILE = _("There is no such file or folder, and it is not a web address.")
@@ -98,6 +107,11 @@ class Problem(Enum):
     DAMAGED_BACKUP = _("This is not a whole backup, and nothing was changed (%(cause)s).")
     TOO_MANY_JOBS = _("You have started 60 jobs in a minute, which is the limit. Paste many addresses at once instead.")
 
+    # Mending records
+    COPY_GONE = _("That copy is no longer kept. Choose another.")
+    ONLY_PAGE = _("This is the record's only page.")
+    NOT_A_RECORD = _("Choose another record of this theme, or paste its address in the portal.")
+
     # Teaching
     VALUE_TOO_LONG = _("A value may have 20,000 characters at most.")
     NOT_A_DATE = _("“%(text)s” is not a whole date. Type it with its year, such as 2027-03-01 17:00 JST, or type TBA.")
@@ -113,6 +127,7 @@ class Note(Enum):
     OTHER_EVENT = _("This page is about another event or year, so it was left out.")
     NEW_ADDRESSES = _("New addresses found: %(count)s.")
     OTHER_YEAR = _("The page is about another year, so the list's values are kept.")
+    LIST_OF_OTHERS = _("This page lists other calls, so each of those gets a record of its own.")
     NEW_VALUES = _("New values found: %(count)s.")
     LEARNED = _(
         "Learned: %(used)s. Not used, for want of two labelled pages or of a good result on held-out ones: %(unused)s."

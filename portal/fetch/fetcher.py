@@ -18,6 +18,7 @@ import certifi
 import urllib3
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
+from extraction.page.links import refresh_target
 from extraction.page.markup import is_encoding, join_url
 from portal.core import clock
 from portal.core.addresses import clean_url
@@ -53,6 +54,8 @@ class Reply:
     encoding: str
     validators: dict[str, str]
     """The headers that ask whether it has changed since."""
+    lasting_url: str
+    """The address to ask next time: only permanent redirects change it."""
 
 
 def fetch(
@@ -66,14 +69,19 @@ def fetch(
     """A reply with status 2xx or 304. The time limit covers redirects, headers and body together."""
     seconds = min(seconds or MAX_SECONDS, MAX_SECONDS)
     deadline, url = time.monotonic() + seconds, clean_url(url)
+    lasting_url, headers = url, headers or {}
     for redirects in range(MAX_REDIRECTS + 1):
         with _Exchange(url, deadline, seconds, trusted=trusted and not redirects) as exchange:
-            response = exchange.request(headers or {})
-            location = response.get_redirect_location()
+            response = exchange.request(headers)
+            location = response.get_redirect_location() or _refresh(response, url)
             if not location:
-                return exchange.reply(response)
+                return exchange.reply(response, lasting_url)
+        is_lasting = url == lasting_url and response.status in (301, 308)
         # Servers send raw UTF-8 here, which http.client has read as Latin-1.
         url = clean_url(join_url(url, quote(location.encode("latin-1"), safe="%/:?#[]@!$&'()*+,;=")))
+        lasting_url = url if is_lasting else lasting_url
+        # Another page's "not modified" would say nothing of ours.
+        headers = {name: value for name, value in headers.items() if not name.startswith("If-")}
         before_redirect(url)
     raise ProblemError(Problem.REDIRECT_LOOP)
 
@@ -142,7 +150,7 @@ class _Exchange:
         self.connection.request("GET", target, headers=own | headers, preload_content=False)
         return self.connection.getresponse()
 
-    def reply(self, response: urllib3.BaseHTTPResponse) -> Reply:
+    def reply(self, response: urllib3.BaseHTTPResponse, lasting_url: str) -> Reply:
         if not 200 <= response.status < 300 and response.status != 304:
             raise StatusError(response.status, _retry_after(response))
         kind = Message()
@@ -168,7 +176,8 @@ class _Exchange:
             bytes(body),
             kind.get_content_type(),
             encoding if is_encoding(encoding) else "",
-            validators,
+            validators if lasting_url == self.url else {},
+            lasting_url,
         )
 
     def _connect(self) -> socket.socket:
@@ -197,6 +206,10 @@ def _tls() -> ssl.SSLContext:
     context = ssl.create_default_context()
     context.load_verify_locations(certifi.where())
     return context
+
+
+def _refresh(response: urllib3.BaseHTTPResponse, url: str) -> str:
+    return refresh_target(response.headers.get("Refresh", ""), url) if response.status == 200 else ""
 
 
 def _retry_after(response: urllib3.BaseHTTPResponse) -> float | None:

@@ -23,7 +23,9 @@ ROBOTS_LIFE = timedelta(days=1)
 _ROBOTS_CHARACTERS = 500 * 1024
 
 
-def fetch_politely(url: str, *, pasted: bool, headers: dict[str, str] | None = None) -> Reply:
+def fetch_politely(
+    url: str, *, pasted: bool, headers: dict[str, str] | None = None, is_redirect: bool = False
+) -> Reply:
     """Raises NotYetError when other requests are ahead at the host. robots.txt binds all but what a user pasted."""
 
     def obey(address: str) -> None:
@@ -32,7 +34,8 @@ def fetch_politely(url: str, *, pasted: bool, headers: dict[str, str] | None = N
 
     _refuse_while_told_to_wait(url)
     obey(url)
-    _take_turn(url)
+    if not is_redirect:
+        _take_turn(url)
     try:
         return fetch(url, headers=headers, before_redirect=obey)
     except StatusError as error:

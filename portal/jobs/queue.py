@@ -130,10 +130,21 @@ def retriable(job: Job) -> QuerySet[Task]:
     return job.tasks.filter(state__in=(Task.State.FAILED, Task.State.CANCELLED)).exclude(step__in=("", *local_steps()))
 
 
-@transaction.atomic
 def retry(job: Job) -> None:
+    _reopen(job, retriable(job))
+
+
+@transaction.atomic
+def retry_task(task: Task, options: dict[str, Any]) -> None:
+    failed = retriable(task.job).filter(pk=task.pk)
+    if failed.update(options=options):
+        _reopen(task.job, failed)
+
+
+@transaction.atomic
+def _reopen(job: Job, tasks: QuerySet[Task]) -> None:
     Job.objects.filter(pk=job.pk).update(cancelled=False, finished_at=None)
-    (retriable(job) | job.tasks.filter(stage=LAST_STAGE)).update(
+    (tasks | job.tasks.filter(stage=LAST_STAGE)).update(
         state=Task.State.WAITING, attempts=0, problem=None, due_at=clock.now()
     )
     add_tasks(job, [])
@@ -149,8 +160,14 @@ def fail_orphans() -> None:
 
 
 def counts(job: Job) -> dict[str, int]:
-    """Tasks by state, without the closing step."""
+    """Tasks by state, without the closing step. A job has wholly failed when it has failures and no record to show."""
     rows = job.tasks.exclude(stage=LAST_STAGE).order_by().values_list("state").annotate(Count("pk"))
     by_state = dict.fromkeys(Task.State.values, 0) | dict(rows)
     total = sum(by_state.values())
-    return by_state | {"total": total, "ended": total - sum(by_state[state] for state in OPEN_STATES)}
+    has_result = job.tasks.filter(state=Task.State.DONE, record__isnull=False).exists
+    wholly_failed = bool(by_state[Task.State.FAILED]) and not has_result()
+    return by_state | {
+        "wholly_failed": wholly_failed,
+        "total": total,
+        "ended": total - sum(by_state[state] for state in OPEN_STATES),
+    }

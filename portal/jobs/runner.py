@@ -88,11 +88,14 @@ class Runner:
 
     def _finish(self, task: Task, future: Future[Commit | None]) -> None:
         try:
-            commit = future.result()
+            commit, task.problem = future.result(), None
             with transaction.atomic():
-                if queue.held(task).update(state=Task.State.DONE, problem=None, body=b"", progress=1) and commit:
+                if queue.held(task).update(state=Task.State.DONE, problem=None, progress=1) and commit:
                     commit()
-                    task.save(update_fields=["record", "note"])
+                    # A commit may store something and still report a failure.
+                    task.state = Task.State.FAILED if task.problem else Task.State.DONE
+                    task.body = task.body if task.problem else b""
+                    task.save(update_fields=["record", "note", "problem", "state", "body"])
         except StoppedError:
             queue.postpone(task, 0)
         except NotYetError as turn:

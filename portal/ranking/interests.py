@@ -2,12 +2,11 @@
 
 from datetime import timedelta
 
-import numpy as np
 from django.contrib.auth.models import User
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from extraction.values.texts import Vector, sum_of, vector_from_bytes
+from extraction.values.texts import inner_product, sum_of, vector_from_bytes
 from portal.accounts.models import Star, Visit
 from portal.core import clock
 from portal.ranking.closeness import Ranking, by_words
@@ -44,7 +43,7 @@ def by_interest(index: Index, user: User) -> Ranking | None:
         if record in liked:
             return _("you starred this") if record in starred else _("you opened this")
         own = vector_from_bytes(record.terms)
-        closest = max(liked, key=lambda other: _product(own, liked[other]))
+        closest = max(liked, key=lambda other: inner_product(own, liked[other]))
         template = (
             _("like %(name)s, which you starred: %(words)s")
             if closest in starred
@@ -54,8 +53,3 @@ def by_interest(index: Index, user: User) -> Ranking | None:
         return shared and template % {"name": Truncator(str(closest)).chars(30), "words": shared}
 
     return Ranking(ranking.distance + index.mask([record.pk for record in liked]), reason)
-
-
-def _product(first: Vector, second: Vector) -> float:
-    _shared, here, there = np.intersect1d(first["index"], second["index"], assume_unique=True, return_indices=True)
-    return float(first["weight"][here] @ second["weight"][there])

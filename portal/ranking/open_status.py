@@ -23,16 +23,10 @@ class OpenStatus:
     """The next deadline as a timestamp; infinite with none."""
 
 
-def deadline_keys(dictionary: Dictionary) -> list[str]:
-    return [
-        entry.key for entry in dictionary.entries if entry.is_deadline and entry.enabled and entry.kind == Kind.DATE
-    ]
-
-
 def open_status(index: Index, dictionary: Dictionary, now: datetime) -> OpenStatus:
     """With no deadline known, a call is open until its event. A theme with no deadlines is all open."""
     next_at, has_deadline = np.full(index.size, np.inf), np.zeros(index.size, bool)
-    keys = deadline_keys(dictionary)
+    keys = dictionary.deadline_keys
     for column in map(index.column, keys):
         ends = _ends(column, now)
         coming = ends > now.timestamp()

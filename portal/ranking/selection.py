@@ -19,7 +19,7 @@ from portal.ranking.closeness import Ranking, fields_of
 from portal.ranking.filters import matching, place_key
 from portal.ranking.index import index_of
 from portal.ranking.interests import by_interest
-from portal.ranking.open_status import deadline_keys, open_status
+from portal.ranking.open_status import open_status
 from portal.ranking.query import Query
 from portal.store import rules
 from portal.store.models import Record
@@ -48,7 +48,7 @@ class Selection:
         self.key = key and known.aliases.get(key, key)
         self.query = Query(parameters, self.dictionary, known.aliases)
         self.index, self.now = index_of(theme), clock.now()
-        self.deadlines = deadline_keys(self.dictionary)
+        self.deadlines = self.dictionary.deadline_keys
         self.open_status = open_status(self.index, self.dictionary, self.now)
         self.is_valid = self.query.is_valid()
 

@@ -68,7 +68,6 @@ def restore_backup(path: Path, *, before_replacing: Callable[[], object]) -> Non
             _load(archive, manifest, before_replacing)
     except (OSError, zipfile.BadZipFile, KeyError, json.JSONDecodeError, zlib.error) as error:
         raise ProblemError(Problem.DAMAGED_BACKUP, cause=error) from None
-    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], before_replacing: Callable[[], object]) -> None:
@@ -77,34 +76,40 @@ def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], before_replacing: 
     if manifest["format"] > FORMAT or any(key not in executor.loader.graph.nodes for key in applied):
         raise ProblemError(Problem.NEWER_BACKUP)
     before_replacing()
-    # An older backup is loaded into its own schema, and then migrated like any data folder.
-    executor.migrate(
-        [
-            (app, max((name for other, name in applied if other == app), default=None))
-            for app in executor.loader.migrated_apps
-        ]
-    )
-    apps = executor.loader.project_state(applied).apps
-    tables = _models(apps)
-    with transaction.atomic():
-        connection.ops.execute_sql_flush(
-            connection.ops.sql_flush(no_style(), [model._meta.db_table for model in tables])
-        )
-        for model in tables:
-            fields = {field.attname: field for field in model._meta.concrete_fields}
-            with archive.open(f"{model._meta.db_table}.jsonl") as table:
-                rows = (
-                    model(**{name: _as_value(fields[name], cell) for name, cell in json.loads(line).items()})
-                    for line in table
-                )
-                while batch := list(islice(rows, _BATCH)):
-                    model._base_manager.bulk_create(batch)
-        with connection.cursor() as cursor:
-            for statement in connection.ops.sequence_reset_sql(no_style(), tables):
-                cursor.execute(statement)
+    apps = executor.loader.migrated_apps
+    # SQLite alters tables inside a transaction only with its checks off; each migration runs them itself.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        _empty(_models(executor.loader.project_state().apps))
+        # An older backup is loaded into its own schema, and then migrated like any data folder.
+        executor.migrate([(app, max((name for other, name in applied if other == app), default=None)) for app in apps])
+        _fill(archive, _models(executor.loader.project_state(applied).apps))
+        connection.check_constraints()
+        if connection.vendor == "postgresql":
+            # It alters no table that has checks pending.
+            connection.cursor().execute("SET CONSTRAINTS ALL IMMEDIATE")
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         # Servers must drop the indexes that they hold in memory.
-        counters = next(model for model in tables if model._meta.db_table == ThemeCounter._meta.db_table)
-        counters._base_manager.update(token=uuid.uuid4())
+        ThemeCounter.objects.update(token=uuid.uuid4())
+
+
+def _empty(tables: list[type[models.Model]]) -> None:
+    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), [model._meta.db_table for model in tables]))
+
+
+def _fill(archive: zipfile.ZipFile, tables: list[type[models.Model]]) -> None:
+    _empty(tables)
+    for model in tables:
+        fields = {field.attname: field for field in model._meta.concrete_fields}
+        with archive.open(f"{model._meta.db_table}.jsonl") as table:
+            rows = (
+                model(**{name: _as_value(fields[name], cell) for name, cell in json.loads(line).items()})
+                for line in table
+            )
+            while batch := list(islice(rows, _BATCH)):
+                model._base_manager.bulk_create(batch)
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), tables):
+            cursor.execute(statement)
 
 
 def _models(apps: Apps) -> list[type[models.Model]]:

@@ -13,7 +13,7 @@ class GivenBy(StrEnum):
     CORRECTION = "correction"
     CCF_DEADLINES = "ccf-deadlines"
     PAGE = "page"
-    """Of the value beside a correction."""
+    """Of a value that is shown beside a correction, or beside that of another page."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from attrdict.models import KEY_LENGTH, Theme
+from extraction.values.editions import read_name
 from portal.core import clock
 from portal.store import reader
 from portal.store.columns import FactField, FoundField, MessageField, OriginField, ValueField
@@ -58,6 +59,7 @@ class Record(models.Model):
     class Status(models.TextChoices):
         LISTED = "listed", _("listed")
         ASIDE = "aside", _("put aside")
+        LIST = "list", _("a list of others")
         REMOVED = "removed", _("removed")
         JOINED = "joined", _("joined to another")
 
@@ -67,7 +69,14 @@ class Record(models.Model):
     site = models.TextField()
     series = models.CharField(max_length=200, blank=True, db_index=True, help_text="Its id in an imported list.")
     name = models.TextField(_("name"), blank=True)
+    given_name = models.CharField(max_length=300, blank=True, help_text="A curator's name for it, which wins.")
+    listed_name = models.TextField(blank=True, help_text="From an imported list.")
+    series_key = models.CharField(max_length=200, blank=True, help_text="From its name, to find its like.")
+    previous = models.ForeignKey(
+        "self", models.SET_NULL, null=True, related_name="later", editable=False, help_text="The edition before it."
+    )
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.LISTED)
+    is_restored = models.BooleanField(default=False, help_text="A curator listed it, whatever its page looks like.")
     joined = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+", editable=False)
     rank = models.CharField(_("rank"), max_length=40, blank=True)
     tags = models.JSONField(default=list, blank=True)
@@ -76,7 +85,8 @@ class Record(models.Model):
 
     listed_ranks = models.JSONField(default=list, help_text="From an imported list.")
     checked_at = models.DateTimeField(null=True)
-    problem = MessageField(null=True)
+    link_problem = MessageField(null=True, help_text="Why a page that it links to could not be had.")
+    problem = MessageField(null=True, help_text="That, or a problem of one of its pages.")
     doubt = models.FloatField(default=0, help_text="How much a correction here would teach.")
     terms = models.BinaryField(default=b"")
     revision = models.BigIntegerField(default=0)
@@ -86,6 +96,8 @@ class Record(models.Model):
         indexes = [
             models.Index(fields=["theme"], condition=models.Q(stale=True), name="stale_records"),
             models.Index(fields=["theme", "revision"]),
+            models.Index(fields=["theme", "series_key"]),
+            models.Index(fields=["theme", "site"]),
             models.Index(fields=["theme", "status", "-doubt"]),
         ]
         permissions = [("curate", "Can rank, tag and remove records, and teach the portal")]
@@ -98,6 +110,11 @@ class Record(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("viewer", args=[self.pk])
 
+    def found_name(self, pages: list["Page"]) -> str:
+        """The list's name; else the first of the pages' names that says which edition it is; else the first."""
+        names = [page.name for page in pages if page.name]
+        return self.listed_name or min(names, key=lambda name: not read_name(name).has_edition, default="")
+
     @property
     def ranks(self) -> list[str]:
         return [self.rank, *self.listed_ranks] if self.rank else self.listed_ranks
@@ -109,6 +126,8 @@ class Page(models.Model):
     source = models.TextField()
     key = models.CharField(max_length=64, help_text="A digest of the address, the same for all its spellings.")
     fetch_url = models.TextField(blank=True, help_text="Empty for a file or an upload.")
+    fetch_key = models.CharField(max_length=64, blank=True, db_index=True, help_text="The digest of `fetch_url`.")
+    retired = models.BooleanField(default=False, help_text="Its address now belongs to another record.")
     pasted = models.BooleanField(default=False)
     snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="+")
     validators = models.JSONField(default=dict, help_text="Headers for a conditional request.")
@@ -117,13 +136,21 @@ class Page(models.Model):
 
     stale = models.BooleanField(default=False)
     name = models.TextField(blank=True)
+    title = models.TextField(blank=True)
     year = models.IntegerField(null=True)
     found = FoundField(default=list)
 
     class Meta:
         ordering = ["pk"]
-        constraints = [models.UniqueConstraint(fields=["theme", "key"], name="one_page_an_address")]
-        indexes = [models.Index(fields=["theme"], condition=models.Q(stale=True), name="stale_pages")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["theme", "key"], condition=models.Q(retired=False), name="one_page_an_address"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["theme"], condition=models.Q(stale=True), name="stale_pages"),
+            models.Index(fields=["key"]),
+        ]
 
     def __str__(self) -> str:
         return self.source
@@ -144,7 +171,13 @@ class Contents(models.Model):
 
 
 class Snapshot(models.Model):
-    """A page's bytes at one time. It never changes."""
+    """A page's bytes at one time. They never change. One is kept for each state of the page's values."""
+
+    class State(models.TextChoices):
+        ACCEPTED = "accepted"
+        REFUSED = "refused", _("another page, not used")
+        REJECTED = "rejected", _("set aside by a curator")
+        UNJUDGED = "unjudged"
 
     page = models.ForeignKey(Page, models.CASCADE, related_name="snapshots")
     url = models.TextField()
@@ -152,7 +185,15 @@ class Snapshot(models.Model):
     encoding = models.CharField(max_length=40, blank=True)
     sheets = models.JSONField(default=dict, help_text="Each stylesheet's digest, by address.")
     digest = models.CharField(max_length=64)
-    taken_at = models.DateTimeField(default=clock.now)
+    taken_at = models.DateTimeField(default=clock.now, help_text="When the page first showed these values.")
+    state = models.CharField(max_length=10, choices=State, default=State.ACCEPTED)
+
+    name = models.TextField(blank=True, help_text="This and `found` are on the page while it is the page's snapshot.")
+    found = FoundField(default=list)
+
+    class Meta:
+        ordering = ["taken_at", "pk"]
+        indexes = [models.Index(fields=["page"], condition=models.Q(state="unjudged"), name="unjudged_snapshots")]
 
     def __str__(self) -> str:
         return f"{self.url} {self.taken_at}"
@@ -244,6 +285,7 @@ class Field(models.Model):
     value = ValueField(null=True)
     origin = OriginField(max_length=40)
     confidence = models.FloatField()
+    is_kept = models.BooleanField(default=False, help_text="From an earlier copy: the page no longer gives it.")
     beside = FactField(null=True, help_text="A differing value that this one outranks.")
 
     number = models.FloatField(null=True, help_text="A date's last day as an ordinal, an amount, or a latitude.")
@@ -285,7 +327,7 @@ class Feed(models.Model):
     theme = models.ForeignKey(Theme, models.CASCADE, related_name="feeds", verbose_name=_("theme"))
     url = models.TextField(_("address"))
     pattern = models.JSONField(null=True, editable=False, help_text="The picked list; none for RSS or Atom.")
-    seen = models.JSONField(default=list, editable=False)
+    seen = models.JSONField(default=list, editable=False, help_text="Digests of the links that were dealt with.")
     checked_at = models.DateTimeField(_("last checked"), default=clock.now, editable=False)
 
     class Meta:

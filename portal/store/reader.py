@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from extraction.fields.findings import Findings, read_findings
-
 from extraction.fields.grown import Vocabulary
 from extraction.labels.candidates import Candidate, count_words, find_candidates, prominent_words
 from extraction.labels.dictionary import Dictionary, entry_from_json
@@ -20,13 +19,13 @@ from extraction.learn.units import Unit, find_units
 from extraction.page.document import Document
 from extraction.page.error_pages import ErrorPage, find_error_page
 from extraction.page.layout import lay_out
-from extraction.page.links import Link, find_links
+from extraction.page.links import Link, find_links, find_refresh
 from extraction.page.markup import Markup
 from extraction.page.stylesheets import linked_sheet_urls
 from extraction.values.texts import vector_of
 
 # Raise it when a page's findings would differ: stored pages are then read again.
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,7 @@ class ParsedPage:
     prominence: dict[str, float]
     terms: bytes
     links: list[Link]
+    refresh: str
     error_page: ErrorPage | None
 
 
@@ -84,7 +84,7 @@ def parse(raw: RawPage, packed_rules: str, site: str) -> ParsedPage:
     markup = raw.markup()
     document = lay_out(markup, raw.sheets)
     reading = Reading(document)
-    links = find_links(markup, document)
+    links = find_links(markup)
     return ParsedPage(
         candidates=find_candidates(reading),
         findings=_findings(reading, packed_rules, site),
@@ -93,6 +93,7 @@ def parse(raw: RawPage, packed_rules: str, site: str) -> ParsedPage:
         prominence=prominent_words(document),
         terms=vector_of(f"{document.title}\n{document.text}").tobytes(),
         links=links,
+        refresh=find_refresh(markup),
         error_page=find_error_page(markup, document, links),
     )
 

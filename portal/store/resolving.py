@@ -1,35 +1,28 @@
 """Chooses a record's fields: corrections over its pages, and its pages over imported lists."""
 
-from collections import defaultdict
-from datetime import date
+from collections.abc import Iterable
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 
-from extraction.fields.field import Field as Found
 from extraction.fields.field import Origin
-from extraction.labels.dictionary import Dictionary, Entry, Role, label_key
+from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.page.quotes import find_quote
-from extraction.page.words import fold
 from extraction.values.dates import DateValue
+from extraction.values.editions import read_name
 from extraction.values.kinds import Kind
-from extraction.values.places import Place, is_located
+from extraction.values.places import Place
 from extraction.values.quantities import Quantity
-from extraction.values.rounds import round_key
 from extraction.values.texts import sum_of, vector_from_bytes, vector_of
+from portal.core.problems import Message
 from portal.store import rules
+from portal.store.evidence import Slot, found_fields
 from portal.store.facts import GivenBy, fact_of, same_fact
-from portal.store.models import Change, Contents, Correction, Field, Geocoded, Page, Record, Statement, ThemeCounter
+from portal.store.models import Change, Contents, Correction, Field, Page, Record, ThemeCounter
 from portal.store.rules import Rules
 from portal.store.signals import correction_overtaken
 
-# A value with a label of its own is at least this sure; one from a sentence is not.
-SURE = 0.78
 FIRST_ROUND = "1"
-
-Slot = tuple[str, str]
-"""An attribute's key and a round."""
 
 
 @transaction.atomic(savepoint=False)
@@ -37,8 +30,9 @@ def resolve_fields(record: Record, *, page_changed: bool = False, only_known: bo
     """With `page_changed`, values that differ are news; with `only_known`, only those that had a value before."""
     counter = rules.lock(record.theme)
     known = rules.published(record.theme)
+    record.refresh_from_db(fields=["given_name", "listed_name", "link_problem", "tags"])
     pages = list(record.pages.all())
-    fields = found_fields(record, pages, list(record.statements.all()), known)
+    fields = found_fields(record, pages, known)
     if page_changed:
         _note_changes(record, fields, known.dictionary, only_known)
     _apply_corrections(record, fields, known, page_changed)
@@ -47,9 +41,14 @@ def resolve_fields(record: Record, *, page_changed: bool = False, only_known: bo
     _save(record, pages, fields, list(terms), known, counter)
 
 
-def resolve_new(page: Page, terms: bytes, known: Rules, counter: ThemeCounter) -> None:
+def resolve_new(page: Page, terms: bytes) -> None:
     """A record that was just made for a page has nothing else to look up."""
-    _save(page.record, [page], found_fields(page.record, [page], [], known), [terms], known, counter)
+    record, known = page.record, rules.published(page.theme)
+    _save(record, [page], found_fields(record, [page], known, is_new=True), [terms], known, rules.lock(page.theme))
+
+
+def record_problem(record: Record, pages: Iterable[Page]) -> Message | None:
+    return next((page.problem for page in pages if page.problem), record.link_problem)
 
 
 def _save(
@@ -62,104 +61,17 @@ def _save(
         field.record, field.theme_id, field.order = record, record.theme_id, order
         fill_ranking_columns(known.dictionary.by_key[field.attribute], field)
     Field.objects.bulk_create(ordered)
-    if not record.series:
-        record.name = next((page.name for page in pages if page.name), "") or record.name
+    found_name = record.found_name(pages)
+    record.name, record.series_key = record.given_name or found_name, read_name(found_name).series_key
     vectors = list(map(vector_from_bytes, terms))
     stated = " ".join([record.name, *record.tags, *(field.text for field in ordered if not field.page_id)])
     record.terms = sum_of([*vectors, *vectors, vector_of(stated)]).tobytes()
-    record.checked_at = max((page.checked_at for page in pages), default=None)
-    record.problem = next((page.problem for page in pages if page.problem), None if pages else record.problem)
+    record.checked_at = max((page.checked_at for page in pages), default=record.checked_at)
+    record.problem = record_problem(record, pages)
     record.doubt, record.stale = _doubt(ordered, known.dictionary) if pages else 0, False
     counter.revision = record.revision = counter.revision + 1
     counter.save(update_fields=["revision"])
-    record.save(update_fields=["name", "terms", "checked_at", "problem", "doubt", "stale", "revision"])
-
-
-def found_fields(record: Record, pages: list[Page], statements: list[Statement], known: Rules) -> dict[Slot, Field]:
-    """Unsaved fields, before corrections."""
-    by_page: dict[str, dict[Page, list[Found]]] = defaultdict(lambda: defaultdict(list))
-    for page in pages:
-        for found in page.found:
-            by_page[known.aliases.get(found.attribute, found.attribute)][page].append(found)
-    stated: dict[str, list[Statement]] = defaultdict(list)
-    for statement in statements:
-        stated[known.aliases.get(statement.attribute, statement.attribute)].append(statement)
-    fields: dict[Slot, Field] = {}
-    for key in (*by_page, *(key for key in stated if key not in by_page)):
-        entry = known.dictionary.by_key.get(key)
-        if entry and entry.enabled:
-            chosen = _with_statements(
-                entry,
-                _from_best_page(entry, by_page[key]) if key in by_page else [],
-                stated.get(key, []),
-            )
-            number_rounds(entry, chosen)
-            for field in chosen if settings.GEOCODER and entry.kind == Kind.PLACE else ():
-                if not is_located(field.value) and (
-                    answer := Geocoded.objects.filter(pk=Geocoded.key_of(field.text)).exclude(value=None).first()
-                ):
-                    field.value = answer.value
-            fields |= {(key, field.round): field for field in chosen}
-    return fields
-
-
-def unsaved_field(found: Found, page: Page | None = None) -> Field:
-    spans = [*found.label_spans, found.span]
-    return Field(
-        page=page,
-        attribute=found.attribute,
-        round_name=found.round,
-        position=spans[0][0] if spans[0] else None,
-        label=found.label or "",
-        text=found.text,
-        value=found.value,
-        origin=found.origin,
-        confidence=found.confidence,
-    )
-
-
-def _from_best_page(entry: Entry, by_page: dict[Page, list[Found]]) -> list[Field]:
-    def merit(page: Page) -> tuple[object, ...]:
-        found = by_page[page]
-        if entry.kind == Kind.TEXT:
-            return (max(each.text.count("\n") for each in found) > 2,) if entry.role == Role.LIST else ()
-        valued = [each for each in found if (is_located(each.value) if entry.kind == Kind.PLACE else each.value)]
-        # An extension is often announced on one page and forgotten on the others.
-        extended = any(isinstance(each.value, DateValue) and each.value.replaces for each in valued)
-        is_sure = any(each.confidence >= SURE for each in valued)
-        return bool(valued), is_sure, extended, len(valued) if entry.role == Role.MAIN else 0
-
-    page = max(by_page, key=merit)
-    fields = [unsaved_field(found, page) for found in by_page[page]]
-    for field in fields:
-        field.attribute = entry.key
-    return fields
-
-
-def _with_statements(entry: Entry, fields: list[Field], statements: list[Statement]) -> list[Field]:
-    stated = [
-        Field(attribute=entry.key, text=s.text, value=s.value, origin=s.origin, confidence=0.8) for s in statements
-    ]
-    has_value = any(
-        is_located(f.value) if entry.kind == Kind.PLACE else f.value or entry.kind == Kind.TEXT for f in fields
-    )
-    if not has_value:
-        return stated or fields
-    if entry.kind == Kind.TEXT:
-        return fields
-    for field in fields:
-        if stated and (value := field.value):
-            nearest = min(stated, key=lambda other: value.distance(other.value))
-            stated.remove(nearest)
-            if nearest.value and not same_fact(fact_of(field), fact_of(nearest)):
-                field.beside = fact_of(nearest, GivenBy(nearest.origin))
-    # A page may show only its current round; the list's other rounds still count.
-    others = [field for field in stated if field.value and entry.role == Role.MAIN]
-    return (
-        sorted([*fields, *others], key=lambda field: field.value.start if field.value else date.min)
-        if others and entry.kind == Kind.DATE
-        else fields
-    )
+    record.save(update_fields=["name", "series_key", "terms", "checked_at", "problem", "doubt", "stale", "revision"])
 
 
 def _note_changes(record: Record, fields: dict[Slot, Field], dictionary: Dictionary, only_known: bool) -> None:
@@ -253,20 +165,6 @@ def missing_attributes(present: set[str], dictionary: Dictionary) -> list[Entry]
         *dictionary.with_role(Role.HEADLINE),
     ]
     return [entry for entry in wanted if entry.key not in present]
-
-
-def number_rounds(entry: Entry, fields: list[Field]) -> None:
-    """Give each of an attribute's fields a name that outlasts a change of its value or of the page's design."""
-    taken: set[str] = set()
-    for number, field in enumerate(fields, 1):
-        by_label = entry.role in (Role.SIDE, Role.ANY) and entry.kind == Kind.DATE and len(fields) > 1
-        name = (
-            round_key(fold(field.round_name))
-            or (label_key(field.label)[:120] if by_label and number > 1 else "")
-            or str(number)
-        )
-        field.round = name if name not in taken else f"{name}-{number}"
-        taken.add(field.round)
 
 
 def fill_ranking_columns(entry: Entry, field: Field) -> None:

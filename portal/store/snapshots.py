@@ -4,6 +4,7 @@ import hashlib
 import json
 import zlib
 from functools import lru_cache
+from typing import Any
 
 from portal.store.models import Page, Snapshot, Stylesheet
 from portal.store.reader import RawPage
@@ -14,7 +15,7 @@ def digest_of(raw: RawPage) -> str:
     return hashlib.sha256(raw.body + sheets.encode()).hexdigest()
 
 
-def take_snapshot(page: Page, raw: RawPage) -> Snapshot:
+def take_snapshot(page: Page, raw: RawPage, **details: Any) -> Snapshot:
     sheets = {_sheet_digest(css): css for css in raw.sheets.values()}
     if sheets:
         stored = set(Stylesheet.objects.filter(pk__in=sheets).values_list("pk", flat=True))
@@ -29,12 +30,16 @@ def take_snapshot(page: Page, raw: RawPage) -> Snapshot:
         encoding=raw.encoding,
         sheets={url: _sheet_digest(css) for url, css in raw.sheets.items()},
         digest=digest_of(raw),
+        **details,
     )
 
 
 def raw_of(page: Page) -> RawPage:
-    snapshot = page.snapshot
-    assert snapshot, "a page is stored with its first snapshot"
+    assert page.snapshot, "a page is stored with its first snapshot"
+    return raw_of_snapshot(page.snapshot)
+
+
+def raw_of_snapshot(snapshot: Snapshot) -> RawPage:
     return RawPage(
         snapshot.body, snapshot.url, snapshot.encoding, {url: _sheet(digest) for url, digest in snapshot.sheets.items()}
     )

@@ -112,3 +112,7 @@ def change_in_words(change: Change) -> str:
         if 0 < (new.last_day - old.last_day).days < 180 and not new.end:
             return _("extended from %(old)s") % {"old": value_in_words(old)}
     return _("changed from %(old)s") % {"old": value_in_words(old)}
+
+
+def change_in_full(change: Change, title: object) -> str:
+    return f"{title}: {fact_in_words(change.new)} ({change_in_words(change)})"

@@ -17,9 +17,10 @@ from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.jobs.parsers import shared_parsers
 from portal.store import rules
+from portal.store.evidence import found_fields
 from portal.store.facts import fact_of
 from portal.store.models import Correction, Page, Record
-from portal.store.resolving import FIRST_ROUND, found_fields, resolve_fields
+from portal.store.resolving import FIRST_ROUND, resolve_fields
 from portal.store.snapshots import raw_of
 from portal.teach.pointing import Pointed, describe
 
@@ -46,7 +47,7 @@ def correct(
     if len(text) > MAX_TEXT:
         raise ProblemError(Problem.VALUE_TOO_LONG)
     rules.lock(record.theme)
-    found = found_fields(record, list(record.pages.all()), list(record.statements.all()), rules.published(record.theme))
+    found = found_fields(record, list(record.pages.all()), rules.published(record.theme))
     before = found.get((attribute.key, round_key))
     page_text = page.contents.text if page and span else ""
     text = page_text[span.start : span.end] if page_text and span else text.strip()
@@ -98,7 +99,7 @@ def undo(correction: Correction) -> None:
 def keep(correction: Correction) -> None:
     """The person has seen the page's new value, and stands by theirs."""
     record = correction.record
-    found = found_fields(record, list(record.pages.all()), list(record.statements.all()), rules.published(record.theme))
+    found = found_fields(record, list(record.pages.all()), rules.published(record.theme))
     now = found.get((correction.attribute, correction.round))
     correction.found_then, correction.overtaken = now and fact_of(now), False
     if correction.page and correction.context and not locate(correction.page, correction.text):

@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 from attrdict.models import DEFAULT_THEME
 from attrdict.themes import open_theme
 from portal.collect.picked_lists import Clicks, Item, pick_columns, web_links
-from portal.core.addresses import key_of_link
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.jobs.models import Job, Task
@@ -65,8 +64,7 @@ class Picked:
             raise ProblemError(Problem.NO_LINKS_PICKED)
         theme = open_theme(DEFAULT_THEME) if self.page.theme.is_sample else self.page.theme
         if keep_checking and self.page.fetch_url:
-            seen = list(map(key_of_link, links))
-            Feed.objects.create(theme=theme, url=self.page.fetch_url, pattern=self.patterns[place], seen=seen)
+            Feed.objects.create(theme=theme, url=self.page.fetch_url, pattern=self.patterns[place])
         return start_job(
             theme,
             Job.Kind.IMPORT,

@@ -3,7 +3,7 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path, re_path
 
 from portal.web.forms.accounts import LimitedSignInForm
-from portal.web.views import accounts, collecting, curating, jobs, tables, teaching, viewer, watching
+from portal.web.views import accounts, collecting, curating, jobs, mending, tables, teaching, viewer, watching
 from portal.web.views.health import health
 
 _TOKEN = r"(?P<token>[\w-]{1,40})"
@@ -26,6 +26,12 @@ urlpatterns = [
     path("records/<int:record>/details/", curating.save_details, name="save_details"),
     path("records/<int:record>/remove/", curating.set_status, {"action": "remove"}, name="remove"),
     path("records/<int:record>/restore/", curating.set_status, {"action": "restore"}, name="restore"),
+    path("records/<int:record>/pages/", mending.pages, name="record_pages"),
+    path("records/<int:record>/merge/", mending.merge, name="merge_records"),
+    path("frames/<int:page>/split/", mending.split, name="split"),
+    path("copies/<int:copy>/", viewer.copy_frame, name="copy"),
+    path("copies/<int:copy>/use/", mending.use_copy, name="use_copy"),
+    path("tasks/<int:task>/answer/", jobs.answer_upload, name="answer_upload"),
     path("records/<int:record>/correct/", teaching.correct, name="correct"),
     path("corrections/<int:correction>/undo/", teaching.undo, name="undo"),
     path("corrections/<int:correction>/keep/", teaching.keep, name="keep"),

@@ -55,7 +55,7 @@ def test_a_reading_and_its_parts_are_frozen():
 
 def test_the_year_is_the_events_or_else_the_titles():
     found = read_findings(reading_of(PAGE), starter())
-    assert (found.name, found.year, found.title_year) == ("MapConf 2026", 2027, 2026)
+    assert (found.name, found.year, found.title) == ("MapConf 2026", 2027, "MapConf 2026")
     assert found.fields == find_fields(reading_of(PAGE), starter())
     assert read_findings(reading_of(PAGE), PLAIN).year == 2026
 

@@ -1,6 +1,7 @@
 import json
 import sqlite3
 import zipfile
+from pathlib import Path
 from urllib.request import urlopen
 
 import pytest
@@ -72,3 +73,15 @@ def test_data_from_a_newer_release_is_refused(portal):
 
 def test_the_models_have_no_change_without_a_migration(portal):
     assert "No changes" in portal.run("makemigrations", "--check", "--dry-run").stdout
+
+
+def test_a_damaged_backup_of_an_older_release_leaves_a_running_portal_as_it_was(filled, tmp_path):
+    filled.serve()
+    with (
+        zipfile.ZipFile(Path(__file__).parents[1] / "formats/0.1/backup.zip") as whole,
+        zipfile.ZipFile(tmp_path / "part.zip", "w") as part,
+    ):
+        for name in set(whole.namelist()) - {"pages_page.jsonl"}:
+            part.writestr(name, whole.read(name))
+    assert "nothing was changed" in filled.run("restore", tmp_path / "part.zip", status=1).stderr
+    assert json.load(urlopen(f"{filled.url}/?format=json&state=all"))["count"] == 1

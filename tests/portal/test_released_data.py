@@ -108,6 +108,20 @@ def test_the_records_and_their_problems_are_the_same(opened, expected):
     assert_same_records(opened, expected)
 
 
+def test_overwritten_records_are_brought_back(opened, expected):
+    # The first record of each address; a later edition may have it too.
+    lines = opened.lines("extract")
+    records = {record["source"]: record for record in reversed(lines)}
+    for source, good in expected["overwritten"].items():
+        record = records[source]
+        days = [field["value"]["start"] for field in record["fields"] if field["attribute"] == "paper_deadline"]
+        assert (record["name"], days) == (good["name"], [good["paper_deadline"]])
+        assert record["problem"]
+    assert "OrchardSym 2028" in {record["name"] for record in lines}
+    assert sql(opened, "SELECT id FROM pages_page WHERE fetch_url LIKE '%maintenance%'") == []
+    assert sql(opened, "SELECT count(*) FROM pages_snapshot WHERE url LIKE '%/fern/'") == [[1]]
+
+
 def test_what_people_entered_is_kept(opened, expected):
     for name, each in expected["entered"].items():
         assert sql(opened, each["sql"]) == each["rows"], name

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import F
 from django.template import Context, Engine
 from django.utils import translation
 
@@ -16,7 +17,7 @@ from portal.core import clock
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
 from portal.jobs.runner import run_job
-from portal.store.models import Change, Page
+from portal.store.models import Change, Page, Snapshot
 
 FOLDER = Path(__file__).parent
 REDATE_AFTER = timedelta(days=30)
@@ -34,13 +35,14 @@ def prepare_themes() -> None:
     for theme in Theme.objects.filter(is_sample=True):
         if not Page.objects.filter(theme=theme, checked_at__gt=clock.now() - REDATE_AFTER).exists():
             tasks = (
-                Task(step="upload", source=url, body=body, options={"url": url, "styles": {}})
+                Task(step="upload", source=url, body=body, options={"url": url, "styles": {}, "replace": True})
                 for url, body in sample_pages(clock.today())
             )
             run_job(start_job(theme, Job.Kind.COLLECT, tasks))
             # New dates in the sample are no news.
             Notice.objects.filter(record__theme=theme).delete()
             Change.objects.filter(record__theme=theme).delete()
+            Snapshot.objects.filter(page__theme=theme).exclude(page__snapshot=F("pk")).delete()
 
 
 def sample_pages(today: date) -> Iterator[tuple[str, bytes]]:

@@ -20,6 +20,8 @@ class CorrectionForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
+        if self.errors:
+            return data
         if not data.get("attribute") and not one_line(data.get("new_title", "")):
             raise forms.ValidationError(_("Give the new attribute a name."))
         if not data.get("text") and not data["wrong"]:

@@ -60,7 +60,7 @@ def render_frame(
         )
         for sheet in sheets_in_order(markup, raw.sheets)
     ]
-    links = find_links(markup, layout.document)
+    links = find_links(markup)
     for element_id, element in enumerate(markup.elements):
         sanitising.disarm(element)
         if element.tag in ("iframe", "frame"):

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
-from extraction.fields.field import Origin
 
+from extraction.fields.field import Origin
 from extraction.values.dates import DateValue
 from extraction.values.places import Place
 from portal.core import clock
@@ -126,8 +126,12 @@ def _flags(record: Record, item: Field) -> list[str]:
         )
     elif item.origin in (Origin.LEARNER, Origin.GROWN):
         flags.append(_("learned, %(percent)s%% sure") % {"percent": round(item.confidence * 100)})
+    elif item.is_kept:
+        flags.append(_("no longer on the page"))
     elif item.page_id is None:
         flags.append(_("from %(origin)s") % {"origin": item.origin})
+    elif item.beside and item.beside.origin == GivenBy.PAGE:
+        flags.append(_("another of its pages says %(other)s") % {"other": wording.fact_in_words(item.beside)})
     elif item.beside:
         flags.append(
             _("%(origin)s says %(other)s") % {"origin": item.beside.origin, "other": wording.fact_in_words(item.beside)}

@@ -9,10 +9,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from attrdict.models import Theme
-from portal.jobs.queue import request_update
+from portal.collect.following import look_task
+from portal.jobs.models import Job
+from portal.jobs.queue import request_update, start_job
 from portal.store.models import Record
 from portal.store.resolving import resolve_fields
-from portal.web.access import curators_only
+from portal.web.access import curators_only, current_user
 from portal.web.forms.curating import DetailsForm
 from portal.web.replies import go_back, report_errors
 
@@ -32,14 +34,20 @@ def save_details(request: HttpRequest, record: int) -> HttpResponse:
 @require_POST
 def set_status(request: HttpRequest, record: int, action: str) -> HttpResponse:
     found = get_object_or_404(Record.objects.filter(joined=None), pk=record)
-    _change(found, status=Record.Status.REMOVED if action == "remove" else Record.Status.LISTED)
+    if action == "remove":
+        _change(found, status=Record.Status.REMOVED)
+    else:
+        _change(found, status=Record.Status.LISTED, is_restored=True)
+        start_job(found.theme, Job.Kind.COLLECT, [look_task(found)], owner=current_user(request))
     return go_back(request, found)
 
 
 @curators_only
 def put_aside(request: HttpRequest, theme: str) -> HttpResponse:
     found = get_object_or_404(Theme, name=theme)
-    records = found.records.filter(status__in=(Record.Status.ASIDE, Record.Status.REMOVED)).order_by("-pk")
+    records = found.records.filter(
+        status__in=(Record.Status.ASIDE, Record.Status.LIST, Record.Status.REMOVED)
+    ).order_by("-pk")
     return render(
         request,
         "curating/aside.html",

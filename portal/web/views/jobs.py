@@ -1,12 +1,14 @@
 """A job's progress, its failures, cancelling and retrying."""
 
 from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from portal.collect.changes import changes_in_words
 from portal.jobs import queue
 from portal.jobs.models import Job, Task
 from portal.store.models import Record
@@ -25,14 +27,18 @@ def job_list(request: HttpRequest) -> HttpResponse:
 def job_detail(request: HttpRequest, job: int) -> HttpResponse:
     found = get_object_or_404(_visible(request), pk=job)
     counts, tasks = queue.counts(found), found.tasks.defer("body", "options")
-    asked = list(tasks.exclude(step="follow").exclude(stage=queue.LAST_STAGE)[:2])
+    asked = list(tasks.exclude(step__in=("follow", "look")).exclude(stage=queue.LAST_STAGE)[:2])
     # One pasted address leads straight to its page, as soon as that and its links are in.
-    is_one_page = found.kind == Job.Kind.COLLECT and len(asked) == 1 and asked[0].step in ("url", "upload")
+    is_one_page = (
+        found.kind in (Job.Kind.COLLECT, Job.Kind.UPDATE)
+        and len(asked) == 1
+        and asked[0].step in ("url", "upload", "use copy")
+    )
     if (
         is_one_page
         and counts["ended"] == counts["total"]
         and asked[0].record
-        and not asked[0].note
+        and not (asked[0].note or asked[0].problem)
         and "stay" not in request.GET
     ):
         return redirect(asked[0].record)
@@ -45,7 +51,10 @@ def job_detail(request: HttpRequest, job: int) -> HttpResponse:
         "delayed": tasks.filter(state=Task.State.WAITING).exclude(problem=None)[:5],
         "failures": Paginator(failed, 100).get_page(request.GET.get("page")),
         "can_retry": queue.retriable(found).exists(),
-        "done": tasks.filter(state=Task.State.DONE).exclude(record=None, note=None).select_related("record")[:100],
+        "done": tasks.filter(Q(record__isnull=False) | Q(note__isnull=False), state=Task.State.DONE).select_related(
+            "record"
+        )[:100],
+        "changes": changes_in_words(found) if found.kind == Job.Kind.CHECK and found.finished_at else None,
         "aside": Record.Status.ASIDE,
     }
     return render(request, "jobs/detail.html", context)
@@ -57,6 +66,17 @@ def job_action(request: HttpRequest, job: int, action: str) -> HttpResponse:
     found = get_object_or_404(_visible(request), pk=job)
     (queue.cancel if action == "cancel" else queue.retry)(found)
     return redirect(found)
+
+
+@login_required
+@require_POST
+def answer_upload(request: HttpRequest, task: int) -> HttpResponse:
+    """An upload that was another call than its address's is stored apart, or by a curator in that call's place."""
+    found = get_object_or_404(Task, pk=task, job__in=_visible(request), step="upload")
+    if "replace" in request.POST and not is_curator(request):
+        raise PermissionDenied
+    queue.retry_task(found, found.options | ({"replace": True} if "replace" in request.POST else {"url": ""}))
+    return redirect(found.job)
 
 
 def _visible(request: HttpRequest) -> QuerySet[Job]:

@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
-from attrdict.models import Attribute
+from attrdict.models import Attribute, Theme
 from extraction.fields.field import Field as Found
 from extraction.labels.dictionary import Role
 from extraction.page.document import Span
@@ -26,13 +26,13 @@ from portal.collect.anchors import expectations_of
 from portal.core.problems import ProblemError
 from portal.jobs.parsers import shared_parsers
 from portal.ranking.interests import note_visit
-from portal.ranking.open_status import deadline_keys
 from portal.store import rules, wording
-from portal.store.models import Field, Page, Record
+from portal.store.models import Field, Page, Record, Snapshot
+from portal.store.reader import RawPage
 from portal.store.records import load_records
 from portal.store.resolving import missing_attributes
-from portal.store.snapshots import raw_of
-from portal.web.access import signed_in
+from portal.store.snapshots import raw_of, raw_of_snapshot
+from portal.web.access import curators_only, signed_in
 from portal.web.frame.rendering import SANDBOX, Surroundings, render_frame
 from portal.web.table import cells
 
@@ -60,6 +60,8 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
         "sandbox": SANDBOX,
         "targets": _targets(shown, page) if page else {},
         "asked": field,
+        "failed_pages": shown.pages.filter(problem__isnull=False).only("record", "source", "problem"),
+        "editions": [*filter(None, [shown.previous]), *shown.later.filter(status=Record.Status.LISTED)],
         "is_being_read": shown.pages.filter(stale=True).exists(),
         "attributes": sorted(
             attributes.values(),
@@ -93,10 +95,20 @@ def frame(request: HttpRequest, page: int) -> HttpResponse:
     ]
     at = re.fullmatch(r"(\d{1,8})-(\d{1,8})", request.GET.get("at", ""))
     highlight = Span(int(at[1]), int(at[2])) if at else _place_of(stored, _asked_field(request, stored.record))
+    return _framed(raw_of(stored), labels, highlight, stored.theme)
+
+
+@curators_only
+@require_safe
+@xframe_options_sameorigin
+def copy_frame(request: HttpRequest, copy: int) -> HttpResponse:
+    snapshot = get_object_or_404(Snapshot, pk=copy)
+    return _framed(raw_of_snapshot(snapshot), [], None, snapshot.page.theme)
+
+
+def _framed(raw: RawPage, labels: list[tuple[int, Span, str]], highlight: Span | None, theme: Theme) -> HttpResponse:
     try:
-        rendered = shared_parsers().run(
-            render_frame, raw_of(stored), labels, highlight, expectations_of(stored.theme), _surroundings()
-        )
+        rendered = shared_parsers().run(render_frame, raw, labels, highlight, expectations_of(theme), _surroundings())
     except ProblemError as problem:
         return HttpResponse(str(problem), content_type="text/plain; charset=utf-8", status=503)
     headers = {
@@ -186,7 +198,7 @@ def _corrections(record: Record, attributes: dict[str, Attribute]) -> list[dict[
 
 def _listing(record: Record, attributes: dict[str, Attribute]) -> dict[str, Any]:
     dictionary = rules.published(record.theme).dictionary
-    deadlines = deadline_keys(dictionary)
+    deadlines = dictionary.deadline_keys
     groups: dict[str, list[cells.Shown]] = {}
     for field in record.fields.all():
         if field.attribute in attributes:

@@ -24,7 +24,7 @@ def test_open_calls_are_asked_for_conditionally_and_closed_ones_not_at_all(site,
             (304, {}, "") if request.headers["If-None-Match"] == "v1" else (200, {"ETag": "v1"}, call_page())
         ),
     )
-    collect(site.url + "/open/", site.serve("/closed/", call_page(due="1 November 2026")))
+    collect(site.url + "/open/", site.serve("/closed/", call_page("OldConf 2027", "1 November 2026")))
     site.requests.clear()
     next_day()
     queue_due_checks()
@@ -41,7 +41,7 @@ def test_an_extension_is_noticed_once_and_shown(site, call, next_day, client):
     next_day()
     site.serve("/m/", call_page(due="12 March 2027", extra="<p>Visitors: 1,234"))
     next_day()
-    assert (stored_days(record), record.changes.count(), record.pages.get().snapshots.count()) == (["2027-03-12"], 1, 3)
+    assert (stored_days(record), record.changes.count(), record.pages.get().snapshots.count()) == (["2027-03-12"], 1, 2)
     assert "extended from 5 Mar 2027" in client.get("/").text
 
 
@@ -57,7 +57,7 @@ def test_a_redesign_that_changes_no_value_is_silent(site, call, next_day):
     [
         ({"status": 410}, "no such page"),
         ({"body": "<p>Buy this domain"}, "parked"),
-        ({"body": "<h1>Best casino bonuses</h1><p>Play"}, "no longer shows"),
+        ({"body": "<h1>Best casino bonuses</h1><p>Play"}, "shows another page"),
     ],
 )
 def test_a_lost_page_keeps_its_values_and_says_so_until_it_is_back(site, call, next_day, client, answer, cause):

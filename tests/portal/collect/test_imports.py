@@ -2,7 +2,6 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from portal.collect.freshness import queue_due_checks
-from portal.collect.imports import addresses_in
 from portal.jobs.models import Job
 from tests.support import call_page, problem_of, stored_days
 
@@ -32,20 +31,8 @@ def upload(client, curator, theme, work):
     return run
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "https://a.example/x\n\n# later\nhttps://b.example/?n=1\n",
-        'My list\r\nName,URL\r\nNode.js day,https://a.example/x\r\n"B, two",https://b.example/?n=1\r\n',
-        "name;url\n;\nA;https://a.example/x\nB; https://b.example/?n=1",
-    ],
-)
-def test_lists_as_people_write_them(text):
-    assert addresses_in(text) == ["https://a.example/x", "https://b.example/?n=1"]
-
-
 def test_a_list_is_collected(site, upload, theme):
-    upload("calls.txt", "\n".join(site.serve(f"/{n}/", call_page()) for n in range(3)))
+    upload("calls.txt", "\n".join(site.serve(f"/{n}/", call_page(f"Conf{n}X 2027")) for n in range(3)))
     assert theme.records.count() == 3
 
 
@@ -57,7 +44,7 @@ def test_a_list_is_collected(site, upload, theme):
     ],
 )
 def test_a_feed_is_checked_again_for_new_links(site, collect, theme, work, time_is, feed, entry):
-    entries = [entry.format(site.serve(f"/{n}/", call_page())) for n in range(2)]
+    entries = [entry.format(site.serve(f"/{n}/", call_page(f"Conf{n}X 2027"))) for n in range(2)]
     collect(site.serve("/feed", feed.format(entries[0])))
     site.serve("/feed", feed.format("".join(entries)))
     assert theme.records.count() == 1

@@ -46,7 +46,7 @@ def test_a_result_that_the_database_refuses_is_rolled_back_and_tried_again(site,
         if failures:
             raise failures.pop()
 
-    monkeypatch.setattr(pages, "queue_next_link", fail_once)
+    monkeypatch.setattr(pages, "start_following", fail_once)
     job = collect(site.serve("/a/", call_page()))
     assert (job.tasks.get(step="url").attempts, theme.records.count(), ThemeCounter.objects.get().pages) == (2, 1, 1)
 
@@ -59,7 +59,7 @@ def test_cancelling_and_retrying(site, client, curator, theme, work):
     client.post(f"{address}retry/")
     work()
     assert "no such page" in client.get(address).text
-    site.serve("/late/", call_page())
+    site.serve("/late/", call_page("LateConf 2027"))
     client.post(f"{address}retry/")
     work()
     assert (theme.records.count(), site.paths.count("/a/")) == (2, 1)

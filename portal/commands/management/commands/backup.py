@@ -7,8 +7,6 @@ from portal.store.backups import write_backup
 
 
 class Command(PortalCommand):
-    help = "write everything to one file, even while serving"
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="a new .zip file")
 

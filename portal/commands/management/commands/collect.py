@@ -10,8 +10,6 @@ from portal.jobs.queue import start_job
 
 
 class Command(PortalCommand):
-    help = "store pages from addresses, files, folders or a search"
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("sources", nargs="*", metavar="SOURCE", help="an address, an HTML file or a folder")
         parser.add_argument(

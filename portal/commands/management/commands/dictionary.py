@@ -14,8 +14,6 @@ from portal.store.models import Contents, Record
 
 
 class Command(PortalCommand):
-    help = "print a theme's attributes"
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         choice = parser.add_mutually_exclusive_group()
         choice.add_argument(

@@ -10,14 +10,12 @@ from portal.core.problems import ProblemError
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.store import reader, rules
+from portal.store.evidence import unsaved_field
 from portal.store.models import Record
 from portal.store.records import field_json, load_records, record_json
-from portal.store.resolving import unsaved_field
 
 
 class Command(PortalCommand):
-    help = "print records as JSON Lines"
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("sources", nargs="*", metavar="SOURCE", help="read these, without storing them")
         add_theme_option(parser)

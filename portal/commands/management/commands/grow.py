@@ -20,8 +20,6 @@ _SHAPE = 'it must look like {"author": {"names": ["Author", "By"], "values": ["A
 
 
 class Command(PortalCommand):
-    help = "grow attributes' values from a few seeds"
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help=f"JSON; {_SHAPE}")
         parser.add_argument(

@@ -9,8 +9,6 @@ from portal.jobs.queue import start_job
 
 
 class Command(PortalCommand):
-    help = "import lists of addresses, feeds, or the YAML of ccf-deadlines"
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a file, a folder of them, or an address")
         parser.add_argument(

@@ -10,8 +10,6 @@ from portal.core.environment import DEFAULT_PORT
 
 
 class Command(PortalCommand):
-    help = "print a one-time sign-in link, making the account if it is new"
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", nargs="?", help="the account's name (default: the owner's)")
         parser.add_argument("--curator", action="store_true", help="let them edit the dictionary and the records")

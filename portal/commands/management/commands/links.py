@@ -8,8 +8,6 @@ from portal.commands.console import add_theme_option, emit
 
 
 class Command(PortalCommand):
-    help = "print the links between stored pages, with their fit"
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_theme_option(parser)
 

@@ -8,8 +8,6 @@ from portal.jobs.parsers import Parsers
 
 
 class Command(PortalCommand):
-    help = "print the items of a page that are like an example"
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("source", metavar="SOURCE", help="an address or an HTML file")
         parser.add_argument(

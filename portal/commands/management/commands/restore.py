@@ -3,13 +3,12 @@ from pathlib import Path
 
 from portal.commands.base import PortalCommand
 from portal.commands.console import emit, say
+from portal.commands.upgrading import prepare_database
 from portal.store.backups import back_up_before, restore_backup
 from portal.store.models import Record
 
 
 class Command(PortalCommand):
-    help = "put a backup in place of the portal's data"
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="a file that `myportal backup` wrote")
 
@@ -18,5 +17,6 @@ class Command(PortalCommand):
             options.file.expanduser(),
             before_replacing=lambda: say(f"What was here is kept in {back_up_before('restore')}."),
         )
+        prepare_database()
         emit({"restored": str(options.file), "records": Record.objects.count()})
         return 0

@@ -25,8 +25,6 @@ MAX_REQUEST_BYTES = 100_000_000
 
 
 class Command(PortalCommand):
-    help = "serve the portal with its background work (the default)"
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="any other than loopback needs MYPORTAL_URL")
         parser.add_argument("--port", type=int, help=f"default: {DEFAULT_PORT}, or any free port if that is taken")

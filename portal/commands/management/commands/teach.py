@@ -25,8 +25,6 @@ _SHAPE = 'a line must look like {"source": "...", "fields": {"author": ["A. Writ
 
 
 class Command(PortalCommand):
-    help = "learn from labelled pages"
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help=f"JSON Lines; {_SHAPE}")
         add_theme_option(parser)
@@ -66,7 +64,7 @@ def _teach(theme: Theme, lesson: Any, folder: Path) -> None:
 def _stored_page(theme: Theme, source: str, folder: Path) -> Page:
     addresses = [(base / Path(source).expanduser()).resolve().as_uri() for base in (Path(), folder)]
     addresses += [clean_url(source)] if looks_like_url(source) else []
-    page = theme.pages.filter(key__in=map(page_key, addresses)).first() or theme.pages.filter(source=source).first()
+    page = theme.pages.filter(key__in=map(page_key, addresses)).last() or theme.pages.filter(source=source).last()
     if page is None:
         raise ValueError(f"{source} is not stored in the theme {theme.name}. Collect it first.")
     return page

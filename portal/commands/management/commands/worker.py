@@ -9,8 +9,6 @@ from portal.jobs import background
 
 
 class Command(PortalCommand):
-    help = "do background work only"
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.epilog = "Run any number, on any hosts that share MYPORTAL_DATABASE_URL."
 

@@ -1,0 +1,84 @@
+"""Takes a name apart into what stays the same in a series, and what tells its editions apart."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from extraction.page.words import fold, has_japanese, nouns
+
+_KANJI_DIGITS = "〇一二三四五六七八九"
+_ORDINAL_WORDS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
+fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
+_ORDINALS = {word: number for number, word in enumerate(_ORDINAL_WORDS.split(), 1)} | {"thirtieth": 30, "fortieth": 40}
+_TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60}
+_SEASONS = {"fall": "autumn", "春": "spring", "夏": "summer", "秋": "autumn", "冬": "winter"}
+
+_YEAR = re.compile(r"(?<!\d)((?:19|20)\d\d)(?!\d)(?:年度?)?|'(\d\d)\b|(令和|平成)(\d\d?|元)年度?")
+# "Second Call for Papers" and "2nd round" count calls, not editions.
+_NUMBER = re.compile(
+    rf"第 ?(?P<japanese>\d{{1,4}}|[{_KANJI_DIGITS}十百]{{1,6}}) ?回|(?:#|\bvol\. ?|\bno\. ?)(?P<marked>\d{{1,4}})\b"
+    rf"|\b(?:(?P<digits>\d{{1,3}})(?:st|nd|rd|th)|(?:(?P<tens>{'|'.join(_TENS)})[ -])?(?P<word>{'|'.join(_ORDINALS)}))"
+    r"\b(?! (?:call|cfp|round|cycle|announce|circular|deadline|language))",
+    re.I,
+)
+# 秋田 and 春日 are towns.
+_SEASON = re.compile(r"(?i)\b(spring|summer|autumn|fall|winter)\b|([春夏秋冬])(?:季|期|の|(?=大会|研究|学会|\W|$))")
+_CAPITALS = r"(?<![A-Za-z0-9])(?=[\w+&-]*?[A-Z][\w+&-]*?[A-Z])([A-Za-z0-9][A-Za-z0-9+&-]{0,24}?[A-Za-z+])"
+_SHORT_NAME = re.compile(rf"{_CAPITALS}(?:[ -]?(?:19|20|')?\d\d(?![\w/])|:|$|\))", re.A)
+
+
+@dataclass(frozen=True)
+class Name:
+    short: str
+    """An acronym in lower case, such as "mapconf" of "MapConf 2027"."""
+    words: frozenset[str]
+    is_japanese: bool
+    year: int | None
+    number: int | None
+    season: str
+
+    @property
+    def has_edition(self) -> bool:
+        return bool(self.year or self.number or self.season)
+
+    @property
+    def series_key(self) -> str:
+        """The same for most names of one series."""
+        return (self.short or " ".join(sorted(self.words)))[:200]
+
+
+@lru_cache(maxsize=4096)
+def read_name(text: str) -> Name:
+    text = fold(text[:300])
+    year, number, season, short = (pattern.search(text) for pattern in (_YEAR, _NUMBER, _SEASON, _SHORT_NAME))
+    rest = _SEASON.sub(" ", _NUMBER.sub(" ", _YEAR.sub(" ", text)))
+    season_word = (season[1] or season[2]).lower() if season else ""
+    return Name(
+        short=re.sub(r"[-&]", "", short[1].lower()) if short else "",
+        words=frozenset(nouns(rest)),
+        is_japanese=has_japanese(rest),
+        year=_year(year) if year else None,
+        number=_number(number) if number else None,
+        season=_SEASONS.get(season_word, season_word),
+    )
+
+
+def _year(match: re.Match[str]) -> int:
+    if match[3]:
+        return (2018 if match[3] == "令和" else 1988) + (1 if match[4] == "元" else int(match[4]))
+    return int(match[1]) if match[1] else int(match[2]) + (1900 if match[2] >= "70" else 2000)
+
+
+def _number(match: re.Match[str]) -> int:
+    if match["word"]:
+        return _TENS.get((match["tens"] or "").lower(), 0) + _ORDINALS[match["word"].lower()]
+    written = match["japanese"] or match["marked"] or match["digits"]
+    if written.isdecimal():
+        return int(written)
+    total = digits = 0
+    for letter in written:
+        if letter in _KANJI_DIGITS:
+            digits = 10 * digits + _KANJI_DIGITS.index(letter)
+        else:
+            total, digits = total + (digits or 1) * (10 if letter == "十" else 100), 0
+    return total + digits

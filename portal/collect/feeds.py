@@ -1,0 +1,90 @@
+"""Sources that are checked again for new links: RSS and Atom feeds, and lists that were picked on a page."""
+
+import io
+import re
+
+import feedparser
+
+from attrdict.models import Theme
+from extraction.page.markup import decode, join_url
+from portal.collect import loading, placing
+from portal.collect.picked_lists import picked_links
+from portal.core import clock
+from portal.core.addresses import key_of_link
+from portal.core.codes import Note, Problem
+from portal.core.problems import Message, ProblemError
+from portal.jobs.models import Task
+from portal.jobs.work import Commit, Work
+from portal.store import rules
+from portal.store.models import Feed
+
+# A link that fails for any other cause is tried again at the next check.
+LASTING_PROBLEMS = (Problem.PDF, Problem.NOT_A_PAGE, Problem.MHTML, Problem.ROBOTS_FORBID, Problem.TOO_LARGE)
+_FEED = re.compile(r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE (?:rss|feed)[^>]*>\s*)*+<(?:rss|feed|rdf:RDF)\b", re.S)
+
+
+def is_feed(body: bytes) -> bool:
+    return bool(_FEED.match(decode(body[:2000])))
+
+
+def feed_commit(work: Work, body: bytes, url: str) -> Commit:
+    """`url` is empty for a file, which cannot be checked again."""
+    links = _feed_links(body, url)
+
+    def commit() -> None:
+        rules.lock(work.theme)
+        _queue_links(work, links, source_at(work.theme, url) if url else None)
+
+    return commit
+
+
+def source_at(theme: Theme, url: str) -> Feed:
+    """The feed at that address, however it is spelled; made if it is new."""
+    feeds = theme.feeds.filter(pattern__isnull=True)
+    known = next((feed for feed in feeds if key_of_link(feed.url) == key_of_link(url)), None)
+    return known or Feed.objects.create(theme=theme, url=url)
+
+
+def check_feed(work: Work) -> Commit | None:
+    feed = Feed.objects.filter(pk=work.task.options["feed"]).first()
+    if feed is None:
+        return None
+    reply = loading.fetch_source(feed.url, pasted=True)
+    if feed.pattern:
+        links = work.parsers.run(picked_links, loading.raw_from_web(reply, work.parsers), feed.pattern)
+    else:
+        links = _feed_links(reply.body, reply.url)
+
+    def commit() -> None:
+        rules.lock(work.theme)
+        if current := Feed.objects.filter(pk=feed.pk).first():
+            _queue_links(work, links, current)
+
+    return commit
+
+
+def mark_seen(task: Task) -> None:
+    """The task's link needs no other try. Call it under the theme's lock."""
+    if feed := Feed.objects.filter(pk=task.options["feed"]).first() if "feed" in task.options else None:
+        feed.seen = sorted({*feed.seen, key_of_link(task.source)})
+        feed.save(update_fields=["seen"])
+
+
+def _queue_links(work: Work, links: list[str], feed: Feed | None) -> None:
+    by_key = {key: link for link in links if (key := key_of_link(link))}
+    seen = by_key.keys() & (feed.seen if feed else ())
+    new = [link for key, link in by_key.items() if key not in seen and not placing.page_at(work.theme, link)]
+    options = {"feed": feed.pk, "listed": bool(feed.pattern)} if feed else {}
+    work.add(*(Task(step="url", source=link, options=options) for link in new))
+    work.task.note = Message.of(Note.NEW_ADDRESSES, count=len(new))
+    if feed:
+        feed.seen, feed.checked_at = sorted(seen), clock.now()
+        feed.save()
+
+
+def _feed_links(body: bytes, url: str) -> list[str]:
+    # Given bytes or text, feedparser may take them for a file name or an address, and open it.
+    parsed = feedparser.parse(io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False)
+    if not parsed.get("version"):
+        raise ProblemError(Problem.NOT_A_FEED)
+    return [join_url(url, entry["link"]) for entry in parsed.entries if entry.get("link")]

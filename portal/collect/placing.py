@@ -1,0 +1,211 @@
+"""Decides which record a loaded page belongs to, and stores it there. Call these in a transaction."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from attrdict.models import Theme
+from extraction.labels.dictionary import Dictionary, Role
+from extraction.values.editions import read_name
+from extraction.values.texts import vector_from_bytes
+from portal.collect import storing
+from portal.collect.identity import Profile, Verdict, judge, profile, share_a_date
+from portal.collect.loading import LoadedPage
+from portal.core.addresses import host_of, key_of_link
+from portal.core.codes import Problem
+from portal.core.problems import Message
+from portal.store import rules
+from portal.store.evidence import found_fields
+from portal.store.models import Page, Record, Snapshot
+
+# The latest records of one name, and of one site, that a new page is compared with.
+MAX_COMPARED = 15
+
+
+class Placed(NamedTuple):
+    page: Page
+    problem: Message | None = None
+    """Why the page was not taken."""
+
+
+def place(theme: Theme, loaded: LoadedPage, *, chosen: bool = False, record: Record | None = None) -> Placed:
+    """A page `chosen` by a person is listed whatever it holds. A page that is new joins `record`, if one is given."""
+    rules.lock(theme)
+    previous = None
+    while page := page_at(theme, loaded.asked_url) or page_with_key(theme, loaded.key):
+        verdict = judge_copy(page, loaded)
+        if page.record.status == Record.Status.REMOVED and verdict is not Verdict.OTHER_EDITION:
+            return Placed(page, Message.of(Problem.REMOVED))
+        if verdict is Verdict.SAME:
+            return _update(page, loaded, chosen)
+        # Someone who pastes an address wants the call that is there now.
+        if verdict is Verdict.OTHER and not (chosen and page_profile(loaded).deadlines):
+            return _refuse(page, loaded)
+        _give_up_address(page, loaded)
+        previous = page.record if verdict is Verdict.OTHER_EDITION else None
+    record = record or find_record(theme, loaded)
+    if record is None:
+        fits = chosen or bool(previous and previous.status == Record.Status.LISTED) or fits_theme(theme, loaded)
+        status = Record.Status.LISTED if fits else Record.Status.ASIDE
+        record = Record.objects.create(
+            theme=theme, source=loaded.source, site=loaded.site, status=status, previous=previous
+        )
+        return Placed(storing.add_page(record, loaded, is_new_record=True))
+    # A site may go back to the edition that it showed before.
+    if page := record.pages.filter(retired=True, key=loaded.key).last():
+        page.retired = False
+        return _update(page, loaded, chosen)
+    _list_if_it_fits(record, loaded, chosen)
+    page = storing.add_page(record, loaded, is_new_record=False)
+    return Placed(page, Message.of(Problem.REMOVED) if record.status == Record.Status.REMOVED else None)
+
+
+def page_at(theme: Theme, url: str) -> Page | None:
+    """The page that is checked at an address, or else was first found there."""
+    key = key_of_link(url) if url else None
+    if key is None:
+        return None
+    pages = theme.pages.filter(retired=False).select_related("record", "snapshot")
+    return pages.filter(fetch_key=key).first() or page_with_key(theme, key)
+
+
+def page_with_key(theme: Theme, key: str) -> Page | None:
+    return theme.pages.filter(retired=False, key=key).select_related("record", "snapshot").first()
+
+
+def judge_copy(page: Page, loaded: LoadedPage) -> Verdict:
+    """Whether what is now at a page's address still tells of the page's call."""
+    if page.snapshot and page.snapshot.body == loaded.raw.body:
+        return Verdict.SAME
+    dictionary, new = loaded.read_with.dictionary, page_profile(loaded)
+    whole = record_profile(page.record, dictionary)
+    words = vector_from_bytes(page.contents.terms)
+    own = profile(page.name, page.found, dictionary, title=page.title, year=page.year, words=words)
+    verdicts = [judge(known, new, dictionary, same_address=True) for known in (own, replace(whole, words=words))]
+    if Verdict.OTHER_EDITION in verdicts and verdicts[1] is not Verdict.SAME:
+        return Verdict.OTHER_EDITION
+    # "Coming soon" has nothing to lose to the call that follows it.
+    is_gain = not whole.has_facts and not whole.name.has_edition and (new.deadlines or not own.name.words)
+    return Verdict.SAME if is_gain or Verdict.SAME in verdicts else Verdict.OTHER
+
+
+def page_profile(loaded: LoadedPage) -> Profile:
+    findings, words = loaded.parsed.findings, vector_from_bytes(loaded.parsed.terms)
+    dictionary = loaded.read_with.dictionary
+    return profile(findings.name, findings.fields, dictionary, title=findings.title, year=findings.year, words=words)
+
+
+def record_profile(record: Record, dictionary: Dictionary) -> Profile:
+    """By its pages and its list. Corrections are left out: the page would not agree with them."""
+    pages = list(record.pages.all())
+    fields = found_fields(record, pages, rules.published(record.theme)).values()
+    return profile(
+        record.found_name(pages) or record.name,
+        fields,
+        dictionary,
+        title=pages[0].title if pages else "",
+        year=next((page.year for page in pages if page.year), None),
+        words=vector_from_bytes(record.terms),
+    )
+
+
+def find_record(theme: Theme, loaded: LoadedPage) -> Record | None:
+    """The record of the call that a new page tells of."""
+    dictionary, new = loaded.read_with.dictionary, page_profile(loaded)
+    hosts = set(map(host_of, loaded.sites))
+    for record, is_its_address in _candidates(theme, loaded):
+        known = record_profile(record, dictionary)
+        if is_its_address and is_call_of_address(known, new, dictionary):
+            return record
+        if is_same_call(known, new, dictionary, is_same_host=host_of(record.site) in hosts):
+            return record
+    return None
+
+
+def is_same_call(known: Profile, page: Profile, dictionary: Dictionary, *, is_same_host: bool) -> bool:
+    """For a page that nothing links to the call. Two meetings may share an acronym and a year, but hardly a date."""
+    return judge(known, page, dictionary) is Verdict.SAME and (is_same_host or share_a_date(known, page))
+
+
+def is_call_of_address(known: Profile, page: Profile, dictionary: Dictionary) -> bool:
+    """For a page at the address that a list gives for a call: anything will do that does not speak against it."""
+    verdict = judge(known, page, dictionary)
+    if verdict is Verdict.OTHER:
+        # Lists have their own short names.
+        return judge(known, page, dictionary, same_address=True) is Verdict.SAME
+    return verdict is not Verdict.OTHER_EDITION
+
+
+def similar_records(theme: Theme, name: str, sites: list[str]) -> list[Record]:
+    records = theme.records.exclude(status__in=(Record.Status.JOINED, Record.Status.LIST)).order_by("-pk")
+    key = read_name(name).series_key
+    searches = [Q(site=site) for site in dict.fromkeys(sites)] + [Q(series_key=key)] * bool(key)
+    return list(dict.fromkeys(record for search in searches for record in records.filter(search)[:MAX_COMPARED]))
+
+
+def fits_theme(theme: Theme, loaded: LoadedPage) -> bool:
+    """A page fits a theme when it has its main facts; with none defined, its labels or else its keywords."""
+    dictionary, found = loaded.read_with.dictionary, loaded.parsed.findings.fields
+    labelled = {each.attribute for each in found if each.label}
+    if main := {entry.key for entry in dictionary.with_role(Role.MAIN)}:
+        return bool(main & {each.attribute for each in found}) or (
+            page_profile(loaded).has_facts and len(labelled) >= 2
+        )
+    if len(dictionary.entries) >= 5:
+        return len(labelled) >= 2
+    searches = [line.lower().split() for line in theme.keywords.splitlines() if line.strip()]
+    return not searches or any(all(word in loaded.parsed.text.lower() for word in words) for words in searches)
+
+
+def _candidates(theme: Theme, loaded: LoadedPage) -> Iterator[tuple[Record, bool]]:
+    """Each with whether an imported list gave this very address for it."""
+    if page := page_at(theme, loaded.saved_from):
+        yield page.record, False
+    # A theme without roles knows too little of its subject: two recipes may share a name.
+    has_roles = bool(loaded.read_with.dictionary.leading_keys)
+    addresses = {key_of_link(url) for url in (loaded.asked_url, loaded.raw.url, loaded.saved_from) if url} - {None}
+    for record in similar_records(theme, loaded.parsed.findings.name, loaded.sites):
+        is_row = bool(record.series)
+        # Files that someone collected side by side stay one record each.
+        if is_row or (has_roles and not loaded.is_file):
+            yield record, is_row and key_of_link(record.source) in addresses
+
+
+def _update(page: Page, loaded: LoadedPage, chosen: bool) -> Placed:
+    findings = loaded.parsed.findings
+    rejected = page.snapshots.filter(state=Snapshot.State.REJECTED).defer("packed")
+    if any(storing.same_values(copy.name, copy.found, findings) for copy in rejected):
+        storing.mark_checked(page, Message.of(Problem.REJECTED_COPY))
+        return Placed(page, page.problem)
+    _list_if_it_fits(page.record, loaded, chosen)
+    storing.update_page(page, loaded)
+    return Placed(page)
+
+
+def _refuse(page: Page, loaded: LoadedPage) -> Placed:
+    problem = Message.of(Problem.OTHER_PAGE, name=loaded.shown_name)
+    if page.name and page.name == loaded.parsed.findings.name:
+        problem = Message.of(Problem.VALUES_GONE)
+    storing.refuse_copy(page, loaded, problem)
+    return Placed(page, problem)
+
+
+def _list_if_it_fits(record: Record, loaded: LoadedPage, chosen: bool) -> None:
+    if record.status == Record.Status.ASIDE and (chosen or fits_theme(record.theme, loaded)):
+        record.status = Record.Status.LISTED
+        record.save(update_fields=["status"])
+
+
+def _give_up_address(page: Page, loaded: LoadedPage) -> None:
+    """If the address only redirected to this page, as / does to /2027/, the page is checked there from now on."""
+    assert page.snapshot
+    is_elsewhere = page.key == key_of_link(page.snapshot.url) and page.key not in (
+        loaded.key,
+        key_of_link(loaded.asked_url),
+    )
+    storing.set_address(page, page.snapshot.url if is_elsewhere else "")
+    page.retired, page.validators = not is_elsewhere, {}
+    page.save(update_fields=["fetch_url", "fetch_key", "retired", "validators"])
+    storing.mark_checked(page, None if is_elsewhere else Message.of(Problem.NEW_EDITION, name=loaded.shown_name))

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser, Namespace
+
+from attrdict.models import Theme
+from attrdict.themes import open_theme
+from portal.collect.changes import changes_in_words
+from portal.collect.freshness import check_theme
+from portal.commands.base import PortalCommand
+from portal.commands.console import report, say
+
+
+class Command(PortalCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--all", action="store_true", help="closed calls too")
+        parser.add_argument("--theme", metavar="NAME", help="default: every theme")
+
+    def run(self, options: Namespace) -> int:
+        statuses = []
+        for theme in [open_theme(options.theme)] if options.theme else Theme.objects.filter(is_sample=False):
+            job = check_theme(theme, with_closed=options.all)
+            status = report(job)
+            statuses += [status] * (job.tasks.count() > 1)
+            for record, sentence in changes_in_words(job):
+                say(f"{record}: {sentence}")
+        return min(statuses, default=0)

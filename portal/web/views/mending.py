@@ -1,0 +1,85 @@
+"""A record's pages and their earlier copies, and what curators do to them."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from portal.collect import mending, placing
+from portal.core.problems import ProblemError
+from portal.jobs.queue import request_update
+from portal.store import rules, wording
+from portal.store.facts import fact_of
+from portal.store.models import Page, Record, Snapshot
+from portal.web.access import curators_only, current_user
+from portal.web.forms.curating import MergeForm
+from portal.web.replies import report_errors
+
+
+@curators_only
+@require_safe
+def pages(request: HttpRequest, record: int) -> HttpResponse:
+    found = get_object_or_404(Record, pk=record)
+    if found.joined_id:
+        return redirect("record_pages", found.joined_id)
+    leading = rules.published(found.theme).dictionary.leading_keys
+    titles = {attribute.key: attribute for attribute in found.theme.attributes.all()}
+
+    def described(page: Page, copy: Snapshot) -> dict[str, object]:
+        read = page if copy.pk == page.snapshot_id else copy
+        fields = [each for each in read.found if each.attribute in leading] or read.found[:4]
+        values = [(titles.get(each.attribute, each.attribute), wording.fact_in_words(fact_of(each))) for each in fields]
+        return {"copy": copy, "name": read.name, "values": values, "is_used": read is page}
+
+    listing = [
+        (page, [described(page, copy) for copy in page.snapshots.defer("packed").reverse()])
+        for page in found.pages.all()
+    ]
+    context = {
+        "theme": found.theme,
+        "record": found,
+        "listing": listing,
+        "can_split": len(listing) > 1 or bool(found.series),
+        "similar": [each for each in placing.similar_records(found.theme, found.name, [found.site]) if each != found],
+    }
+    return render(request, "curating/pages.html", context)
+
+
+@curators_only
+@require_POST
+def use_copy(request: HttpRequest, copy: int) -> HttpResponse:
+    return redirect(mending.start_using_copy(get_object_or_404(Snapshot, pk=copy), current_user(request)))
+
+
+@curators_only
+@require_POST
+def split(request: HttpRequest, page: int) -> HttpResponse:
+    found = get_object_or_404(Page, pk=page)
+    try:
+        new = mending.split_page(found)
+    except ProblemError as problem:
+        messages.error(request, str(problem))
+        return redirect(found.record)
+    request_update(found.theme)
+    messages.success(request, _("This page is now a record of its own."))
+    return redirect(new)
+
+
+@curators_only
+@require_POST
+def merge(request: HttpRequest, record: int) -> HttpResponse:
+    found = get_object_or_404(Record, pk=record)
+    form = MergeForm(request.POST, found)
+    if not form.is_valid():
+        report_errors(request, form)
+        return redirect("record_pages", found.pk)
+    other = form.cleaned_data["other"]
+    name = str(other)
+    try:
+        mending.merge_records(found, other)
+        messages.success(request, _("“%(name)s” is now part of this record.") % {"name": name})
+    except ProblemError as problem:
+        messages.error(request, str(problem))
+    request_update(found.theme)
+    return redirect(found)
