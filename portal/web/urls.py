@@ -3,7 +3,7 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path, re_path
 
 from portal.web.forms.accounts import LimitedSignInForm
-from portal.web.views import accounts, collecting, curating, jobs, mending, tables, teaching, viewer, watching
+from portal.web.views import accounts, collecting, curating, jobs, mending, picking, tables, teaching, viewer, watching
 from portal.web.views.health import health
 
 _TOKEN = r"(?P<token>[\w-]{1,40})"
@@ -18,7 +18,7 @@ urlpatterns = [
     path("pages/<int:record>/<str:key>/", tables.merged, name="merged"),
     path("similar/<int:record>/", tables.merged, name="similar"),
     path("frames/<int:page>/", viewer.frame, name="frame"),
-    path("frames/<int:page>/pick/", teaching.pick, name="pick"),
+    path("frames/<int:page>/pick/", picking.pick, name="pick"),
     path("add/", collecting.add, name="add"),
     path("records/<int:record>/find-like/", collecting.find_like, name="find_like"),
     path("records/<int:record>/check/", collecting.check_now, name="check_now"),

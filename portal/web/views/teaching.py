@@ -1,4 +1,4 @@
-"""Correcting, reviewing and picking. The frame only points; every change is a form on our own page."""
+"""Correcting and reviewing. The frame only points; every change is a form on our own page."""
 
 from typing import Any
 
@@ -7,25 +7,23 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from attrdict.editing import add_name, ensure_attribute, resolve
 from attrdict.models import Attribute, Theme
-from attrdict.spreadsheets import write_rows
 from extraction.values.kinds import Kind
 from portal.core.problems import ProblemError
 from portal.core.text import one_line
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
 from portal.store import rules
-from portal.store.models import Correction, Page, Record
+from portal.store.models import Correction, Record
 from portal.store.records import load_records
 from portal.store.resolving import FIRST_ROUND, is_doubtful, missing_attributes
-from portal.teach import corrections, picking
+from portal.teach import corrections
 from portal.teach.learning import request_learning
 from portal.web.access import curators_only, current_user, is_curator
 from portal.web.forms.teaching import CorrectionForm
@@ -113,29 +111,6 @@ def learn(request: HttpRequest, theme: str) -> HttpResponse:
             get_object_or_404(Theme, name=theme), Job.Kind.LEARN, [Task(step="learn")], owner=current_user(request)
         )
     )
-
-
-@login_required
-@require_POST
-def pick(request: HttpRequest, page: int) -> HttpResponse:
-    """`picks` holds each column's clicked elements. The lists are always worked out here, from the stored page."""
-    stored = get_object_or_404(Page.objects.select_related("snapshot"), pk=page)
-    action = request.POST.get("do")
-    try:
-        picked = picking.Picked(stored, picking.parse_picks(request.POST.get("picks", "")))
-        if action == "download":
-            headers = {"Content-Disposition": content_disposition_header(True, "list.csv")}
-            return HttpResponse(
-                b"".join(write_rows(picked.csv_rows())), content_type="text/csv; charset=utf-8", headers=headers
-            )
-        if action == "collect":
-            return redirect(picked.collect(current_user(request), keep_checking="keep_checking" in request.POST))
-    except ProblemError as problem:
-        if not action:
-            return JsonResponse({"error": str(problem)}, status=400)
-        messages.error(request, str(problem))
-        return redirect(stored.record)
-    return JsonResponse(picked.preview())
 
 
 def _own_correction(request: HttpRequest, correction: int) -> Correction:
