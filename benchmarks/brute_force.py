@@ -3,10 +3,10 @@
 import json
 import math
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import closing
-from datetime import date
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from urllib.request import urlopen
 
@@ -27,7 +27,7 @@ class Oracle:
     def misranked_rows(self) -> int:
         wrong = 0
         for key, distances in {
-            "paper_deadline": self._by_value("paper_deadline", _days),
+            "paper_deadline": self._by_round("paper_deadline"),
             "venue": self._by_value("venue", _kilometres),
             "topics": self._by_words("topics"),
         }.items():
@@ -37,16 +37,28 @@ class Oracle:
             wrong += sum(not math.isclose(one, other, abs_tol=1e-4) for one, other in zip(shown, best, strict=True))
         return wrong
 
-    def _stored(self, key: str, column: str) -> dict[int, str]:
+    def _stored(self, key: str, column: str) -> list[tuple[int, str]]:
+        query = f'SELECT record_id, {column} FROM pages_field WHERE attribute = ? ORDER BY "order"'
         with closing(sqlite3.connect(self.portal.home / "portal.sqlite3")) as database:
-            return dict(database.execute(f"SELECT record_id, {column} FROM pages_field WHERE attribute = ?", [key]))
+            return database.execute(query, [key]).fetchall()
+
+    def _values(self, key: str) -> dict[int, list[Any]]:
+        values = defaultdict(list)
+        for record, value in self._stored(key, "value"):
+            if value:
+                values[record].append(json.loads(value))
+        return values
+
+    def _by_round(self, key: str) -> Distances:
+        days = {record: _last_day(_current(rounds)) for record, rounds in self._values(key).items()}
+        return {record: abs((day - days[1]).days) for record, day in days.items()}
 
     def _by_value(self, key: str, distance: Callable[[Any, Any], float]) -> Distances:
-        values = {record: json.loads(value) for record, value in self._stored(key, "value").items() if value}
-        return {record: distance(values[1], value) for record, value in values.items()}
+        values = self._values(key)
+        return {record: min(distance(values[1][0], value) for value in own) for record, own in values.items()}
 
     def _by_words(self, key: str) -> Distances:
-        counts = {record: Counter(nouns(fold(text))) for record, text in self._stored(key, "text").items()}
+        counts = {record: Counter(nouns(fold(text))) for record, text in self._stored(key, "text")}
         frequency = Counter(word for own in counts.values() for word in own)
         asked = {
             word: (1 + math.log(count)) * math.log((len(counts) + 2) / (frequency[word] + 1))
@@ -60,8 +72,20 @@ class Oracle:
         return {record: -likeness(own) for record, own in counts.items()}
 
 
-def _days(one: Any, other: Any) -> float:
-    return abs((date.fromisoformat(one["start"]) - date.fromisoformat(other["start"])).days)
+def _current(rounds: list[Any]) -> Any:
+    """The next open round, or else the last."""
+    coming = [value for value in rounds if _end(value) > datetime.now(UTC)]
+    return min(coming, key=_end) if coming else max(rounds, key=_end)
+
+
+def _end(value: Any) -> datetime:
+    if value["utc"]:
+        return datetime.fromisoformat(value["utc"])
+    return datetime.combine(_last_day(value) + timedelta(days=1), time(), UTC)
+
+
+def _last_day(value: Any) -> date:
+    return date.fromisoformat(value["end"] or value["start"])
 
 
 def _kilometres(one: Any, other: Any) -> float:

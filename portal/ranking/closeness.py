@@ -1,7 +1,7 @@
 """How far each record is from what was asked for, and why, in words."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,9 @@ from extraction.labels.dictionary import Entry, Role
 from extraction.values.kinds import Kind
 from extraction.values.places import Place, is_located, kilometres
 from extraction.values.texts import Vector, shared_words, sum_of, vector_from_bytes, vector_of
-from portal.ranking.index import Index, Scores
+from portal.ranking.index import Index, Scores, fields_of, valued_fields
 from portal.ranking.postings import likeness
+from portal.ranking.rounds import Rounds, round_title
 from portal.store.models import Contents, Field, Record
 from portal.store.wording import amount_in_words
 
@@ -28,30 +29,33 @@ class Ranking:
     distance: Scores
     """By record id. Less is closer; infinite where the value is missing or undecided."""
     reason: Callable[[Record], str] = lambda record: ""
+    reference: Field | None = None
+    """The pinned record's field that the others are compared with."""
 
 
-def fields_of(record: Record, key: str) -> list[Field]:
-    return [field for field in record.fields.all() if field.attribute == key]
-
-
-def by_attribute(index: Index, entry: Entry, own: list[Field]) -> Ranking:
-    """Closeness to the first of `own` that has a value. With none, plain order of the values."""
+def by_attribute(rounds: Rounds, entry: Entry, pinned: Record | None = None, clicked: str | None = None) -> Ranking:
+    """Closeness to the pinned record's value, in the round clicked if any. With none, plain order of the values."""
+    index = rounds.index
     if entry.kind == Kind.TEXT:
+        own = fields_of(pinned, entry.key) if pinned else []
         return by_words(
             index, entry.key, "\n".join(field.text for field in own), sum_of([vector_from_bytes(f.terms) for f in own])
         )
-    column = index.column(entry.key)
-    if entry.kind == Kind.PLACE:
-        place = next((field.value for field in own if is_located(field.value)), None)
-        return by_place(index, entry.key, place)
-    reference = next((field for field in own if field.number is not None), None)
-    if reference is None:
-        return Ranking(index.least(column["record"], column["number"]))
-    return _by_date(index, entry, reference) if entry.kind == Kind.DATE else _by_amount(index, entry.key, reference)
+    own = valued_fields(pinned, entry.key, entry.kind) if pinned else []
+    own = [field for field in own if entry.kind != Kind.PLACE or is_located(field.value)]
+    usual = rounds.current_field(entry, pinned) if pinned and entry.kind == Kind.DATE else next(iter(own), None)
+    reference = next((field for field in own if field.round == clicked), usual)
+    if entry.kind == Kind.DATE:
+        ranking = _by_date(rounds, entry, reference)
+    elif entry.kind == Kind.PLACE:
+        ranking = by_place(index, entry.key, reference.value if reference else None)
+    else:
+        ranking = _by_amount(index, entry.key, reference)
+    return replace(ranking, reference=reference)
 
 
 def by_place(index: Index, key: str, place: Place | None) -> Ranking:
-    column = index.column(key)
+    column = index.column(key, Kind.PLACE)
     has_point = ~np.isnan(column["number"])
     if place and place.has_point:
         away = np.where(
@@ -109,37 +113,44 @@ def in_order(keys: Scores, ids: NDArray[Any], start: int, stop: int) -> list[int
     return ids[np.argsort(keys, kind="stable")[start:stop]].tolist()
 
 
-def _by_date(index: Index, entry: Entry, reference: Field) -> Ranking:
-    """Events are compared by their first days, and all else by its last."""
-    column, is_event = index.column(entry.key), entry.role == Role.HEADLINE
+def _by_date(rounds: Rounds, entry: Entry, reference: Field | None) -> Ranking:
+    """Each record stands by its current round. Events are compared by their first days, and all else by its last."""
+    column, is_event = rounds.current(entry), entry.role == Role.HEADLINE
 
-    def day(field: Field) -> float:
-        return (field.second_number if is_event else field.number) or 0
+    def day(field: Field) -> int:
+        return int((field.second_number if is_event else field.number) or 0)
 
     def reason(record: Record) -> str:
-        gaps = [int(day(field) - day(reference)) for field in fields_of(record, entry.key) if field.number]
-        gap = min(gaps, key=abs, default=None)
-        if not gap:
-            return "" if gap is None else _("same day")
-        if gap > 0:
-            return ngettext("%(count)s day later", "%(count)s days later", gap) % {"count": f"{gap:,}"}
-        return ngettext("%(count)s day earlier", "%(count)s days earlier", -gap) % {"count": f"{-gap:,}"}
+        if not (field := rounds.current_field(entry, record)):
+            return ""
+        gap = _gap_in_words(day(field) - day(reference)) if reference else ""
+        return " · ".join(filter(None, (gap, round_title(entry, record, field))))
 
-    return Ranking(
-        index.least(column["record"], np.abs(column["second" if is_event else "number"] - day(reference))), reason
-    )
+    away = np.abs(column["second" if is_event else "number"] - day(reference)) if reference else column["number"]
+    return Ranking(rounds.index.least(column["record"], away), reason)
 
 
-def _by_amount(index: Index, key: str, reference: Field) -> Ranking:
+def _gap_in_words(days: int) -> str:
+    if days > 0:
+        return ngettext("%(count)s day later", "%(count)s days later", days) % {"count": f"{days:,}"}
+    if days < 0:
+        return ngettext("%(count)s day earlier", "%(count)s days earlier", -days) % {"count": f"{-days:,}"}
+    return _("same day")
+
+
+def _by_amount(index: Index, key: str, reference: Field | None) -> Ranking:
     """Yen and dollars are not compared. A bare number goes with any unit."""
-    column, amount = index.column(key), reference.number or 0
+    column = index.column(key, Kind.QUANTITY)
+    if reference is None:
+        return Ranking(index.least(column["record"], column["number"]))
+    amount = reference.number or 0
     comparable = (column["unit"] == reference.unit) | (column["unit"] == "") | (not reference.unit)
 
     def reason(record: Record) -> str:
         own = [
             field
-            for field in fields_of(record, key)
-            if field.number is not None and (field.unit in (reference.unit, "") or not reference.unit)
+            for field in valued_fields(record, key, Kind.QUANTITY)
+            if field.unit in (reference.unit, "") or not reference.unit
         ]
         nearest = min(own, key=lambda field: abs((field.number or 0) - amount), default=None)
         if nearest is None:

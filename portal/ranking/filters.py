@@ -1,4 +1,9 @@
-"""Which records answer a query."""
+"""Which records answer a query, and which fail to only because a value is blank."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from operator import and_
 
 import numpy as np
 from django.contrib.auth.models import User
@@ -8,14 +13,59 @@ from extraction.values.kinds import Kind
 from extraction.values.places import kilometres
 from extraction.values.texts import vector_of
 from portal.accounts.models import Star
-from portal.ranking.index import Index, Mask, value_key
+from portal.ranking.index import Column, Index, Mask, value_key
 from portal.ranking.postings import holding_all
-from portal.ranking.query import DEFAULT_KM, Query
+from portal.ranking.query import DEADLINE, DEFAULT_KM, Query
+from portal.ranking.rounds import Rounds
 
 _MAX_ROUNDS = 62
 
 
-def matching(index: Index, query: Query, dictionary: Dictionary, user: User | None) -> Mask:
+@dataclass(frozen=True)
+class Matches:
+    sure: Mask
+    possible: Mask
+    """The sure ones, and those that might answer if their blanks were filled."""
+
+    def __and__(self, other: "Matches") -> "Matches":
+        return Matches(self.sure & other.sure, self.possible & other.possible)
+
+    @property
+    def blank(self) -> Mask:
+        return self.possible & ~self.sure
+
+
+@dataclass(frozen=True)
+class _Window:
+    """Bounds on one date."""
+
+    column: Column
+    inside: Mask
+    """By row."""
+    blank: Mask
+    """By record."""
+    has_rounds: bool
+
+
+def matching(index: Index, query: Query, dictionary: Dictionary, user: User | None, rounds: Rounds) -> Matches:
+    marked = _with_words_and_marks(index, query, user)
+    tests = [*_in_place(index, query, dictionary), *_with_values(index, query)]
+    if windows := list(_windows(index, query, dictionary, rounds)):
+        tests.append(
+            Matches(_in_windows(index, windows, blanks_pass=False), _in_windows(index, windows, blanks_pass=True))
+        )
+    return reduce(and_, tests, Matches(marked, marked))
+
+
+def place_key(dictionary: Dictionary) -> str | None:
+    """The attribute that says where a record is."""
+    places = [
+        entry for entry in dictionary.entries if entry.kind == Kind.PLACE and entry.enabled and entry.role != Role.SIDE
+    ]
+    return min(places, key=lambda entry: entry.role != Role.HEADLINE).key if places else None
+
+
+def _with_words_and_marks(index: Index, query: Query, user: User | None) -> Mask:
     mask = index.listed()
     if words := query.get("q"):
         vector = vector_of(words)
@@ -31,71 +81,87 @@ def matching(index: Index, query: Query, dictionary: Dictionary, user: User | No
             mask &= index.mask(np.concatenate([[], *ids]))
     if query.get("starred"):
         mask &= index.mask(list(Star.objects.filter(user=user).values_list("record", flat=True)) if user else [])
-    return (
-        mask & _in_place(index, query, dictionary) & _in_windows(index, query, dictionary) & _with_values(index, query)
-    )
-
-
-def place_key(dictionary: Dictionary) -> str | None:
-    """The attribute that says where a record is."""
-    places = [
-        entry for entry in dictionary.entries if entry.kind == Kind.PLACE and entry.enabled and entry.role != Role.SIDE
-    ]
-    return min(places, key=lambda entry: entry.role != Role.HEADLINE).key if places else None
-
-
-def _in_place(index: Index, query: Query, dictionary: Dictionary) -> Mask:
-    """Near the place and in the country; or online, where that is asked for."""
-    near, country, online = query.get("near"), query.get("country"), query.get("online")
-    if not (near or country or online):
-        return np.ones(index.size, bool)
-    column = index.column(place_key(dictionary) or "")
-    there = np.full(len(column["record"]), bool(near or country))
-    if near:
-        limit = DEFAULT_KM if query.get("km") is None else query.get("km")
-        there &= kilometres(near.lat, near.lon, column["number"], column["second"]) <= limit
-    if country:
-        there &= column["unit"] == country.upper()
-    return index.mask(column["record"][there | (column["online"] & bool(online))])
-
-
-def _in_windows(index: Index, query: Query, dictionary: Dictionary) -> Mask:
-    """Where attributes have the same number of rounds, one round must satisfy them all."""
-    mask = np.ones(index.size, bool)
-    earlier: list[tuple[np.ndarray, np.ndarray]] = []
-    for key in (key for key, bounds in query.by_attribute.items() if {"from", "to"} & set(bounds)):
-        column, entry = index.column(key), dictionary.by_key[key]
-        first, last = query.get(f"from.{key}"), query.get(f"to.{key}")
-        inside = column["number"] >= (first.toordinal() if first else 0)
-        # An event counts when any of its days does; a period's deadline is its end.
-        inside &= column["second" if entry.role == Role.HEADLINE else "number"] <= (
-            last.toordinal() if last else np.inf
-        )
-        records = column["record"]
-        mask &= index.mask(records[inside])
-        if entry.role == Role.MAIN:
-            rounds = np.minimum(np.arange(len(records)) - np.searchsorted(records, records), _MAX_ROUNDS)
-            satisfied = np.zeros(max(index.size, int(records.max(initial=0)) + 1), np.int64)
-            np.bitwise_or.at(satisfied, records[inside], 1 << rounds[inside])
-            counts, satisfied = np.bincount(records, minlength=index.size)[: index.size], satisfied[: index.size]
-            for other_counts, other_satisfied in earlier:
-                satisfied = np.where(counts == other_counts, satisfied & other_satisfied, satisfied)
-            mask &= satisfied != 0
-            earlier.append((counts, satisfied))
     return mask
 
 
-def _with_values(index: Index, query: Query) -> Mask:
+def _by_rows(index: Index, column: Column, sure: Mask, possible: Mask) -> Matches:
+    """One row is enough for its record, and a record with no row is blank."""
+    records = column["record"]
+    return Matches(index.mask(records[sure]), index.mask(records[sure | possible]) | ~index.mask(records))
+
+
+def _in_place(index: Index, query: Query, dictionary: Dictionary) -> Iterator[Matches]:
+    """Near the place and in the country; or online, where that is asked for."""
+    near, country, online = query.get("near"), query.get("country"), query.get("online")
+    if not (near or country or online):
+        return
+    column = index.column(place_key(dictionary) or "", Kind.PLACE)
+    no_point, no_country = np.isnan(column["number"]), column["unit"] == ""
+    there = np.full(len(no_point), bool(near or country))
+    # "Online" alone is an answer, not a blank.
+    may_be_there = there & ~(column["online"] & no_point & no_country)
+    if near:
+        limit = DEFAULT_KM if query.get("km") is None else query.get("km")
+        is_near = kilometres(near.lat, near.lon, column["number"], column["second"]) <= limit
+        there, may_be_there = there & is_near, may_be_there & (is_near | no_point)
+    if country:
+        is_within = column["unit"] == country.upper()
+        there, may_be_there = there & is_within, may_be_there & (is_within | no_country)
+    yield _by_rows(index, column, there | (column["online"] & bool(online)), may_be_there)
+
+
+def _windows(index: Index, query: Query, dictionary: Dictionary, rounds: Rounds) -> Iterator[_Window]:
+    def inside(key: str, starts: np.ndarray, ends: np.ndarray) -> Mask:
+        first, last = query.get(f"from.{key}"), query.get(f"to.{key}")
+        return (ends >= (first.toordinal() if first else 0)) & (starts <= (last.toordinal() if last else np.inf))
+
+    def dated(key: str) -> Mask:
+        return index.mask(index.column(key, Kind.DATE)["record"])
+
+    if query.deadline_bounds:
+        column = rounds.next_deadlines()
+        blank = ~index.mask(column["record"])
+        for key in rounds.deadlines:
+            # A round that is still "TBA" may fall inside. A later step of a dated round is not its next deadline.
+            blank |= index.undecided(key) & dated(key)
+        yield _Window(column, inside(DEADLINE, column["number"], column["number"]), blank, has_rounds=True)
+    for key in (key for key, bounds in query.by_attribute.items() if {"from", "to"} & set(bounds)):
+        column, role = index.column(key, Kind.DATE), dictionary.by_key[key].role
+        # An event counts when any of its days does; a period's deadline is its end.
+        starts = column["second" if role == Role.HEADLINE else "number"]
+        blank = ~dated(key) | index.undecided(key)
+        yield _Window(column, inside(key, starts, column["number"]), blank, has_rounds=role == Role.MAIN)
+
+
+def _in_windows(index: Index, windows: list[_Window], *, blanks_pass: bool) -> Mask:
+    """Where attributes have the same number of rounds, one round must satisfy them all."""
     mask = np.ones(index.size, bool)
+    earlier: list[tuple[np.ndarray, np.ndarray]] = []
+    for window in windows:
+        records, rounds = window.column["record"], np.minimum(window.column["round"], _MAX_ROUNDS)
+        # One bit a round.
+        satisfied = np.zeros(max(index.size, int(records.max(initial=0)) + 1), np.int64)
+        np.bitwise_or.at(satisfied, records[window.inside], 1 << rounds[window.inside])
+        satisfied = np.where(window.blank & blanks_pass, -1, satisfied[: index.size])
+        if window.has_rounds:
+            counts = np.bincount(records, minlength=index.size)[: index.size]
+            for other_counts, other_satisfied in earlier:
+                satisfied = np.where(counts == other_counts, satisfied & other_satisfied, satisfied)
+            earlier.append((counts, satisfied))
+        mask &= satisfied != 0
+    return mask
+
+
+def _with_values(index: Index, query: Query) -> Iterator[Matches]:
     for key, bounds in query.by_attribute.items():
         if "is" in bounds:
-            mask &= index.mask(index.valued(key).get(value_key(query.get(f"is.{key}")), ()))
+            same = index.mask(index.valued(key).get(value_key(query.get(f"is.{key}")), ()))
+            yield Matches(same, same | ~index.given(key))
         if {"min", "max"} & set(bounds):
-            column, least, most = index.column(key), query.get(f"min.{key}"), query.get(f"max.{key}")
+            column, least, most = index.column(key, Kind.QUANTITY), query.get(f"min.{key}"), query.get(f"max.{key}")
             inside = (column["number"] >= (-np.inf if least is None else least)) & (
                 column["number"] <= (np.inf if most is None else most)
             )
             if unit := query.get(f"unit.{key}"):
                 inside &= (column["unit"] == unit) | (column["unit"] == "")
-            mask &= index.mask(column["record"][inside])
-    return mask
+            yield _by_rows(index, column, inside, inside)

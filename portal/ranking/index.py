@@ -10,13 +10,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 from numpy.typing import NDArray
 
 from attrdict.models import Theme
+from extraction.values.dates import DateValue
+from extraction.values.kinds import Kind
+from extraction.values.places import Place
+from extraction.values.quantities import Quantity
 from extraction.values.texts import Vector, sum_of, vector_from_bytes
 from portal.ranking.postings import Postings
 from portal.store.models import Field, Record, ThemeCounter
@@ -25,11 +30,41 @@ SEGMENT = 2048
 ROW = np.dtype(
     [("record", "i4"), ("number", "f8"), ("second", "f8"), ("instant", "f8"), ("unit", "U10"), ("online", "?")]
 )
+_STORED = ("record_id", "number", "second_number", "instant", "unit", "online")
+# Each kind's class, and a key that only its JSON has.
+_VALUES = {Kind.DATE: (DateValue, "start"), Kind.PLACE: (Place, "lat"), Kind.QUANTITY: (Quantity, "amount")}
 
 Mask = NDArray[np.bool_]
 Scores = NDArray[np.float64]
 Column = dict[str, NDArray[Any]]
-"""One attribute's fields: an array for each name in ROW."""
+"""One attribute's values, in order of record: an array for each name in ROW.
+
+`round` is a row's place among its record's rows, from 0, and `rounds` is how many those are.
+"""
+
+
+def fields_of(record: Record, key: str) -> list[Field]:
+    return [field for field in record.fields.all() if field.attribute == key]
+
+
+def valued_fields(record: Record, key: str, kind: Kind) -> list[Field]:
+    """Those with a value of the kind. After a change of kind, fields hold the old one until they are resolved."""
+    return [field for field in fields_of(record, key) if isinstance(field.value, _VALUES[kind][0])]
+
+
+def column_of(fields: list[Field]) -> Column:
+    return _column([_rows(map(attrgetter(*_STORED), fields))])
+
+
+def _rows(stored: Iterable[tuple[Any, ...]]) -> NDArray[np.void]:
+    return np.array([tuple(np.nan if cell is None else cell for cell in row) for row in stored], ROW)
+
+
+def _column(segments: list[NDArray[np.void]]) -> Column:
+    rows = np.concatenate([np.empty(0, ROW), *segments])
+    column = {name: np.ascontiguousarray(rows[name]) for name in ROW.names or ()}
+    _ids, firsts, counts = np.unique(column["record"], return_index=True, return_counts=True)
+    return column | {"round": np.arange(len(rows)) - np.repeat(firsts, counts), "rounds": np.repeat(counts, counts)}
 
 
 def value_key(text: str) -> str:
@@ -113,25 +148,29 @@ class Index:
 
         return self._grouped(("values", key), load)
 
-    def column(self, key: str) -> Column:
+    def given(self, key: str) -> Mask:
+        """The records that have any field of the attribute."""
+        return self._having("given", key, Q())
+
+    def undecided(self, key: str) -> Mask:
+        """The records that have a field of the attribute with no value, such as "TBA"."""
+        return self._having("undecided", key, Q(value__isnull=True))
+
+    def column(self, key: str, kind: Kind) -> Column:
+        """The fields that `valued_fields` gives, of every record."""
+
         def load(start: int, end: int) -> NDArray[np.void]:
-            fields = self._fields(key, start, end).exclude(value=None)
-            rows = fields.values_list("record", "number", "second_number", "instant", "unit", "online")
-            return np.array([tuple(np.nan if cell is None else cell for cell in row) for row in rows], ROW)
+            return _rows(self._fields(key, start, end).filter(value__has_key=_VALUES[kind][1]).values_list(*_STORED))
 
-        def join(segments: list[NDArray[np.void]]) -> Column:
-            rows = np.concatenate([np.empty(0, ROW), *segments])
-            return {name: np.ascontiguousarray(rows[name]) for name in ROW.names or ()}
+        return self._part(("column", key, kind), load, _column)
 
-        return self._part(("column", key), load, join)
-
-    def units(self, key: str) -> list[str]:
+    def units(self, key: str, kind: Kind) -> list[str]:
         with self.store.lock:
-            if ("units", key) not in self.store.joined:
-                self.store.joined["units", key] = [
-                    unit for unit in np.unique(self.column(key)["unit"]).tolist() if unit
+            if ("units", key, kind) not in self.store.joined:
+                self.store.joined["units", key, kind] = [
+                    unit for unit in np.unique(self.column(key, kind)["unit"]).tolist() if unit
                 ]
-            return self.store.joined["units", key]
+            return self.store.joined["units", key, kind]
 
     def postings(self, key: str | None) -> list[Postings]:
         """The words of an attribute, or with None of whole records."""
@@ -156,6 +195,12 @@ class Index:
     def _fields(self, key: str, start: int, end: int) -> QuerySet[Field]:
         fields = Field.objects.filter(theme=self.theme, attribute=key, record__gte=start, record__lt=end)
         return fields.filter(record__status=Record.Status.LISTED).order_by("record_id", "order")
+
+    def _having(self, name: str, key: str, condition: Q) -> Mask:
+        def load(start: int, end: int) -> NDArray[np.int64]:
+            return np.array(self._fields(key, start, end).filter(condition).values_list("record", flat=True), np.int64)
+
+        return self.mask(self._part((name, key), load, lambda segments: np.concatenate([[], *segments])))
 
     def _grouped(
         self, name: object, load: Callable[[int, int], Iterable[tuple[Any, int]]]

@@ -27,13 +27,13 @@ def open_status(index: Index, dictionary: Dictionary, now: datetime) -> OpenStat
     """With no deadline known, a call is open until its event. A theme with no deadlines is all open."""
     next_at, has_deadline = np.full(index.size, np.inf), np.zeros(index.size, bool)
     keys = dictionary.deadline_keys
-    for column in map(index.column, keys):
-        ends = _ends(column, now)
+    for column in (index.column(key, Kind.DATE) for key in keys):
+        ends = ends_of(column, now)
         coming = ends > now.timestamp()
         next_at = np.minimum(next_at, index.least(column["record"][coming], ends[coming]))
         has_deadline |= index.mask(column["record"])
     is_ahead, has_event = np.zeros(index.size, bool), np.zeros(index.size, bool)
-    for column in (index.column(entry.key) for entry in dictionary.with_role(Role.HEADLINE, Kind.DATE)):
+    for column in (index.column(entry.key, Kind.DATE) for entry in dictionary.with_role(Role.HEADLINE, Kind.DATE)):
         is_ahead |= index.mask(column["record"][column["second"] > timezone.localdate(now).toordinal()])
         has_event |= index.mask(column["record"])
     is_open = np.isfinite(next_at) | (~has_deadline & is_ahead) | (not keys)
@@ -45,7 +45,8 @@ def ends_at(field: Field, now: datetime) -> float | None:
     return field.instant or (field.number and _end_of_day(field.number, now))
 
 
-def _ends(column: Column, now: datetime) -> Scores:
+def ends_of(column: Column, now: datetime) -> Scores:
+    """When each of a column's dates ends."""
     return np.where(np.isnan(column["instant"]), _end_of_day(column["number"], now), column["instant"])
 
 

@@ -16,6 +16,8 @@ from portal.core import clock
 
 MAX_ABSTRACT = 3000
 DEFAULT_KM = 500
+DEADLINE = "deadline"
+"""After `from.` and `to.`: the next deadline, whichever attribute holds it."""
 
 
 class DayField(forms.CharField):
@@ -57,6 +59,7 @@ class Query(forms.Form):
     rank = forms.CharField(max_length=60)
     tag = forms.CharField(max_length=60)
     starred = forms.BooleanField()
+    blanks = forms.ChoiceField(choices=[("only", "")])
     order = forms.ChoiceField(choices=[(name, "") for name in ("closeness", "for-you", "newest")])
     sort = forms.CharField(max_length=80)
     round = forms.CharField(max_length=140)
@@ -69,6 +72,10 @@ class Query(forms.Form):
         data = parameters.dict()
         super().__init__(data)
         self.by_attribute: dict[str, list[str]] = {}
+        self.deadline_bounds: list[str] = []
+        # A theme's own date of that key keeps it, so that its addresses mean what they did.
+        namesake = dictionary.by_key.get(aliases.get(DEADLINE, DEADLINE))
+        self.offers_deadline = bool(dictionary.deadline_keys) and not (namesake and namesake.kind == Kind.DATE)
         self._unknown = []
         for name in [name for name in data if "." in name and data[name]]:
             bound, _dot, key = name.partition(".")
@@ -78,6 +85,9 @@ class Query(forms.Form):
                 data[f"{bound}.{entry.key}"] = data.pop(name)
                 self.fields[f"{bound}.{entry.key}"] = field
                 self.by_attribute.setdefault(entry.key, []).append(bound)
+            elif key == DEADLINE and bound in ("from", "to") and self.offers_deadline:
+                self.fields[name] = DayField()
+                self.deadline_bounds.append(bound)
             else:
                 self._unknown.append(name)
         for field in self.fields.values():

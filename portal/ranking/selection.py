@@ -15,14 +15,15 @@ from extraction.labels.dictionary import Entry, Role
 from extraction.values.kinds import Kind
 from portal.core import clock
 from portal.ranking import closeness
-from portal.ranking.closeness import Ranking, fields_of
-from portal.ranking.filters import matching, place_key
-from portal.ranking.index import index_of
+from portal.ranking.closeness import Ranking
+from portal.ranking.filters import Matches, matching, place_key
+from portal.ranking.index import Mask, fields_of, index_of, valued_fields
 from portal.ranking.interests import by_interest
 from portal.ranking.open_status import open_status
 from portal.ranking.query import Query
+from portal.ranking.rounds import Rounds, round_title
 from portal.store import rules
-from portal.store.models import Record
+from portal.store.models import Field, Record
 from portal.store.records import load_records
 from portal.store.themes import first_theme
 
@@ -50,6 +51,7 @@ class Selection:
         self.index, self.now = index_of(theme), clock.now()
         self.deadlines = self.dictionary.deadline_keys
         self.open_status = open_status(self.index, self.dictionary, self.now)
+        self.rounds = Rounds(self.index, self.deadlines, self.now)
         self.is_valid = self.query.is_valid()
 
     @property
@@ -59,14 +61,28 @@ class Selection:
         )
 
     @cached_property
-    def matching_mask(self) -> np.ndarray:
+    def _matches(self) -> Matches:
+        if not self.is_valid:
+            return Matches(self.index.mask([]), self.index.mask([]))
+        others = ~self.index.mask([self.pinned.pk] if self.pinned else [])
+        return matching(self.index, self.query, self.dictionary, self.user, self.rounds) & Matches(others, others)
+
+    @cached_property
+    def matching_mask(self) -> Mask:
         """Open or closed."""
-        mask = matching(self.index, self.query, self.dictionary, self.user) if self.is_valid else self.index.mask([])
-        return mask & ~self.index.mask([self.pinned.pk] if self.pinned else [])
+        return self._matches.blank if self.query.get("blanks") else self._matches.sure
 
     @cached_property
     def ids(self) -> np.ndarray:
-        return np.flatnonzero(self.matching_mask & self.open_status.is_open if self.open_only else self.matching_mask)
+        return self._in_state(self.matching_mask)
+
+    @property
+    def blank_count(self) -> int:
+        """How many records the filters drop only for a blank. `blanks=only` lists them."""
+        return len(self._in_state(self._matches.blank))
+
+    def _in_state(self, mask: Mask) -> np.ndarray:
+        return np.flatnonzero(mask & self.open_status.is_open if self.open_only else mask)
 
     def keep(self, earlier: list[int]) -> None:
         """Keep rows that were in this view and still answer it, though they have closed since."""
@@ -100,8 +116,8 @@ class Selection:
                 index, next((entry.key for entry in self.dictionary.with_role(Role.LIST)), None), query.get("like")
             )
         if self.pinned and self.key:
-            own = sorted(fields_of(self.pinned, self.key), key=lambda field: field.round != query.get("round"))
-            return closeness.by_attribute(index, self.dictionary.by_key.get(self.key, Entry(self.key)), own)
+            entry = self.dictionary.by_key.get(self.key, Entry(self.key))
+            return closeness.by_attribute(self.rounds, entry, self.pinned, query.get("round"))
         if self.pinned:
             return closeness.by_page(index, self.pinned)
         if query.get("order") == "for-you" and self.user and (interest := by_interest(index, self.user)):
@@ -110,12 +126,26 @@ class Selection:
             home = self.user and hasattr(self.user, "profile") and self.user.profile.place_value
             return closeness.by_place(index, sort.key, query.get("near") or home or None)
         if sort:
-            return closeness.by_attribute(index, sort, [])
+            return closeness.by_attribute(self.rounds, sort)
         newest = (index.size - np.arange(index.size)) / index.size
         if query.get("order") == "newest" or not self.deadlines:
             return Ranking(newest)
         hours = (self.open_status.next_at - self.now.timestamp()) / 3600
         return Ranking(np.where(np.isfinite(hours), hours, _GROUP / 2 + newest))
+
+    @cached_property
+    def pinned_rounds(self) -> dict[Field, str]:
+        """The names of the dates that a merged page could rank by, where its own record has several fields."""
+        entry = self.dictionary.by_key.get(self.key or "")
+        if not (self.pinned and entry and entry.kind == Kind.DATE and self.ranking.reference):
+            return {}
+        fields = valued_fields(self.pinned, entry.key, Kind.DATE)
+        return {field: title for field in fields if (title := round_title(entry, self.pinned, field))}
+
+    @property
+    def round_title(self) -> str:
+        """The name of the pinned record's round that the rows are ranked by."""
+        return self.pinned_rounds.get(self.ranking.reference, "") if self.ranking.reference else ""
 
     def ordered(self, start: int, stop: int) -> list[int]:
         """Open calls come before closed ones, and missing values last."""
@@ -155,7 +185,7 @@ class Selection:
                 *self._leading(),
                 *(field.attribute for field in fields),
             ]
-        clicked = own[0]
+        clicked = self.ranking.reference or own[0]
         fields.sort(
             key=lambda f: (
                 f.page_id != clicked.page_id,

@@ -29,10 +29,11 @@ def test_a_rejected_paper_finds_its_next_call_and_the_calendar_follows_an_extens
         serve("Early", 30, 110, "Kobe, Japan"),
         serve("Slow", 70, 200, "Kobe, Japan"),
         serve("Far", 70, 120, "Sapporo, Japan"),
+        serve("Nowhere", 70, 120, None),
     )
     page.goto("/")
     page.get_by_text("Filters", exact=True).click()
-    page.get_by_label("Paper deadline: on or after").fill(str(in_days(60)))
+    page.get_by_label("Next deadline: on or after").fill(str(in_days(60)))
     page.get_by_label("Notification: on or before").fill(str(in_days(150)))
     page.get_by_label("Near").fill("Osaka")
     page.get_by_label("Within km").fill("500")
@@ -40,6 +41,9 @@ def test_a_rejected_paper_finds_its_next_call_and_the_calendar_follows_an_extens
     page.get_by_label("Rank by likeness").fill("We measure how snow turns to ice in glaciers.")
     page.get_by_role("button", name="Apply filters").click()
     expect(row_names(page)).to_have_text(["Fits", "Online"])
+    page.get_by_role("link", name="Show what is left out").click()
+    expect(row_names(page)).to_have_text(["Nowhere"])
+    page.get_by_role("link", name="Back to the matches").click()
 
     page.get_by_text("Watch and subscribe").click()
     page.get_by_role("button", name="Save this view").click()

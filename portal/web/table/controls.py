@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from extraction.labels.dictionary import Role
 from extraction.values.kinds import Kind
 from portal.ranking.filters import place_key
-from portal.ranking.query import DEFAULT_KM
+from portal.ranking.query import DEADLINE, DEFAULT_KM
 from portal.ranking.selection import Selection
 from portal.store import wording
 from portal.teach.models import GrownValue
@@ -28,17 +28,23 @@ def filter_controls(selection: Selection) -> dict[str, Any]:
     return {
         "has_place": bool(place),
         "countries": sorted(
-            ((code, wording.country_name(code)) for code in index.units(place)), key=lambda pair: pair[1]
+            ((code, wording.country_name(code)) for code in index.units(place, Kind.PLACE)), key=lambda pair: pair[1]
         )
         if place
         else [],
         "ranks": [name for kind, name in marks if kind == "rank"][:MAX_CHOICES],
         "tags": [name for kind, name in marks if kind == "tag"][:MAX_CHOICES],
-        "windows": [_range(selection, key, "from", "to") for key in _keys(selection, Kind.DATE)],
+        "windows": [
+            *([_range(selection, DEADLINE, _("Next deadline"), "from", "to")] if query.offers_deadline else []),
+            *(
+                _range(selection, key, str(selection.attributes[key]), "from", "to")
+                for key in _keys(selection, Kind.DATE)
+            ),
+        ],
         "amounts": [
-            _range(selection, key, "min", "max")
+            _range(selection, key, str(selection.attributes[key]), "min", "max")
             | {
-                "units": [(unit, wording.unit_in_words(unit)) for unit in index.units(key)],
+                "units": [(unit, wording.unit_in_words(unit)) for unit in index.units(key, Kind.QUANTITY)],
                 "unit": query.data.get(f"unit.{key}", ""),
             }
             for key in _keys(selection, Kind.QUANTITY)
@@ -70,13 +76,19 @@ def _applied(selection: Selection) -> list[tuple[str, str]]:
         (query.get("tag"), ("tag",)),
         (query.get("like") and _("like “%(text)s”") % {"text": Truncator(query.get("like")).chars(30)}, ("like",)),
     ]
-    for key, bounds in query.by_attribute.items():
+    bounded = [
+        (DEADLINE, _("Next deadline"), query.deadline_bounds),
+        *((key, str(selection.attributes.get(key, key)), bounds) for key, bounds in query.by_attribute.items()),
+    ]
+    for key, title, bounds in bounded:
         for name in (f"{bound}.{key}" for bound in bounds if bound in _SIGNS):
             value = query.get(name)
             words = wording.day_in_words(value) if isinstance(value, date) else query.data[name]
-            worded.append((f"{selection.attributes.get(key, key)} {_SIGNS[name.partition('.')[0]]} {words}", (name,)))
+            worded.append((f"{title} {_SIGNS[name.partition('.')[0]]} {words}", (name,)))
+    # Other filters leave other blanks, so a change of filters goes back to the matches.
+    dropped = ("page", "blanks")
     return [
-        (words, "?" + urlencode({name: value for name, value in query.data.items() if name not in (*names, "page")}))
+        (words, "?" + urlencode({name: value for name, value in query.data.items() if name not in (*names, *dropped)}))
         for words, names in worded
         if words
     ]
@@ -95,14 +107,14 @@ def _keys(selection: Selection, kind: Kind) -> list[str]:
     ]
 
 
-def _range(selection: Selection, key: str, low: str, high: str) -> dict[str, Any]:
+def _range(selection: Selection, key: str, title: str, low: str, high: str) -> dict[str, Any]:
     typed = {
         bound: selection.query.get(f"{bound}.{key}") if low == "from" else selection.query.data.get(f"{bound}.{key}")
         for bound in (low, high)
     }
     return {
         "key": key,
-        "title": str(selection.attributes[key]),
+        "title": title,
         "low": str(typed[low] or ""),
         "high": str(typed[high] or ""),
     }

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
+from django.urls import reverse
 from django.utils.feedgenerator import Atom1Feed
 from django.utils.html import escape
 from django.utils.http import content_disposition_header
@@ -16,7 +18,7 @@ from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
 from portal.alerts.calendars import calendar_bytes
 from portal.core.text import one_line
-from portal.ranking.closeness import fields_of
+from portal.ranking.index import fields_of
 from portal.ranking.selection import Selection
 from portal.store import wording
 from portal.store.models import Field, Record
@@ -36,7 +38,14 @@ def export(selection: Selection, name: str, base_url: str) -> HttpResponseBase:
             for record in selection.page
         ]
         pages = selection.page.paginator.num_pages
-        body = {"columns": selection.columns, "count": selection.count, "pages": pages, "rows": rows}
+        body = {
+            "columns": selection.columns,
+            "count": selection.count,
+            "pages": pages,
+            "round": selection.round_title or None,
+            "blanks": {"count": selection.blank_count, "view": _blanks_address(selection)},
+            "rows": rows,
+        }
         return JsonResponse(body, json_dumps_params={"ensure_ascii": False})
     if kind == "atom":
         return _atom(selection, name, base_url)
@@ -56,6 +65,19 @@ def atom_response(title: str, link: str, items: Iterable[dict[str, Any]]) -> Htt
         item.update(title=one_line(item["title"]), description=escape(one_line(item["description"])))
         feed.add_item(**item)
     return HttpResponse(feed.writeString("utf-8"), content_type="application/atom+xml; charset=utf-8")
+
+
+def _blanks_address(selection: Selection) -> str | None:
+    if not selection.blank_count:
+        return None
+    if selection.pinned is None:
+        path = reverse("theme", args=[selection.theme.name])
+    elif selection.key:
+        path = reverse("merged", args=[selection.pinned.pk, selection.key])
+    else:
+        path = reverse("similar", args=[selection.pinned.pk])
+    kept = {name: value for name, value in selection.query.data.items() if name != "page"}
+    return f"{path}?{urlencode(kept | {'blanks': 'only'})}"
 
 
 def _atom(selection: Selection, name: str, base_url: str) -> HttpResponse:

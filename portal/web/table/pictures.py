@@ -8,9 +8,10 @@ from typing import Any
 
 from extraction.labels.dictionary import Role
 from extraction.values.kinds import Kind
+from extraction.values.places import Place
 from portal.core import clock
-from portal.ranking.closeness import fields_of
 from portal.ranking.filters import place_key
+from portal.ranking.index import valued_fields
 from portal.ranking.selection import Selection
 from portal.store import wording
 from portal.store.models import Field, Record
@@ -27,7 +28,7 @@ def timeline(selection: Selection, records: list[Record]) -> dict[str, Any]:
     ]
     entries = [entry for entry in entries if entry.role in (Role.MAIN, Role.HEADLINE)] or entries[:5]
     dated = {
-        record: [(entry, f) for entry in entries for f in fields_of(record, entry.key) if f.number]
+        record: [(entry, f) for entry in entries for f in valued_fields(record, entry.key, Kind.DATE)]
         for record in records
     }
     days = [day for marks in dated.values() for _, f in marks for day in (f.number or 0, f.second_number or 0)]
@@ -69,7 +70,10 @@ def world_map(selection: Selection) -> dict[str, Any]:
     for field in fields.select_related("record").only(
         "number", "second_number", "value", "record__name", "record__source"
     ):
-        towns[(field.second_number or 0) * MAP_UNITS_A_DEGREE, -(field.number or 0) * MAP_UNITS_A_DEGREE].append(field)
+        # Just after a change of kind, a field still holds a value of the old one.
+        if isinstance(field.value, Place):
+            x, y = (field.second_number or 0) * MAP_UNITS_A_DEGREE, -(field.number or 0) * MAP_UNITS_A_DEGREE
+            towns[x, y].append(field)
     if not towns:
         return {"towns": []}
     xs, ys = zip(*towns, strict=True)

@@ -11,7 +11,9 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
+from extraction.labels.dictionary import Role
 from portal.accounts.models import Star
+from portal.ranking.index import fields_of
 from portal.ranking.selection import Selection, selection_at
 from portal.store.models import Record
 from portal.web.access import base_url, signed_in
@@ -82,7 +84,7 @@ def _context(request: HttpRequest, selection: Selection) -> dict[str, Any]:
             and selection.open_status.is_dated[record.pk]
             and not selection.open_status.is_open[record.pk],
             "is_starred": record.pk in starred,
-            "why": selection.ranking.reason(record) if record is not pinned else "",
+            "why": selection.ranking.reason(record) if record is not pinned else selection.round_title,
             "cells": [
                 *(
                     [(_("Next deadline"), cells.next_deadline(record, selection.deadlines, titles))]
@@ -125,8 +127,9 @@ def _heads(
     )
     for key in columns:
         if selection.pinned:
+            parameters = urlencode(kept.dict() | _same_round(selection, key))
             href, is_active = (
-                f"{reverse('merged', args=[selection.pinned.pk, key])}?{kept.urlencode()}".rstrip("?"),
+                f"{reverse('merged', args=[selection.pinned.pk, key])}?{parameters}".rstrip("?"),
                 key == selection.key,
             )
         else:
@@ -137,3 +140,13 @@ def _heads(
         can_rank = selection.pinned or selection.attributes[key].kind != "text"
         heads.append({"title": titles[key], "href": href if can_rank else "", "is_active": is_active})
     return heads
+
+
+def _same_round(selection: Selection, key: str) -> dict[str, str]:
+    """The round that was clicked, to be kept by the head of a column that has that round too."""
+    clicked, pinned = selection.query.get("round"), selection.pinned
+    if not (clicked and pinned and selection.key):
+        return {}
+    entries = [selection.dictionary.by_key.get(each) for each in (key, selection.key)]
+    share_rounds = key == selection.key or all(entry and entry.role == Role.MAIN for entry in entries)
+    return {"round": clicked} if share_rounds and clicked in [field.round for field in fields_of(pinned, key)] else {}
