@@ -59,7 +59,19 @@
     return side === "before" ? text.slice(-CONTEXT) : text.slice(0, CONTEXT);
   }
 
-  function point(element) {
+  // How many letters of the element stand before a click, so that the server can tell a line's dates apart.
+  function lettersBefore(element, { clientX, clientY }) {
+    const caret = document.caretPositionFromPoint?.(clientX, clientY);
+    const old = caret ? null : document.caretRangeFromPoint?.(clientX, clientY);
+    const [node, offset] = caret ? [caret.offsetNode, caret.offset] : [old?.startContainer, old?.startOffset];
+    if (!node || !element.contains(node)) return "";
+    const range = document.createRange();
+    range.selectNodeContents(element);
+    range.setEnd(node, offset);
+    return [...range.toString().replace(/\s/g, "")].length;
+  }
+
+  function point(element, click) {
     if (mode === "pick") {
       const lit = element.closest("[data-mp-picked=now]");
       return tell({ type: "pick", node: Number((lit ?? element).dataset.mpNode), isLit: Boolean(lit) });
@@ -69,7 +81,8 @@
     if (selection.isCollapsed) range.selectNodeContents(element);
     // innerText would change the letter case that CSS transforms; the server ignores case.
     const text = selection.isCollapsed ? (element.innerText ?? element.textContent) : selection.toString();
-    tell({ type: "point", text: text.trim(), before: textAround(range, "before"), after: textAround(range, "after") });
+    const at = click && selection.isCollapsed ? lettersBefore(element, click) : "";
+    tell({ type: "point", text: text.trim(), at, before: textAround(range, "before"), after: textAround(range, "after") });
   }
 
   function step(by) {
@@ -90,7 +103,7 @@
     if (!event.isTrusted) return;
     if (mode === "read") return follow(event);
     event.preventDefault();
-    point(event.target.closest("[data-mp-node]") ?? document.body);
+    point(event.target.closest("[data-mp-node]") ?? document.body, event);
   }, true);
 
   addEventListener("keydown", (event) => {

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from extraction.fields.called_off import CalledOff, find_called_off
 from extraction.fields.choice import choose, propose_fields
 from extraction.fields.dates import DateFinder
 from extraction.fields.field import Field
@@ -19,6 +20,7 @@ class Findings:
     """The year in which the event starts; failing that, the year that the page states."""
     fields: list[Field]
     title: str
+    called_off: CalledOff | None
 
 
 def read_findings(
@@ -31,9 +33,11 @@ def read_findings(
 ) -> Findings:
     dates = DateFinder(reading, dictionary)
     proposals = propose_fields(reading, dictionary, dates, site=site, model=model, vocabularies=vocabularies)
+    year = dates.context.event_year or dates.context.stated_year
     return Findings(
         name=find_name(reading, dictionary, dates.context),
-        year=dates.context.event_year or dates.context.stated_year,
+        year=year,
+        called_off=find_called_off(reading, dates.context.stated_year),
         fields=choose(proposals, dictionary),
         title=reading.document.title[:300],
     )

@@ -21,12 +21,21 @@ def find_quote(text: str, quote: str, before: str = "", after: str = "") -> Span
     if not letters:
         return None
     spans = []
-    for match in re.finditer(_loosely(letters[:_EDGE]), text, re.I):
+    # "1 May" is not in "11 May", nor "Ann" in "Anna".
+    opening, closing = (_word_class(letter) for letter in (letters[0], letters[-1]))
+    pattern = (opening and f"(?<!{opening})") + _loosely(letters[:_EDGE])
+    pattern += f"(?!{closing})" if closing and len(letters) <= _EDGE else ""
+    for match in re.finditer(pattern, text, re.I):
         end = match.end() if len(letters) <= _EDGE else _end_of(text, match.start(), letters)
         spans += [Span(match.start(), end)] if end else []
         if len(spans) == _MAX_OCCURRENCES:
             break
     return max(spans, key=lambda span: _agreement(context_of(text, span), before, after), default=None)
+
+
+def _word_class(letter: str) -> str:
+    """What would make the letter part of a longer number or word. Japanese has no spaces to tell by."""
+    return r"\d" if letter.isdecimal() else "[a-z]" if letter.isascii() and letter.isalpha() else ""
 
 
 def _loosely(letters: str) -> str:

@@ -61,7 +61,7 @@ class SavedView(models.Model):
     path = models.TextField()
     query = models.TextField(blank=True)
     token = models.CharField(max_length=40, default=new_token, unique=True)
-    seen = models.JSONField(default=list, help_text="Ids of the records that have matched so far.")
+    seen = models.JSONField(default=list, help_text="Ids of the records in its calendar, as its owner knows them.")
 
     class Meta:
         ordering = ["pk"]
@@ -76,13 +76,15 @@ class SavedView(models.Model):
 class Notice(models.Model):
     class Kind(models.TextChoices):
         MATCH = "match"
+        LEFT = "left"
+        PROPOSAL = "proposal"
         CHANGE = "change"
         OVERTAKEN = "overtaken"
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     record = models.ForeignKey(Record, models.CASCADE, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind)
-    about = models.BigIntegerField(default=0, help_text="The change or correction.")
+    about = models.BigIntegerField(default=0, help_text="The change or correction, if any.")
     view_name = models.CharField(max_length=200, blank=True)
     at = models.DateTimeField(default=clock.now)
     read = models.BooleanField(default=False)
@@ -90,7 +92,6 @@ class Notice(models.Model):
 
     class Meta:
         ordering = ["-pk"]
-        constraints = [models.UniqueConstraint(fields=["user", "record", "kind", "about"], name="told_once")]
 
     def __str__(self) -> str:
         return f"{self.kind}: {self.record}"

@@ -16,6 +16,7 @@ LINK_LIFE = timedelta(days=1)
 MAX_ATTEMPTS = 10
 ATTEMPT_WINDOW = timedelta(minutes=15)
 CURATORS = "Curators"
+CURATE = "pages.curate"
 
 
 def owner() -> User:

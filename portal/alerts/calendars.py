@@ -2,17 +2,20 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from datetime import date, timedelta
+from datetime import datetime, timedelta
 
 from icalendar import Alarm, Calendar, Event
 
-from extraction.labels.dictionary import Entry, Role
+from extraction.fields.called_off import CalledOff
+from extraction.labels.dictionary import Role
 from extraction.values.dates import DateValue
 from extraction.values.places import Place
 from portal.core import clock
 from portal.core.text import one_line
 from portal.ranking.selection import Selection
+from portal.store.changes import event_span
 from portal.store.models import Field, Record
+from portal.store.wording import called_off_in_words
 
 REMINDERS = (timedelta(days=-7), timedelta(days=-1))
 _END = b"END:VCALENDAR\r\n"
@@ -39,55 +42,41 @@ def calendar_bytes(selection: Selection, records: Iterable[Record], name: str, b
 
 
 def _events(selection: Selection, record: Record, base_url: str) -> Iterator[Event]:
+    """From the resolved fields alone, as notices are."""
     fields = list(record.fields.all())
-    place = next(
-        (
-            f.text
-            for f in fields
-            if isinstance(f.value, Place)
-            and selection.dictionary.by_key.get(f.attribute, Entry("")).role == Role.HEADLINE
-        ),
-        "",
-    )
+    place = next((f.text for f in fields if isinstance(f.value, Place) and f.role == Role.HEADLINE), "")
     for field in fields:
-        entry = selection.dictionary.by_key.get(field.attribute)
-        if (
-            entry
-            and field.attribute in selection.attributes
-            and isinstance(field.value, DateValue)
-            and (entry.role != Role.SIDE or entry.key == selection.key)
-        ):
-            title = field.label if entry.role == Role.SIDE and field.label else str(selection.attributes[entry.key])
-            event = _event(record, field, entry, one_line(f"{title} {field.round_name}"), base_url)
-            if place and entry.role == Role.HEADLINE:
+        if isinstance(field.value, DateValue) and (field.role != Role.SIDE or field.attribute == selection.key):
+            attribute = selection.attributes.get(field.attribute, field.attribute)
+            title = field.label if field.role == Role.SIDE and field.label else attribute
+            event = _event(record, field, field.value, one_line(f"{title} {field.round_name}"), base_url)
+            if place and field.role == Role.HEADLINE:
                 event.add("location", one_line(place)[:300])
+            reminders = REMINDERS if field.attribute in selection.dictionary.deadline_keys else REMINDERS[-1:]
+            for ahead in () if record.called_off == CalledOff.CANCELLED else reminders:
+                alarm = Alarm()
+                for key, detail in (("action", "DISPLAY"), ("description", event["summary"]), ("trigger", ahead)):
+                    alarm.add(key, detail)
+                event.add_component(alarm)
             yield event
 
 
-def _event(record: Record, field: Field, entry: Entry, title: str, base_url: str) -> Event:
-    value, event = field.value, Event()
-    assert isinstance(value, DateValue)
-    summary = one_line(f"{record}: {title}")
-    event.add("uid", f"{record.uid}/{entry.key}/{field.round}@my-portal-viewer")
+def _event(record: Record, field: Field, value: DateValue, title: str, base_url: str) -> Event:
+    event, summary = Event(), f"{record}: {title}"
+    if record.called_off:
+        # Some calendar programs show no status.
+        summary = f"[{called_off_in_words(record.called_off)}] {summary}"
+        event.add("status", "CANCELLED" if record.called_off == CalledOff.CANCELLED else "TENTATIVE")
+    event.add("uid", f"{record.uid}/{field.attribute}/{field.round}@my-portal-viewer")
     event.add("dtstamp", clock.now())
     # Calendar programs take a moved event only with a higher number; a record's revision never falls.
     event.add("sequence", record.revision % 2**31)
-    event.add("summary", summary)
+    event.add("summary", one_line(summary))
     event.add("description", f"{one_line(field.text)}\n{one_line(record.source)}")
     event.add("url", base_url + record.get_absolute_url())
     event.add("transp", "TRANSPARENT")
-    last = value.last_day
-    if value.utc and entry.role != Role.HEADLINE:
-        start: date = value.utc
-        end = start
-    else:
-        start, end = (last if entry.role == Role.MAIN else value.start), last + timedelta(days=1)
-    event.add("dtstart", start)
-    if end != start:
-        event.add("dtend", end)
-    for ahead in REMINDERS if entry.is_deadline else REMINDERS[-1:]:
-        alarm = Alarm()
-        for key, detail in (("action", "DISPLAY"), ("description", summary), ("trigger", ahead)):
-            alarm.add(key, detail)
-        event.add_component(alarm)
+    first, last = event_span(field.role, value)
+    event.add("dtstart", first)
+    if not isinstance(first, datetime):
+        event.add("dtend", last + timedelta(days=1))
     return event

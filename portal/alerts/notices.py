@@ -1,18 +1,18 @@
-"""Tells people of new matches and changed values, once each."""
+"""Tells people, once, of each difference in the records that they starred or have in a calendar."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from attrdict.models import Attribute, Theme
 from portal.accounts.models import Notice, SavedView, Star
-from portal.accounts.users import profile_of, zone_named
-from portal.alerts.saved_views import selection_of
-from portal.store import wording
-from portal.store.models import Change, Correction
+from portal.alerts.saved_views import calendar_of, records_in
+from portal.store import rules, wording
+from portal.store.changes import changes_since_told
+from portal.store.models import Change, Correction, Record
 
 
 @dataclass
@@ -21,53 +21,43 @@ class News:
     sentence: str
 
 
+@dataclass
+class _Interest:
+    """One person's in one record."""
+
+    knew_it: bool = False
+    side_keys: set[str] = field(default_factory=set)
+    entered: str = ""
+    """This and `left` are names of saved views."""
+    left: str = ""
+
+
+@transaction.atomic
 def tell_watchers(theme: Theme, **_details: object) -> None:
-    changes = list(Change.objects.filter(record__theme=theme, announced=False))
-    changed = {change.record_id for change in changes}
-    watchers = set(
-        Star.objects.filter(
-            record__changes__in=Change.objects.filter(record__theme=theme, announced=False)
-        ).values_list("user", "record")
+    rules.lock(theme)
+    untold = theme.records.filter(last_told__isnull=False)
+    interests = _interests(theme, set(untold.values_list("pk", flat=True)))
+    watched = {record for (_user, record), interest in interests.items() if interest.knew_it}
+    has_roles, changes = bool(rules.published(theme).dictionary.leading_keys), defaultdict(list)
+    for record in untold.prefetch_related("fields", "corrections").iterator(chunk_size=200):
+        for change, is_side in changes_since_told(record, has_roles=has_roles):
+            # What the call itself changed is its history; the rest is kept only to be told.
+            if record.pk in watched or (change.cause == Change.Cause.SOURCE and not is_side):
+                change.save()
+                changes[record.pk].append((change, is_side))
+    untold.update(last_told=None, source_changed=False)
+    notices = (
+        notice
+        for (user, record), interest in sorted(interests.items())
+        for notice in _notices(user, record, interest, changes[record])
     )
-    for view in SavedView.objects.filter(theme=theme, user__is_active=True).select_related("user"):
-        with timezone.override(zone_named(profile_of(view.user).zone) or "UTC"):
-            selection = selection_of(view.path, view.query, view.user)
-            if selection is None:
-                continue
-            matches = set(selection.ids.tolist())
-        # A call whose new date takes it out of the view is news to its watcher too.
-        watchers |= {(view.user_id, record) for record in changed & set(view.seen)}
-        if new := matches - set(view.seen):
-            with transaction.atomic():
-                if not selection.query.get("starred"):
-                    _tell(
-                        Notice(user=view.user, record_id=record, kind=Notice.Kind.MATCH, view_name=view.name)
-                        for record in sorted(new)
-                    )
-                SavedView.objects.filter(pk=view.pk).update(seen=sorted({*view.seen, *new}))
-    with transaction.atomic():
-        _tell(
-            Notice(user_id=user, record_id=record, kind=Notice.Kind.CHANGE, about=change.pk)
-            for change in changes
-            for user, record in watchers
-            if record == change.record_id
-        )
-        Change.objects.filter(
-            record__theme=theme, announced=False, pk__lte=max((change.pk for change in changes), default=0)
-        ).update(announced=True)
+    Notice.objects.bulk_create(notices, batch_size=500)
 
 
 def tell_corrector(correction: Correction, **_details: object) -> None:
     if correction.author_id:
-        _tell(
-            [
-                Notice(
-                    user_id=correction.author_id,
-                    record=correction.record,
-                    kind=Notice.Kind.OVERTAKEN,
-                    about=correction.pk,
-                )
-            ]
+        Notice.objects.create(
+            user_id=correction.author_id, record=correction.record, kind=Notice.Kind.OVERTAKEN, about=correction.pk
         )
 
 
@@ -75,20 +65,55 @@ def in_words(notices: Iterable[Notice]) -> list[News]:
     return [News(notice, _sentence(notice)) for notice in notices]
 
 
-def _tell(notices: Iterable[Notice]) -> None:
-    Notice.objects.bulk_create(notices, ignore_conflicts=True, batch_size=500)
+def _interests(theme: Theme, changed: set[int]) -> dict[tuple[int, int], _Interest]:
+    """By user and record. It also brings each view's `seen` up to date."""
+    interests: dict[tuple[int, int], _Interest] = defaultdict(_Interest)
+    stars = Star.objects.filter(record__theme=theme, record__last_told__isnull=False, user__is_active=True)
+    for star in stars.values_list("user", "record"):
+        interests[star].knew_it = True
+    for view in SavedView.objects.filter(theme=theme, user__is_active=True).select_related("user"):
+        selection, seen = calendar_of(view), set(view.seen)
+        now = seen if selection is None else records_in(selection)
+        key = "" if selection is None else selection.key or ""
+        for record in seen & changed | seen - now:
+            interests[view.user_id, record].knew_it = True
+            interests[view.user_id, record].side_keys.add(key)
+        for record in now - seen:
+            interests[view.user_id, record].entered = view.name
+        for record in Record.objects.filter(pk__in=seen - now).values_list("pk", flat=True):
+            interests[view.user_id, record].left = view.name
+        if now != seen:
+            SavedView.objects.filter(pk=view.pk).update(seen=sorted(now))
+    return interests
+
+
+def _notices(user: int, record: int, interest: _Interest, changes: list[tuple[Change, bool]]) -> Iterator[Notice]:
+    """Entering or leaving a view is told together with the change that caused it."""
+    told = [
+        change.pk
+        for change, is_side in changes
+        if interest.knew_it and (not is_side or change.attribute in interest.side_keys)
+    ]
+    if view_name := interest.entered or interest.left:
+        kind = Notice.Kind.MATCH if interest.entered else Notice.Kind.LEFT
+        yield Notice(user_id=user, record_id=record, kind=kind, view_name=view_name, about=told.pop(0) if told else 0)
+    yield from (Notice(user_id=user, record_id=record, kind=Notice.Kind.CHANGE, about=pk) for pk in told)
 
 
 def _sentence(notice: Notice) -> str:
-    if notice.kind == Notice.Kind.MATCH:
-        return _("New in “%(name)s”") % {"name": notice.view_name}
-    if notice.kind == Notice.Kind.OVERTAKEN:
-        key = Correction.objects.get(pk=notice.about).attribute
-        return _("The page has changed since you corrected “%(title)s”. Check that your correction still holds.") % {
-            "title": _title(notice, key)
-        }
-    change = Change.objects.get(pk=notice.about)
-    return wording.change_in_full(change, _title(notice, change.attribute))
+    if notice.kind in (Notice.Kind.OVERTAKEN, Notice.Kind.PROPOSAL):
+        template = (
+            _("The page has changed since you corrected “%(title)s”. Check that your correction still holds.")
+            if notice.kind == Notice.Kind.OVERTAKEN
+            else _("A member proposes another value for “%(title)s”, which you corrected.")
+        )
+        return template % {"title": _title(notice, Correction.objects.get(pk=notice.about).attribute)}
+    change = Change.objects.filter(pk=notice.about).first()
+    parts = [wording.change_in_full(change, _title(notice, change.attribute))] if change else []
+    if notice.kind != Notice.Kind.CHANGE:
+        template = _("New in “%(name)s”") if notice.kind == Notice.Kind.MATCH else _("No longer in “%(name)s”")
+        parts.append(template % {"name": notice.view_name})
+    return " · ".join(parts)
 
 
 def _title(notice: Notice, key: str) -> str:

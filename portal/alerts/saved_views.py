@@ -2,11 +2,16 @@
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ObjectDoesNotExist
+from django.db import transaction
 from django.http import QueryDict
 from django.urls import Resolver404, resolve
+from django.utils import timezone
 
-from portal.accounts.models import SavedView
+from portal.accounts.models import SavedView, Star
+from portal.accounts.users import profile_of, zone_named
 from portal.ranking.selection import Selection, selection_at
+from portal.store import rules
+from portal.store.models import Record
 
 
 def selection_of(path: str, query: str, user: User) -> Selection | None:
@@ -19,9 +24,37 @@ def selection_of(path: str, query: str, user: User) -> Selection | None:
         return None
 
 
+def calendar_of(view: SavedView, more: str = "") -> Selection | None:
+    """The view's records, with those that have closed since they came: their other dates are still ahead."""
+    with timezone.override(zone_named(profile_of(view.user).zone) or "UTC"):
+        selection = selection_of(view.path, f"{view.query}&{more}", view.user)
+        if selection is None or not selection.is_valid:
+            return None
+        selection.keep(view.seen)
+        return selection
+
+
+def records_in(selection: Selection) -> set[int]:
+    return {*selection.ids.tolist(), *([selection.pinned.pk] if selection.pinned else [])}
+
+
+@transaction.atomic
+def set_star(user: User, record: Record, *, is_starred: bool) -> None:
+    """What one's own star brings into a view, or takes out, is no news."""
+    rules.lock(record.theme)
+    if is_starred:
+        Star.objects.get_or_create(user=user, record=record)
+    else:
+        Star.objects.filter(user=user, record=record).delete()
+    for view in SavedView.objects.filter(user=user, theme=record.theme_id, query__contains="starred"):
+        if (selection := calendar_of(view)) is not None:
+            view.seen = sorted(set(view.seen) - {record.pk} | records_in(selection) & {record.pk})
+            view.save(update_fields=["seen"])
+
+
 def save_view(user: User, name: str, path: str, query: str, selection: Selection) -> SavedView:
     """Saving it again only renames it. What it holds now is no news."""
-    details = {"name": name, "theme": selection.theme, "seen": selection.ids.tolist()}
+    details = {"name": name, "theme": selection.theme, "seen": sorted(records_in(selection))}
     return SavedView.objects.update_or_create(
         user=user, path=path, query=query, defaults={"name": name}, create_defaults=details
     )[0]

@@ -73,6 +73,7 @@ def _store(work: Work, edition: Edition) -> Record:
     ]
     record = work.theme.records.filter(series=edition.series).select_related("joined").first()
     record = (record and (record.joined or record)) or _collected_record(work.theme, edition, site, statements)
+    is_known = bool(record and record.series)
     record = record or Record(
         theme=work.theme, source=edition.link or edition.name, site=site, tags=[edition.area] if edition.area else []
     )
@@ -86,7 +87,7 @@ def _store(work: Work, edition: Edition) -> Record:
     for statement in statements:
         statement.record = record
     Statement.objects.bulk_create(statements)
-    resolve_fields(record)
+    resolve_fields(record, source_changed=is_known)
     return record
 
 

@@ -9,7 +9,9 @@ MAX_LISTED = 200
 def changes_in_words(job: Job) -> list[tuple[Record, str]]:
     """What changed, while the job ran, in the records that it touched."""
     changes = Change.objects.filter(
-        record__in=job.tasks.values("record"), seen_at__range=(job.started_at, job.finished_at or clock.now())
+        record__in=job.tasks.values("record"),
+        cause=Change.Cause.SOURCE,
+        seen_at__range=(job.started_at, job.finished_at or clock.now()),
     )
     titles = {attribute.key: attribute for attribute in job.theme.attributes.all()}
     return [

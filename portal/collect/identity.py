@@ -36,6 +36,7 @@ class Profile:
 
     name: Name
     title: str = ""
+    is_called_off: bool = False
     year: int | None = None
     deadlines: tuple[DateValue, ...] = ()
     event: DateValue | None = None
@@ -76,7 +77,9 @@ def judge(
     if same_address:
         if known.deadlines and not page.deadlines:
             # A notice may bear the call's name, and a host's home page its dates.
-            is_same = is_same_text or (same_event or same_place if names is Verdict.SAME else False)
+            is_same = is_same_text or (
+                same_event or same_place or page.is_called_off if names is Verdict.SAME else False
+            )
         else:
             is_renamed = gap == 0 or same_event or (same_place and gap <= EXTENSION_DAYS)
             is_same = names is Verdict.SAME or is_renamed or (is_same_text and names is Verdict.UNSURE)

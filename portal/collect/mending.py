@@ -3,7 +3,7 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from portal.accounts.models import Notice, SavedView, Star
+from portal.accounts.models import Notice, Star
 from portal.collect import loading, storing
 from portal.core.addresses import key_of_link, site_of
 from portal.core.codes import Problem
@@ -43,7 +43,7 @@ def use_copy_step(work: Work) -> Commit | None:
         # Stale, so that the job's closing step reads the other copies with today's dictionary too.
         storing.apply_findings(page, loaded.parsed.findings, is_stale=True)
         page.save()
-        resolve_fields(page.record, page_changed=True)
+        resolve_fields(page.record, source_changed=True)
         work.task.record = page.record
 
     return commit
@@ -104,7 +104,4 @@ def _move_followers(old: Record, new: Record) -> None:
     stars = [Star(user_id=user, record=new) for user in old.stars.values_list("user", flat=True)]
     Star.objects.bulk_create(stars, ignore_conflicts=True)
     old.stars.all().delete()
-    Notice.objects.filter(record=old).exclude(kind=Notice.Kind.MATCH).update(record=new)
-    for view in SavedView.objects.filter(theme=old.theme_id):
-        if old.pk in view.seen:
-            SavedView.objects.filter(pk=view.pk).update(seen=sorted({*view.seen, new.pk} - {old.pk}))
+    Notice.objects.filter(record=old).exclude(kind__in=(Notice.Kind.MATCH, Notice.Kind.LEFT)).update(record=new)

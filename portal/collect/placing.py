@@ -94,7 +94,15 @@ def judge_copy(page: Page, loaded: LoadedPage) -> Verdict:
 def page_profile(loaded: LoadedPage) -> Profile:
     findings, words = loaded.parsed.findings, vector_from_bytes(loaded.parsed.terms)
     dictionary = loaded.read_with.dictionary
-    return profile(findings.name, findings.fields, dictionary, title=findings.title, year=findings.year, words=words)
+    return profile(
+        findings.name,
+        findings.fields,
+        dictionary,
+        title=findings.title,
+        year=findings.year,
+        words=words,
+        is_called_off=bool(findings.called_off),
+    )
 
 
 def record_profile(record: Record, dictionary: Dictionary) -> Profile:

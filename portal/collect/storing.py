@@ -27,13 +27,13 @@ def add_page(record: Record, loaded: LoadedPage, *, is_new_record: bool) -> Page
     if is_new_record:
         resolve_new(page, loaded.parsed.terms)
     else:
-        resolve_fields(record, page_changed=loaded.is_news)
+        resolve_fields(record, source_changed=loaded.is_news)
     return page
 
 
 def update_page(page: Page, loaded: LoadedPage) -> None:
     """The copy that it replaces is kept only if its values differ."""
-    old, findings, was_stale = page.snapshot, loaded.parsed.findings, page.stale
+    old, findings = page.snapshot, loaded.parsed.findings
     assert old
     page.snapshots.filter(state=Snapshot.State.REFUSED).delete()
     is_changed = old.digest != digest_of(loaded.raw)
@@ -46,8 +46,7 @@ def update_page(page: Page, loaded: LoadedPage) -> None:
             Snapshot.objects.filter(pk=old.pk).update(name=page.name, found=page.found)
         store_contents(page, loaded.parsed)
     _save_as_read(page, loaded)
-    # Were it read with a newer dictionary than before, the difference would pass for news.
-    resolve_fields(page.record, page_changed=is_changed and loaded.is_news, only_known=was_stale)
+    resolve_fields(page.record, source_changed=is_changed and loaded.is_news)
 
 
 def refuse_copy(page: Page, loaded: LoadedPage, problem: Message) -> None:
@@ -71,7 +70,7 @@ def mark_checked(page: Page, problem: Message | None) -> None:
 
 def apply_findings(page: Page, findings: Findings, *, is_stale: bool) -> None:
     page.name, page.title, page.year, page.found = findings.name, findings.title, findings.year, findings.fields
-    page.stale = is_stale
+    page.called_off, page.stale = findings.called_off or "", is_stale
 
 
 def set_address(page: Page, url: str) -> None:

@@ -89,7 +89,9 @@ def _store_findings(theme: Theme, page: Page, findings: Findings | ProblemError,
         current.update(stale=False, problem=findings.message)
         return
     apply_findings(page, findings, is_stale=known.version != rules.published(theme).version)
-    if current.update(name=page.name, title=page.title, year=page.year, found=page.found, stale=page.stale):
+    if current.update(
+        name=page.name, title=page.title, called_off=page.called_off, year=page.year, found=page.found, stale=page.stale
+    ):
         record = Record.objects.get(pages=page)
         record.theme = theme
         resolve_fields(record)

@@ -12,8 +12,9 @@ from extraction.labels.dictionary import Entry, Role, label_key
 from extraction.page.words import fold
 from extraction.values.dates import DateValue
 from extraction.values.editions import read_name
-from extraction.values.kinds import Kind
-from extraction.values.places import is_located
+from extraction.values.kinds import Kind, Value, read_value
+from extraction.values.places import Place, is_located
+from extraction.values.quantities import Quantity
 from extraction.values.rounds import round_key
 from portal.store.facts import GivenBy, fact_of, same_fact
 from portal.store.models import Field, Geocoded, Page, Record, Snapshot, Statement
@@ -22,6 +23,7 @@ from portal.store.rules import Rules
 # A value with a label of its own is at least this sure; one from a sentence is not.
 SURE = 0.78
 _WORTH_OF_AGREEMENT = 0.05
+_KINDS = {DateValue: Kind.DATE, Place: Kind.PLACE, Quantity: Kind.QUANTITY}
 
 Slot = tuple[str, str]
 """An attribute's key and a round."""
@@ -71,6 +73,8 @@ def found_fields(record: Record, pages: list[Page], known: Rules, *, is_new: boo
             chosen = _with_statements(
                 entry, _best_answer(entry, answers[key], year) if key in answers else [], stated[key]
             )
+            for field in chosen:
+                field.value = value_as(entry.kind, field.text, field.value) if field.value else None
             number_rounds(entry, chosen)
             for field in chosen if settings.GEOCODER and entry.kind == Kind.PLACE else ():
                 if not is_located(field.value):
@@ -78,6 +82,11 @@ def found_fields(record: Record, pages: list[Page], known: Rules, *, is_new: boo
                     field.value = (asked and asked.value) or field.value
             fields |= {(key, field.round): field for field in chosen}
     return fields
+
+
+def value_as(kind: Kind, text: str, value: Value | None) -> Value | None:
+    """The value, or its text read again if the attribute's kind has changed since."""
+    return value if value and _KINDS[type(value)] == kind else read_value(kind, text)
 
 
 def _copies(pages: list[Page]) -> list[Snapshot]:
@@ -196,7 +205,14 @@ def unsaved_field(found: Found, page: Page | None = None) -> Field:
 
 def _with_statements(entry: Entry, fields: list[Field], statements: list[Statement]) -> list[Field]:
     stated = [
-        Field(attribute=entry.key, text=s.text, value=s.value, origin=s.origin, confidence=0.8) for s in statements
+        Field(
+            attribute=entry.key,
+            text=s.text,
+            value=value_as(entry.kind, s.text, s.value),
+            origin=s.origin,
+            confidence=0.8,
+        )
+        for s in statements
     ]
     has_value = any(
         is_located(f.value) if entry.kind == Kind.PLACE else f.value or entry.kind == Kind.TEXT for f in fields
@@ -214,7 +230,9 @@ def _with_statements(entry: Entry, fields: list[Field], statements: list[Stateme
     # A page may show only its current round; the list's other rounds still count.
     others = [field for field in stated if field.value and entry.role == Role.MAIN]
     return (
-        sorted([*fields, *others], key=lambda field: field.value.start if field.value else date.min)
+        sorted(
+            [*fields, *others], key=lambda field: field.value.start if isinstance(field.value, DateValue) else date.min
+        )
         if others and entry.kind == Kind.DATE
         else fields
     )

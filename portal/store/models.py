@@ -87,6 +87,9 @@ class Record(models.Model):
     checked_at = models.DateTimeField(null=True)
     link_problem = MessageField(null=True, help_text="Why a page that it links to could not be had.")
     problem = MessageField(null=True, help_text="That, or a problem of one of its pages.")
+    called_off = models.CharField(max_length=10, blank=True, help_text="Cancelled or postponed.")
+    last_told = models.JSONField(null=True, help_text="Its values as watchers know them, while they differ from now.")
+    source_changed = models.BooleanField(default=False, help_text="A page or a list has changed since they were told.")
     doubt = models.FloatField(default=0, help_text="How much a correction here would teach.")
     terms = models.BinaryField(default=b"")
     revision = models.BigIntegerField(default=0)
@@ -95,6 +98,7 @@ class Record(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["theme"], condition=models.Q(stale=True), name="stale_records"),
+            models.Index(fields=["theme"], condition=models.Q(last_told__isnull=False), name="untold_records"),
             models.Index(fields=["theme", "revision"]),
             models.Index(fields=["theme", "series_key"]),
             models.Index(fields=["theme", "site"]),
@@ -137,6 +141,7 @@ class Page(models.Model):
     stale = models.BooleanField(default=False)
     name = models.TextField(blank=True)
     title = models.TextField(blank=True)
+    called_off = models.CharField(max_length=10, blank=True)
     year = models.IntegerField(null=True)
     found = FoundField(default=list)
 
@@ -259,11 +264,16 @@ class Correction(models.Model):
     found_then = FactField(null=True, help_text="What the portal had found when it was corrected.")
     overtaken = models.BooleanField(default=False, help_text="The page's own value has changed since.")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    confirms = models.BooleanField(
+        default=False, help_text="It vouches for the found value, for as long as that stays."
+    )
+    by_curator = models.BooleanField(default=True, help_text="A curator made or accepted it.")
+    is_proposal = models.BooleanField(default=False, help_text="A member's, against a curator's. It waits for one.")
     made_at = models.DateTimeField(default=clock.now)
     undone_at = models.DateTimeField(null=True)
 
     class Meta:
-        ordering = ["pk"]
+        ordering = ["made_at", "pk"]
 
     def __str__(self) -> str:
         return self.text
@@ -277,6 +287,7 @@ class Field(models.Model):
     page = models.ForeignKey(Page, models.SET_NULL, null=True, related_name="+")
     attribute = models.CharField(max_length=KEY_LENGTH)
     round = models.CharField(max_length=140)
+    role = models.CharField(max_length=10, default="any", help_text="Its attribute's, when it was resolved.")
     round_name = models.TextField(blank=True)
     order = models.IntegerField()
     position = models.IntegerField(null=True, help_text="Characters from the top of its page.")
@@ -304,15 +315,20 @@ class Field(models.Model):
 
 
 class Change(models.Model):
-    """A value that a page itself changed."""
+    """A difference between two states of a record's fields. With no attribute, of whether it is called off."""
+
+    class Cause(models.TextChoices):
+        SOURCE = "source"
+        CORRECTION = "correction"
+        READING = "reading"
 
     record = models.ForeignKey(Record, models.CASCADE, related_name="changes")
     attribute = models.CharField(max_length=KEY_LENGTH)
     round = models.CharField(max_length=140)
     old = FactField(null=True)
-    new = FactField()
+    new = FactField(null=True)
+    cause = models.CharField(max_length=10, choices=Cause, default=Cause.SOURCE)
     seen_at = models.DateTimeField(default=clock.now)
-    announced = models.BooleanField(default=False, db_index=True)
 
     class Meta:
         ordering = ["pk"]

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import get_language, gettext_noop, ngettext
 from django.utils.translation import gettext as _
 
+from extraction.fields.called_off import CalledOff
 from extraction.values.dates import DateValue
 from extraction.values.gazetteer import japanese_name
 from extraction.values.kinds import Value
@@ -103,16 +104,35 @@ def countdown(ends_at: float, *, has_zone: bool) -> str:
 
 
 def change_in_words(change: Change) -> str:
-    old, new = change.old and change.old.value, change.new.value
-    if not change.old or not old:
-        return _("announced on %(day)s") % {"day": day_in_words(timezone.localdate(change.seen_at))}
-    if isinstance(old, DateValue) and isinstance(new, DateValue):
-        if (old.start, old.end) == (new.start, new.end):
-            return _("changed from %(old)s") % {"old": change.old.text}
-        if 0 < (new.last_day - old.last_day).days < 180 and not new.end:
-            return _("extended from %(old)s") % {"old": value_in_words(old)}
-    return _("changed from %(old)s") % {"old": value_in_words(old)}
+    """What the value was, and how it came to differ."""
+    old, new = change.old and change.old.value, change.new and change.new.value
+    if not old:
+        day = day_in_words(timezone.localdate(change.seen_at))
+        return {Change.Cause.CORRECTION: _("corrected"), Change.Cause.READING: _("newly found")}.get(
+            Change.Cause(change.cause), _("announced on %(day)s") % {"day": day}
+        )
+    template = _("changed from %(old)s") if new else _("was %(old)s")
+    if change.cause == Change.Cause.CORRECTION:
+        template = _("a correction; was %(old)s")
+    elif change.cause == Change.Cause.READING:
+        template = _("read differently; was %(old)s")
+    elif isinstance(old, DateValue) and isinstance(new, DateValue) and not new.end:
+        template = _("extended from %(old)s") if 0 < (new.last_day - old.last_day).days < 180 else template
+    return template % {"old": value_with_time(old)}
+
+
+def value_with_time(value: Value) -> str:
+    clock_words = (value.time, value.zone) if isinstance(value, DateValue) else ()
+    return " ".join(filter(None, (value_in_words(value), *clock_words)))
+
+
+def called_off_in_words(called_off: str) -> str:
+    return {CalledOff.CANCELLED.value: _("Cancelled"), CalledOff.POSTPONED.value: _("Postponed")}.get(called_off, "")
 
 
 def change_in_full(change: Change, title: object) -> str:
-    return f"{title}: {fact_in_words(change.new)} ({change_in_words(change)})"
+    new = change.new
+    if not change.attribute:
+        return called_off_in_words(new.text) if new else _("No longer cancelled or postponed")
+    now = _("none") if new is None else value_with_time(new.value) if new.value else new.text[:60]
+    return f"{title}: {now} ({change_in_words(change)})"

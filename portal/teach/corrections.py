@@ -1,5 +1,7 @@
-"""Making and undoing corrections."""
+"""Making, confirming, proposing and undoing corrections."""
 
+import re
+from dataclasses import dataclass
 from itertools import count, islice, zip_longest
 
 from django.contrib.auth.models import User
@@ -12,59 +14,117 @@ from extraction.values.dates import is_undecided, read_date
 from extraction.values.kinds import Kind, Value
 from extraction.values.places import read_typed_place
 from extraction.values.quantities import read_quantity
+from portal.accounts.models import Notice
+from portal.accounts.users import CURATE
 from portal.core import clock
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.jobs.parsers import shared_parsers
 from portal.store import rules
+from portal.store.corrections import corrections_in_force
 from portal.store.evidence import found_fields
-from portal.store.facts import fact_of
+from portal.store.facts import GivenBy, fact_of, same_fact
 from portal.store.models import Correction, Page, Record
 from portal.store.resolving import FIRST_ROUND, resolve_fields
 from portal.store.snapshots import raw_of
-from portal.teach.pointing import Pointed, describe
+from portal.teach.pointing import describe
 
 MAX_TEXT = 20_000
 
 
-def locate(page: Page, text: str, before: str = "", after: str = "") -> Span | None:
-    return find_quote(page.contents.text, text, before, after)
+@dataclass(frozen=True)
+class Said:
+    """What a person says that a field is. With no text, they say that it is wrong, or rightly blank."""
+
+    text: str = ""
+    value: Value | None = None
+    page: Page | None = None
+    context: tuple[str, str] | None = None
+    label: str = ""
+    confirms: bool = False
+
+
+def read_words(
+    kind: Kind,
+    text: str,
+    page: Page | None,
+    *,
+    around: tuple[str, str] = ("", ""),
+    is_pointed: bool = False,
+    letters_before_click: int | None = None,
+) -> Said:
+    """Typed words are taken as typed. Words that were pointed at have the page's year and zone too."""
+    if len(text) > MAX_TEXT:
+        raise ProblemError(Problem.VALUE_TOO_LONG)
+    text, page_text = text.strip(), page.contents.text if page else ""
+    span, value = find_quote(page_text, text, *around), _typed_value(kind, text)
+    label = ""
+    if page and span:
+        at = None if letters_before_click is None else _offset_after(page_text, span, letters_before_click)
+        entries = rules.published(page.theme).dictionary.entries
+        pointed = shared_parsers().run(describe, raw_of(page), span, entries, at)
+        label = pointed.label[:200]
+        if kind == Kind.DATE and pointed.date_span and (is_pointed or value is None):
+            if pointed.has_several_dates:
+                raise ProblemError(Problem.SEVERAL_DATES, text=text[:60])
+            # A click on a whole line means the date in it.
+            span, value = pointed.date_span, pointed.date
+            is_pointed = True
+        text = page_text[span.start : span.end] if is_pointed else text
+    if kind == Kind.DATE and text and value is None and not is_undecided(text):
+        raise ProblemError(Problem.NOT_A_DATE, text=text[:60])
+    return Said(text, value, page, span and context_of(page_text, span), label)
 
 
 @transaction.atomic
 def correct(
-    record: Record,
-    attribute: Attribute,
-    text: str,
-    *,
-    author: User | None,
-    round_key: str = FIRST_ROUND,
-    page: Page | None = None,
-    span: Span | None = None,
-    pointed: Pointed | None = None,
+    record: Record, attribute: Attribute, said: Said, *, author: User | None, round_key: str = FIRST_ROUND
 ) -> Correction:
-    """With no text, it says that the field is wrong. With a span, the text is the page's own there."""
-    if len(text) > MAX_TEXT:
-        raise ProblemError(Problem.VALUE_TOO_LONG)
+    """A member's word against a curator's is only proposed. Saying the same again changes nothing."""
     rules.lock(record.theme)
-    found = found_fields(record, list(record.pages.all()), rules.published(record.theme))
-    before = found.get((attribute.key, round_key))
-    page_text = page.contents.text if page and span else ""
-    text = page_text[span.start : span.end] if page_text and span else text.strip()
+    known, slot = rules.published(record.theme), (attribute.key, round_key)
+    found = found_fields(record, list(record.pages.all()), known)
+    current = corrections_in_force(record, found, known).get(slot)
+    is_curator = author is None or author.has_perm(CURATE)
+    has_lapsed = (
+        current
+        and (current.confirms or not current.text)
+        and not same_fact(found.get(slot) and fact_of(found[slot]), current.found_then)
+    )
+    is_proposal = bool(current and current.by_curator and not is_curator and not has_lapsed)
+    proposals = record.corrections.filter(attribute=attribute.key, round=round_key, is_proposal=True, undone_at=None)
+    last = proposals.filter(author=author).last() if is_proposal else current
+    if (
+        last
+        and not last.overtaken
+        and (last.author, last.text, last.value, last.confirms) == (author, said.text, said.value, said.confirms)
+    ):
+        return last
     correction = Correction.objects.create(
         record=record,
         attribute=attribute.key,
         round=round_key,
-        text=text,
-        value=_value(Kind(attribute.kind), text, pointed) if text else None,
-        page=page,
-        context=context_of(page_text, span) if span else None,
-        found_then=before and fact_of(before),
+        found_then=fact_of(found[slot]) if slot in found else None,
         author=author,
-        label=pointed.label[:200] if pointed else "",
+        by_curator=is_curator,
+        is_proposal=is_proposal,
+        **vars(said),
     )
+    if is_proposal and current and current.author_id not in (None, correction.author_id):
+        Notice.objects.create(user=current.author, record=record, kind=Notice.Kind.PROPOSAL, about=correction.pk)
     resolve_fields(record)
     return correction
+
+
+@transaction.atomic
+def confirm(record: Record, attribute: Attribute, *, author: User, round_key: str) -> Correction:
+    """The field is right as it is shown. A found value that is confirmed still follows its page."""
+    rules.lock(record.theme)
+    field = record.fields.filter(attribute=attribute.key, round=round_key).first()
+    if field is None:
+        return correct(record, attribute, Said(page=record.pages.first()), author=author, round_key=round_key)
+    said = Said(field.text, field.value, field.page, confirms=field.origin != GivenBy.CORRECTION)
+    return correct(record, attribute, said, author=author, round_key=round_key)
 
 
 def state_values(page: Page, attribute: Attribute, texts: list[str]) -> None:
@@ -79,45 +139,58 @@ def state_values(page: Page, attribute: Attribute, texts: list[str]) -> None:
     free = (name for name in map(str, count(1)) if name not in rounds)
     rounds += list(islice(free, max(max(len(texts), 1) - len(rounds), 0)))
     for round_key, text in zip_longest(rounds, texts, fillvalue=""):
-        span = locate(page, text)
-        pointed = point_at(page, span) if span and attribute.kind == Kind.DATE else None
-        correct(record, attribute, text, author=None, round_key=round_key, page=page, span=span, pointed=pointed)
-
-
-def point_at(page: Page, span: Span) -> Pointed:
-    return shared_parsers().run(describe, raw_of(page), span, rules.published(page.theme).dictionary.entries)
+        correct(record, attribute, _read_lesson(Kind(attribute.kind), text, page), author=None, round_key=round_key)
 
 
 @transaction.atomic
 def undo(correction: Correction) -> None:
-    """An earlier correction of the same field comes back into force."""
+    """An earlier correction of the same field comes back into force. A proposal is declined."""
+    rules.lock(correction.record.theme)
     Correction.objects.filter(pk=correction.pk, undone_at=None).update(undone_at=clock.now())
     resolve_fields(correction.record)
+
+
+@transaction.atomic
+def accept(proposal: Correction) -> None:
+    rules.lock(proposal.record.theme)
+    waiting = Correction.objects.filter(pk=proposal.pk, is_proposal=True, undone_at=None)
+    waiting.update(is_proposal=False, by_curator=True, made_at=clock.now())
+    resolve_fields(proposal.record)
 
 
 @transaction.atomic
 def keep(correction: Correction) -> None:
     """The person has seen the page's new value, and stands by theirs."""
     record = correction.record
-    found = found_fields(record, list(record.pages.all()), rules.published(record.theme))
-    now = found.get((correction.attribute, correction.round))
+    rules.lock(record.theme)
+    known = rules.published(record.theme)
+    found = found_fields(record, list(record.pages.all()), known)
+    now = found.get((known.aliases.get(correction.attribute, correction.attribute), correction.round))
     correction.found_then, correction.overtaken = now and fact_of(now), False
-    if correction.page and correction.context and not locate(correction.page, correction.text):
+    if correction.page and correction.context and not find_quote(correction.page.contents.text, correction.text):
         correction.context = None
-    correction.save()
+    correction.save(update_fields=["found_then", "overtaken", "context"])
     resolve_fields(record)
 
 
-def _value(kind: Kind, text: str, pointed: Pointed | None) -> Value | None:
-    if kind == Kind.TEXT:
-        return None
+def _read_lesson(kind: Kind, text: str, page: Page) -> Said:
+    """A lesson quotes its page. Only a date needs the page parsed, for its year and zone."""
+    span = find_quote(page.contents.text, text)
+    if span and kind != Kind.DATE:
+        words = page.contents.text[span.start : span.end]
+        return Said(words, _typed_value(kind, words), page, context_of(page.contents.text, span))
+    return read_words(kind, text, page, is_pointed=True)
+
+
+def _typed_value(kind: Kind, text: str) -> Value | None:
     if kind == Kind.DATE:
-        # On the page, a date has the page's year and zone; typed, it has only its own.
-        value = (pointed and pointed.date) or read_date(text[:300])
-        if value is None and not is_undecided(text):
-            raise ProblemError(
-                Problem.NOT_A_DATE,
-                text=text[:60],
-            )
-        return value
-    return read_typed_place(text[:600]) if kind == Kind.PLACE else read_quantity(text[:600])
+        return read_date(text[:300])
+    if kind == Kind.PLACE:
+        return read_typed_place(text[:600])
+    return read_quantity(text[:600]) if kind == Kind.QUANTITY else None
+
+
+def _offset_after(text: str, span: Span, letters: int) -> int:
+    """A browser and our layout agree on everything but white space."""
+    ends = [match.end() for match in islice(re.compile(r"\S").finditer(text, *span), letters)]
+    return ends[-1] if ends else span.start

@@ -4,9 +4,8 @@ import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
-from extraction.fields.field import Field as Found
-
 from attrdict.models import Theme
+from extraction.fields.field import Field as Found
 from extraction.labels.dictionary import Dictionary
 from extraction.learn.model import Model
 from extraction.learn.selftrain import ALL_AIDS, Aids, Example, train
@@ -70,9 +69,9 @@ def _lessons(work: Work) -> list[Lesson]:
     """The corrected pages, then others of their sites, then others of the theme."""
     theme, known = work.theme, rules.published(work.theme)
     latest: dict[int, dict[tuple[str, str], Correction]] = defaultdict(dict)
-    for correction in Correction.objects.filter(record__theme=theme, undone_at=None, overtaken=False).exclude(
-        page=None
-    ):
+    for correction in Correction.objects.filter(
+        record__theme=theme, undone_at=None, overtaken=False, is_proposal=False
+    ).exclude(page=None):
         key = known.aliases.get(correction.attribute, correction.attribute)
         if key in known.dictionary.by_key:
             latest[correction.page_id or 0][key, correction.round] = correction

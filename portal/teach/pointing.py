@@ -16,17 +16,24 @@ class Pointed:
     label: str
     date: DateValue | None
     date_span: Span | None
+    has_several_dates: bool = False
+    """Nothing says which of them is meant."""
 
 
-def describe(raw: RawPage, span: Span, entries: list[Entry]) -> Pointed:
+def describe(raw: RawPage, span: Span, entries: list[Entry], at: int | None = None) -> Pointed:
+    """`at` is where in the text a click fell."""
     reading = Reading(raw.document())
     pairs = [pair for pair in reading.pairs if pair.mention.span.overlaps(span) and pair.mention.written.first]
     if pairs:
-        pair = pairs[0]
+        pair = min(
+            pairs, key=lambda pair: max(pair.mention.extent.start - (at or 0), (at or 0) - pair.mention.extent.end, 0)
+        )
         label = pair.own or next(iter(pair.near), None)
         dictionary = Dictionary(entries)
         value = date_in_context(reading, dictionary, pair, label)
-        return Pointed(_name(reading, label), value, date_span_in_context(reading, dictionary, pair))
+        return Pointed(
+            _name(reading, label), value, date_span_in_context(reading, dictionary, pair), at is None and len(pairs) > 1
+        )
     labels = [
         label
         for label in reading.outline.labels

@@ -12,12 +12,11 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from portal.accounts.users import profile_of, zone_named
+from portal.accounts.users import CURATE, profile_of, zone_named
 from portal.core.addresses import is_loopback
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
-CURATE = "pages.curate"
 ZONE_COOKIE = "myportal_zone"
 _FORWARDING = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via")
 _POLICY = (

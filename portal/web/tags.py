@@ -8,8 +8,10 @@ from django import template
 from django.utils.translation import get_language
 
 from portal.core import clock
+from portal.store.wording import called_off_in_words
 
 register = template.Library()
+register.filter("called_off", called_off_in_words)
 
 
 @register.filter

@@ -35,6 +35,7 @@ urlpatterns = [
     path("records/<int:record>/correct/", teaching.correct, name="correct"),
     path("corrections/<int:correction>/undo/", teaching.undo, name="undo"),
     path("corrections/<int:correction>/keep/", teaching.keep, name="keep"),
+    path("corrections/<int:correction>/accept/", teaching.accept, name="accept"),
     path("corrections/<int:correction>/name/", teaching.add_label, name="add_label"),
     path("sample/remove/", curating.remove_sample, name="remove_sample"),
     path("jobs/", jobs.job_list, name="jobs"),

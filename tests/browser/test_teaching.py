@@ -82,3 +82,26 @@ def test_a_foreign_page_cannot_forge_a_pick_or_a_correction(page, site, portal):
     with page.expect_response("**/correct/") as answer:
         page.get_by_role("button", name="Go").click()
     assert (answer.value.status, portal.python("print(Correction.objects.count())")) == (403, 0)
+
+
+def test_a_click_on_the_second_date_and_a_refused_date_and_the_next_pencil(page, site):
+    frame = paste(
+        page, site.serve("/a/", call_page(extra="<p id=line>2 April 2027 was moved by us, and so 9 April 2027"))
+    )
+    box = page.get_by_label("Value", exact=True)
+    page.get_by_role("button", name="Correct Paper deadline").click()
+    box.fill("next Friday")
+    page.get_by_role("button", name="Save the correction").click()
+    expect(page.get_by_role("alert")).to_contain_text("not a whole date")
+    expect(box).to_have_value("next Friday")
+    page.get_by_role("button", name="Correct Venue").click()
+    expect(box).to_have_value("")
+    page.get_by_role("button", name="Correct Paper deadline").click()
+    expect(frame.locator("html[data-mp-pointing]")).to_be_attached()
+    width = frame.locator("#line").evaluate(
+        "p => { const r = new Range(); r.selectNodeContents(p); return r.getBoundingClientRect().width }"
+    )
+    frame.locator("#line").click(position={"x": width - 30, "y": 8})
+    expect(box).to_have_value("2 April 2027 was moved by us, and so 9 April 2027")
+    page.get_by_role("button", name="Save the correction").click()
+    expect(page.locator(".found a.main", has_text="9 Apr 2027")).to_be_visible()

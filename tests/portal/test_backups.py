@@ -9,9 +9,9 @@ import pytest
 from tests.processes import Portal
 from tests.support import call_page
 
-CORRECT = """from portal.teach.corrections import correct
+CORRECT = """from portal.teach.corrections import Kind, correct, read_words
 record = Record.objects.first()
-correct(record, record.theme.attributes.get(key='venue'), '京都市', author=None)"""
+correct(record, record.theme.attributes.get(key='venue'), read_words(Kind.PLACE, '京都市', None), author=None)"""
 
 
 @pytest.fixture

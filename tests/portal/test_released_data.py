@@ -1,6 +1,7 @@
 """Data that a release stored opens whole. Only commands, HTTP and SQL are used, so that modules may move."""
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -139,7 +140,9 @@ def test_notices_are_worded_as_before(opened, expected):
     for user in expected["users"].values():
         notices = of_intact_records(notices_at(opened, user["news"]), expected)
         assert notices
-        assert notices == of_intact_records(user["notices"], expected)
+        # A change now gives its clock times too.
+        without_times = {key: re.sub(r" \d\d:\d\d [A-Z]+", "", title) for key, title in notices.items()}
+        assert without_times == of_intact_records(user["notices"], expected)
 
 
 def test_each_user_finds_their_views_stars_and_jobs(opened, expected):

@@ -16,6 +16,9 @@ class CorrectionForm(forms.Form):
     page = forms.IntegerField(required=False)
     before = forms.CharField(required=False, max_length=400)
     after = forms.CharField(required=False, max_length=400)
+    at = forms.IntegerField(required=False, min_value=0, max_value=100_000)
+    pointed = forms.BooleanField(required=False)
+    right = forms.BooleanField(required=False)
     wrong = forms.BooleanField(required=False)
 
     def clean(self) -> dict[str, Any]:
@@ -24,6 +27,6 @@ class CorrectionForm(forms.Form):
             return data
         if not data.get("attribute") and not one_line(data.get("new_title", "")):
             raise forms.ValidationError(_("Give the new attribute a name."))
-        if not data.get("text") and not data["wrong"]:
+        if not data.get("text") and not data["wrong"] and not data["right"]:
             raise forms.ValidationError(_("Point at the value in the page, or type it."))
         return data

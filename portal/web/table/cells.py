@@ -14,8 +14,8 @@ from portal.core import clock
 from portal.ranking.closeness import fields_of
 from portal.ranking.open_status import ends_at
 from portal.store import wording
-from portal.store.facts import GivenBy
-from portal.store.models import Field, Record
+from portal.store.facts import GivenBy, fact_of, same_fact
+from portal.store.models import Change, Field, Record
 
 MAX_TEXT = 160
 MAX_IN_CELL = 3
@@ -109,10 +109,10 @@ def _clock_note(value: DateValue) -> str:
 
 
 def _flags(record: Record, item: Field) -> list[str]:
-    changes = [
-        change for change in record.changes.all() if (change.attribute, change.round) == (item.attribute, item.round)
-    ]
-    flags = [wording.change_in_words(changes[-1])] if changes and changes[-1].new.value == item.value else []
+    slot = item.attribute, item.round, Change.Cause.SOURCE
+    changes = [each for each in record.changes.all() if (each.attribute, each.round, each.cause) == slot]
+    is_current = changes and same_fact(changes[-1].new, fact_of(item)) and item.origin != GivenBy.CORRECTION
+    flags = [wording.change_in_words(changes[-1])] if is_current else []
     if not flags and isinstance(item.value, DateValue) and item.value.replaces:
         old = item.value.replaces[-1]
         template = _("extended from %(old)s") if old < item.value.last_day else _("changed from %(old)s")

@@ -1,19 +1,19 @@
 """Correcting and reviewing. The frame only points; every change is a form on our own page."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from attrdict.editing import add_name, ensure_attribute, resolve
-from attrdict.models import Attribute, Theme
+from attrdict.models import Theme
 from extraction.values.kinds import Kind
 from portal.core.problems import ProblemError
 from portal.core.text import one_line
@@ -27,7 +27,7 @@ from portal.teach import corrections
 from portal.teach.learning import request_learning
 from portal.web.access import curators_only, current_user, is_curator
 from portal.web.forms.teaching import CorrectionForm
-from portal.web.replies import report_errors
+from portal.web.replies import go_back, report_errors
 from portal.web.table import cells
 
 
@@ -35,17 +35,19 @@ from portal.web.table import cells
 @require_POST
 def correct(request: HttpRequest, record: int) -> HttpResponse:
     found, form = get_object_or_404(Record, pk=record), CorrectionForm(request.POST)
-    if not form.is_valid():
-        report_errors(request, form)
-        return redirect(found)
+    found = found.joined or found
     try:
-        with transaction.atomic():
-            _save_correction(request, found, form.cleaned_data)
-        request_learning(found.theme)
-        messages.success(request, _("Corrected. The portal will learn from it."))
+        if form.is_valid():
+            correction = _save_correction(request, found, form.cleaned_data)
+            request_learning(found.theme)
+            messages.success(request, _thanks_for(correction))
+            return go_back(request, found)
+        report_errors(request, form)
     except ProblemError as problem:
         messages.error(request, str(problem))
-    return redirect(found)
+    # The form opens again with what was typed.
+    typed = {name: request.POST.get(name, "")[:2000] for name in ("round", "text", "new_title", "kind")}
+    return redirect(f"{found.get_absolute_url()}#{urlencode({'fix': request.POST.get('attribute', '')[:80], **typed})}")
 
 
 @login_required
@@ -62,6 +64,16 @@ def undo(request: HttpRequest, correction: int) -> HttpResponse:
 def keep(request: HttpRequest, correction: int) -> HttpResponse:
     found = _own_correction(request, correction)
     corrections.keep(found)
+    request_learning(found.record.theme)
+    return redirect(found.record)
+
+
+@curators_only
+@require_POST
+def accept(request: HttpRequest, correction: int) -> HttpResponse:
+    found = get_object_or_404(Correction, pk=correction)
+    corrections.accept(found)
+    request_learning(found.record.theme)
     return redirect(found.record)
 
 
@@ -84,10 +96,13 @@ def review(request: HttpRequest, theme: str) -> HttpResponse:
     titles = {attribute.key: attribute for attribute in found.attributes.all()}
     ids = found.records.filter(status=Record.Status.LISTED, doubt__gt=0).order_by("-doubt").values_list("pk", flat=True)
     page = Paginator(ids, 30).get_page(request.GET.get("page"))
-    rows = []
+    waiting = Correction.objects.filter(record__theme=found, is_proposal=True, undone_at=None).select_related("record")
+    proposals, rows = [(titles.get(each.attribute), each) for each in waiting[:100]], []
     for record in load_records(page):
         fields = list(record.fields.all())
-        present = {field.attribute for field in fields if field.value or field.terms}
+        present = {field.attribute for field in fields if field.value or field.terms or field.confidence == 1}
+        blanked = record.corrections.filter(text="", undone_at=None, overtaken=False, is_proposal=False)
+        present |= set(blanked.values_list("attribute", flat=True))
         doubtful = [
             (titles.get(f.attribute), cells.show(record, f, is_deadline=False))
             for f in fields
@@ -100,7 +115,7 @@ def review(request: HttpRequest, theme: str) -> HttpResponse:
                 "missing": [titles[entry.key] for entry in missing_attributes(present, dictionary)],
             }
         )
-    return render(request, "teach/review.html", {"theme": found, "page": page, "rows": rows})
+    return render(request, "teach/review.html", {"theme": found, "page": page, "rows": rows, "proposals": proposals})
 
 
 @curators_only
@@ -115,38 +130,35 @@ def learn(request: HttpRequest, theme: str) -> HttpResponse:
 
 def _own_correction(request: HttpRequest, correction: int) -> Correction:
     found = get_object_or_404(Correction, pk=correction)
-    if found.author != request.user and not is_curator(request):
+    # A proposal that a curator accepted is the curators' now.
+    if not is_curator(request) and (found.author != request.user or found.by_curator):
         raise PermissionDenied
     return found
 
 
-def _save_correction(request: HttpRequest, record: Record, data: dict[str, Any]) -> None:
-    attribute = _attribute_for(request, record.theme, data)
-    text = "" if data["wrong"] else data["text"]
-    page = record.pages.filter(pk=data["page"]).first()
-    span = corrections.locate(page, text, data["before"], data["after"]) if page and text else None
-    pointed = corrections.point_at(page, span) if page and span else None
-    # A click on a whole line means the date in it.
-    if attribute.kind == Kind.DATE and pointed and pointed.date_span:
-        span = pointed.date_span
-    round_key = data["round"] or FIRST_ROUND
-    corrections.correct(
-        record,
-        attribute,
-        text,
-        author=current_user(request),
-        round_key=round_key,
-        page=page,
-        span=span,
-        pointed=pointed,
-    )
-
-
-def _attribute_for(request: HttpRequest, theme: Theme, data: dict[str, Any]) -> Attribute:
-    if data["attribute"]:
-        if not (attribute := resolve(theme, data["attribute"])):
-            raise Http404
-        return ensure_attribute(theme, attribute.key)
-    if not is_curator(request):
+def _save_correction(request: HttpRequest, record: Record, data: dict[str, Any]) -> Correction:
+    existing = resolve(record.theme, data["attribute"]) if data["attribute"] else None
+    if data["attribute"] and not existing:
+        raise Http404
+    if not existing and not is_curator(request):
         raise PermissionDenied
-    return ensure_attribute(theme, one_line(data["new_title"]), Kind(data["kind"] or Kind.TEXT))
+    kind, round_key = Kind(existing.kind if existing else data["kind"] or Kind.TEXT), data["round"] or FIRST_ROUND
+    if existing and data["right"]:
+        attribute = ensure_attribute(record.theme, existing.key)
+        return corrections.confirm(record, attribute, author=current_user(request), round_key=round_key)
+    said = corrections.read_words(
+        kind,
+        "" if data["wrong"] else data["text"],
+        record.pages.filter(pk=data["page"]).first(),
+        around=(data["before"], data["after"]),
+        is_pointed=data["pointed"],
+        letters_before_click=data["at"] if data["pointed"] else None,
+    )
+    attribute = ensure_attribute(record.theme, existing.key if existing else one_line(data["new_title"]), kind)
+    return corrections.correct(record, attribute, said, author=current_user(request), round_key=round_key)
+
+
+def _thanks_for(correction: Correction) -> str:
+    if correction.is_proposal:
+        return _("A curator has corrected this value, so yours is a proposal until a curator accepts it.")
+    return _("Confirmed.") if correction.confirms else _("Corrected. The portal will learn from it.")

@@ -27,7 +27,7 @@ from portal.core.problems import ProblemError
 from portal.jobs.parsers import shared_parsers
 from portal.ranking.interests import note_visit
 from portal.store import rules, wording
-from portal.store.models import Field, Page, Record, Snapshot
+from portal.store.models import Change, Field, Page, Record, Snapshot
 from portal.store.reader import RawPage
 from portal.store.records import load_records
 from portal.store.resolving import missing_attributes
@@ -50,7 +50,8 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
         attribute.key: attribute for attribute in shown.theme.attributes.filter(enabled=True, merged_into=None)
     }
     page = _page_to_show(request, pages, field, shown)
-    place = urlencode({name: request.GET[name] for name in ("field", "round", "at") if name in request.GET})
+    asked = {name: request.GET[name] for name in ("field", "round", "at") if name in request.GET}
+    place = urlencode(asked | {"copy": page.snapshot_id}) if page else ""
     context = {
         "theme": shown.theme,
         "record": shown,
@@ -71,13 +72,9 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
         "is_starred": bool(user and shown.stars.filter(user=user).exists()),
         "corrections": _corrections(shown, attributes),
         "history": [
-            (
-                change,
-                attributes.get(change.attribute),
-                wording.fact_in_words(change.new),
-                wording.change_in_words(change),
-            )
+            (change, wording.change_in_full(change, attributes.get(change.attribute, change.attribute)))
             for change in shown.changes.all()
+            if change.cause == Change.Cause.SOURCE
         ],
     }
     return render(request, "viewer/page.html", context | _listing(shown, attributes))
@@ -87,6 +84,9 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
 @xframe_options_sameorigin
 def frame(request: HttpRequest, page: int) -> HttpResponse:
     stored = get_object_or_404(Page.objects.select_related("snapshot", "record"), pk=page)
+    if request.GET.get("copy", str(stored.snapshot_id)) != str(stored.snapshot_id):
+        # What is pointed at in the frame is looked up in the copy that the viewer named.
+        return HttpResponse(_("The page has just changed. Reload to see it."), content_type="text/plain; charset=utf-8")
     titles = {attribute.key: str(attribute) for attribute in stored.theme.attributes.all()}
     labels = [
         (_link_id(found), span, _("Compare by: %(title)s") % {"title": titles.get(found.attribute, "")})
@@ -159,7 +159,7 @@ def _targets(record: Record, page: Page) -> dict[int, str]:
     targets = {}
     for found in page.found:
         same = [field for field in fields if field.attribute == found.attribute]
-        own = next((field for field in same[1:] if field.value and field.value == found.value), None)
+        own = next((field for field in same if len(same) > 1 and field.value and field.value == found.value), None)
         query = f"?{urlencode({'round': own.round})}" if own else ""
         targets[_link_id(found)] = reverse("merged", args=[record.pk, found.attribute]) + query
     return targets

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 from portal.accounts.models import Notice, Profile, SavedView, Star, new_token
 from portal.accounts.users import profile_of, zone_named
 from portal.alerts.notices import in_words
-from portal.alerts.saved_views import selection_of
+from portal.alerts.saved_views import calendar_of, set_star
 from portal.store.models import Record
 from portal.web.access import base_url, current_user
 from portal.web.forms.watching import SaveViewForm
@@ -27,11 +27,8 @@ from portal.web.table.exports import ATOM_ENTRIES, atom_response, export
 @require_POST
 def star(request: HttpRequest, record: int) -> HttpResponse:
     found, user = get_object_or_404(Record, pk=record), current_user(request)
-    if request.POST.get("starred") == "yes":
-        Star.objects.get_or_create(user=user, record=found)
-        _remember_language(request)
-    else:
-        Star.objects.filter(user=user, record=found).delete()
+    set_star(user, found, is_starred=request.POST.get("starred") == "yes")
+    _remember_language(request)
     return go_back(request, found)
 
 
@@ -85,12 +82,9 @@ def view_feed(request: HttpRequest, token: str, kind: str) -> HttpResponseBase:
     """The address is the password."""
     view = get_object_or_404(SavedView, token=token, user__is_active=True)
     _speak_as(profile_of(view.user))
-    # A calendar keeps a call after its deadline: the notification and the meeting are still to come.
-    selection = selection_of(view.path, f"{view.query}&format={kind}", view.user)
-    if selection is None or not selection.is_valid:
+    selection = calendar_of(view, f"format={kind}")
+    if selection is None:
         raise Http404
-    if kind == "ics":
-        selection.keep(view.seen)
     return export(selection, view.name, base_url(request))
 
 

@@ -2,6 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
+from attrdict.editing import save_edited
 from attrdict.themes import open_theme
 from portal.accounts.models import Notice
 from portal.jobs.models import Job
@@ -28,7 +29,7 @@ def correct(client, curator, work):
 
 def test_a_pointed_date_takes_the_pages_year_and_survives_rebuilding_and_fetching(call, correct, theme, work, curator):
     record = call(call_page(extra=ODD), "m")
-    correct(record, text="Curtain falls: 9 April")
+    correct(record, text="Curtain falls: 9 April", pointed="1")
     work(start_job(theme, Job.Kind.UPDATE, [], rebuild=True))
     call(call_page(extra=f"<p>New sponsors!</p>{ODD}"), "m")
     field = record.fields.get(attribute="paper_deadline")
@@ -67,7 +68,7 @@ def test_the_author_is_told_when_the_page_changes_under_a_correction(call, corre
 
 
 def test_an_unknown_label_is_offered_to_the_dictionary(call, correct, client, work):
-    record, other = (call(call_page(due=None, extra=ODD)) for _ in range(2))
+    record, other = (call(call_page(name, due=None, extra=ODD)) for name in ("OneConf 2027", "TwoConf 2027"))
     assert "Add “Curtain falls” to the dictionary" in correct(record, text="9 April").text
     client.post(f"/corrections/{Correction.objects.get().pk}/name/")
     work()
@@ -88,6 +89,95 @@ def test_review_lists_doubtful_values_before_missing_ones_and_leaves_out_sure_on
     call(call_page("Doubtful 2027", due=None, extra="<p>Please submit your work by 5 March 2027."))
     rows = client.get("/themes/cfp/review/").context["rows"]
     assert [row["record"].name for row in rows] == ["Doubtful 2027", "Missing 2027"]
+
+
+@pytest.mark.parametrize("on_page", ["11 May 2027", "28 April - 1 May 2027 AoE"])
+def test_what_is_typed_is_what_is_stored(call, correct, on_page):
+    record = call(call_page(extra=f"<p>Curtain falls: {on_page}"))
+    correct(record, text="1 May 2027")
+    field = record.fields.get(attribute="paper_deadline")
+    assert (field.text, str(field.value.start), field.value.end, field.value.zone) == (
+        "1 May 2027",
+        "2027-05-01",
+        None,
+        None,
+    )
+
+
+def test_a_click_takes_the_date_under_it_and_no_date_is_guessed(call, correct):
+    line = "Curtain rises 2 April 2027, and falls 9 April 2027"
+    record = call(call_page(extra=f"<p>{line}"))
+    assert "several dates" in correct(record, text=line, pointed="1").text
+    for at, day in ((35, "2027-04-09"), (14, "2027-04-02")):
+        correct(record, text=line, pointed="1", at=at)
+        assert stored_days(record) == [day]
+
+
+def test_a_double_click_stores_one(call, correct):
+    record = call(call_page())
+    for data in ({"text": "9 March 2027"}, {"wrong": "1"}):
+        correct(record, **data)
+        correct(record, **data)
+    assert Correction.objects.count() == 2
+
+
+def test_a_later_change_is_told_after_keep_mine(call, correct, client):
+    record = call(call_page(), "m")
+    correct(record, text="9 March 2027")
+    for due in ("20 March 2027", "27 March 2027"):
+        call(call_page(due=due), "m")
+        client.post(f"/corrections/{Correction.objects.get().pk}/keep/")
+    assert Notice.objects.filter(kind="overtaken").count() == 2
+
+
+@pytest.mark.parametrize("answer", ["wrong", "right"])
+def test_an_answered_blank_leaves_review(call, correct, client, answer):
+    correct(call(call_page(place=None)), attribute="venue", **{answer: "1"})
+    assert client.get("/themes/cfp/review/").context["rows"] == []
+
+
+def test_a_confirmed_value_leaves_review_and_still_follows_its_page(call, correct, client):
+    record = call(call_page(due=None, extra="<p>Please submit your work by 5 March 2027."), "m")
+    assert "This is right" in client.get("/themes/cfp/review/").text
+    correct(record, right="1")
+    assert client.get("/themes/cfp/review/").context["rows"] == []
+    call(call_page(due=None, extra="<p>Please submit your work by 12 March 2027."), "m")
+    assert stored_days(record) == ["2027-03-12"]
+
+
+def test_a_members_word_against_a_curators_is_a_proposal(call, correct, client, curator):
+    record, member = call(call_page()), Client()
+    correct(record, text="9 March 2027")
+    member.force_login(User.objects.create_user("member"))
+    for _ in range(2):
+        member.post(f"/records/{record.pk}/correct/", {"attribute": "paper_deadline", "wrong": "1"})
+    proposal = Correction.objects.get(is_proposal=True)
+    assert (stored_days(record), Notice.objects.get(kind="proposal").user) == (["2027-03-09"], curator)
+    assert "Proposals" in client.get("/themes/cfp/review/").text
+    assert member.post(f"/corrections/{proposal.pk}/accept/").status_code == 403
+    client.post(f"/corrections/{proposal.pk}/accept/")
+    assert stored_days(record) == []
+
+
+def test_a_correction_follows_a_change_of_kind_and_comes_back(call, correct, client, theme, work):
+    record, attribute = call(call_page()), theme.attributes.get(key="notification")
+    correct(record, attribute="notification", text="9 April 2027 in Oslo, Norway")
+    for kind, value in (("place", "Place"), ("text", "NoneType"), ("date", "DateValue")):
+        attribute.kind = kind
+        save_edited(attribute)
+        work()
+        assert type(record.fields.get(attribute="notification").value).__name__ == value
+        assert client.get(f"/pages/{record.pk}/notification/").status_code == 200
+
+
+def test_a_merged_attributes_correction_does_not_replace_the_survivors_value(call, correct, theme, work):
+    record = call(call_page(extra="<p>Curtain falls: 9 April 2027"))
+    correct(record, attribute="", new_title="Interval", kind="date", text="1 February 2027")
+    merged = theme.attributes.get(key="interval")
+    merged.merged_into = theme.attributes.get(key="paper_deadline")
+    save_edited(merged)
+    work()
+    assert stored_days(record) == ["2027-03-05"]
 
 
 def shop(site, collect, pages):

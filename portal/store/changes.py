@@ -1,0 +1,88 @@
+"""A change is the difference between two states of a record's resolved fields. Calendars read the same fields."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+
+from extraction.labels.dictionary import Role
+from extraction.values.dates import DateValue
+from extraction.values.kinds import Value
+from extraction.values.places import Place
+from portal.store.facts import Fact, GivenBy, fact_of
+from portal.store.models import Change, Field, Record
+
+State = dict[str, dict[str, Any]]
+"""Plain JSON: each field's fact, role and origin, under its attribute and round."""
+
+_CALLED_OFF = "/"
+
+
+def state_of(called_off: str, fields: Iterable[Field]) -> State:
+    """Texts are left out, but not an undecided date's."""
+    state = {
+        f"{field.attribute}/{field.round}": {
+            "fact": fact_of(field).to_json(),
+            "role": field.role,
+            "is_corrected": field.origin == GivenBy.CORRECTION,
+        }
+        for field in fields
+        if field.value or (field.text and not field.terms)
+    }
+    if called_off:
+        state[_CALLED_OFF] = {"fact": Fact(called_off, None).to_json(), "role": Role.HEADLINE, "is_corrected": False}
+    return state
+
+
+def event_span(role: str, value: DateValue) -> tuple[date, date]:
+    """A date's first and last day in a calendar, or twice its instant. A period's deadline is its end."""
+    if value.utc and role != Role.HEADLINE:
+        return value.utc, value.utc
+    return value.last_day if role == Role.MAIN else value.start, value.last_day
+
+
+def changes_since_told(record: Record, *, has_roles: bool) -> list[tuple[Change, bool]]:
+    """Unsaved changes, each with whether it is of a side date, which few calendars hold."""
+    before, after = record.last_told or {}, state_of(record.called_off, record.fields.all())
+    corrected = {f"{each.attribute}/{each.round}" for each in record.corrections.all() if not each.text}
+    changes = []
+    for slot in dict.fromkeys([*before, *after]):
+        sides = [before.get(slot), after.get(slot)]
+        is_side = all(side["role"] == Role.SIDE for side in sides if side)
+        # A date that becomes a side date leaves the calendar.
+        sides = [side if side and (is_side or side["role"] != Role.SIDE) else None for side in sides]
+        old, new = (side and Fact.from_json(side["fact"]) for side in sides)
+        roles = [side["role"] if side else "" for side in sides]
+        values = [fact.value if fact else None for fact in (old, new)]
+        if slot == _CALLED_OFF:
+            differs = old != new
+        else:
+            matters = any(_is_told(role, value, has_roles) for role, value in zip(roles, values, strict=True))
+            differs = matters and not _is_same(roles, values[0], values[1])
+        if differs:
+            is_corrected = any(side["is_corrected"] for side in sides if side) or (
+                slot in corrected and not record.source_changed
+            )
+            cause = Change.Cause.SOURCE if record.source_changed else Change.Cause.READING
+            attribute, _, round_key = slot.partition("/")
+            change = Change(record=record, attribute=attribute, round=round_key, old=old, new=new)
+            change.cause = Change.Cause.CORRECTION if is_corrected else cause
+            changes.append((change, is_side))
+    return changes
+
+
+def _is_told(role: str, value: Value | None, has_roles: bool) -> bool:
+    return isinstance(value, DateValue) or (bool(value) and (role in (Role.MAIN, Role.HEADLINE) or not has_roles))
+
+
+def _is_same(roles: list[str], old: Value | None, new: Value | None) -> bool:
+    if isinstance(old, DateValue) and isinstance(new, DateValue):
+        is_same_span = event_span(roles[0], old) == event_span(roles[1], new)
+        return is_same_span and (old.start, old.end, old.utc) == (new.start, new.end, new.utc) and _same_time(old, new)
+    if isinstance(old, Place) and isinstance(new, Place):
+        return old.agrees(new) and old.online == new.online
+    return old == new
+
+
+def _same_time(old: DateValue, new: DateValue) -> bool:
+    """One instant may be written in two zones."""
+    return bool(old.utc) or old.time == new.time

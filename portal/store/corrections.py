@@ -1,0 +1,86 @@
+"""Lays corrections over a record's found fields."""
+
+from extraction.labels.dictionary import Entry
+from extraction.page.document import Span
+from extraction.page.quotes import find_quote
+from portal.store.evidence import Slot, value_as
+from portal.store.facts import Fact, GivenBy, fact_of, same_fact
+from portal.store.models import Contents, Correction, Field, Record
+from portal.store.rules import Rules
+from portal.store.signals import correction_overtaken
+
+
+def corrections_in_force(record: Record, fields: dict[Slot, Field], known: Rules) -> dict[Slot, Correction]:
+    """The latest for each field. `fields` are the found ones."""
+    own: dict[Slot, Correction] = {}
+    inherited: dict[Slot, Correction] = {}
+    for correction in record.corrections.filter(undone_at=None, is_proposal=False):
+        if survivor := known.aliases.get(correction.attribute):
+            # Its attribute was since merged. It applies only to a blank, or to the value that it corrected.
+            rivals = {slot: field for slot, field in fields.items() if slot[0] == survivor}
+            slots = [slot for slot, field in rivals.items() if same_fact(fact_of(field), correction.found_then)]
+            inherited |= dict.fromkeys(slots[:1] if rivals else [(survivor, correction.round)], correction)
+        else:
+            own[correction.attribute, correction.round] = correction
+    return {
+        slot: correction
+        for slot, correction in (inherited | own).items()
+        if (entry := known.dictionary.by_key.get(slot[0])) and entry.enabled
+    }
+
+
+def apply_corrections(record: Record, fields: dict[Slot, Field], known: Rules, *, source_changed: bool) -> set[str]:
+    """Returns the attributes that someone has said are rightly blank."""
+    blank = set()
+    for slot, correction in corrections_in_force(record, fields, known).items():
+        entry, found = known.dictionary.by_key[slot[0]], fields.get(slot)
+        said = Fact(correction.text, value_as(entry.kind, correction.text, correction.value))
+        if correction.confirms:
+            if found and same_fact(fact_of(found), said):
+                found.confidence, found.beside = 1, None
+            continue
+        page_text = _page_text(correction)
+        place = find_quote(page_text, correction.text, *(correction.context or ())) if page_text else None
+        if source_changed:
+            _note_if_overtaken(correction, said, found, lost_place=bool(page_text) and not place)
+        if correction.text:
+            fields[slot] = _corrected_field(entry, slot, correction, said, found, place)
+        # Calling a value wrong says nothing of the one that the page gives later.
+        elif not correction.overtaken:
+            fields.pop(slot, None)
+            blank.add(entry.key)
+    return blank
+
+
+def _page_text(correction: Correction) -> str | None:
+    texts = Contents.objects.filter(page=correction.page_id).values_list("text", flat=True)
+    return texts.first() if correction.context else None
+
+
+def _note_if_overtaken(correction: Correction, said: Fact, found: Field | None, *, lost_place: bool) -> None:
+    now = fact_of(found) if found else None
+    agrees = same_fact(now, said) if said.text else now is None
+    is_overtaken = not agrees and (lost_place or not same_fact(now, correction.found_then))
+    if is_overtaken != correction.overtaken:
+        correction.overtaken = is_overtaken
+        correction.save(update_fields=["overtaken"])
+        if is_overtaken:
+            correction_overtaken.send(Correction, correction=correction)
+
+
+def _corrected_field(
+    entry: Entry, slot: Slot, correction: Correction, said: Fact, found: Field | None, place: Span | None
+) -> Field:
+    return Field(
+        attribute=entry.key,
+        round=slot[1],
+        round_name=found.round_name if found else "",
+        page_id=correction.page_id if place else None,
+        position=place.start if place else found.position if found else None,
+        label=found.label if found else "",
+        text=said.text,
+        value=said.value,
+        origin=GivenBy.CORRECTION,
+        confidence=0.5 if correction.overtaken else 1,
+        beside=found and fact_of(found, GivenBy.PAGE),
+    )
