@@ -1,8 +1,10 @@
 """Picking in a parsed page. It runs in worker processes too, so nothing here touches the database."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from extraction.learn.wrapper import Wrapper, like_by_paper, node_with_text, rows_of
+from extraction.learn.rows import dropped_parts, rows_of
+from extraction.learn.saved_picks import Pattern, SavedPicks
+from extraction.learn.wrapper import Wrapper, like_by_paper, node_with_text
 from extraction.page.document import Document, Node
 from extraction.page.markup import join_url
 from portal.core.addresses import key_of_link
@@ -23,8 +25,13 @@ class Pick(NamedTuple):
     columns: list[list[int]]
     """Each column's element ids."""
     rows: list[list[list[Item]]]
-    patterns: list[dict[str, Any]]
-    """What finds each column again in a later copy of the page."""
+
+
+class Source(NamedTuple):
+    pattern: Pattern
+    """What finds a column again in a later copy of the page."""
+    replaces: list[int]
+    """The saved sources that are picks of the same list."""
 
 
 def item_of(document: Document, node: Node) -> Item:
@@ -51,15 +58,6 @@ def items_like(raw: RawPage, examples: list[str], counter_examples: list[str], b
     return [item_of(document, node) for node in picked]
 
 
-def items_of_pattern(raw: RawPage, pattern: dict[str, Any]) -> list[Item]:
-    document = raw.document()
-    wrapper = Wrapper(document)
-    wanted, unwanted = (
-        [node for path in pattern[name] if (node := wrapper.find_saved(path))] for name in ("wanted", "unwanted")
-    )
-    return [item_of(document, node) for node in wrapper.pick(wanted, unwanted)]
-
-
 def web_links(items: list[Item]) -> list[str]:
     hrefs = (
         item.href
@@ -69,22 +67,49 @@ def web_links(items: list[Item]) -> list[str]:
     return list({key: href for href in hrefs if (key := key_of_link(href))}.values())
 
 
-def picked_links(raw: RawPage, pattern: dict[str, Any]) -> list[str]:
-    if not (links := web_links(items_of_pattern(raw, pattern))):
+def picked_links(raw: RawPage, pattern: Pattern) -> list[str]:
+    document = raw.document()
+    if not (links := _links_of(document, SavedPicks(Wrapper(document)).find(pattern))):
         raise ProblemError(Problem.LIST_GONE)
     return links
 
 
 def pick_columns(raw: RawPage, picks: list[Clicks]) -> Pick:
     document = raw.document()
-    wrapper, nodes = Wrapper(document), {node.id: node for node in document.nodes}
-    clicks = [[[nodes[number] for number in ids if number in nodes] for ids in column] for column in picks]
-    columns = [wrapper.pick(wanted, unwanted) for wanted, unwanted in clicks]
+    wrapper = Wrapper(document)
+    columns = [wrapper.pick(*clicks) for clicks in _clicked(wrapper, picks)]
     return Pick(
         columns=[[node.id for node in column] for column in columns],
         rows=[[[item_of(document, node) for node in cell] for cell in row] for row in rows_of(columns)],
-        patterns=[
-            {"wanted": list(map(wrapper.save, wanted)), "unwanted": list(map(wrapper.save, unwanted))}
-            for wanted, unwanted in clicks
-        ],
     )
+
+
+def source_of(raw: RawPage, picks: list[Clicks], column: int, saved: dict[int, Pattern]) -> Source:
+    """`saved` holds the patterns of the page's sources. Other clicks may mean the same list, so links are compared."""
+    document = raw.document()
+    wrapper = Wrapper(document)
+    clicks, finder = _clicked(wrapper, picks)[column], SavedPicks(wrapper)
+    links = set(_links_of(document, wrapper.pick(*clicks)))
+    found = {key: set(_links_of(document, finder.find(pattern))) for key, pattern in saved.items()}
+    same = [key for key, theirs in found.items() if 2 * len(links & theirs) > min(len(links), len(theirs))]
+    return Source(finder.save(*clicks), same)
+
+
+def _clicked(wrapper: Wrapper, picks: list[Clicks]) -> list[tuple[list[Node], list[Node]]]:
+    """Each column's wanted and unwanted elements. A part of the page that one column drops, later ones drop too."""
+    nodes = {node.id: node for node in wrapper.shapes.document.nodes}
+    clicks = []
+    dropped: set[Node] = set()
+    for column in picks:
+        wanted, unwanted = ([nodes[number] for number in ids if number in nodes] for ids in column)
+        if parts := dropped.difference(*(node.lineage() for node in wanted)):
+            inside = {part: item for item in wrapper.pick(wanted) for part in parts.intersection(item.lineage())}
+            unwanted += inside.values()
+        if unwanted:
+            dropped |= dropped_parts(wrapper.pick(wanted, unwanted), unwanted)
+        clicks.append((wanted, unwanted))
+    return clicks
+
+
+def _links_of(document: Document, nodes: list[Node]) -> list[str]:
+    return web_links([item_of(document, node) for node in nodes])

@@ -118,7 +118,8 @@ class Problem(Enum):
     NOT_A_DATE = _("“%(text)s” is not a whole date. Type it with its year, such as 2027-03-01 17:00 JST, or type TBA.")
     TOO_FEW_SEEDS = _("Growing needs at least two seed values for %(names)s; about ten work best.")
     BAD_PICK = _("Click an item in the page first. A pick has at most 20 columns of 50 clicks.")
-    LIST_GONE = _("The picked list is no longer on the page. Pick it again.")
+    PICKED_PAGE_CHANGED = _("The page has changed since it was shown. Reload it, and pick again.")
+    LIST_GONE = _("The picked list is empty, or no longer on the page. If it has moved, pick it again.")
     NO_LINKS_PICKED = _("The picked items have no web links.")
 
 

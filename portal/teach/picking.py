@@ -1,6 +1,5 @@
 """Lists picked in the viewer: their table, and collecting their links."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,34 +7,30 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from attrdict.models import DEFAULT_THEME
+from attrdict.models import DEFAULT_THEME, Theme
 from attrdict.themes import open_theme
-from portal.collect.picked_lists import Clicks, Item, pick_columns, web_links
+from portal.collect.picked_lists import Clicks, Item, pick_columns, source_of, web_links
+from portal.core.addresses import key_of_link
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.jobs.models import Job, Task
 from portal.jobs.parsers import shared_parsers
 from portal.jobs.queue import start_job
+from portal.store import rules
 from portal.store.models import Feed, Page
-from portal.store.snapshots import raw_of
+from portal.store.snapshots import raw_of_snapshot
 
-MAX_COLUMNS, MAX_CLICKS, PREVIEW_ROWS = 20, 50, 200
-
-
-def parse_picks(text: str) -> list[Clicks]:
-    try:
-        picks = [(list(map(int, column["wanted"])), list(map(int, column["unwanted"]))) for column in json.loads(text)]
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
-        picks = []
-    if not 0 < len(picks) <= MAX_COLUMNS or any(len(wanted) + len(unwanted) > MAX_CLICKS for wanted, unwanted in picks):
-        raise ProblemError(Problem.BAD_PICK)
-    return picks
+PREVIEW_ROWS = 200
 
 
 class Picked:
-    def __init__(self, page: Page, picks: list[Clicks]) -> None:
-        self.page = page
-        self.columns, self.rows, self.patterns = shared_parsers().run(pick_columns, raw_of(page), picks)
+    def __init__(self, page: Page, snapshot: int, picks: list[Clicks]) -> None:
+        """Elements are numbered within one snapshot, so the clicks mean nothing in any other."""
+        shown = page.snapshots.filter(pk=snapshot).first()
+        if shown is None:
+            raise ProblemError(Problem.PICKED_PAGE_CHANGED)
+        self.page, self._raw, self._picks = page, raw_of_snapshot(shown), picks
+        self.columns, self.rows = shared_parsers().run(pick_columns, self._raw, picks)
 
     def preview(self) -> dict[str, Any]:
         return {
@@ -57,20 +52,36 @@ class Picked:
             pairs = ((_text(cell), " ".join(item.href or "" for item in cell).strip()) for cell in row)
             yield [part for pair, has_links in zip(pairs, linked, strict=True) for part in pair[: 1 + has_links]]
 
-    @transaction.atomic
     def collect(self, owner: User, *, keep_checking: bool) -> Job:
         place, links = self._links()
         if not links:
             raise ProblemError(Problem.NO_LINKS_PICKED)
         theme = open_theme(DEFAULT_THEME) if self.page.theme.is_sample else self.page.theme
         if keep_checking and self.page.fetch_url:
-            Feed.objects.create(theme=theme, url=self.page.fetch_url, pattern=self.patterns[place])
+            self._keep_as_source(theme, place)
         return start_job(
             theme,
             Job.Kind.IMPORT,
             (Task(step="url", source=link, options={"listed": True}) for link in links),
             owner=owner,
         )
+
+    def _keep_as_source(self, theme: Theme, place: int) -> None:
+        """A list has one source, and its latest pick holds."""
+        saved = {feed.pk: feed.pattern for feed in self._sources(theme)}
+        pattern, replaces = shared_parsers().run(source_of, self._raw, self._picks, place, saved)
+        with transaction.atomic():
+            rules.lock(theme)
+            # The other half of a double click may have saved it meanwhile.
+            same = [feed for feed in self._sources(theme) if feed.pk in replaces or feed.pattern == pattern]
+            feed = same[0] if same else Feed(theme=theme, url=self.page.fetch_url)
+            feed.pattern = pattern
+            feed.save()
+            theme.feeds.filter(pk__in=[other.pk for other in same[1:]]).delete()
+
+    def _sources(self, theme: Theme) -> list[Feed]:
+        feeds = theme.feeds.filter(pattern__isnull=False).order_by("pk")
+        return [feed for feed in feeds if key_of_link(feed.url) == key_of_link(self.page.fetch_url)]
 
     def _links(self) -> tuple[int, list[str]]:
         """The first column that has web links, and those."""

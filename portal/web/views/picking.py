@@ -8,27 +8,31 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from attrdict.spreadsheets import write_rows
+from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.store.models import Page
 from portal.teach import picking
 from portal.web.access import current_user
+from portal.web.forms.picking import PickForm
 
 
 @login_required
 @require_POST
 def pick(request: HttpRequest, page: int) -> HttpResponse:
-    """`picks` holds each column's clicked elements. The lists are always worked out here, from the stored page."""
-    stored = get_object_or_404(Page.objects.select_related("snapshot"), pk=page)
-    action = request.POST.get("do")
+    """`picks` holds each column's clicked elements. The lists are always worked out here, from the copy shown."""
+    stored = get_object_or_404(Page, pk=page)
+    action, form = request.POST.get("do"), PickForm(request.POST)
     try:
-        picked = picking.Picked(stored, picking.parse_picks(request.POST.get("picks", "")))
+        if not form.is_valid():
+            raise ProblemError(Problem.BAD_PICK if "picks" in form.errors else Problem.PICKED_PAGE_CHANGED)
+        picked = picking.Picked(stored, form.cleaned_data["snapshot"], form.cleaned_data["picks"])
         if action == "download":
             headers = {"Content-Disposition": content_disposition_header(True, "list.csv")}
             return HttpResponse(
                 b"".join(write_rows(picked.csv_rows())), content_type="text/csv; charset=utf-8", headers=headers
             )
         if action == "collect":
-            return redirect(picked.collect(current_user(request), keep_checking="keep_checking" in request.POST))
+            return redirect(picked.collect(current_user(request), keep_checking=form.cleaned_data["keep_checking"]))
     except ProblemError as problem:
         if not action:
             return JsonResponse({"error": str(problem)}, status=400)

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from attrdict.editing import ensure_attribute, save_edited
 from attrdict.themes import open_theme
 from extraction.learn.wrapper import node_with_text
@@ -21,38 +23,86 @@ def listing(count):
     )
 
 
-def picks(page, *texts):
-    return json.dumps(
-        [{"wanted": [node_with_text(raw_of(page).document(), text).id], "unwanted": []} for text in texts]
-    )
+def two_tables(upcoming, past):
+    def table(numbers):
+        rows = "".join(f"<tr><td><a href=/c{n}/>Meeting {n}</a><td>Town {n}" for n in numbers)
+        return f"<table><tr><th>Name<th>Place{rows}</table>"
+
+    return f"<h2>Upcoming</h2>{table(upcoming)}<h2>Past</h2>{table(past)}"
 
 
-def test_several_picks_download_as_a_table(call, client, curator, site):
+def picks(page, *columns):
+    """The form's data. A column is a wanted text, or that and an unwanted one."""
+    document = raw_of(page).document()
+    texts = [[column] if isinstance(column, str) else column for column in columns]
+    ids = [[node_with_text(document, text).id for text in column] for column in texts]
+    return {"snapshot": page.snapshot_id, "picks": json.dumps([{"wanted": n[:1], "unwanted": n[1:]} for n in ids])}
+
+
+@pytest.fixture
+def post(client, curator):
+    return lambda page, data, **more: client.post(f"/frames/{page.pk}/pick/", data | more)
+
+
+def test_several_picks_download_as_a_table(call, post, site):
     page = call(listing(2)).pages.get()
-    table = client.post(
-        f"/frames/{page.pk}/pick/", {"picks": picks(page, "Meeting 0", "=Town 1"), "do": "download"}
-    ).content
+    table = post(page, picks(page, "Meeting 0", "=Town 1"), do="download").content
     assert table.decode("utf-8-sig").splitlines()[1:] == [
         f'"Meeting {n}","{site.url}/c{n}/","\'=Town {n}"' for n in range(2)
     ]
-    assert client.post(f"/frames/{page.pk}/pick/", {"picks": "[1]"}).status_code == 400
+    assert post(page, picks(page), picks="[1]").status_code == 400
 
 
-def test_a_saved_pick_collects_links_that_appear_later(call, client, curator, site, theme, work, time_is):
-    for n in range(3):
+def test_a_later_column_keeps_out_of_a_dropped_table(call, post):
+    page = call(two_tables([3, 4], range(3))).pages.get()
+    rows = post(page, picks(page, ("Meeting 3", "Meeting 0"), "Town 4")).json()["rows"]
+    assert rows == [["Meeting 3", "Town 3"], ["Meeting 4", "Town 4"]]
+    assert post(page, picks(page, ("Meeting 3", "Meeting 0"), "Town 0")).json()["rows"][-1] == ["", "Town 2"]
+
+
+def test_a_pick_uses_the_copy_that_was_shown_or_says_that_it_is_gone(call, post, site, refresh):
+    page = call(call_page(extra=listing(2)), "a").pages.get()
+    data = picks(page, "Meeting 0")
+    site.serve("/a/", call_page(due="9 March 2027", extra="<p>News</p>" + listing(3)))
+    refresh()
+    assert post(page, data).json()["rows"] == [["Meeting 0"], ["Meeting 1"]]
+
+    page.refresh_from_db()
+    data = picks(page, "Meeting 0")
+    site.serve("/a/", call_page(due="9 March 2027", extra=listing(4)))
+    refresh()
+    assert "The page has changed" in post(page, data).json()["error"]
+    assert post(page, data, do="download").status_code == 302
+
+
+def test_a_pick_cannot_name_the_copy_of_another_page(call, post):
+    page, other = call(listing(2)).pages.get(), call(call_page()).pages.get()
+    for snapshot in (other.snapshot_id, "", 10**30):
+        assert post(page, picks(page, "Meeting 0"), snapshot=snapshot).status_code == 400
+
+
+def test_a_list_has_one_source_however_often_it_is_saved(call, post, theme):
+    page = call(two_tables([3, 4], range(3))).pages.get()
+    for column in ("Meeting 3", "Meeting 3", "Meeting 4", ("Meeting 4", "Meeting 1")):
+        post(page, picks(page, column), do="collect", keep_checking="on")
+    assert theme.feeds.get().pattern["outside"] == ["past"]
+    post(page, picks(page, ("Meeting 1", "Meeting 4")), do="collect", keep_checking="on")
+    assert theme.feeds.count() == 2
+
+
+def test_a_saved_pick_collects_later_links_and_never_the_dropped_ones(call, post, site, theme, work, time_is):
+    for n in range(6):
         site.serve(f"/c{n}/", call_page(f"C{n} 2027"))
-    page = call(listing(2), "list").pages.get()
-    client.post(f"/frames/{page.pk}/pick/", {"picks": picks(page, "Meeting 0"), "do": "collect", "keep_checking": "on"})
+    page = call(two_tables([3, 4], range(3)), "list").pages.get()
+    post(page, picks(page, ("Meeting 3", "Meeting 0")), do="collect", keep_checking="on")
     work()
-    site.serve("/list/", "<h1>Meetings</h1>" + listing(3))
-    time_is(2027, 1, 12)
-    queue_due_checks()
-    work()
-    assert sorted(theme.records.filter(name__startswith="C").values_list("name", flat=True)) == [
-        "C0 2027",
-        "C1 2027",
-        "C2 2027",
-    ]
+    for day, upcoming in ((12, []), (14, [5])):
+        site.serve("/list/", "<h1>Meetings</h1>" + two_tables(upcoming, range(5)))
+        time_is(2027, 1, day)
+        queue_due_checks()
+        work()
+    names = theme.records.filter(name__startswith="C").values_list("name", flat=True)
+    assert sorted(names) == ["C3 2027", "C4 2027", "C5 2027"]
 
 
 def seeded(site, collect, count):
