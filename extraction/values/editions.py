@@ -22,9 +22,15 @@ _NUMBER = re.compile(
     re.I,
 )
 # 秋田 and 春日 are towns.
-_SEASON = re.compile(r"(?i)\b(spring|summer|autumn|fall|winter)\b|([春夏秋冬])(?:季|期|の|(?=大会|研究|学会|\W|$))")
+_SEASON = re.compile(
+    r"(?i)\b(spring|summer|autumn|fall|winter)\b"
+    r"|([春夏秋冬])(?:季|期|の|(?=大会|研究|学会|\W|$))|(?<!\d)(\d\d?月)(?! ?\d)"
+)
+# "5G" and "6G" differ, though `nouns` keeps no digit.
+_WITH_DIGITS = re.compile(r"\b(?:[A-Za-z]++\d|\d++[A-Za-z])\w*", re.A)
 _CAPITALS = r"(?<![A-Za-z0-9])(?=[\w+&-]*?[A-Z][\w+&-]*?[A-Z])([A-Za-z0-9][A-Za-z0-9+&-]{0,24}?[A-Za-z+])"
 _SHORT_NAME = re.compile(rf"{_CAPITALS}(?:[ -]?(?:19|20|')?\d\d(?![\w/])|:|$|\))", re.A)
+_HOST = re.compile(rf"(?:\bat|\bwith|@) ?(?:the )?(?:[A-Z]+ )?{_CAPITALS}[ -]?(?:19|20|')\d\d", re.A)
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,10 @@ class Name:
     year: int | None
     number: int | None
     season: str
+    """Or a month, as in 3月研究会."""
+    host: str
+    """The acronym of the meeting that it is held at."""
+    leads_with_short: bool
 
     @property
     def has_edition(self) -> bool:
@@ -50,17 +60,25 @@ class Name:
 @lru_cache(maxsize=4096)
 def read_name(text: str) -> Name:
     text = fold(text[:300])
-    year, number, season, short = (pattern.search(text) for pattern in (_YEAR, _NUMBER, _SEASON, _SHORT_NAME))
+    year, number, season, host = (pattern.search(text) for pattern in (_YEAR, _NUMBER, _SEASON, _HOST))
+    text = text.replace(host[1], " ") if host else text
+    short = _SHORT_NAME.search(text)
     rest = _SEASON.sub(" ", _NUMBER.sub(" ", _YEAR.sub(" ", text)))
-    season_word = (season[1] or season[2]).lower() if season else ""
+    season_word = (season[1] or season[2] or season[3]).lower() if season else ""
     return Name(
-        short=re.sub(r"[-&]", "", short[1].lower()) if short else "",
-        words=frozenset(nouns(rest)),
+        short=_acronym(short),
+        host=_acronym(host),
+        leads_with_short=bool(short and not nouns(text[: short.start()])),
+        words=frozenset([*nouns(_WITH_DIGITS.sub(" ", rest)), *_WITH_DIGITS.findall(rest.lower())]),
         is_japanese=has_japanese(rest),
         year=_year(year) if year else None,
         number=_number(number) if number else None,
         season=_SEASONS.get(season_word, season_word),
     )
+
+
+def _acronym(match: re.Match[str] | None) -> str:
+    return re.sub(r"[-&]", "", match[1].lower()) if match else ""
 
 
 def _year(match: re.Match[str]) -> int:

@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Any
 
 from extraction.labels.dictionary import Dictionary, Role
-from extraction.page.words import label_words
+from extraction.page.words import label_words, nouns
 from extraction.values.dates import DateValue
 from extraction.values.editions import Name, read_name
 from extraction.values.kinds import Kind
@@ -18,6 +19,7 @@ from extraction.values.texts import Vector, inner_product, sum_of
 EXTENSION_DAYS = 60
 # With no edition in the names, events further apart than this are two editions, not one that was put off.
 POSTPONEMENT_DAYS = 200
+NEXT_YEAR_DAYS = 300
 # Of word vectors: a redesign keeps most words, and two calls of one field share about a third.
 SAME_TEXT = 0.65
 
@@ -53,8 +55,13 @@ def profile(name: str, fields: Iterable[Any], dictionary: Dictionary, **more: An
     headlines = {entry.key for entry in dictionary.with_role(Role.HEADLINE)}
     values = [(each.attribute, each.value) for each in fields if each.value]
     shown = [value for key, value in values if key in headlines]
+    read = read_name(name)
+    # For want of a name, a sub-page is called by its opening words. Those say nothing of whose it is.
+    is_guess = more.get("title") and not (
+        read.has_edition or read.short or read.words & read_name(more["title"]).words - _kind_words(dictionary)
+    )
     return Profile(
-        name=read_name(name),
+        name=read_name("") if is_guess else read,
         deadlines=tuple(v for key, v in values if key in dictionary.deadline_keys and isinstance(v, DateValue)),
         event=next((value for value in shown if isinstance(value, DateValue)), None),
         place=next((value for value in shown if isinstance(value, Place) and value.is_located), None),
@@ -66,36 +73,60 @@ def judge(
     known: Profile, page: Profile, dictionary: Dictionary, *, same_address: bool = False, is_linked: bool = False
 ) -> Verdict:
     """At a call's own address the question is whether the call is still there; elsewhere, whether this is it too."""
-    names = compare_names(known.name, page.name)
-    is_same_text = inner_product(known.words, page.words) >= SAME_TEXT
+    signs = _Signs(known, page)
     if is_other_edition(known, page, same_address=same_address):
-        is_series = names is Verdict.SAME or (names is Verdict.UNSURE and is_same_text and page.has_facts)
+        is_like = signs.is_name_part or signs.same_text
+        is_series = signs.names is Verdict.SAME or (signs.names is Verdict.UNSURE and is_like and page.has_facts)
         return Verdict.OTHER_EDITION if is_series else Verdict.OTHER
-    gap = _least_gap(known.deadlines, page.deadlines)
-    same_event = bool(known.event and page.event and known.event.start == page.event.start)
-    same_place = bool(known.place and known.place.agrees(page.place))
     if same_address:
-        if known.deadlines and not page.deadlines:
-            # A notice may bear the call's name, and a host's home page its dates.
-            is_same = is_same_text or (
-                same_event or same_place or page.is_called_off if names is Verdict.SAME else False
-            )
-        else:
-            is_renamed = gap == 0 or same_event or (same_place and gap <= EXTENSION_DAYS)
-            is_same = names is Verdict.SAME or is_renamed or (is_same_text and names is Verdict.UNSURE)
-        return Verdict.SAME if is_same else Verdict.OTHER
-    is_elsewhere = known.event and page.event and not same_event and known.place and page.place and not same_place
+        return Verdict.SAME if _is_still_there(known, page, signs) else Verdict.OTHER
+    is_elsewhere = (
+        known.event and page.event and known.place and page.place and not (signs.same_event or signs.same_place)
+    )
     # A link's own words say which track it leads to.
     is_other_track = not is_linked and _is_other_track(known, page, dictionary)
-    if names is Verdict.OTHER or (gap and (is_elsewhere or is_other_track)):
+    is_rival = (
+        signs.names is Verdict.UNSURE and not signs.is_name_part and 0 < signs.gap < math.inf and not signs.same_event
+    )
+    if signs.names is Verdict.OTHER or is_rival or (signs.gap and (is_elsewhere or is_other_track)):
         return Verdict.OTHER
-    if names is Verdict.SAME:
-        is_same = gap == 0 or same_event or _share_edition(known.name, page.name)
+    if signs.names is Verdict.SAME:
+        is_same = signs.gap == 0 or signs.same_event or _share_edition(known.name, page.name)
     else:
         # Workshops of one conference share their dates and a template, so dates alone speak only for a nameless page.
-        is_part = known.name.words <= page.name.words or page.name.words <= known.name.words
-        is_same = gap == 0 and is_part
+        is_same = signs.gap == 0 and signs.is_name_part
     return Verdict.SAME if is_same else Verdict.UNSURE
+
+
+class _Signs:
+    def __init__(self, known: Profile, page: Profile) -> None:
+        self.names = compare_names(known.name, page.name)
+        self.is_name_part = known.name.words <= page.name.words or page.name.words <= known.name.words
+        self.gap = _least_gap(known.deadlines, page.deadlines)
+        self.same_event = bool(known.event and page.event and known.event.start == page.event.start)
+        self.same_place = bool(known.place and known.place.agrees(page.place))
+        self.same_text = inner_product(known.words, page.words) >= SAME_TEXT
+
+
+def _is_still_there(known: Profile, page: Profile, signs: _Signs) -> bool:
+    if known.deadlines and not page.deadlines:
+        # A notice may bear the call's name, and a host's home page its dates.
+        has_banner = signs.same_event or signs.same_place or page.is_called_off
+        return not is_notice(known, page) and (signs.same_text or (signs.names is Verdict.SAME and has_banner))
+    # Any two calls may share a day or a town, so a new name needs a date and one sign more.
+    agreeing = sum((signs.gap == 0, signs.same_event, signs.same_place, signs.same_text, signs.is_name_part))
+    is_renamed = (signs.gap == 0 or signs.same_event) and agreeing > 1
+    is_edited = signs.names is Verdict.UNSURE and (
+        signs.same_text or (signs.is_name_part and signs.gap <= EXTENSION_DAYS)
+    )
+    return signs.names is Verdict.SAME or is_renamed or is_edited
+
+
+def is_notice(known: Profile, page: Profile) -> bool:
+    """Its one date falls before the call's deadlines, as that of an outage does."""
+    if not (known.deadlines and known.event and page.event) or page.deadlines or known.event.agrees(page.event):
+        return False
+    return page.event.last_day < max(each.last_day for each in known.deadlines)
 
 
 def share_a_date(first: Profile, second: Profile) -> bool:
@@ -104,9 +135,13 @@ def share_a_date(first: Profile, second: Profile) -> bool:
 
 def compare_names(first: Name, second: Name) -> Verdict:
     """Whether they are of one series, whatever the edition."""
-    if first.short and second.short:
-        return Verdict.SAME if first.short == second.short else Verdict.OTHER
     fewer, more = sorted((first.words, second.words), key=len)
+    if (first.host and first.host == second.short) or (second.host and second.host == first.short):
+        return Verdict.OTHER
+    if first.short and second.short:
+        # An acronym at the end may be a journal's or a society's, which has many calls.
+        is_own = fewer <= more or first.leads_with_short or second.leads_with_short
+        return Verdict.OTHER if first.short != second.short else Verdict.SAME if is_own else Verdict.UNSURE
     # One word, such as 研究会 or "Home", is part of too many names.
     has_short = {first.short, second.short} & fewer & more
     if fewer and (fewer == more or has_short or (len(fewer) > 1 and fewer <= more)):
@@ -139,8 +174,16 @@ def is_other_edition(known: Profile, page: Profile, *, same_address: bool) -> bo
             return True
         if not share_a_date(known, page) and (apart is None or apart > POSTPONEMENT_DAYS):
             return True
-    if apart is None or (first.number and second.number) or _least_gap(known.deadlines, page.deadlines) == 0:
+    gap = _least_gap(known.deadlines, page.deadlines)
+    is_named_edition = (first.number and second.number) or (
+        same_address and first.short and first.year and first.year == second.year
+    )
+    if is_named_edition or gap == 0:
         return False
+    if apart is None:
+        # A sub-page may give nothing but its deadlines.
+        is_after = known.event and all(each.last_day > known.event.last_day for each in page.deadlines)
+        return not _share_edition(first, second) and (EXTENSION_DAYS if is_after else NEXT_YEAR_DAYS) < gap < math.inf
     earlier, later = sorted((known, page), key=lambda each: each.event.start if each.event else 0)
     assert earlier.event
     # No one calls for papers to an event that is over.
@@ -151,8 +194,13 @@ def is_other_edition(known: Profile, page: Profile, *, same_address: bool) -> bo
         and min(each.last_day for each in later.deadlines) > earlier.event.last_day
     ):
         return True
-    is_far = bool(known.deadlines and page.deadlines) and _least_gap(known.deadlines, page.deadlines) > EXTENSION_DAYS
-    return not same_address and apart > EXTENSION_DAYS and is_far
+    return not same_address and apart > EXTENSION_DAYS and EXTENSION_DAYS < gap < math.inf
+
+
+@lru_cache(maxsize=8)
+def _kind_words(dictionary: Dictionary) -> frozenset[str]:
+    """Words for the kind of page, such as "call" and "papers"."""
+    return frozenset(nouns(" ".join(name for entry in dictionary.with_role(Role.TITLE) for name in entry.names)))
 
 
 def _share_edition(first: Name, second: Name) -> bool:

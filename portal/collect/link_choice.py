@@ -75,10 +75,13 @@ def listed_calls(page: Page, dictionary: Dictionary) -> list[Link]:
     deadlines, own = [dictionary.by_key[key] for key in dictionary.deadline_keys], read_name(page.name)
     given = {each.attribute for each in page.found if each.value}
     headlines = {entry.key for entry in dictionary.with_role(Role.HEADLINE)}
-    is_one_call = own.number or own.season or (own.short and own.year) or headlines <= given
+    # The name may have an acronym from one of the links.
+    is_titled = own.short and own.year and own.short in page.title.lower().replace("-", "")
+    is_one_call = own.number or own.season or is_titled or headlines <= given or (own.year and headlines & given)
     if not deadlines or is_one_call or given & set(dictionary.deadline_keys):
         return []
     links = list({key_of_link(link.url): link for link in _page_links(page, any_host=True) if link.text}.values())
+    links = [link for link in links if not _names_another("", urlsplit(link.url).path, own, own.year)]
     calls = [link for link in links if _promise(link.text, "", deadlines, dictionary, None) >= LEAST_PROMISE]
     # Links that name meetings may be a home page's past editions, so long as one plain link leads to its own call.
     for group in (calls,) if calls else (links,):
@@ -99,8 +102,8 @@ def _known_words(dictionary: Dictionary) -> frozenset[str]:
 
 
 def _is_edition(name: Name, own: Name) -> bool:
-    """A year alone does not count under a name with one: "Maps 2026" is what "Maps 2027" came after."""
-    return bool(name.number or name.season or (name.year and name.short and not own.year))
+    """An earlier year does not count under a name with one: "Maps 2026" is what "Maps 2027" came after."""
+    return bool(name.number or name.season or (name.year and name.short and name.year >= (own.year or 0)))
 
 
 def _page_links(page: Page, *, any_host: bool = False) -> list[Link]:
@@ -128,7 +131,8 @@ def _wanted(pages: list[Page], dictionary: Dictionary) -> list[Entry]:
 
     entries = [entry for entry in dictionary.entries if entry.enabled]
     important = [entry for entry in entries if entry.link_cues or entry.role == Role.HEADLINE] or entries[:3]
-    return [entry for entry in important if not any(is_sure(entry, found) for page in pages for found in page.found)]
+    given = [found for page in pages if not page.is_gone for found in page.found]
+    return [entry for entry in important if not any(is_sure(entry, found) for found in given)]
 
 
 def _names_another(text: str, path: str, own: Name, year: int | None) -> bool:

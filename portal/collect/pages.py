@@ -128,7 +128,12 @@ def check_again(work: Work) -> Commit | None:
 
 def _place(work: Work, loaded: LoadedPage, *, chosen: bool = False, record: Record | None = None) -> Page:
     page, problem = placing.place(work.theme, loaded, chosen=chosen, record=record)
-    work.task.record, work.task.problem = page.record, problem
+    work.task.record = page.record
+    # What a curator chose is no failure.
+    if problem and problem.code == Problem.REJECTED_COPY:
+        work.task.note = problem
+    else:
+        work.task.problem = problem
     return page
 
 

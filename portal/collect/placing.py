@@ -11,7 +11,7 @@ from extraction.labels.dictionary import Dictionary, Role
 from extraction.values.editions import read_name
 from extraction.values.texts import vector_from_bytes
 from portal.collect import storing
-from portal.collect.identity import Profile, Verdict, judge, profile, share_a_date
+from portal.collect.identity import Profile, Verdict, is_notice, judge, profile, share_a_date
 from portal.collect.loading import LoadedPage
 from portal.core.addresses import host_of, key_of_link
 from portal.core.codes import Problem
@@ -45,7 +45,7 @@ def place(theme: Theme, loaded: LoadedPage, *, chosen: bool = False, record: Rec
             return _refuse(page, loaded)
         _give_up_address(page, loaded)
         previous = page.record if verdict is Verdict.OTHER_EDITION else None
-    record = record or find_record(theme, loaded)
+    record = record or find_record(theme, loaded) or (previous and _later_edition(previous, loaded))
     if record is None:
         fits = chosen or bool(previous and previous.status == Record.Status.LISTED) or fits_theme(theme, loaded)
         status = Record.Status.LISTED if fits else Record.Status.ASIDE
@@ -83,12 +83,17 @@ def judge_copy(page: Page, loaded: LoadedPage) -> Verdict:
     whole = record_profile(page.record, dictionary)
     words = vector_from_bytes(page.contents.terms)
     own = profile(page.name, page.found, dictionary, title=page.title, year=page.year, words=words)
-    verdicts = [judge(known, new, dictionary, same_address=True) for known in (own, replace(whole, words=words))]
-    if Verdict.OTHER_EDITION in verdicts and verdicts[1] is not Verdict.SAME:
-        return Verdict.OTHER_EDITION
+    # A sub-page has its edition and its event from the record.
+    known = replace(own, name=own.name if own.name.has_edition else whole.name, event=own.event or whole.event)
+    verdict = judge(known, new, dictionary, same_address=True)
+    if verdict is Verdict.OTHER and not own.name.has_edition:
+        verdict = judge(own, new, dictionary, same_address=True)
+    if verdict is Verdict.SAME and own.event == whole.event and is_notice(whole, new):
+        return Verdict.OTHER
     # "Coming soon" has nothing to lose to the call that follows it.
-    is_gain = not whole.has_facts and not whole.name.has_edition and (new.deadlines or not own.name.words)
-    return Verdict.SAME if is_gain or Verdict.SAME in verdicts else Verdict.OTHER
+    is_call = new.deadlines and (new.event or new.name.has_edition)
+    is_gain = not whole.has_facts and not whole.name.has_edition and (is_call or not own.name.words)
+    return Verdict.SAME if is_gain else verdict
 
 
 def page_profile(loaded: LoadedPage) -> Profile:
@@ -165,6 +170,14 @@ def fits_theme(theme: Theme, loaded: LoadedPage) -> bool:
         return len(labelled) >= 2
     searches = [line.lower().split() for line in theme.keywords.splitlines() if line.strip()]
     return not searches or any(all(word in loaded.parsed.text.lower() for word in words) for words in searches)
+
+
+def _later_edition(previous: Record, loaded: LoadedPage) -> Record | None:
+    """The record that another of the old edition's pages has already become."""
+    dictionary, new = loaded.read_with.dictionary, page_profile(loaded)
+    later = previous.later.filter(joined=None).last()
+    verdict = later and judge(record_profile(later, dictionary), new, dictionary, is_linked=True)
+    return later if verdict in (Verdict.SAME, Verdict.UNSURE) else None
 
 
 def _candidates(theme: Theme, loaded: LoadedPage) -> Iterator[tuple[Record, bool]]:

@@ -1,5 +1,6 @@
 """Writes a loaded page: its snapshot, and what is derived from it. `placing` decides where it belongs."""
 
+from django.db import transaction
 from django.db.models import F
 
 from extraction.fields.field import Field as Found
@@ -12,7 +13,7 @@ from portal.store import rules
 from portal.store.facts import fact_of, same_fact
 from portal.store.models import Candidate, Contents, Page, Record, Snapshot, ThemeCounter
 from portal.store.reader import ParsedPage
-from portal.store.resolving import record_problem, resolve_fields, resolve_new
+from portal.store.resolving import resolve_fields, resolve_new
 from portal.store.snapshots import digest_of, take_snapshot
 
 
@@ -59,13 +60,16 @@ def refuse_copy(page: Page, loaded: LoadedPage, problem: Message) -> None:
     mark_checked(page, problem)
 
 
+@transaction.atomic
 def mark_checked(page: Page, problem: Message | None) -> None:
+    rules.lock(page.theme)
+    is_changed = page.problem != problem
     page.checked_at, page.problem = clock.now(), problem
     page.save(update_fields=["checked_at", "problem"])
-    record = Record.objects.get(pages=page)
-    Record.objects.filter(pk=record.pk).update(
-        checked_at=page.checked_at, problem=record_problem(record, record.pages.only("problem", "record"))
-    )
+    if is_changed:
+        resolve_fields(Record.objects.get(pages=page), source_changed=True)
+    else:
+        Record.objects.filter(pages=page).update(checked_at=page.checked_at)
 
 
 def apply_findings(page: Page, findings: Findings, *, is_stale: bool) -> None:

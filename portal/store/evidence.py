@@ -10,7 +10,7 @@ from django.conf import settings
 from extraction.fields.field import Field as Found
 from extraction.labels.dictionary import Entry, Role, label_key
 from extraction.page.words import fold
-from extraction.values.dates import DateValue
+from extraction.values.dates import DateValue, is_undecided
 from extraction.values.editions import read_name
 from extraction.values.kinds import Kind, Value, read_value
 from extraction.values.places import Place, is_located
@@ -102,6 +102,11 @@ def _answers(pages: list[Page], known: Rules, copies: list[Snapshot]) -> dict[st
             groups[known.aliases.get(each.attribute, each.attribute)].append(each)
         return groups
 
+    def says_something(key: str, found: list[Found]) -> bool:
+        """The word "Closed" in place of a date says nothing of the date, but "TBA" does."""
+        is_date = known.dictionary.by_key[key].kind == Kind.DATE
+        return any(each.value or not is_date or is_undecided(each.text[:200]) for each in found)
+
     answers: dict[str, list[Answer]] = defaultdict(list)
     for page in pages:
         history = [
@@ -113,9 +118,11 @@ def _answers(pages: list[Page], known: Rules, copies: list[Snapshot]) -> dict[st
         for key, found in current.items():
             changes = [at for (_, old), (at, new) in pairwise(history) if _differ(old.get(key, []), new.get(key, []))]
             answers[key].append(Answer(page, found, changed_at=max(changes, default=0)))
-        for key in (key for key in known.dictionary.leading_keys if key not in current):
-            if last := next((old[key] for _, old in reversed(history) if key in old), None):
-                answers[key].append(Answer(page, last, is_kept=True))
+        for key in known.dictionary.leading_keys if len(history) > 1 else ():
+            said = [old[key] for _, old in history if says_something(key, old.get(key, []))]
+            if said and not says_something(key, current.get(key, [])):
+                answers[key] = [each for each in answers[key] if each.page is not page]
+                answers[key].append(Answer(page, said[-1], is_kept=True))
     return answers
 
 
@@ -137,8 +144,8 @@ def _best_answer(entry: Entry, answers: list[Answer], year: int | None) -> list[
         is_extended = any(isinstance(each.value, DateValue) and each.value.replaces for each in answer.valued)
         support = answer.confidence + _WORTH_OF_AGREEMENT * min(sum(other.holds(answer) for other in answers), 4)
         # A date that has just become "TBA" outranks the stale one of another page.
-        counts = bool(answer.valued) or (entry.kind == Kind.DATE and answer.changed_at > 0 and is_undecided(answer))
-        is_live = not answer.is_kept and not answer.page.retired
+        counts = bool(answer.valued) or (entry.kind == Kind.DATE and answer.changed_at > 0 and is_open(answer))
+        is_live = not answer.is_kept and not answer.page.is_gone
         return (
             counts,
             not is_left_over(answer),
@@ -155,8 +162,8 @@ def _best_answer(entry: Entry, answers: list[Answer], year: int | None) -> list[
         days = [each.value.last_day for each in answer.found if isinstance(each.value, DateValue)]
         return bool(year and days) and max(days).year < (year or 0) - (entry.role != Role.HEADLINE)
 
-    def is_undecided(answer: Answer) -> bool:
-        return any(each.label and each.confidence >= SURE for each in answer.found)
+    def is_open(answer: Answer) -> bool:
+        return any(each.confidence >= SURE and is_undecided(each.text[:200]) for each in answer.found)
 
     best = max(answers, key=merit)
     # A home page may show only the current round.

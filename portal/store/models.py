@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from attrdict.models import KEY_LENGTH, Theme
 from extraction.values.editions import read_name
 from portal.core import clock
+from portal.core.codes import Problem
 from portal.store import reader
 from portal.store.columns import FactField, FoundField, MessageField, OriginField, ValueField
 
@@ -159,6 +160,13 @@ class Page(models.Model):
 
     def __str__(self) -> str:
         return self.source
+
+    @property
+    def is_gone(self) -> bool:
+        """For good, as far as we can tell: a server that is down or a notice will pass."""
+        return self.retired or bool(
+            self.problem and self.problem.code in (Problem.HTTP_NOT_FOUND, Problem.SAYS_NOT_FOUND)
+        )
 
 
 class Contents(models.Model):

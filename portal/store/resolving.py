@@ -1,6 +1,5 @@
 """Chooses a record's fields: corrections over its pages, and its pages over imported lists."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
@@ -13,7 +12,6 @@ from extraction.values.kinds import Kind
 from extraction.values.places import Place
 from extraction.values.quantities import Quantity
 from extraction.values.texts import sum_of, vector_from_bytes, vector_of
-from portal.core.problems import Message
 from portal.store import rules
 from portal.store.changes import state_of
 from portal.store.corrections import apply_corrections
@@ -68,10 +66,6 @@ def resolve_new(page: Page, terms: bytes) -> None:
     _save_record(record, rules.lock(page.theme))
 
 
-def record_problem(record: Record, pages: Iterable[Page]) -> Message | None:
-    return next((page.problem for page in pages if page.problem), record.link_problem)
-
-
 def _save_fields(record: Record, fields: dict[Slot, Field], known: Rules) -> None:
     keys = {key: order for order, key in enumerate(dict.fromkeys(key for key, _ in fields))}
     ordered = sorted(fields.values(), key=lambda field: keys[field.attribute])
@@ -92,7 +86,7 @@ def _describe(
     stated = " ".join([record.name, *record.tags, *(field.text for field in fields if not field.page_id)])
     record.terms = sum_of([*vectors, *vectors, vector_of(stated)]).tobytes()
     record.checked_at = max((page.checked_at for page in pages), default=record.checked_at)
-    record.problem = record_problem(record, pages)
+    record.problem = next((page.problem for page in pages if page.problem), record.link_problem)
     record.doubt = _doubt(fields, blank, known.dictionary) if pages else 0
 
 

@@ -89,7 +89,7 @@ def correct(
     has_lapsed = (
         current
         and (current.confirms or not current.text)
-        and not same_fact(found.get(slot) and fact_of(found[slot]), current.found_then)
+        and not same_fact(fact_of(found[slot]) if slot in found else None, current.found_then)
     )
     is_proposal = bool(current and current.by_curator and not is_curator and not has_lapsed)
     proposals = record.corrections.filter(attribute=attribute.key, round=round_key, is_proposal=True, undone_at=None)
@@ -110,7 +110,7 @@ def correct(
         is_proposal=is_proposal,
         **vars(said),
     )
-    if is_proposal and current and current.author_id not in (None, correction.author_id):
+    if is_proposal and current and current.author and current.author != author:
         Notice.objects.create(user=current.author, record=record, kind=Notice.Kind.PROPOSAL, about=correction.pk)
     resolve_fields(record)
     return correction

@@ -30,14 +30,17 @@ class DetailsForm(forms.Form):
 class MergeForm(forms.Form):
     other = forms.CharField(max_length=2000)
 
-    def __init__(self, data: QueryDict, record: Record) -> None:
+    def __init__(self, data: QueryDict, record: Record, base_url: str) -> None:
         super().__init__(data)
-        self.record = record
+        self.record, self.base_url = record, base_url
 
     def clean_other(self) -> Record:
         """By a page's own address, or by the record's address in the portal."""
         text, theme = self.cleaned_data["other"], self.record.theme
-        page, number = page_at(theme, text), re.search(r"(?:^#?|/pages/)(\d{1,15})(?:/|$)", text)
+        page, number = (
+            page_at(theme, text),
+            re.match(r"(?:#?|/pages/)(\d{1,15})(?:/|$)", text.removeprefix(self.base_url)),
+        )
         other = page.record if page else number and theme.records.filter(pk=int(number[1])).first()
         other = other and (other.joined or other)
         if not other or other == self.record:

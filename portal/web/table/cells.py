@@ -11,7 +11,7 @@ from extraction.fields.field import Origin
 from extraction.values.dates import DateValue
 from extraction.values.places import Place
 from portal.core import clock
-from portal.ranking.closeness import fields_of
+from portal.ranking.index import fields_of
 from portal.ranking.open_status import ends_at
 from portal.store import wording
 from portal.store.facts import GivenBy, fact_of, same_fact

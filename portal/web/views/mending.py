@@ -12,7 +12,7 @@ from portal.jobs.queue import request_update
 from portal.store import rules, wording
 from portal.store.facts import fact_of
 from portal.store.models import Page, Record, Snapshot
-from portal.web.access import curators_only, current_user
+from portal.web.access import base_url, curators_only, current_user
 from portal.web.forms.curating import MergeForm
 from portal.web.replies import report_errors
 
@@ -70,7 +70,7 @@ def split(request: HttpRequest, page: int) -> HttpResponse:
 @require_POST
 def merge(request: HttpRequest, record: int) -> HttpResponse:
     found = get_object_or_404(Record, pk=record)
-    form = MergeForm(request.POST, found)
+    form = MergeForm(request.POST, found, base_url(request))
     if not form.is_valid():
         report_errors(request, form)
         return redirect("record_pages", found.pk)

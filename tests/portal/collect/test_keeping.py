@@ -135,3 +135,31 @@ def test_check_now_says_what_changed(site, call, client, curator, work):
     site.serve("/m/", status=500)
     failed = check()
     assert ("1 failed" in failed, "pill open" in failed, "No value has changed" in failed) == (True, False, False)
+
+
+@pytest.mark.parametrize("word", ["Closed", "締め切りました"])
+def test_a_deadline_that_becomes_a_word_is_kept(site, call, refresh, listed, word):
+    call(call_page(), "m")
+    site.serve("/m/", call_page(due=word))
+    refresh()
+    assert listed() == GOOD
+
+
+def test_a_nameless_sub_page_goes_with_the_new_edition(site, call, refresh, listed):
+    def serve(year):
+        site.serve("/m/cfp.html", f"<title>Call for Papers</title><p>Paper deadline: 5 March {year}")
+        return home_page(("cfp.html", "Call for papers"), name=f"MapConf {year}", extra=f"<p>14-16 October {year}")
+
+    call(serve(2027), "m")
+    site.serve("/m/", serve(2028))
+    refresh()
+    assert listed() == GOOD | {"MapConf 2028": ["2028-03-05"]}
+
+
+def test_a_call_that_moves_within_its_site_is_found_again(site, call, refresh, listed):
+    site.serve("/m/cfp.html", call_page())
+    call(home_page(("cfp.html", "Call for papers")), "m")
+    site.serve("/m/cfp.html", status=404)
+    site.serve("/m/", home_page((site.serve("/m/call/", EXTENDED), "Call for papers")))
+    refresh()
+    assert listed() == {"MapConf 2027": ["2027-03-19"]}

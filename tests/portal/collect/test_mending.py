@@ -22,7 +22,7 @@ def test_going_back_holds_until_the_page_shows_something_new(site, call, refresh
         use(copy)
         assert stored_days(record) == [day]
     site.serve("/m/", call_page(due="1 April 2027", extra="<!-- 2 -->"))
-    assert ("curator set aside" in problem_of(refresh()), stored_days(record)) == (True, ["2027-03-05"])
+    assert ("curator set aside" in str(refresh().tasks.first().note), stored_days(record)) == (True, ["2027-03-05"])
     site.serve("/m/", call_page(due="12 March 2027"))
     refresh()
     assert stored_days(record) == ["2027-03-12"]
