@@ -61,7 +61,7 @@ class _Builder:
             entry = curated.named(usage.name, kinds) or next(iter(curated.cued(usage.name, kinds)), None)
             entry = entry or (
                 curated.named(usage.name)
-                if usage.kind != Kind.DATE or not any(e.cues for e in curated.entries)
+                if usage.kind != Kind.DATE or curated.is_claimed(usage.name) or not any(e.cues for e in curated.entries)
                 else None
             )
             if entry:
@@ -104,6 +104,7 @@ class _Builder:
                 )
                 taken.add(attribute.key)
             attribute.title, attribute.names, attribute.kind = group.names[0], "\n".join(group.names), group.usage.kind
+            attribute.default_names = attribute.names
             self._measure(attribute, group.usage, _share(group))
             attribute.save()
         Attribute.objects.filter(pk__in=[attribute.pk for attribute in old.values()]).delete()

@@ -3,41 +3,77 @@
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from attrdict.building import free_key
 from attrdict.models import Attribute, Theme, lines
 from attrdict.signals import dictionary_edited
-from extraction.labels.dictionary import label_key
+from extraction.labels.dictionary import Role, label_key
 from extraction.values.kinds import Kind
+
+
+class MergeError(ValueError):
+    """A merge that cannot be; nothing was changed."""
+
+    def __init__(self, attribute: Attribute, message: str) -> None:
+        super().__init__(message)
+        self.attribute = attribute
 
 
 @transaction.atomic
 def save_edited(*attributes: Attribute) -> None:
+    """Saves them as one edit. Raises MergeError."""
+    merged = []
     for attribute in attributes:
         stored = Attribute.objects.filter(pk=attribute.pk).first()
         if stored is None:
             attribute.key = attribute.key or free_key(
                 attribute.title, attribute.theme.attributes.values_list("key", flat=True)
             )
-            attribute.names = attribute.names if attribute.names.strip() or attribute.cues else attribute.title
+            if not (attribute.names.strip() or attribute.cues or attribute.refused_names):
+                attribute.names = attribute.title
         names = {label_key(name) for name in lines(attribute.names)}
-        dropped = lines(f"{stored.refused_names}\n{stored.names}") if stored else ()
+        dropped = lines(f"{attribute.refused_names}\n{stored.names if stored else ''}")
         attribute.refused_names = "\n".join(name for name in dropped if label_key(name) not in names)
         attribute.names, attribute.edited = "\n".join(lines(attribute.names)), True
         attribute.save()
-        if attribute.merged_into:
-            attribute.aliases.update(merged_into=attribute.merged_into)
-            Attribute.objects.filter(pk=attribute.merged_into.pk).update(edited=True)
+        if attribute.merged_into_id and attribute.merged_into_id != (stored and stored.merged_into_id):
+            merged.append((attribute, attribute.merged_into_id))
+    # Merges are judged once all are saved, so that the order of a file's rows does not matter.
+    for attribute, survivor_id in merged:
+        check_merge(attribute, Attribute.objects.get(pk=survivor_id))
+    for attribute, survivor_id in merged:
+        attribute.aliases.update(merged_into=survivor_id)
+        Attribute.objects.filter(pk=survivor_id).update(edited=True)
     for theme in {attribute.theme for attribute in attributes}:
         dictionary_edited.send(Theme, theme=theme)
 
 
-def merge(target: Attribute, others: Sequence[Attribute]) -> None:
-    """The others' names and keys go on as the target's. Clearing "merged into" parts them again."""
-    target.merged_into = None
+def check_merge(other: Attribute, survivor: Attribute) -> None:
+    """Raises MergeError unless `other` can go on as `survivor`."""
+    if other.theme_id != survivor.theme_id or other.pk == survivor.pk:
+        cause = _("Select two or more attributes of one theme.")
+    elif survivor.merged_into_id:
+        cause = _("“%(survivor)s” is itself merged into another attribute.")
+    elif other.enabled and not survivor.enabled:
+        cause = _("“%(survivor)s” is disabled, so the values of “%(other)s” would vanish. Enable it first.")
+    elif other.kind != survivor.kind:
+        cause = _("“%(other)s” (%(other_kind)s) and “%(survivor)s” (%(kind)s) are not of one kind.")
+    elif (other.role == Role.TITLE) != (survivor.role == Role.TITLE):
+        cause = _("Title words have no values, so “%(other)s” and “%(survivor)s” cannot be one attribute.")
+    else:
+        return
+    kinds = {"other_kind": other.get_kind_display(), "kind": survivor.get_kind_display()}
+    raise MergeError(other, cause % {"other": other, "survivor": survivor, **kinds})
+
+
+def merge(survivor: Attribute, others: Sequence[Attribute]) -> None:
+    """The others' names and keys go on as the survivor's. Clearing "merged into" parts them. Raises MergeError."""
     for other in others:
-        other.merged_into = target
-    save_edited(target, *others)
+        check_merge(other, survivor)
+    for other in others:
+        other.merged_into = survivor
+    save_edited(*others)
 
 
 def add_name(attribute: Attribute, name: str) -> None:
@@ -48,7 +84,7 @@ def add_name(attribute: Attribute, name: str) -> None:
 def resolve(theme: Theme, key: str) -> Attribute | None:
     """The attribute with that key, or the one that it was merged into."""
     attribute = theme.attributes.select_related("merged_into").filter(key=key).first()
-    return attribute and (attribute.merged_into or attribute)
+    return attribute and attribute.survivor
 
 
 def ensure_attribute(theme: Theme, title: str, kind: Kind = Kind.TEXT) -> Attribute:

@@ -34,4 +34,6 @@ def _entry(attribute: Attribute, aliases: list[Attribute]) -> Entry:
         is_deadline=attribute.is_deadline,
         refused=gathered("refused_names"),
         enabled=attribute.enabled,
+        # Attributes are never deleted, so disabling is the way to give a name back.
+        claimed=tuple(name for each in (attribute, *aliases) for name in each.claimed_names if attribute.enabled),
     )

@@ -1,18 +1,18 @@
 """A dictionary as CSV. Starters are in the same format."""
 
-import csv
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from attrdict.building import free_key
-from attrdict.editing import save_edited
+from attrdict.editing import MergeError, save_edited
 from attrdict.models import Attribute, Theme, lines
-from attrdict.spreadsheets import read_rows, write_rows
+from attrdict.spreadsheets import RowError, as_typed, read_rows, write_rows
 from extraction.page.markup import decode
 from extraction.page.words import fold
 
@@ -33,12 +33,17 @@ COLUMNS = (
     "is_deadline",
     "precedence",
     "merged_into",
+    "refused_names",
+    "default_names",
 )
+_NAMES = ("names", "refused_names", "default_names")
 _CHOICES = ("kind", "role", "enabled", "is_deadline", "precedence")
 _MEASURES = ("weight", "page_count")
 _YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1", "on", "はい", "○"), True) | dict.fromkeys(
     ("no", "n", "false", "0", "off", "いいえ", "×"), False
 )
+_TOTAL = re.compile(r"(?i)(?:(?:grand|sub)[ -]?)?totals?:?|sum|[合総小]?計")
+_NUMBER = re.compile(r"[\d.,\s]*")
 
 
 class DictionaryFileError(ValueError):
@@ -46,23 +51,16 @@ class DictionaryFileError(ValueError):
 
 
 def export_csv(theme: Theme) -> bytes:
-    def cell(attribute: Attribute, column: str) -> object:
-        value = getattr(attribute, column)
-        if column == "merged_into":
-            return value.key if value else ""
-        return ("yes" if value else "no") if isinstance(value, bool) else value
-
     attributes = theme.attributes.select_related("merged_into").order_by("precedence", "-weight", "pk")
-    columns = (*COLUMNS, *_MEASURES)
-    return b"".join(
-        write_rows([columns, *([cell(attribute, column) for column in columns] for attribute in attributes)])
-    )
+    rows = ([*_cells(each).values(), *(getattr(each, column) for column in _MEASURES)] for each in attributes)
+    return b"".join(write_rows([(*COLUMNS, *_MEASURES), *rows]))
 
 
 @transaction.atomic
 def import_csv(theme: Theme, data: bytes, *, origin: str = Attribute.Origin.ENTERED) -> int:
     """Adds and updates by key, and removes nothing. Returns how many attributes changed."""
-    existing = {attribute.key: attribute for attribute in theme.attributes.all()}
+    existing = {attribute.key: attribute for attribute in theme.attributes.select_related("merged_into")}
+    stored = set(existing)
     changed: dict[str, Attribute] = {}
     merges: dict[str, tuple[int, str]] = {}
     seen: dict[str, dict[str, str]] = {}
@@ -70,34 +68,72 @@ def import_csv(theme: Theme, data: bytes, *, origin: str = Attribute.Origin.ENTE
         title = row.get("title") or row.get("key") or next(iter(_names(row.get("names", ""))), "")
         key = row.get("key") or free_key(title, ())
         key = key if key in existing else key.lower()
+        if key not in existing and _is_total(row):
+            continue
         if seen.setdefault(key, row) != row:
             raise DictionaryFileError(_("Line %(line)s: the key “%(key)s” is used twice.") % {"line": line, "key": key})
         attribute = existing.setdefault(
             key, Attribute(theme=theme, key=key, title=title, origin=origin, precedence=10 * order)
         )
-        before = [getattr(attribute, column) for column in COLUMNS]
-        _fill(attribute, row, line)
-        if attribute.pk is None or before != [getattr(attribute, column) for column in COLUMNS]:
-            changed[key] = attribute
-        if "merged_into" in row:
-            merges[key] = line, row["merged_into"]
-    save_edited(*changed.values())
-    return len(changed.keys() | _apply_merges(existing, merges))
-
-
-def _apply_merges(existing: dict[str, Attribute], merges: dict[str, tuple[int, str]]) -> set[str]:
-    changed = []
-    for key, (line, target_key) in merges.items():
-        target = existing.get(target_key)
-        target_is_merged = merges[target_key][1] if target_key in merges else target and target.merged_into_id
-        if target_key and (target is None or target_is_merged):
+        edits = _edits(attribute, row)
+        if edits or attribute.pk is None:
+            if "merged_into" in edits:
+                merges[key] = line, str(edits.pop("merged_into"))
+            changed[key] = _filled(attribute, edits, line)
+        if origin == Attribute.Origin.STARTER:
+            attribute.default_names = attribute.names
+    # A row may be merged into one further down, which needs an id first.
+    save_edited(*(attribute for attribute in changed.values() if attribute.pk is None))
+    for key, (line, target) in merges.items():
+        existing[key].merged_into = existing.get(target) or existing.get(target.lower())
+        if target and not existing[key].merged_into:
             message = _("Line %(line)s: “%(key)s” is not an attribute that others can be merged into.")
-            raise DictionaryFileError(message % {"line": line, "key": target_key})
-        if existing[key].merged_into != target:
-            existing[key].merged_into = target
-            changed.append(existing[key])
-    save_edited(*changed)
-    return {attribute.key for attribute in changed}
+            raise DictionaryFileError(message % {"line": line, "key": target})
+    try:
+        save_edited(*(attribute for key, attribute in changed.items() if key in merges or key in stored))
+    except MergeError as error:
+        raise _bad_cell(merges[error.attribute.key][0], "merged_into", str(error)) from error
+    return len(changed)
+
+
+def _cells(attribute: Attribute) -> dict[str, Any]:
+    """Its row. A merged attribute has its survivor's kind, and is off while that is."""
+    cells = {column: getattr(attribute, column) for column in COLUMNS}
+    survivor = attribute.survivor
+    # A semicolon parts names, and punctuation makes no difference to a label.
+    return cells | {
+        **{column: re.sub("[;；]", ",", cells[column]) for column in _NAMES},
+        "kind": survivor.kind,
+        "enabled": "yes" if attribute.enabled and survivor.enabled else "no",
+        "is_deadline": "yes" if attribute.is_deadline else "no",
+        "merged_into": survivor.key if attribute.merged_into else "",
+    }
+
+
+def _edits(attribute: Attribute, row: dict[str, str]) -> dict[str, object]:
+    """The row's values that differ from what an export would say. An empty title or choice says nothing."""
+    exported = _cells(attribute)
+    return {
+        column: _value(column, cell)
+        for column, cell in row.items()
+        if column != "key"
+        and (cell or column not in ("title", *_CHOICES))
+        and _value(column, cell) != _value(column, str(exported[column]))
+    }
+
+
+def _value(column: str, cell: str) -> object:
+    if column in ("enabled", "is_deadline"):
+        return _YES_OR_NO.get(fold(cell).lower(), cell)
+    if column in _CHOICES:
+        return fold(cell).lower().removesuffix(".0")
+    return "\n".join(_names(as_typed(cell)) if column in _NAMES else lines(as_typed(cell)))
+
+
+def _is_total(row: dict[str, str]) -> bool:
+    """Whether it is a spreadsheet's sum: one such word, and otherwise only numbers."""
+    words = [fold(cell) for cell in row.values() if not _NUMBER.fullmatch(cell)]
+    return len(row) > 1 and len(words) == 1 and bool(_TOTAL.fullmatch(words[0]))
 
 
 def _rows(data: bytes) -> Iterator[tuple[int, dict[str, str]]]:
@@ -121,15 +157,16 @@ def _rows(data: bytes) -> Iterator[tuple[int, dict[str, str]]]:
             row = dict(zip(header, cells, strict=False))
             if [_column(cell) for cell in cells] != header and not cells[0].startswith("#"):
                 yield line, {column: cell for column, cell in row.items() if column in COLUMNS}
-    except csv.Error as error:
-        raise DictionaryFileError(_("The file is not valid CSV: %(cause)s") % {"cause": error}) from error
+    except RowError as error:
+        message = _("Line %(line)s: a quote is not closed, or its cell goes on after it. Double a quote within a cell.")
+        raise DictionaryFileError(message % {"line": error.line}) from error
 
 
 def _under_header(text: str) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
     """The header is the early row with the most known columns, under whichever separator gives it."""
     best: tuple[int, str, int, list[str]] = (0, ",", 0, [])
     for delimiter in ",;\t|":
-        for number, (_line, cells) in enumerate(islice(read_rows(text[:20_000], delimiter), 20), 1):
+        for number, (_line, cells) in enumerate(islice(read_rows(text[:20_000], delimiter, strict=False), 20), 1):
             header = [_column(cell) for cell in cells]
             known = len(set(header) & set(COLUMNS))
             if known > best[0] and {"key", "title", "names"} & set(header):
@@ -149,18 +186,17 @@ def _names(cell: str) -> tuple[str, ...]:
     return lines(re.sub("[;；]", "\n", cell))
 
 
-def _fill(attribute: Attribute, row: dict[str, str], line: int) -> None:
-    for column, cell in row.items():
-        value: object = "\n".join(_names(cell) if column == "names" else lines(cell))
-        if column in ("key", "merged_into") or (not cell and column in ("title", *_CHOICES)):
-            continue
-        if column in _CHOICES:
-            word = fold(cell).lower()
-            value = _YES_OR_NO.get(word, cell) if column in ("enabled", "is_deadline") else word.removesuffix(".0")
+def _filled(attribute: Attribute, values: dict[str, object], line: int) -> Attribute:
+    for column, value in values.items():
         setattr(attribute, column, value)
     try:
         attribute.clean_fields(exclude=["examples"])
     except ValidationError as error:
         column, messages = next(iter(error.message_dict.items()))
-        message = _("Line %(line)s, column %(column)s: %(cause)s")
-        raise DictionaryFileError(message % {"line": line, "column": column, "cause": messages[0]}) from error
+        raise _bad_cell(line, column, messages[0]) from error
+    return attribute
+
+
+def _bad_cell(line: int, column: str, cause: str) -> DictionaryFileError:
+    message = _("Line %(line)s, column %(column)s: %(cause)s")
+    return DictionaryFileError(message % {"line": line, "column": column, "cause": cause})

@@ -3,7 +3,7 @@ from django.db import models
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
-from extraction.labels.dictionary import Role
+from extraction.labels.dictionary import Role, label_key
 from extraction.values.kinds import Kind
 
 DEFAULT_THEME = "cfp"
@@ -86,6 +86,7 @@ class Attribute(models.Model):
     )
     origin = models.CharField(_("origin"), max_length=10, choices=Origin, default=Origin.ENTERED, editable=False)
     edited = models.BooleanField(_("edited"), default=False, editable=False)
+    default_names = models.TextField(blank=True, editable=False, help_text="The names that no person gave it.")
     refused_names = models.TextField(blank=True, editable=False)
 
     weight = models.FloatField(_("weight"), default=0, editable=False)
@@ -107,3 +108,16 @@ class Attribute(models.Model):
     def belongs_to_learner(self) -> bool:
         """Whether a rebuild may change or drop it."""
         return self.origin == self.Origin.LEARNED and not self.edited
+
+    @property
+    def survivor(self) -> "Attribute":
+        """Itself, or the attribute that it was merged into."""
+        return self.merged_into or self
+
+    @property
+    def claimed_names(self) -> tuple[str, ...]:
+        """The names that a person gave it."""
+        if self.names == self.default_names:
+            return ()
+        defaults = set(map(label_key, lines(self.default_names)))
+        return tuple(name for name in lines(self.names) if label_key(name) not in defaults)

@@ -8,13 +8,27 @@ from typing import Any
 _FORMULA_STARTS = tuple("=+-@＝＋－＠\t\r")
 
 
-def read_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Rows that are not empty, each with the line that it ends on."""
+class RowError(ValueError):
+    """A row that is not CSV."""
+
+    def __init__(self, line: int) -> None:
+        super().__init__(line)
+        self.line = line
+
+
+def read_rows(text: str, delimiter: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
+    """Rows that are not empty, each with the line that it starts on. Raises RowError."""
     # Fixed-width exports pad with NUL, which PostgreSQL cannot store.
-    reader = csv.reader(io.StringIO(text.replace("\0", ""), newline=None), delimiter=delimiter, skipinitialspace=True)
-    for row in reader:
-        if any(cells := [_as_typed(cell.strip()) for cell in row]):
-            yield reader.line_num, cells
+    file = io.StringIO(text.replace("\0", ""), newline=None)
+    # Unless it is strict, a quote that is never closed swallows the rows after it.
+    reader, line = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=strict), 1
+    try:
+        for row in reader:
+            if any(cells := [as_typed(cell.strip()) for cell in row]):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise RowError(line) from error
 
 
 def write_rows(rows: Iterable[Iterable[Any]]) -> Iterator[bytes]:
@@ -33,5 +47,5 @@ def _as_text(cell: Any) -> Any:
     return f"'{cell}" if is_formula else cell
 
 
-def _as_typed(cell: str) -> str:
+def as_typed(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell

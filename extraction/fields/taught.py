@@ -1,6 +1,6 @@
 """Fields that the self-trained learner proposes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -17,18 +17,27 @@ _LEAST_CHANCE_BESIDE_RULES = 0.9
 _MAX_VALUES = 8
 
 
+def taught_entries(keys: Iterable[str], dictionary: Dictionary) -> dict[str, Entry]:
+    """The entry that each of these classifiers fills. One that was trained before a merge fills the survivor."""
+    entries = {key: dictionary.by_key.get(dictionary.aliases.get(key, key)) for key in keys}
+    return {key: entry for key, entry in entries.items() if entry and entry.enabled}
+
+
 def taught_fields(
     reading: Reading, dictionary: Dictionary, context: DateContext, model: Model, site: str
 ) -> Iterator[Field]:
-    entries = [dictionary.by_key[key] for key in model.classifiers if key in dictionary.by_key]
     # An attribute with cues uses the learner only on taught sites. Elsewhere, a blank is usually right.
-    entries = [entry for entry in entries if not entry.cues or site in model.taught_sites[entry.key]]
+    entries = {
+        key: entry
+        for key, entry in taught_entries(model.classifiers, dictionary).items()
+        if not entry.cues or site in model.taught_sites[key]
+    }
     units = find_units(reading, site, context.pairs) if entries else []
     if not units:
         return
     features = features_of(units, model.fixed_texts.get(site, set()))
-    for entry in entries:
-        chances = model.classifiers[entry.key].chances(features)
+    for key, entry in entries.items():
+        chances = model.classifiers[key].chances(features)
         least = _LEAST_CHANCE_BESIDE_RULES if entry.cues else LEAST_CHANCE
         keys: set[str] = set()
         for index in np.argsort(-chances, kind="stable")[: _MAX_VALUES if entry.role == Role.ANY else 1]:

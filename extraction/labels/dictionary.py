@@ -51,6 +51,8 @@ class Entry:
     """Names that a person took away, which no cue or head word may bring back."""
     enabled: bool = True
     """A disabled entry still matches its labels, so that they do not go to another attribute."""
+    claimed: tuple[str, ...] = ()
+    """Those of its names that a person gave. They win over the default names and the cues of other entries."""
 
 
 def entry_from_json(data: dict[str, Any]) -> Entry:
@@ -178,6 +180,11 @@ class Dictionary:
         for entry in self.entries:
             for key in dict.fromkeys(filter(None, map(label_key, entry.names))):
                 self._named[key].append(entry)
+        self._claimed: dict[str, list[Entry]] = defaultdict(list)
+        for entry in self.entries:
+            for key in dict.fromkeys(filter(None, map(label_key, entry.claimed))):
+                self._claimed[key].append(entry)
+        self._named.update(self._claimed)
         self._refused = {(entry.key, label_key(name)) for entry in self.entries for name in entry.refused}
         self._cues = _Cues((entry, cue) for entry in self.entries for cue in entry.cues)
         self._sentence_cues = _Cues((entry, cue) for entry in self.entries for cue in entry.sentence_cues)
@@ -195,16 +202,28 @@ class Dictionary:
         """The attributes that a record is about: those with the main or the headline role."""
         return [entry.key for entry in self.entries if entry.role in (Role.MAIN, Role.HEADLINE) and entry.enabled]
 
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        """For each merged key, the key that it goes on as."""
+        return {alias: entry.key for entry in self.entries for alias in entry.aliases}
+
+    def holders(self, name: str) -> list[Entry]:
+        """The entries that a name leads to."""
+        return self._named.get(label_key(name), [])
+
+    def is_claimed(self, name: str) -> bool:
+        return bool(self._claimed) and label_key(name) in self._claimed
+
     def without_sides(self) -> "Dictionary":
         return Dictionary(entry for entry in self.entries if entry.role != Role.SIDE)
 
     def named(self, label: str, kinds: Collection[Kind] = tuple(Kind)) -> Entry | None:
-        return next((entry for entry in self._named.get(label_key(label), ()) if entry.kind in kinds), None)
+        return next((entry for entry in self.holders(label) if entry.kind in kinds), None)
 
     def match(self, label: str, kinds: Collection[Kind], page: str = "") -> Entry | None:
         """By name; else by cue; else by the name that the label ends in, for entries with no cues."""
         named = self.named(label, kinds) or self._named_in_part(label, kinds)
-        sharing = [entry for entry in self._named.get(label_key(label), ()) if named and entry.kind == named.kind]
+        sharing = [entry for entry in self.holders(label) if named and entry.kind == named.kind]
         if named and "(" not in label and len(sharing) < 2:
             return named
         holding = self.cued(label, kinds, page)
@@ -212,7 +231,7 @@ class Dictionary:
         is_overruled = not named or (_QUALIFIER.search(label) and named.cues and named not in holding)
         if holding and (is_overruled or holding[0].role == Role.SIDE or holding[0] in sharing):
             return holding[0]
-        if named:
+        if named or self.is_claimed(label):
             return named
         endings = (entry for key in head_keys(label) for entry in self._named.get(key, ()))
         return next(
@@ -228,7 +247,12 @@ class Dictionary:
         return next((entry for entry in typed if entry and entry.role == Role.HEADLINE), None)
 
     def cued(self, label: str, kinds: Collection[Kind], page: str = "") -> list[Entry]:
-        return [entry for entry in self._cues.holding(label, kinds, page) if self._allows(entry, label)]
+        holding = [entry for entry in self._cues.holding(label, kinds, page) if self._allows(entry, label)]
+        if not holding or not self.is_claimed(label):
+            return holding
+        # Against a person's name, only words in brackets count: "Closing day (posters)".
+        by_name = list(self._cues.holding(without_asides(label), kinds, page))
+        return [entry for entry in holding if entry in self.holders(label) or entry not in by_name]
 
     def _allows(self, entry: Entry, label: str) -> bool:
         return not entry.refused or (entry.key, label_key(label)) not in self._refused
@@ -255,4 +279,4 @@ class Dictionary:
             for first, last in zip(words, words[size - 1 :], strict=False)
             if last.end - first.start < 50 and (size > 1 or not text.isascii())
         )
-        return next((span for span in spans if entry in self._named.get(label_key(text[span[0] : span[1]]), ())), None)
+        return next((span for span in spans if entry in self.holders(text[span[0] : span[1]])), None)

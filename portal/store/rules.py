@@ -1,28 +1,60 @@
-"""Publishes what a theme's pages are read with, and marks the pages that a change touches."""
+"""Publishes what a theme's pages are read with. What is stale follows from the difference between two publications."""
 
 import json
 import uuid
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
+from django.dispatch import Signal
 
 from attrdict.entries import entries_of
 from attrdict.models import Theme
+from extraction.fields.field import Origin
+from extraction.fields.taught import taught_entries
 from extraction.labels.dictionary import Dictionary, Entry, Role, entry_from_json, label_key
-from portal.store.models import Candidate, Field, Page, Record, ThemeCounter, ThemeRules
+from extraction.learn.templates import value_words
+from extraction.page.words import fold
+from portal.store.models import Candidate, Contents, Correction, Field, Page, Statement, ThemeCounter, ThemeRules
+
+# Pages are searched while the theme is locked. For more values than this, they are all read again instead.
+_MOST_VALUES_TO_SEARCH = 50
+
+dictionary_published = Signal()
+"""Sent with `theme` and `redefined`: the keys in use whose entry changed in more than its names."""
 
 
 @dataclass(frozen=True)
 class Rules:
     version: uuid.UUID
     dictionary: Dictionary
+    learner: dict[str, Any] | None
+    grown: dict[str, Any]
     packed: str
     """For the worker processes."""
-    aliases: dict[str, str]
+
+    @property
+    def aliases(self) -> dict[str, str]:
+        return self.dictionary.aliases
+
+
+@dataclass
+class _Reach:
+    """Where two publications may give different fields."""
+
+    everywhere: bool = False
+    labels: set[str] = field(default_factory=set)
+    """Pages with a label that holds one of these names."""
+    values: set[str] = field(default_factory=set)
+    """Pages whose text holds one of these."""
+    keys: set[str] = field(default_factory=set)
+    """Records with a field, a correction or a statement of one of these attributes."""
+    renamed: set[str] = field(default_factory=set)
+    """Records with a field of one of these from a sentence, in which a name becomes the link."""
 
 
 def published(theme: Theme) -> Rules:
@@ -38,67 +70,141 @@ def lock(theme: Theme) -> ThemeCounter:
 def publish_dictionary(theme: Theme) -> int:
     """Returns how many pages and records must be worked out again."""
     lock(theme)
-    stored = ThemeRules.objects.only("entries").get_or_create(theme=theme)[0]
-    old, new = list(map(entry_from_json, stored.entries)), entries_of(theme.attributes.all())
-    if old == new:
-        return 0
-    ThemeRules.objects.filter(theme=theme).update(entries=[asdict(entry) for entry in new], version=uuid.uuid4())
-    return _mark_touched(theme, old, new)
+    old = published(theme).dictionary
+    marked = _publish(theme, entries=[asdict(entry) for entry in entries_of(theme.attributes.all())])
+    new = published(theme).dictionary
+    in_use = {key for entry in new.entries if entry.enabled for key in (entry.key, *entry.aliases)}
+    dictionary_published.send(Theme, theme=theme, redefined=_redefined(old, new) & in_use)
+    return marked
+
+
+def publish_finder(theme: Theme, **finder: Any) -> int:
+    """Puts a `learner` or `grown` vocabularies to use. Returns what `publish_dictionary` does."""
+    return _publish(theme, **finder)
 
 
 @transaction.atomic
-def publish_finder(theme: Theme, **finder: Any) -> None:
-    """Put a learner or grown values to use. They may find something on any page."""
+def _publish(theme: Theme, **parts: Any) -> int:
     lock(theme)
-    published(theme)
-    if ThemeRules.objects.filter(theme=theme).values(*finder).get() != json.loads(json.dumps(finder)):
-        ThemeRules.objects.filter(theme=theme).update(version=uuid.uuid4(), **finder)
-        theme.pages.update(stale=True)
+    old, stored = published(theme), ThemeRules.objects.filter(theme=theme)
+    if stored.values(*parts).get() == json.loads(json.dumps(parts)):
+        return 0
+    stored.update(version=uuid.uuid4(), **parts)
+    new, reach = published(theme), _Reach()
+    _compare_entries(old.dictionary, new.dictionary, reach)
+    _compare_vocabularies(old, new, reach)
+    _compare_learners(old, new, reach)
+    marked = _mark(theme, reach)
+    # Every record's doubt counts a missing deadline.
+    if old.dictionary.deadline_keys != new.dictionary.deadline_keys:
+        marked += theme.records.update(stale=True)
+    return marked
 
 
 @lru_cache(maxsize=16)
 def _load(theme_id: int, version: uuid.UUID) -> Rules:
     stored = ThemeRules.objects.defer("anchors").get(theme=theme_id)
-    entries = list(map(entry_from_json, stored.entries))
-    aliases = {alias: entry.key for entry in entries for alias in entry.aliases}
     packed = json.dumps([stored.entries, stored.learner, stored.grown])
-    return Rules(stored.version, Dictionary(entries), packed, aliases)
+    return Rules(stored.version, Dictionary(map(entry_from_json, stored.entries)), stored.learner, stored.grown, packed)
 
 
-def _mark_touched(theme: Theme, old: list[Entry], new: list[Entry]) -> int:
-    if _cue_rules(old) != _cue_rules(new):
-        return theme.pages.update(stale=True)
-    before, after = ({entry.key: entry for entry in entries} for entries in (old, new))
-    names: set[str] = set()
-    keys = []
-    for key in before.keys() | after.keys():
-        was, now = before.get(key, Entry("")), after.get(key, Entry(""))
-        if replace(was, names=(), refused=()) != replace(now, names=(), refused=()):
-            names |= {*was.names, *now.names}
-            keys.append(key)
-        else:
-            names |= {*was.names} ^ {*now.names}
-    marked = 0
-    labels = iter(_labels_holding(theme, names))
-    while batch := list(islice(labels, 500)):
-        pages = Candidate.objects.filter(theme=theme, key__in=batch).values("page")
-        marked += Page.objects.filter(pk__in=pages).update(stale=True)
-    having = Field.objects.filter(theme=theme, attribute__in=keys).values("record")
-    marked += Page.objects.filter(record__in=having).update(stale=True)
-    # Records with no page, or with a correction under a key that came back, have nothing to be read again.
-    unread = Record.objects.filter(theme=theme, corrections__attribute__in=keys) | Record.objects.filter(
-        pk__in=having, pages=None
-    )
-    return marked + Record.objects.filter(pk__in=unread.values("pk")).update(stale=True)
+def _compare_entries(old: Dictionary, new: Dictionary, reach: _Reach) -> None:
+    def meaning(dictionary: Dictionary, name: str) -> tuple[object, ...]:
+        return dictionary.is_claimed(name), [entry.key for entry in dictionary.holders(name)]
+
+    reach.everywhere |= _cue_rules(old) != _cue_rules(new)
+    redefined = _redefined(old, new)
+    reach.keys |= redefined
+    for one, other in ((old, new), (new, old)):
+        for entry in one.entries:
+            moved = {name for name in entry.names if meaning(one, name) != meaning(other, name)}
+            reach.labels |= {*entry.names, *entry.refused} if entry.key in redefined else moved
+            reach.labels |= {*entry.refused} - {*other.by_key.get(entry.key, entry).refused}
+            if moved and entry.sentence_cues:
+                reach.renamed.add(entry.key)
 
 
-def _cue_rules(entries: list[Entry]) -> list[Entry]:
+def _redefined(old: Dictionary, new: Dictionary) -> set[str]:
+    """The keys, merged ones included, of the entries that came, went, or changed in more than their names."""
+    differing = {*map(_definition, old.entries)} ^ {*map(_definition, new.entries)}
+    return {key for entry in differing for key in (entry.key, *entry.aliases)}
+
+
+def _definition(entry: Entry) -> Entry:
+    """All that bears on reading a page, besides names."""
+    return replace(entry, names=(), refused=(), claimed=(), is_deadline=False)
+
+
+def _cue_rules(dictionary: Dictionary) -> list[Entry]:
     """What can match a page that has none of the entry's names."""
-    ruling = (entry for entry in entries if entry.cues or entry.sentence_cues or entry.role != Role.ANY)
     return [
-        replace(entry, names=entry.names if entry.role == Role.TITLE else (), refused=(), aliases=())
-        for entry in ruling
+        replace(_definition(entry), names=entry.names if entry.role == Role.TITLE else (), aliases=())
+        for entry in dictionary.entries
+        if entry.cues or entry.sentence_cues or entry.role != Role.ANY
     ]
+
+
+def _compare_vocabularies(old: Rules, new: Rules, reach: _Reach) -> None:
+    reach.keys |= old.grown.keys() - new.grown.keys()
+    for key, now in new.grown.items():
+        was = old.grown.get(key, {"accepted": [], "rejected": [], "templates": [], "longest": 0})
+        before, after = ({json.dumps([each, data["longest"]]) for each in data["templates"]} for data in (was, now))
+        values = {*was["accepted"]} ^ {*now["accepted"]} | {*was["rejected"]} ^ {*now["rejected"]}
+        reach.values |= values
+        # A new template may match anywhere. A leading value may be kept from an earlier copy, whose text is not stored.
+        reach.everywhere |= bool(after - before or (values and key in new.dictionary.leading_keys))
+        if before - after:
+            reach.keys.add(key)
+
+
+def _compare_learners(old: Rules, new: Rules, reach: _Reach) -> None:
+    def in_use(known: Rules) -> dict[str, tuple[str, list[Any]]]:
+        """For each classifier, the attribute that it fills and all that it answers by."""
+        model = known.learner or {"classifiers": {}}
+        return {
+            key: (entry.key, [model["classifiers"][key], model["taught"][key], model["fixed"]])
+            for key, entry in taught_entries(model["classifiers"], known.dictionary).items()
+        }
+
+    before, after = in_use(old), in_use(new)
+    reach.everywhere |= any(key not in before or before[key][1] != how for key, (_, how) in after.items())
+    reach.keys |= {before[key][0] for key in before.keys() - after.keys()}
+
+
+def _mark(theme: Theme, reach: _Reach) -> int:
+    if reach.everywhere or len(reach.values) > _MOST_VALUES_TO_SEARCH:
+        return theme.pages.update(stale=True) + theme.records.filter(pages=None).update(stale=True)
+    marked = 0
+    for labels in _batches(_labels_holding(theme, reach.labels)):
+        pages = Candidate.objects.filter(theme=theme, key__in=labels).values("page")
+        marked += Page.objects.filter(pk__in=pages).update(stale=True)
+    for ids in _batches(_pages_holding(theme, reach.values)):
+        marked += Page.objects.filter(pk__in=ids).update(stale=True)
+    if not reach.keys and not reach.renamed:
+        return marked
+    fields = Field.objects.filter(theme=theme)
+    corrected = Correction.objects.filter(record__theme=theme, attribute__in=reach.keys).values("record")
+    stated = Statement.objects.filter(record__theme=theme, attribute__in=reach.keys).values("record")
+    having = Q(pk__in=fields.filter(attribute__in=reach.keys).values("record")) | Q(
+        pk__in=fields.filter(attribute__in=reach.renamed, origin=Origin.SENTENCE).values("record")
+    )
+    # A correction may hide what its page gives. A statement may be all that a record has.
+    marked += Page.objects.filter(record__in=theme.records.filter(having | Q(pk__in=corrected))).update(stale=True)
+    return marked + theme.records.filter(Q(pk__in=corrected) | Q(pk__in=stated)).update(stale=True)
+
+
+def _batches(items: list[Any]) -> Iterator[list[Any]]:
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, 500)), [])
+
+
+def _pages_holding(theme: Theme, values: Iterable[str]) -> list[int]:
+    wanted = [words for words in map(value_words, values) if words]
+    if not wanted:
+        return []
+    texts = Contents.objects.filter(page__theme=theme).values_list("page", "text").iterator(chunk_size=200)
+    lowered = ((page, fold(text).lower()) for page, text in texts)
+    return [page for page, text in lowered if any(all(word in text for word in words) for words in wanted)]
 
 
 def _labels_holding(theme: Theme, names: Iterable[str]) -> list[str]:

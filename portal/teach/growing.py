@@ -8,6 +8,8 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.dispatch import receiver
 
 from attrdict.models import Attribute, Theme, lines
 from extraction.fields.field import Origin
@@ -20,9 +22,10 @@ from portal.jobs.queue import request_update, start_job
 from portal.jobs.work import Commit, Work
 from portal.store import reader, rules
 from portal.store.facts import GivenBy
-from portal.store.models import Field, Page, Record, ThemeRules
+from portal.store.models import Correction, Field, Page, Record
 from portal.store.snapshots import raw_of
-from portal.teach.models import GrownValue
+from portal.teach.learning import request_learning
+from portal.teach.models import GrownTemplates, GrownValue
 
 MAX_PAGES = 3000
 MAX_SEED_LENGTH = 200
@@ -51,7 +54,7 @@ def start_growing(
 def seeds_from_fields(attribute: Attribute) -> list[str]:
     """Corrections first, then the surest labelled values."""
     fields = Field.objects.filter(
-        theme=attribute.theme_id, attribute=attribute.key, origin__in=(GivenBy.CORRECTION, Origin.LABEL)
+        theme=attribute.theme_id, attribute=attribute.survivor.key, origin__in=(GivenBy.CORRECTION, Origin.LABEL)
     )
     texts = (text.strip() for text in fields.order_by("-confidence").values_list("text", flat=True)[:500])
     return list(dict.fromkeys(text for text in texts if 0 < len(text) <= 80 and "\n" not in text))[:SEEDS_FROM_FIELDS]
@@ -59,7 +62,9 @@ def seeds_from_fields(attribute: Attribute) -> list[str]:
 
 def grow_step(work: Work) -> Commit:
     options = work.task.options
-    attributes = list(work.theme.attributes.filter(pk__in=options["attributes"]))
+    attributes = list(
+        dict.fromkeys(each.survivor for each in work.theme.attributes.filter(pk__in=options["attributes"]))
+    )
     seeds = {attribute.key: _seeds(attribute) for attribute in attributes}
     if short := [key for key, each in seeds.items() if len(each.values) < 2]:
         raise ProblemError(
@@ -86,7 +91,7 @@ def grow_step(work: Work) -> Commit:
         rules.lock(work.theme)
         for attribute in attributes:
             _store(attribute, growth, owners, accept=options["accept"])
-        publish(work.theme, {key: _templates(growth, key) for key in seeds})
+        _publish(work.theme)
         work.task.note = Message.of(Note.NEW_VALUES, count=sum(map(len, growth.values.values())))
         if options["budget"] and options["cycle"] < SEARCH_CYCLES:
             _search_then_grow(work, seeds, growth)
@@ -100,53 +105,82 @@ def decide(values: list[GrownValue], state: str) -> None:
         value.state = state
     GrownValue.objects.bulk_update(values, ["state"], batch_size=500)
     for theme in Theme.objects.filter(attributes__in={value.attribute_id for value in values}).distinct():
-        publish(theme, {})
+        if _publish(theme):
+            request_update(theme)
+
+
+def accepted_values(theme: Theme) -> dict[str, list[str]]:
+    """By attribute, with the values of those merged into it; the commonest first."""
+    accepted = GrownValue.objects.filter(attribute__theme=theme, state=State.ACCEPTED).order_by("-page_count", "pk")
+    texts: dict[str, dict[str, str]] = {}
+    for own, survivor, key, text in accepted.values_list(
+        "attribute__key", "attribute__merged_into__key", "key", "text"
+    ):
+        texts.setdefault(survivor or own, {}).setdefault(key, text)
+    return {key: list(own.values()) for key, own in texts.items()}
+
+
+@receiver(rules.dictionary_published)
+def follow_dictionary(theme: Theme, redefined: set[str], **_: object) -> None:
+    """Vocabularies and the learner depend on the attributes too."""
+    if _publish(theme):
         request_update(theme)
+    if Correction.objects.filter(record__theme=theme, attribute__in=redefined, undone_at=None).exists():
+        request_learning(theme)
 
 
-def publish(theme: Theme, new_templates: dict[str, dict[str, Any]]) -> None:
-    """A template is used once people have accepted its values, each rejection counting as much as three of those."""
+def _publish(theme: Theme) -> int:
+    """Works the vocabularies out from the stored attributes, templates and decisions alone."""
     rules.lock(theme)
-    earlier = ThemeRules.objects.values_list("grown", flat=True).get(theme=theme)
-    grown = {}
-    for attribute in theme.attributes.filter(key__in={*earlier, *new_templates}):
-        data = new_templates.get(attribute.key) or earlier[attribute.key]
-        texts: dict[str, list[str]] = {State.ACCEPTED: list(lines(attribute.seeds)), State.REJECTED: []}
-        votes: Counter[str] = Counter()
-        for text, state, templates in (
-            attribute.values.exclude(state=State.PROPOSED).order_by("pk").values_list("text", "state", "templates")
-        ):
-            texts[state].append(text)
-            votes.update(dict.fromkeys(templates, 1 if state == State.ACCEPTED else -3))
-        trusted = [parts for name, parts in data["candidates"].items() if votes[name] > 0]
-        grown[attribute.key] = data | {
-            "accepted": texts[State.ACCEPTED],
-            "rejected": texts[State.REJECTED],
-            "templates": trusted,
-        }
-    rules.publish_finder(theme, grown=grown)
+    grown: dict[Attribute, list[GrownTemplates]] = {}
+    stored = GrownTemplates.objects.filter(attribute__theme=theme).select_related("attribute__merged_into")
+    for templates in stored.order_by("pk"):
+        grown.setdefault(templates.attribute.survivor, []).append(templates)
+    vocabularies = {attribute.key: _vocabulary(attribute, own) for attribute, own in grown.items() if attribute.enabled}
+    return rules.publish_finder(theme, grown=vocabularies)
 
 
-def _seeds(attribute: Attribute) -> Seeds:
-    decided = {
-        state: list(attribute.values.filter(state=state).values_list("text", flat=True))
-        for state in (State.ACCEPTED, State.REJECTED)
+def _vocabulary(attribute: Attribute, grown: list[GrownTemplates]) -> dict[str, Any]:
+    """A template is used once people have accepted its values, each rejection counting as much as three of those."""
+    decided, seeds = _decided(attribute), _gathered(attribute, "seeds")
+    votes: Counter[str] = Counter()
+    for value in decided:
+        votes.update(dict.fromkeys(value.templates, 1 if value.state == State.ACCEPTED else -3))
+    templates = {name: parts for each in grown for name, parts in each.by_name.items()}
+    return {
+        "accepted": [*seeds, *(value.text for value in decided if value.state == State.ACCEPTED)],
+        "rejected": [value.text for value in decided if value.state == State.REJECTED],
+        "templates": [templates[name] for name in sorted(templates) if votes[name] > 0],
+        "longest": max(each.longest for each in grown),
     }
-    values = [*(lines(attribute.seeds) or seeds_from_fields(attribute)), *decided[State.ACCEPTED]]
-    return Seeds(
-        list(lines(attribute.names)),
-        [value for value in values if len(value) <= MAX_SEED_LENGTH],
-        decided[State.REJECTED],
+
+
+def _with_aliases(attribute: Attribute) -> QuerySet[Attribute]:
+    return Attribute.objects.filter(Q(pk=attribute.pk) | Q(merged_into=attribute)).order_by("pk")
+
+
+def _gathered(attribute: Attribute, column: str) -> list[str]:
+    """Its own lines, then those of the attributes merged into it."""
+    return list(
+        lines("\n".join([getattr(attribute, column), *_with_aliases(attribute).values_list(column, flat=True)]))
     )
 
 
-def _templates(growth: Growth, key: str) -> dict[str, Any]:
-    own = {
-        str(t): [t.left, t.right, t.header, round(probability, 3)]
-        for t, probability in sorted(growth.templates.items())
-        if t.attribute == key
-    }
-    return {"candidates": own, "longest": growth.longest}
+def _decided(attribute: Attribute) -> list[GrownValue]:
+    """Where merged attributes disagree on a value, the rejection holds."""
+    values = GrownValue.objects.filter(attribute__in=_with_aliases(attribute)).exclude(state=State.PROPOSED)
+    return list({value.key: value for value in values.defer("places").order_by("state", "pk")}.values())
+
+
+def _seeds(attribute: Attribute) -> Seeds:
+    decided = sorted(_decided(attribute), key=lambda value: -value.confidence)
+    accepted = [value.text for value in decided if value.state == State.ACCEPTED]
+    values = [*(_gathered(attribute, "seeds") or seeds_from_fields(attribute)), *accepted]
+    return Seeds(
+        _gathered(attribute, "names"),
+        [value for value in values if len(value) <= MAX_SEED_LENGTH],
+        [value.text for value in decided if value.state == State.REJECTED],
+    )
 
 
 def _key(words: Words) -> str:
@@ -154,7 +188,13 @@ def _key(words: Words) -> str:
 
 
 def _store(attribute: Attribute, growth: Growth, owners: list[tuple[int, int]], *, accept: bool) -> None:
-    attribute.values.filter(state=State.PROPOSED).delete()
+    by_name = {
+        str(template): [template.left, template.right, template.header, round(probability, 3)]
+        for template, probability in sorted(growth.templates.items())
+        if template.attribute == attribute.key
+    }
+    GrownTemplates(attribute=attribute, by_name=by_name, longest=growth.longest).save()
+    GrownValue.objects.filter(attribute__in=_with_aliases(attribute), state=State.PROPOSED).delete()
     values = [
         GrownValue(
             attribute=attribute,

@@ -27,3 +27,17 @@ class GrownValue(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class GrownTemplates(models.Model):
+    """The templates that an attribute's last growing found, trusted or not."""
+
+    attribute = models.OneToOneField(Attribute, models.CASCADE, primary_key=True, related_name="+")
+    by_name = models.JSONField(help_text="Each template's left side, right side, header and Prob.")
+    longest = models.IntegerField(help_text="The most tokens that a value may have.")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.attribute)

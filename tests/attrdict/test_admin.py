@@ -1,3 +1,4 @@
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from portal.store.models import Page
@@ -6,8 +7,20 @@ from tests.support import call_page
 LIST = "/admin/attrdict/attribute/"
 
 
-def act(client, action, *attributes):
-    return client.post(LIST, {"action": action, "_selected_action": [attribute.pk for attribute in attributes]})
+def act(client, action, *attributes, follow=False, **more):
+    data = {"action": action, "_selected_action": [attribute.pk for attribute in attributes]}
+    return client.post(LIST, data | more, follow=follow)
+
+
+def submit(client, attribute, **changes):
+    url = f"{LIST}{attribute.pk}/change/"
+    data = client.get(url).context["adminform"].form.initial | changes
+    return client.post(url, {name: value for name, value in data.items() if value not in (None, False)}, follow=True)
+
+
+def upload(client, theme, text):
+    file = SimpleUploadedFile("d.csv", text.encode())
+    return client.post(f"/admin/attrdict/theme/{theme.pk}/import/", {"file": file}, follow=True)
 
 
 def test_the_list_shows_weights_pages_and_examples(client, curator, call):
@@ -30,7 +43,7 @@ def test_a_new_attribute_redoes_only_the_pages_that_have_its_label(client, curat
 def test_a_merged_key_lives_on_and_a_disabled_attribute_goes(client, curator, theme, call, work):
     record = call(call_page(extra="<h2>Awards</h2><p>A medal"))
     awards, notes, venue = (theme.attributes.get(key=key) for key in ("awards", "notes", "venue"))
-    act(client, "merge_selected", awards, notes)
+    act(client, "merge_selected", awards, notes, survivor=awards.pk)
     act(client, "disable", venue)
     work()
     assert client.get(f"/pages/{record.pk}/notes/?format=json").json()["columns"][0] == "awards"
@@ -38,8 +51,53 @@ def test_a_merged_key_lives_on_and_a_disabled_attribute_goes(client, curator, th
 
 
 def test_import_export_and_rebuild(client, curator, theme, work):
-    upload = SimpleUploadedFile("d.csv", b"key,names\nvenue,Whereabouts")
-    client.post(f"/admin/attrdict/theme/{theme.pk}/import/", {"file": upload})
+    upload(client, theme, "key,names\nvenue,Whereabouts")
     assert act(client, "rebuild", theme.attributes.first()).url.startswith("/jobs/")
     work()
     assert b"Whereabouts" in client.get(f"/admin/attrdict/theme/{theme.pk}/export/").content
+
+
+def test_merging_first_shows_what_it_will_do_and_then_keeps_the_chosen_survivor(client, curator, theme, call):
+    call(call_page(abstract="1 March 2027"))
+    paper, abstract = (theme.attributes.get(key=key) for key in ("paper_deadline", "abstract_deadline"))
+    page = act(client, "merge_selected", paper, abstract).text
+    assert all(words in page for words in ("may lose a value: 1", "Abstracts due", "Columns that go: Paper deadline"))
+    assert not theme.attributes.exclude(merged_into=None).exists()
+    for _twice in range(2):
+        act(client, "merge_selected", paper, abstract, survivor=abstract.pk)
+        assert list(theme.attributes.exclude(merged_into=None)) == list(abstract.aliases.all()) == [paper]
+
+
+@pytest.mark.parametrize("way", ["action", "form", "file"])
+@pytest.mark.parametrize(
+    ("other", "survivor", "cause"),
+    [("fees", "notification", "not of one kind"), ("notes", "awards", "is disabled"), ("notes", "call", "Title words")],
+)
+def test_a_merge_that_cannot_be_is_refused_by_every_way_in(client, curator, theme, way, other, survivor, cause):
+    theme.attributes.filter(key="awards").update(enabled=False)
+    other, survivor = (theme.attributes.get(key=key) for key in (other, survivor))
+    if way == "action":
+        response = act(client, "merge_selected", other, survivor, survivor=survivor.pk, follow=True)
+    elif way == "form":
+        response = submit(client, other, merged_into=survivor.pk)
+    else:
+        response = upload(client, theme, f"key,merged_into\n{other.key},{survivor.key}")
+    assert cause in response.text
+    assert not theme.attributes.exclude(merged_into=None).exists()
+
+
+def test_a_merged_attribute_cannot_have_a_kind_of_its_own(client, curator, theme):
+    notes, awards = (theme.attributes.get(key=key) for key in ("notes", "awards"))
+    submit(client, notes, merged_into=awards.pk)
+    assert "It is merged into “Awards”" in submit(client, notes, kind="date").text
+
+
+def test_the_curator_is_told_once_whose_label_they_took(client, curator, theme):
+    told = "The label “Poster deadline” now goes to “Poster deadline”, and no longer to “Other dates”."
+    data = {"theme": theme.pk, "title": "Poster deadline", "kind": "date", "role": "any", "precedence": 1000}
+    assert told in client.post(f"{LIST}add/", data | {"enabled": "on"}, follow=True).text
+    assert told in client.get(f"{LIST}{theme.attributes.get(key='other_dates').pk}/change/").text
+    page = upload(client, theme, "key,kind,names\nshow,date,Demo deadline; Poster deadline").text
+    assert told not in page
+    assert "“Demo deadline” now goes to “show”, and no longer to “Other dates”" in page
+    assert page.count("was given to both") == 1

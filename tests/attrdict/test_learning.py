@@ -5,7 +5,7 @@ import pytest
 from attrdict.building import rebuild
 from attrdict.editing import merge, resolve, save_edited
 from attrdict.entries import entries_of
-from attrdict.models import Theme
+from attrdict.models import Attribute, Theme
 from attrdict.weights import paper_lists
 from extraction.labels.candidates import find_candidates
 from extraction.labels.dictionary import Dictionary
@@ -65,10 +65,18 @@ def test_edits_survive_rebuilding(cooking):
     learned = learn(cooking)
     kitchen, tested, time = learned["kitchen"], learned["tested"], cooking.attributes.get(kind="quantity")
     kitchen.title, kitchen.kind, tested.enabled, time.names = "Where", "text", False, "Cooking time"
-    save_edited(kitchen, tested, time)
+    learned["contest"].kind = "text"
+    save_edited(kitchen, tested, time, learned["contest"])
     merge(learned["ingredient"], [learned["contest"]])
     again = learn(cooking)
     assert (again["where"].key, again["where"].kind, again["tested"].enabled) == ("kitchen", "text", False)
     assert resolve(cooking, "contest") == learned["ingredient"]
     assert cooking.attributes.count() == len(learned)
     assert Dictionary(entries_of(cooking.attributes.all())).match("Total cooking time", [Kind.QUANTITY]) is None
+
+
+def test_a_curators_name_wins_over_a_learned_one_of_any_kind(cooking):
+    learn(cooking)
+    save_edited(Attribute(theme=cooking, title="Trial", names="Tested"))
+    assert Dictionary(entries_of(cooking.attributes.all())).match("Tested", list(Kind)).key == "trial"
+    assert "tested" not in learn(cooking)

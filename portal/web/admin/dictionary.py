@@ -1,5 +1,8 @@
 """The dictionary's admin."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
 from typing import Any
 
 from django import forms
@@ -14,10 +17,27 @@ from django.utils.http import content_disposition_header
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from attrdict.editing import merge, save_edited
+from attrdict.claims import Claim, contested_names
+from attrdict.editing import MergeError, check_merge, save_edited
 from attrdict.exchange import MAX_BYTES, DictionaryFileError, export_csv, import_csv
 from attrdict.models import Attribute, Theme, lines
 from portal.web.admin.actions import GrowOptions, grow, rebuild, take_seeds
+from portal.web.admin.merging import merge_selected
+
+MAX_CLAIMS_TOLD = 20
+
+
+@contextmanager
+def telling_of_claims(request: HttpRequest, theme: Theme) -> Iterator[None]:
+    """Tells the curator of the labels that an edit takes from other attributes."""
+    before = set(contested_names(theme))
+    yield
+    news: dict[object, Claim] = {}
+    for claim in contested_names(theme):
+        if claim not in before:
+            news.setdefault((claim.name, frozenset([claim.holder, claim.rival])), claim)
+    for claim in list(news.values())[:MAX_CLAIMS_TOLD]:
+        messages.warning(request, str(claim))
 
 
 class ImportForm(forms.Form):
@@ -73,7 +93,8 @@ class ThemeAdmin(admin.ModelAdmin):
         form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
         if form.is_valid():
             try:
-                count = import_csv(theme, form.cleaned_data["file"].read(MAX_BYTES + 1))
+                with telling_of_claims(request, theme):
+                    count = import_csv(theme, form.cleaned_data["file"].read(MAX_BYTES + 1))
             except DictionaryFileError as error:
                 form.add_error("file", str(error))
             else:
@@ -87,7 +108,27 @@ class ThemeAdmin(admin.ModelAdmin):
         )
 
 
-class AttributeForm(forms.ModelForm):
+class CheckedForm(forms.ModelForm):
+    """Refuses a merge that cannot be, and a change of kind that would have no effect."""
+
+    def clean(self) -> None:
+        super().clean()
+        edited = copy(self.instance)
+        for name in {"merged_into", "kind", "enabled", "role"} & self.cleaned_data.keys():
+            setattr(edited, name, self.cleaned_data[name])
+        if not edited.merged_into:
+            return
+        if "merged_into" in self.changed_data:
+            try:
+                check_merge(edited, edited.merged_into)
+            except MergeError as error:
+                self.add_error("merged_into", str(error))
+        elif "kind" in self.changed_data and edited.kind != edited.merged_into.kind:
+            message = _("It is merged into “%(title)s”, and has that attribute's kind.")
+            self.add_error("kind", message % {"title": edited.merged_into})
+
+
+class AttributeForm(CheckedForm):
     class Meta:
         widgets = {
             name: forms.Textarea({"rows": 6, "cols": 90})
@@ -102,7 +143,7 @@ class AttributeForm(forms.ModelForm):
             targets.queryset = others.exclude(pk=self.instance.pk)
 
 
-class RowForm(forms.ModelForm):
+class RowForm(CheckedForm):
     """A row's controls stand in a table with no labels, so each names its attribute for screen readers."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -130,10 +171,13 @@ class AttributeAdmin(admin.ModelAdmin):
     list_filter = ["theme", "kind", "enabled", "origin"]
     list_select_related = ["merged_into"]
     search_fields = ["key", "title", "title_ja", "names"]
-    actions = ["merge_selected", "disable", "enable", rebuild, take_seeds, grow]
+    actions = [merge_selected, "disable", "enable", rebuild, take_seeds, grow]
     action_form = GrowOptions
     fieldsets = [
-        (None, {"fields": ["theme", "title", "title_ja", "key", "kind", "names", "enabled", "merged_into"]}),
+        (
+            None,
+            {"fields": ["theme", "title", "title_ja", "key", "kind", "names", "contested", "enabled", "merged_into"]},
+        ),
         (_("Growing values"), {"fields": ["seeds"]}),
         (
             _("Cues"),
@@ -161,36 +205,37 @@ class AttributeAdmin(admin.ModelAdmin):
         return format_html_join("", "<div>{}</div>", ([Truncator(example).chars(40)] for example in attribute.examples))
 
     def get_readonly_fields(self, request: HttpRequest, obj: Attribute | None = None) -> list[str]:
-        return ["theme", "key"] if obj else []
+        return ["theme", "key", "contested"] if obj else ["contested"]
+
+    @admin.display(description=_("contested names"))
+    def contested(self, attribute: Attribute) -> str:
+        claims = contested_names(attribute.theme) if attribute.pk else []
+        own = (
+            claim for claim in claims if claim.holder == attribute or (claim.rival == attribute and not claim.is_shared)
+        )
+        return format_html_join("", "<div>{}</div>", ([claim] for claim in own)) or "—"
 
     def has_delete_permission(self, request: HttpRequest, obj: Attribute | None = None) -> bool:
         """A deleted attribute would be learned again, and corrections hang on its key. Disable it."""
         return False
 
     def save_model(self, request: HttpRequest, obj: Attribute, form: Any, change: bool) -> None:
-        save_edited(obj)
-
-    @admin.action(description=_("Merge the selected attributes into one"), permissions=["change"])
-    def merge_selected(self, request: HttpRequest, selected: QuerySet[Attribute]) -> None:
-        target, *others = sorted(
-            selected, key=lambda attribute: (attribute.origin == Attribute.Origin.LEARNED, -attribute.weight)
-        )
-        if not others or any(other.theme_id != target.theme_id for other in others):
-            self.message_user(request, _("Select two or more attributes of one theme."), messages.ERROR)
-            return
-        merge(target, others)
-        self.message_user(request, _("Merged into “%(title)s”.") % {"title": target})
+        with telling_of_claims(request, obj.theme):
+            save_edited(obj)
 
     @admin.action(description=_("Disable the selected attributes"), permissions=["change"])
     def disable(self, request: HttpRequest, selected: QuerySet[Attribute]) -> None:
-        _set_enabled(list(selected), False)
+        _set_enabled(request, selected, False)
 
     @admin.action(description=_("Enable the selected attributes"), permissions=["change"])
     def enable(self, request: HttpRequest, selected: QuerySet[Attribute]) -> None:
-        _set_enabled(list(selected), True)
+        _set_enabled(request, selected, True)
 
 
-def _set_enabled(attributes: list[Attribute], enabled: bool) -> None:
-    for attribute in attributes:
-        attribute.enabled = enabled
-    save_edited(*attributes)
+def _set_enabled(request: HttpRequest, selected: QuerySet[Attribute], enabled: bool) -> None:
+    for theme in Theme.objects.filter(attributes__in=selected).distinct():
+        attributes = list(selected.filter(theme=theme))
+        for attribute in attributes:
+            attribute.enabled = enabled
+        with telling_of_claims(request, theme):
+            save_edited(*attributes)
