@@ -10,7 +10,7 @@ from extraction.labels.dictionary import Dictionary
 
 
 @dataclass(frozen=True)
-class Claim:
+class ContestedName:
     name: str
     holder: Attribute
     rival: Attribute
@@ -26,7 +26,7 @@ class Claim:
         return sentence % {"name": self.name, "holder": self.holder, "rival": self.rival}
 
 
-def contested_names(theme: Theme) -> list[Claim]:
+def contested_names(theme: Theme) -> list[ContestedName]:
     attributes = {attribute.key: attribute for attribute in theme.attributes.all()}
     entries = entries_of(attributes.values())
     if not any(entry.claimed for entry in entries):
@@ -38,7 +38,7 @@ def contested_names(theme: Theme) -> list[Claim]:
             sharing = {holder.key for holder in dictionary.holders(name)}
             rivals = [*unclaimed.holders(name), *unclaimed.cued(name, [entry.kind])[:1]]
             claims += [
-                Claim(name, attributes[entry.key], attributes[rival.key], rival.key in sharing)
+                ContestedName(name, attributes[entry.key], attributes[rival.key], rival.key in sharing)
                 for rival in rivals
                 if rival.key != entry.key
             ]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
-from urllib.parse import urlencode
 
 from django.db.models import Prefetch
 from django.urls import reverse
@@ -37,8 +36,7 @@ def record_json(record: Record) -> dict[str, Any]:
             field_json(
                 field,
                 sources.get(field.page_id or 0, record.source),
-                reverse("merged", args=[record.pk, field.attribute])
-                + (f"?{urlencode({'round': field.round})}" if field.round_name else ""),
+                reverse("merged", args=[record.pk, field.attribute]),
             )
             for field in record.fields.all()
         ],

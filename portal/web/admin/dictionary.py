@@ -17,27 +17,27 @@ from django.utils.http import content_disposition_header
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from attrdict.claims import Claim, contested_names
+from attrdict.claims import ContestedName, contested_names
 from attrdict.editing import MergeError, check_merge, save_edited
 from attrdict.exchange import MAX_BYTES, DictionaryFileError, export_csv, import_csv
 from attrdict.models import Attribute, Theme, lines
 from portal.web.admin.actions import GrowOptions, grow, rebuild, take_seeds
 from portal.web.admin.merging import merge_selected
 
-MAX_CLAIMS_TOLD = 20
+MAX_WARNINGS = 20
 
 
 @contextmanager
-def telling_of_claims(request: HttpRequest, theme: Theme) -> Iterator[None]:
+def warning_of_taken_names(request: HttpRequest, theme: Theme) -> Iterator[None]:
     """Tells the curator of the labels that an edit takes from other attributes."""
     before = set(contested_names(theme))
     yield
-    news: dict[object, Claim] = {}
-    for claim in contested_names(theme):
-        if claim not in before:
-            news.setdefault((claim.name, frozenset([claim.holder, claim.rival])), claim)
-    for claim in list(news.values())[:MAX_CLAIMS_TOLD]:
-        messages.warning(request, str(claim))
+    news: dict[object, ContestedName] = {}
+    for contested in contested_names(theme):
+        if contested not in before:
+            news.setdefault((contested.name, frozenset([contested.holder, contested.rival])), contested)
+    for contested in list(news.values())[:MAX_WARNINGS]:
+        messages.warning(request, str(contested))
 
 
 class ImportForm(forms.Form):
@@ -93,7 +93,7 @@ class ThemeAdmin(admin.ModelAdmin):
         form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
         if form.is_valid():
             try:
-                with telling_of_claims(request, theme):
+                with warning_of_taken_names(request, theme):
                     count = import_csv(theme, form.cleaned_data["file"].read(MAX_BYTES + 1))
             except DictionaryFileError as error:
                 form.add_error("file", str(error))
@@ -211,16 +211,18 @@ class AttributeAdmin(admin.ModelAdmin):
     def contested(self, attribute: Attribute) -> str:
         claims = contested_names(attribute.theme) if attribute.pk else []
         own = (
-            claim for claim in claims if claim.holder == attribute or (claim.rival == attribute and not claim.is_shared)
+            contested
+            for contested in claims
+            if contested.holder == attribute or (contested.rival == attribute and not contested.is_shared)
         )
-        return format_html_join("", "<div>{}</div>", ([claim] for claim in own)) or "—"
+        return format_html_join("", "<div>{}</div>", ([contested] for contested in own)) or "—"
 
     def has_delete_permission(self, request: HttpRequest, obj: Attribute | None = None) -> bool:
         """A deleted attribute would be learned again, and corrections hang on its key. Disable it."""
         return False
 
     def save_model(self, request: HttpRequest, obj: Attribute, form: Any, change: bool) -> None:
-        with telling_of_claims(request, obj.theme):
+        with warning_of_taken_names(request, obj.theme):
             save_edited(obj)
 
     @admin.action(description=_("Disable the selected attributes"), permissions=["change"])
@@ -237,5 +239,5 @@ def _set_enabled(request: HttpRequest, selected: QuerySet[Attribute], enabled: b
         attributes = list(selected.filter(theme=theme))
         for attribute in attributes:
             attribute.enabled = enabled
-        with telling_of_claims(request, theme):
+        with warning_of_taken_names(request, theme):
             save_edited(*attributes)

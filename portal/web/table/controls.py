@@ -13,7 +13,7 @@ from portal.ranking.filters import place_key
 from portal.ranking.query import DEADLINE, DEFAULT_KM
 from portal.ranking.selection import Selection
 from portal.store import wording
-from portal.teach.models import GrownValue
+from portal.teach.growing import accepted_values
 
 MAX_RANGES = 8
 MAX_CHOICES = 300
@@ -121,10 +121,10 @@ def _range(selection: Selection, key: str, title: str, low: str, high: str) -> d
 
 
 def _vocabularies(selection: Selection) -> list[dict[str, Any]]:
-    accepted = GrownValue.objects.filter(attribute__theme=selection.theme, state=GrownValue.State.ACCEPTED)
+    accepted = accepted_values(selection.theme)
     keys = dict.fromkeys(
         [
-            *accepted.order_by().values_list("attribute__key", flat=True).distinct(),
+            *accepted,
             *(key for key, bounds in selection.query.by_attribute.items() if "is" in bounds),
         ]
     )
@@ -133,9 +133,7 @@ def _vocabularies(selection: Selection) -> list[dict[str, Any]]:
             "key": key,
             "title": str(selection.attributes[key]),
             "chosen": selection.query.data.get(f"is.{key}", ""),
-            "values": sorted(
-                accepted.filter(attribute__key=key).order_by("-page_count").values_list("text", flat=True)[:MAX_CHOICES]
-            ),
+            "values": sorted(accepted.get(key, [])[:MAX_CHOICES]),
         }
         for key in keys
         if key in selection.attributes

@@ -26,6 +26,7 @@ from portal.store.resolving import FIRST_ROUND, is_doubtful, missing_attributes
 from portal.teach import corrections
 from portal.teach.learning import request_learning
 from portal.web.access import curators_only, current_user, is_curator
+from portal.web.admin.dictionary import warning_of_taken_names
 from portal.web.forms.teaching import CorrectionForm
 from portal.web.replies import go_back, report_errors
 from portal.web.table import cells
@@ -82,7 +83,8 @@ def accept(request: HttpRequest, correction: int) -> HttpResponse:
 def add_label(request: HttpRequest, correction: int) -> HttpResponse:
     found = get_object_or_404(Correction.objects.exclude(label=""), pk=correction)
     if attribute := resolve(found.record.theme, found.attribute):
-        add_name(attribute, found.label)
+        with warning_of_taken_names(request, found.record.theme):
+            add_name(attribute, found.label)
         messages.success(
             request, _("“%(label)s” is now a name of “%(title)s”.") % {"label": found.label, "title": attribute}
         )
@@ -154,7 +156,8 @@ def _save_correction(request: HttpRequest, record: Record, data: dict[str, Any])
         is_pointed=data["pointed"],
         letters_before_click=data["at"] if data["pointed"] else None,
     )
-    attribute = ensure_attribute(record.theme, existing.key if existing else one_line(data["new_title"]), kind)
+    with warning_of_taken_names(request, record.theme):
+        attribute = ensure_attribute(record.theme, existing.key if existing else one_line(data["new_title"]), kind)
     return corrections.correct(record, attribute, said, author=current_user(request), round_key=round_key)
 
 
