@@ -8,6 +8,9 @@ from extraction.page.document import Document, Span
 from extraction.page.phrases import trimmed
 from extraction.values.kinds import Value, value_from_json
 
+DOUBT_BELOW = 0.8
+"""A field with a lower confidence is shown as doubtful."""
+
 
 class Origin(StrEnum):
     """How a field was found."""
