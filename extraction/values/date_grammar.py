@@ -6,7 +6,7 @@ from calendar import monthrange
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
-from extraction.values.zones import TIME, ZONE, Zone, minutes_of, zone_of
+from extraction.values.zones import TIME, ZONE, Zone, minutes_of, surer_zone, zone_of
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 MONTHS = _MONTH_NAMES.split()
@@ -76,6 +76,16 @@ _MIGHT_BE_VAGUE = re.compile(
     r"|t\.?b|to be [adc]|soon|[旬末頃未調]|ごろ|年\s*\d+\s*月(?!\s*\d+\s*日)"
 )
 
+_KANJI_DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
+_KANJI_DAY = re.compile("月 ?[〇一二三四五六七八九十]{1,3}日")
+_KANJI_NUMBER = re.compile("[〇○零一二三四五六七八九十]{1,4}(?=[月日時分年])")
+# "予定の方は" and "expected attendance" go on to say something else.
+_PROVISIONAL = r"(?:tentative(?:ly)?|provisional|TBC|to be confirmed|subject to change|予定|暫定|仮)"
+_TENTATIVE_AFTER = _pattern(
+    rf"[\s,*※-]*(?:頃|ごろ|を)?\s*[(\[【]?\s*{_PROVISIONAL}(?= *(?:[)\]】.,。、;]|です|して|$))"
+)
+_TENTATIVE_BEFORE = _pattern(rf"(?:[(\[【]{_PROVISIONAL}[)\]】]|\btentative(?:ly)?\b[a-z -]{{0,30}})[\s:]*$")
+
 _WEEKDAY_BEFORE = _pattern(rf"({_ENGLISH_WEEKDAY}),?\s*(?:the )?$")
 _WEEKDAY_AFTER = _pattern(_WEEKDAY)
 _TIME_BEFORE = re.compile(rf"(?:{TIME.pattern})(?P<rest>[^\d;]{{0,28}})$", re.I)
@@ -99,7 +109,7 @@ class Day:
     day: int
     weekday: int | None = None
     either_order: bool = False
-    """_Draft in digits such that day and month could be the other way round."""
+    """Written in digits such that day and month could be the other way round."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +122,7 @@ class WrittenDate:
     last: Day | None = None
     minutes: int | None = None
     zone: Zone | None = None
+    tentative: bool = False
 
 
 @dataclass(slots=True)
@@ -127,6 +138,8 @@ class _Draft:
 
 
 def find_dates(text: str, *, japanese: bool = False) -> list[WrittenDate]:
+    if not text.isascii() and _KANJI_DAY.search(text):
+        return _kanji_dates(text)
     found: list[_Draft] = []
     for point in _single_days(text, japanese):
         if found and point.start < found[-1].end:
@@ -146,7 +159,26 @@ def find_dates(text: str, *, japanese: bool = False) -> list[WrittenDate]:
         if following == len(exact) or exact[following].start >= match.end():
             found.append(_Draft(match.start(), match.end(), None))
     found.sort(key=lambda date: date.start)
-    return [WrittenDate(date.start, date.end, date.first, date.last, date.minutes, date.zone) for date in found]
+    return [WrittenDate(d.start, d.end, d.first, d.last, d.minutes, d.zone, _is_tentative(text, d)) for d in found]
+
+
+def _kanji_dates(text: str) -> list[WrittenDate]:
+    """The dates of a line such as 十月二十三日, read in digits, with the line's own offsets."""
+    digits, offsets, position = "", [], 0
+    for match in _KANJI_NUMBER.finditer(text):
+        tens, ten, units = match[0].translate(_KANJI_DIGITS).rpartition("十")
+        number = f"{tens.strip('十') or 1}{units or 0}" if ten else units
+        digits += text[position : match.start()] + number
+        offsets += [*range(position, match.start()), *[match.start()] * len(number)]
+        position = match.end()
+    offsets += range(position, len(text) + 1)
+    dates = find_dates(digits + text[position:], japanese=True)
+    return [replace(date, start=offsets[date.start], end=offsets[date.end]) for date in dates]
+
+
+def _is_tentative(text: str, date: _Draft) -> bool:
+    before = _TENTATIVE_BEFORE.search(text, max(date.start - 48, 0), date.start)
+    return bool(before or _TENTATIVE_AFTER.match(text, date.end))
 
 
 def _single_days(text: str, japanese: bool) -> list[_Draft]:
@@ -233,7 +265,7 @@ def _take_details(text: str, date: _Draft) -> None:
         elif match := TIME.match(text, lead.end()):
             date.minutes = minutes_of(match) if date.minutes is None else date.minutes
         elif (match := ZONE.match(text, lead.end())) and (zone := zone_of(match)):
-            date.zone = date.zone if date.zone and date.zone.clock else zone
+            date.zone = surer_zone(date.zone, zone)
         elif (
             day.year is None
             and "." not in lead[0]

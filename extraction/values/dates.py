@@ -28,6 +28,8 @@ class DateValue:
     """The instant on the last day; None without an unambiguous zone."""
     replaces: tuple[date, ...] = ()
     """The days that the page struck out or extended, earliest first."""
+    tentative: bool = False
+    """The page calls the date provisional."""
 
     @property
     def last_day(self) -> date:
@@ -51,7 +53,7 @@ class DateValue:
             "zone": self.zone,
             "utc": self.utc.astimezone(UTC).strftime("%Y-%m-%dT%H:%MZ") if self.utc else None,
             "replaces": [day.isoformat() for day in self.replaces],
-        }
+        } | ({"tentative": True} if self.tentative else {})
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -62,6 +64,7 @@ class DateValue:
             zone=data.get("zone"),
             utc=datetime.fromisoformat(data["utc"]) if data.get("utc") else None,
             replaces=tuple(map(date.fromisoformat, data.get("replaces") or ())),
+            tentative=data.get("tentative", False),
         )
 
 
@@ -102,7 +105,7 @@ def read_date(text: str, *, near: date | None = None) -> DateValue | None:
     """The first date of a text that stands alone, such as a typed correction."""
     for written in find_dates(fold(text), japanese=has_japanese(text)):
         if period := period_of(written, near=near):
-            return date_value(period, written.minutes, written.zone)
+            return replace(date_value(period, written.minutes, written.zone), tentative=written.tentative)
     return None
 
 

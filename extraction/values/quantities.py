@@ -8,12 +8,13 @@ from typing import Any, NamedTuple, Self
 
 _NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve"
 _WORD_NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS.split(), 1)}
+# A unit may come twice, once for screen readers: "1 hour hr 15 minutes mins".
 _UNITS = {
     "page": r"(?:(?:full|content|printed|A4|[a-z]+-column) )?pages?\b|ページ|頁|枚",
     "word": r"words?\b|語",
     "character": r"characters?\b|文?字",
-    "minute": r"min(?:ute)?s?\b|m\b(?<=\dm)|分",
-    "hour": r"h(?:ou)?rs?\b|h(?![a-z])|時間",
+    "minute": r"min(?:ute)?s?\b(?: min(?:ute)?s?\b)?|m\b(?<=\dm)|分",
+    "hour": r"h(?:ou)?rs?\b(?: h(?:ou)?rs?\b)?|h(?![a-z])|時間",
     "serving": r"servings?\b|portions?\b|人分|人前",
     "person": r"people\b|persons?\b|participants?\b|名|人",
     "kcal": r"k?cal(?:ories)?\b",

@@ -36,7 +36,9 @@ _ABBREVIATIONS = [name for name in (*_REGION_OF, *_HOURS, *_AMBIGUOUS) if name.i
 
 ZONE = re.compile(
     r"(?=[A-Za日])(?<![A-Za-z])(?:(?P<aoe>(?i:A\.?o\.?E\b|any ?where[ -](?:on|in)[ -](?:the )?(?:earth|world)))"
-    r"|(?:UTC|GMT)(?:\s?(?P<sign>[+-])\s?(?P<hours>1[0-4]|0?\d)(?::?(?P<minutes>[0-5]\d))?(?![\d:]))?"
+    r"|(?:UTC|GMT)(?:\s?(?P<sign>[+-])\s?(?P<hours>1[0-4]|0?\d)"
+    r"(?:\.(?P<fraction>5|[27]5)|[:.]?(?P<minutes>[0-5]\d))?(?![\d:])(?: ?h(?:ours?|rs?)?\b)?)?"
+    r"|(?:Africa|America|Asia|Australia|Europe|Pacific)/(?P<city>[A-Z][A-Za-z_]+)"
     rf"|(?P<name>{'|'.join(_ABBREVIATIONS)}|日本時間|日本標準時)"
     r"|(?:US |U\.S\. |Central (?=Europe))?(?P<place>[A-Z][A-Za-z]+(?: (?:York|Kong|Angeles))?)"
     r"(?i: (?:standard |daylight |summer |local )?time)"
@@ -65,17 +67,33 @@ def zone_of(match: re.Match[str]) -> Zone | None:
     if name:
         clock = ZoneInfo(_REGION_OF[name]) if name in _REGION_OF else None
         return Zone(name if name.isascii() else "JST", clock)
-    if place := (match["place"] or match["coast"] or "").lower():
+    if place := (match["place"] or match["coast"] or match["city"] or "").lower().replace("_", " "):
         region = _REGION_OF.get(place) or _regions_by_city().get(place)
         return Zone(match[0], ZoneInfo(region)) if region else None
-    offset = timedelta(hours=int(match["hours"] or 0), minutes=int(match["minutes"] or 0))
+    offset = timedelta(
+        hours=float(f"{match['hours'] or 0}.{match['fraction'] or 0}"), minutes=int(match["minutes"] or 0)
+    )
     return Zone(match[0].replace(" ", ""), timezone(-offset if match["sign"] == "-" else offset))
 
 
+def surer_zone(first: Zone | None, second: Zone) -> Zone:
+    """The first of two names for one zone, unless it gives no instant or an offset says otherwise: "PST (UTC+8)"."""
+    if first is None or (first.clock is None and second.clock):
+        return second
+    if first.clock and second.clock and first.name != "AoE" and re.match("(?:UTC|GMT)[+-]", second.name):
+        winter = datetime(2001, 1, 1)
+        is_same = isinstance(first.clock, timezone) and first.clock.utcoffset(winter) == second.clock.utcoffset(winter)
+        return first if is_same else second
+    return first
+
+
 def find_zone(text: str) -> Zone | None:
-    """The first zone that gives an instant: "IST (UTC+5:30)" is the offset."""
-    zones = [zone for zone in map(zone_of, ZONE.finditer(text)) if zone]
-    return next((zone for zone in zones if zone.clock), zones[0] if zones else None)
+    """The zone that a text names. Only an offset right beside an abbreviation overrules it."""
+    found, end = None, 0
+    for match in ZONE.finditer(text):
+        if (zone := zone_of(match)) and not (found and found.clock and match.start() > end + 3):
+            found, end = surer_zone(found, zone), match.end()
+    return found
 
 
 def minutes_of(match: re.Match[str]) -> int:
