@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
 
@@ -78,7 +78,8 @@ class DateContext:
             shared_minutes, zone = self._zone_around(pair, label, is_event)
             minutes = shared_minutes if minutes is None else minutes
         olds = (period_of(old, near=period[1], day_first=self.day_first) for old in pair.mention.replaced)
-        return date_value(period, minutes, zone, [old[1] for old in olds if old])
+        value = date_value(period, minutes, zone, [old[1] for old in olds if old])
+        return replace(value, tentative=written.tentative)
 
     def _reference_day(self, pair: Pair, is_event: bool) -> date | None:
         """A day within half a year of a date that states no year."""
