@@ -61,6 +61,10 @@ def check_merge(other: Attribute, survivor: Attribute) -> None:
         cause = _("“%(other)s” (%(other_kind)s) and “%(survivor)s” (%(kind)s) are not of one kind.")
     elif (other.role == Role.TITLE) != (survivor.role == Role.TITLE):
         cause = _("Title words have no values, so “%(other)s” and “%(survivor)s” cannot be one attribute.")
+    elif {other.role, survivor.role} <= {Role.MAIN, Role.HEADLINE}:
+        cause = _(
+            "“%(other)s” and “%(survivor)s” each keep one value, so one would replace the other on a page with both."
+        )
     else:
         return
     kinds = {"other_kind": other.get_kind_display(), "kind": survivor.get_kind_display()}

@@ -6,25 +6,26 @@ from enum import StrEnum
 from extraction.labels.reading import Reading
 from extraction.page.document import Span
 from extraction.page.phrases import sentences
-from extraction.page.words import fold, width
-from extraction.values.editions import read_name
+from extraction.page.words import fold, has_japanese, width
+from extraction.values.editions import Name, read_name
 
 _OPENING = 2000
 _WORD = re.compile(
     r"(?i)(?P<cancelled>\bcancell?ed\b|called off|will not (?:be held|take place)|中止)|\bpostponed\b|延期"
 )
-# "If the event is cancelled", "中止する場合", "the deadline is postponed", "the on-site part is cancelled".
+# "If the event is cancelled", "中止する場合".
 _NOT_A_FACT = re.compile(
-    r"(?i)\b(?:if|should|unless|in case|not been|not be cancel|(?-i:may)|might|could|whether|previous|last year"
-    r"|deadline|submission|notification|in[- ]person|on-?site|physical|online|virtual)"
-    r"|場合|可能性|際|とき|ことがあ|ません|せず|判断|締め?切|〆切|期限|現地|対面|オンライン|前回|昨年|していた|されていた"
+    r"(?i)\b(?:if|should|unless|in case|not been|not be cancel|(?-i:may)|might|could|whether|originally)\b"
+    r"|場合|可能性|する際|の際|とき|ことがあ|ません|せず|可否|していた|されていた"
 )
-_EVENT = (
-    r"(?:event|meeting|conference|workshop|symposium|congress|school|edition|開催|大会|研究会|会議|シンポジウム|本会)"
-)
-_SAYS_IT = re.compile(
-    rf"(?i)(?:{_EVENT}|\d\d)\W{{0,3}}(?: ?\w+ly)?(?: (?:is|has|been|had to be|was|will be|now|\w+ly))* ?$"
-    rf"|(?:{_EVENT}|\d\d)(?:[はをがの]|につきましては|については)?[、,]?(?:\w{{0,20}}(?:ため|により|から|受け)[、,]?)?(?:開催[をが]?)?$"
+_VERBS = re.compile(r"(?i)(?: (?:is|has|been|had to be|was|will be|now|\w+ly))*+\W*$")
+_CLAUSE_END = re.compile(r"(?i)[,:;、]|\bthat\b")
+_REASON = re.compile(r"[^、,はが]*(?:ため|により|に伴い|から|を受け|鑑み)[、,]?")
+_PARTICLES = re.compile(r"(?:につきましては|については|[はをがの、,\s]|開催)*+$")
+# With any other word, as in "the social event" or 併設シンポジウム, it is only a part of the event.
+_WHOLE_EVENT = re.compile(
+    r"(?i)(?:the|this|our)(?: whole| entire| year's)? (?:event|meeting|conference|workshop|symposium|congress|edition)"
+    r"|(?:本|今回の|今年度?の)?(?:国際)?(?:大会|研究会|会議|シンポジウム|ワークショップ|イベント|会)"
 )
 _ONLY_MARKS = re.compile(r"(?i)\W*(?:開催|重要|update|notice)?\W*")
 
@@ -50,13 +51,27 @@ def find_called_off(reading: Reading, year: int | None) -> CalledOff | None:
         match = _WORD.search(text)
         if not match or _NOT_A_FACT.search(text):
             continue
-        before, named = text[: match.start()], read_name(text[: match.start()])
-        is_another = (year and named.year and named.year != year) or (named.number and named.number != own.number)
+        before = text[: match.start()][-150:]
         # 【中止】 before a name, or "CANCELLED" on a line of its own.
         is_stamp = in_banner and _ONLY_MARKS.fullmatch(before) and (width(text) < 16 or _is_set_off(text, match))
-        if not is_another and (is_stamp or _SAYS_IT.search(before[-80:])):
+        if is_stamp or _is_the_event(before, own, year):
             return CalledOff.CANCELLED if match["cancelled"] else CalledOff.POSTPONED
     return None
+
+
+def _is_the_event(before: str, own: Name, year: int | None) -> bool:
+    """Whether the words before "cancelled" have the whole event as their subject."""
+    if has_japanese(before):
+        subject = _PARTICLES.sub("", _REASON.sub("", before)).strip()
+        if not subject:
+            return "開催" in before
+    else:
+        subject = _VERBS.sub("", before)
+    subject = _CLAUSE_END.split(subject)[-1].strip()
+    named = read_name(subject)
+    is_other_edition = named.year not in (None, year, own.year) or named.number not in (None, own.number)
+    is_own_name = bool(named.words) and named.words <= own.words and not is_other_edition
+    return is_own_name or bool(_WHOLE_EVENT.fullmatch(subject))
 
 
 def _is_set_off(text: str, match: re.Match[str]) -> bool:

@@ -86,6 +86,7 @@ class Notice(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     about = models.BigIntegerField(default=0, help_text="The change or correction, if any.")
     view_name = models.CharField(max_length=200, blank=True)
+    left_view = models.CharField(max_length=200, blank=True, help_text="A view that it left as it entered that one.")
     at = models.DateTimeField(default=clock.now)
     read = models.BooleanField(default=False)
     mailed = models.BooleanField(default=False, db_index=True)

@@ -96,7 +96,8 @@ def _notices(user: int, record: int, interest: _Interest, changes: list[tuple[Ch
     ]
     if view_name := interest.entered or interest.left:
         kind = Notice.Kind.MATCH if interest.entered else Notice.Kind.LEFT
-        yield Notice(user_id=user, record_id=record, kind=kind, view_name=view_name, about=told.pop(0) if told else 0)
+        about, left = told.pop(0) if told else 0, interest.entered and interest.left
+        yield Notice(user_id=user, record_id=record, kind=kind, view_name=view_name, left_view=left, about=about)
     yield from (Notice(user_id=user, record_id=record, kind=Notice.Kind.CHANGE, about=pk) for pk in told)
 
 
@@ -113,6 +114,8 @@ def _sentence(notice: Notice) -> str:
     if notice.kind != Notice.Kind.CHANGE:
         template = _("New in “%(name)s”") if notice.kind == Notice.Kind.MATCH else _("No longer in “%(name)s”")
         parts.append(template % {"name": notice.view_name})
+    if notice.left_view:
+        parts.append(_("No longer in “%(name)s”") % {"name": notice.left_view})
     return " · ".join(parts)
 
 

@@ -23,6 +23,7 @@ def state_of(called_off: str, fields: Iterable[Field]) -> State:
         f"{field.attribute}/{field.round}": {
             "fact": fact_of(field).to_json(),
             "role": field.role,
+            "round_name": field.round_name or (field.label if field.role in (Role.SIDE, Role.ANY) else ""),
             "is_corrected": field.origin == GivenBy.CORRECTION,
         }
         for field in fields
@@ -65,6 +66,7 @@ def changes_since_told(record: Record, *, has_roles: bool) -> list[tuple[Change,
             cause = Change.Cause.SOURCE if record.source_changed else Change.Cause.READING
             attribute, _, round_key = slot.partition("/")
             change = Change(record=record, attribute=attribute, round=round_key, old=old, new=new)
+            change.round_name = next((side.get("round_name", "") for side in reversed(sides) if side), "")
             change.cause = Change.Cause.CORRECTION if is_corrected else cause
             changes.append((change, is_side))
     return changes

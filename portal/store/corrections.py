@@ -3,11 +3,15 @@
 from extraction.labels.dictionary import Entry
 from extraction.page.document import Span
 from extraction.page.quotes import find_quote
+from extraction.values.dates import DateValue
+from extraction.values.kinds import Value
 from portal.store.evidence import Slot, value_as
 from portal.store.facts import Fact, GivenBy, fact_of, same_fact
 from portal.store.models import Contents, Correction, Field, Record
 from portal.store.rules import Rules
 from portal.store.signals import correction_overtaken
+
+SAME_ROUND_DAYS = 60
 
 
 def corrections_in_force(record: Record, fields: dict[Slot, Field], known: Rules) -> dict[Slot, Correction]:
@@ -21,7 +25,7 @@ def corrections_in_force(record: Record, fields: dict[Slot, Field], known: Rules
             slots = [slot for slot, field in rivals.items() if same_fact(fact_of(field), correction.found_then)]
             inherited |= dict.fromkeys(slots[:1] if rivals else [(survivor, correction.round)], correction)
         else:
-            own[correction.attribute, correction.round] = correction
+            own[_slot_of(correction, fields)] = correction
     return {
         slot: correction
         for slot, correction in (inherited | own).items()
@@ -52,6 +56,25 @@ def apply_corrections(record: Record, fields: dict[Slot, Field], known: Rules, *
     return blank
 
 
+def nearest_round(fields: dict[Slot, Field], key: str, value: Value | None) -> Slot | None:
+    """The attribute's field whose date could have been moved to this one."""
+    gaps = {
+        slot: value.distance(field.value)
+        for slot, field in fields.items()
+        if slot[0] == key and isinstance(value, DateValue)
+    }
+    return min((slot for slot, gap in gaps.items() if gap <= SAME_ROUND_DAYS), key=gaps.__getitem__, default=None)
+
+
+def _slot_of(correction: Correction, fields: dict[Slot, Field]) -> Slot:
+    """A page may come to name its rounds, or put one before. The correction stays with the value that it corrected."""
+    own, then = (correction.attribute, correction.round), correction.found_then
+    if then is None or (own in fields and same_fact(fact_of(fields[own]), then)):
+        return own
+    same = (slot for slot, field in fields.items() if slot[0] == own[0] and same_fact(fact_of(field), then))
+    return next(same, None) or (own if own in fields else nearest_round(fields, own[0], then.value) or own)
+
+
 def _page_text(correction: Correction) -> str | None:
     texts = Contents.objects.filter(page=correction.page_id).values_list("text", flat=True)
     return texts.first() if correction.context else None
@@ -61,9 +84,9 @@ def _note_if_overtaken(correction: Correction, said: Fact, found: Field | None, 
     now = fact_of(found) if found else None
     agrees = same_fact(now, said) if said.text else now is None
     is_overtaken = not agrees and (lost_place or not same_fact(now, correction.found_then))
-    if is_overtaken != correction.overtaken:
-        correction.overtaken = is_overtaken
-        correction.save(update_fields=["overtaken"])
+    if is_overtaken != correction.overtaken or (is_overtaken and not same_fact(now, correction.overtaken_by)):
+        correction.overtaken, correction.overtaken_by = is_overtaken, now
+        correction.save(update_fields=["overtaken", "overtaken_by"])
         if is_overtaken:
             correction_overtaken.send(Correction, correction=correction)
 

@@ -89,6 +89,7 @@ class Record(models.Model):
     link_problem = MessageField(null=True, help_text="Why a page that it links to could not be had.")
     problem = MessageField(null=True, help_text="That, or a problem of one of its pages.")
     called_off = models.CharField(max_length=10, blank=True, help_text="Cancelled or postponed.")
+    denied_call_off = models.CharField(max_length=10, blank=True, help_text="What a curator says it is not.")
     last_told = models.JSONField(null=True, help_text="Its values as watchers know them, while they differ from now.")
     source_changed = models.BooleanField(default=False, help_text="A page or a list has changed since they were told.")
     doubt = models.FloatField(default=0, help_text="How much a correction here would teach.")
@@ -270,6 +271,7 @@ class Correction(models.Model):
     context = models.JSONField(null=True, help_text="The words before and after the text, where it was pointed at.")
     label = models.CharField(max_length=200, blank=True, help_text="The label that the page gives the text.")
     found_then = FactField(null=True, help_text="What the portal had found when it was corrected.")
+    overtaken_by = FactField(null=True, help_text="The page's value as its author was last told.")
     overtaken = models.BooleanField(default=False, help_text="The page's own value has changed since.")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     confirms = models.BooleanField(
@@ -333,6 +335,7 @@ class Change(models.Model):
     record = models.ForeignKey(Record, models.CASCADE, related_name="changes")
     attribute = models.CharField(max_length=KEY_LENGTH)
     round = models.CharField(max_length=140)
+    round_name = models.TextField(blank=True)
     old = FactField(null=True)
     new = FactField(null=True)
     cause = models.CharField(max_length=10, choices=Cause, default=Cause.SOURCE)

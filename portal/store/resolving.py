@@ -21,7 +21,7 @@ from portal.store.models import Contents, Field, Page, Record, ThemeCounter
 from portal.store.rules import Rules
 
 FIRST_ROUND = "1"
-_ENTERED = ["given_name", "listed_name", "link_problem", "tags"]
+_ENTERED = ["given_name", "denied_call_off", "listed_name", "link_problem", "tags"]
 _DERIVED = [
     "name",
     "series_key",
@@ -81,7 +81,9 @@ def _describe(
 ) -> None:
     found_name = record.found_name(pages)
     record.name, record.series_key = record.given_name or found_name, read_name(found_name).series_key
-    record.called_off = next((page.called_off for page in pages if page.called_off), "")
+    record.called_off = next(
+        (page.called_off for page in pages if page.called_off not in ("", record.denied_call_off)), ""
+    )
     vectors = list(map(vector_from_bytes, terms))
     stated = " ".join([record.name, *record.tags, *(field.text for field in fields if not field.page_id)])
     record.terms = sum_of([*vectors, *vectors, vector_of(stated)]).tobytes()

@@ -135,4 +135,6 @@ def change_in_full(change: Change, title: object) -> str:
     if not change.attribute:
         return called_off_in_words(new.text) if new else _("No longer cancelled or postponed")
     now = _("none") if new is None else value_with_time(new.value) if new.value else new.text[:60]
+    is_plain = change.round_name.casefold() in ("", str(title).casefold())
+    title = title if is_plain else f"{title}, {change.round_name[:60]}"
     return f"{title}: {now} ({change_in_words(change)})"

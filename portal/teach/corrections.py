@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from attrdict.models import Attribute
+from extraction.labels.dictionary import Role
 from extraction.page.document import Span
 from extraction.page.quotes import context_of, find_quote
 from extraction.values.dates import is_undecided, read_date
@@ -21,7 +22,7 @@ from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.jobs.parsers import shared_parsers
 from portal.store import rules
-from portal.store.corrections import corrections_in_force
+from portal.store.corrections import corrections_in_force, nearest_round
 from portal.store.evidence import found_fields
 from portal.store.facts import GivenBy, fact_of, same_fact
 from portal.store.models import Correction, Page, Record
@@ -78,12 +79,14 @@ def read_words(
 
 @transaction.atomic
 def correct(
-    record: Record, attribute: Attribute, said: Said, *, author: User | None, round_key: str = FIRST_ROUND
+    record: Record, attribute: Attribute, said: Said, *, author: User | None, round_key: str = ""
 ) -> Correction:
     """A member's word against a curator's is only proposed. Saying the same again changes nothing."""
     rules.lock(record.theme)
-    known, slot = rules.published(record.theme), (attribute.key, round_key)
+    known = rules.published(record.theme)
     found = found_fields(record, list(record.pages.all()), known)
+    round_key = round_key or _round_meant(record, attribute, said)
+    slot = attribute.key, round_key
     current = corrections_in_force(record, found, known).get(slot)
     is_curator = author is None or author.has_perm(CURATE)
     has_lapsed = (
@@ -100,6 +103,7 @@ def correct(
         and (last.author, last.text, last.value, last.confirms) == (author, said.text, said.value, said.confirms)
     ):
         return last
+    proposals.filter(author=author).update(undone_at=clock.now())
     correction = Correction.objects.create(
         record=record,
         attribute=attribute.key,
@@ -120,7 +124,7 @@ def correct(
 def confirm(record: Record, attribute: Attribute, *, author: User, round_key: str) -> Correction:
     """The field is right as it is shown. A found value that is confirmed still follows its page."""
     rules.lock(record.theme)
-    field = record.fields.filter(attribute=attribute.key, round=round_key).first()
+    field = record.fields.filter(attribute=attribute.key, round=round_key or FIRST_ROUND).first()
     if field is None:
         return correct(record, attribute, Said(page=record.pages.first()), author=author, round_key=round_key)
     said = Said(field.text, field.value, field.page, confirms=field.origin != GivenBy.CORRECTION)
@@ -165,12 +169,22 @@ def keep(correction: Correction) -> None:
     rules.lock(record.theme)
     known = rules.published(record.theme)
     found = found_fields(record, list(record.pages.all()), known)
-    now = found.get((known.aliases.get(correction.attribute, correction.attribute), correction.round))
+    slots = (slot for slot, each in corrections_in_force(record, found, known).items() if each == correction)
+    now = found.get(next(slots, (correction.attribute, correction.round)))
     correction.found_then, correction.overtaken = now and fact_of(now), False
     if correction.page and correction.context and not find_quote(correction.page.contents.text, correction.text):
         correction.context = None
     correction.save(update_fields=["found_then", "overtaken", "context"])
     resolve_fields(record)
+
+
+def _round_meant(record: Record, attribute: Attribute, said: Said) -> str:
+    fields = {(each.attribute, each.round): each for each in record.fields.filter(attribute=attribute.key)}
+    if len(fields) > 1 and attribute.role == Role.MAIN:
+        if slot := nearest_round(fields, attribute.key, said.value):
+            return slot[1]
+        raise ProblemError(Problem.SEVERAL_ROUNDS, title=attribute)
+    return next((name for _, name in fields), FIRST_ROUND)
 
 
 def _read_lesson(kind: Kind, text: str, page: Page) -> Said:

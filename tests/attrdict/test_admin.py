@@ -58,14 +58,14 @@ def test_import_export_and_rebuild(client, curator, theme, work):
 
 
 def test_merging_first_shows_what_it_will_do_and_then_keeps_the_chosen_survivor(client, curator, theme, call):
-    call(call_page(abstract="1 March 2027"))
-    paper, abstract = (theme.attributes.get(key=key) for key in ("paper_deadline", "abstract_deadline"))
-    page = act(client, "merge_selected", paper, abstract).text
-    assert all(words in page for words in ("may lose a value: 1", "Abstracts due", "Columns that go: Paper deadline"))
+    call(call_page(extra="<p>Registration deadline: 1 June 2027"))
+    paper, other = (theme.attributes.get(key=key) for key in ("paper_deadline", "registration_deadline"))
+    page = act(client, "merge_selected", paper, other).text
+    assert all(words in page for words in ("may lose a value: 1", "Columns that go: Paper deadline"))
     assert not theme.attributes.exclude(merged_into=None).exists()
     for _twice in range(2):
-        act(client, "merge_selected", paper, abstract, survivor=abstract.pk)
-        assert list(theme.attributes.exclude(merged_into=None)) == list(abstract.aliases.all()) == [paper]
+        act(client, "merge_selected", paper, other, survivor=other.pk)
+        assert list(theme.attributes.exclude(merged_into=None)) == list(other.aliases.all()) == [paper]
 
 
 @pytest.mark.parametrize("way", ["action", "form", "file"])

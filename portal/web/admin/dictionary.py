@@ -17,7 +17,7 @@ from django.utils.http import content_disposition_header
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from attrdict.claims import ContestedName, contested_names
+from attrdict.contested_names import ContestedName, contested_names
 from attrdict.editing import MergeError, check_merge, save_edited
 from attrdict.exchange import MAX_BYTES, DictionaryFileError, export_csv, import_csv
 from attrdict.models import Attribute, Theme, lines

@@ -4,6 +4,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
+from extraction.fields.called_off import CalledOff
 from portal.collect.placing import page_at
 from portal.core.codes import Problem
 from portal.core.problems import Message
@@ -13,6 +14,7 @@ from portal.store.models import Record
 
 class DetailsForm(forms.Form):
     given_name = forms.CharField(max_length=300, required=False)
+    denied_call_off = forms.ChoiceField(choices=[(each.value, "") for each in CalledOff], required=False)
     rank = forms.CharField(max_length=40, required=False)
     tags = forms.CharField(max_length=1000, required=False)
     notes = forms.CharField(max_length=10_000, required=False)

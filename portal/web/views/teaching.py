@@ -22,7 +22,7 @@ from portal.jobs.queue import start_job
 from portal.store import rules
 from portal.store.models import Correction, Record
 from portal.store.records import load_records
-from portal.store.resolving import FIRST_ROUND, is_doubtful, missing_attributes
+from portal.store.resolving import is_doubtful, missing_attributes
 from portal.teach import corrections
 from portal.teach.learning import request_learning
 from portal.web.access import curators_only, current_user, is_curator
@@ -144,7 +144,7 @@ def _save_correction(request: HttpRequest, record: Record, data: dict[str, Any])
         raise Http404
     if not existing and not is_curator(request):
         raise PermissionDenied
-    kind, round_key = Kind(existing.kind if existing else data["kind"] or Kind.TEXT), data["round"] or FIRST_ROUND
+    kind, round_key = Kind(existing.kind if existing else data["kind"] or Kind.TEXT), data["round"]
     if existing and data["right"]:
         attribute = ensure_attribute(record.theme, existing.key)
         return corrections.confirm(record, attribute, author=current_user(request), round_key=round_key)

@@ -103,3 +103,26 @@ def test_a_changed_catalogue_row_keeps_its_history(client, watch, told, work, th
     upload("12")
     assert told() == ["Paper deadline: 12 Mar 2027 (extended from 5 Mar 2027)"]
     assert "extended from 5 Mar 2027" in client.get(theme.records.get().get_absolute_url()).text
+
+
+def test_moving_from_one_view_to_another_names_both_and_the_round(call, client, told, curator):
+    def page(due):
+        return call_page(
+            due=None, extra=f"<p>Paper deadline (Round 1): 5 December 2026<p>Paper deadline (Round 2): {due}"
+        )
+
+    call(page("20 March 2027"), "m")
+    for name, query in (("Early", "to.deadline=2027-03-31"), ("Late", "from.deadline=2027-04-02")):
+        client.post("/watching/save/", {"path": "/themes/cfp/", "query": query, "name": name})
+    call(page("20 April 2027"), "m")
+    assert told() == [
+        "Paper deadline, Round 2: 20 Apr 2027 (extended from 20 Mar 2027) · New in “Late” · No longer in “Early”"
+    ]
+
+
+def test_a_curator_takes_a_wrong_mark_off(call, client, curator):
+    record = call(call_page(extra="<p>The conference is cancelled."))
+    client.post(f"/records/{record.pk}/details/", {"denied_call_off": "cancelled"})
+    assert client.get("/?format=json").json()["rows"][0]["called_off"] is None
+    client.post(f"/records/{record.pk}/details/", {})
+    assert client.get("/?format=json").json()["rows"][0]["called_off"] == "cancelled"

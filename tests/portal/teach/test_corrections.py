@@ -180,6 +180,34 @@ def test_a_merged_attributes_correction_does_not_replace_the_survivors_value(cal
     assert stored_days(record) == ["2027-03-05"]
 
 
+def rounds(spring="5 March 2027"):
+    return call_page(
+        due=None, extra=f"<p>Paper deadline (Spring cycle): {spring}<p>Paper deadline (Fall cycle): 20 July 2027"
+    )
+
+
+def test_with_no_round_named_the_nearest_is_corrected_and_none_is_guessed(call, correct):
+    record = call(rounds())
+    correct(record, text="22 July 2027")
+    assert "several rounds" in correct(record, wrong="1").text
+    assert stored_days(record) == ["2027-03-05", "2027-07-22"]
+
+
+@pytest.mark.parametrize("spring", ["5 March 2027", "6 March 2027"])
+def test_a_correction_stays_with_its_value_when_the_page_names_its_rounds(call, correct, spring):
+    record = call(call_page(), "m")
+    correct(record, text="6 March 2027")
+    call(rounds(spring), "m")
+    assert stored_days(record) == ["2027-03-06", "2027-07-20"]
+
+
+def test_each_change_under_an_unanswered_correction_is_told_once(call, correct):
+    correct(call(call_page(), "m"), text="9 March 2027")
+    for number, due in enumerate(("20 March 2027", "27 March 2027", "27 March 2027")):
+        call(call_page(due=due, extra=f"<!-- {number} -->"), "m")
+    assert Notice.objects.filter(kind="overtaken").count() == 2
+
+
 def shop(site, collect, pages):
     theme = open_theme("shop")
     collect(*(site.serve(f"/shop/{n}.html", page) for n, page in enumerate(pages)), into=theme)

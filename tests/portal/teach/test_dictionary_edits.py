@@ -2,7 +2,7 @@
 
 import pytest
 
-from attrdict.editing import ensure_attribute, merge, save_edited
+from attrdict.editing import MergeError, ensure_attribute, merge, save_edited
 from attrdict.models import Attribute
 from attrdict.themes import open_theme
 from extraction.values.kinds import Kind, read_value
@@ -170,3 +170,9 @@ def test_precedence_between_two_holders_of_a_name_costs_their_pages(theme, call,
 def test_marking_a_deadline_reads_no_page(theme, call, edit):
     call(call_page())
     assert edit(theme.attributes.get(key="registration_deadline"), is_deadline=True) == 0
+
+
+def test_two_deadlines_of_one_value_each_are_not_merged(theme):
+    paper, abstract = (theme.attributes.get(key=key) for key in ("paper_deadline", "abstract_deadline"))
+    with pytest.raises(MergeError, match="one would replace the other"):
+        merge(paper, [abstract])

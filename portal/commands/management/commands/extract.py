@@ -47,6 +47,7 @@ def _extract_unstored(theme: Theme, sources: list[str]) -> int:
                     "source": source,
                     "name": findings.name,
                     "view": None,
+                    "called_off": findings.called_off,
                     "fields": [field_json(unsaved_field(found), source, None) for found in findings.fields],
                 }
             )
