@@ -57,7 +57,7 @@ def export_csv(theme: Theme) -> bytes:
 
 
 @transaction.atomic
-def import_csv(theme: Theme, data: bytes, *, origin: str = Attribute.Origin.ENTERED) -> int:
+def import_csv(theme: Theme, data: bytes) -> int:
     """Adds and updates by key, and removes nothing. Returns how many attributes changed."""
     existing = {attribute.key: attribute for attribute in theme.attributes.select_related("merged_into")}
     stored = set(existing)
@@ -72,16 +72,12 @@ def import_csv(theme: Theme, data: bytes, *, origin: str = Attribute.Origin.ENTE
             continue
         if seen.setdefault(key, row) != row:
             raise DictionaryFileError(_("Line %(line)s: the key “%(key)s” is used twice.") % {"line": line, "key": key})
-        attribute = existing.setdefault(
-            key, Attribute(theme=theme, key=key, title=title, origin=origin, precedence=10 * order)
-        )
+        attribute = existing.setdefault(key, Attribute(theme=theme, key=key, title=title, precedence=10 * order))
         edits = _edits(attribute, row)
         if edits or attribute.pk is None:
             if "merged_into" in edits:
                 merges[key] = line, str(edits.pop("merged_into"))
             changed[key] = _filled(attribute, edits, line)
-        if origin == Attribute.Origin.STARTER:
-            attribute.default_names = attribute.names
     # A row may be merged into one further down, which needs an id first.
     save_edited(*(attribute for attribute in changed.values() if attribute.pk is None))
     for key, (line, target) in merges.items():
@@ -94,6 +90,19 @@ def import_csv(theme: Theme, data: bytes, *, origin: str = Attribute.Origin.ENTE
     except MergeError as error:
         raise _bad_cell(merges[error.attribute.key][0], "merged_into", str(error)) from error
     return len(changed)
+
+
+def read_starter(data: bytes) -> dict[str, dict[str, object]]:
+    """Each key's values, as the model takes them."""
+    return {
+        row["key"]: {"precedence": 10 * order}
+        | {
+            column: _value(column, cell)
+            for column, cell in row.items()
+            if column != "key" and (cell or column not in _CHOICES)
+        }
+        for order, (_line, row) in enumerate(_rows(data), 1)
+    }
 
 
 def _cells(attribute: Attribute) -> dict[str, Any]:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from django.db import transaction
 
-from attrdict.exchange import import_csv
+from attrdict.exchange import read_starter
 from attrdict.models import Attribute, Theme
+from attrdict.signals import dictionary_edited
 
 STARTERS = Path(__file__).parent / "starters"
 
@@ -16,9 +17,29 @@ def open_theme(name: str) -> Theme:
     return Theme.objects.filter(name=name).first() or _start(name)
 
 
+@transaction.atomic
 def load_starter(theme: Theme, starter: str) -> None:
-    import_csv(theme, (STARTERS / f"{starter}.csv").read_bytes(), origin=Attribute.Origin.STARTER)
-    theme.attributes.update(edited=False)
+    """Adds the starter's attributes and brings them up to date, except those that a person has edited."""
+    stored = {attribute.key: attribute for attribute in theme.attributes.all()}
+    for key, values in _starter(starter).items():
+        attribute = stored.get(key) or Attribute(theme=theme, key=key)
+        if not attribute.edited:
+            for column, value in values.items():
+                setattr(attribute, column, value)
+            attribute.origin, attribute.default_names = Attribute.Origin.STARTER, attribute.names
+            attribute.save()
+    dictionary_edited.send(Theme, theme=theme)
+
+
+def refresh_starter(theme: Theme) -> None:
+    """Gives a theme that began with a starter this release's version of it."""
+    if keys := set(theme.attributes.filter(origin=Attribute.Origin.STARTER).values_list("key", flat=True)):
+        names = sorted(path.stem for path in STARTERS.glob("*.csv"))
+        load_starter(theme, max(names, key=lambda name: len(keys & _starter(name).keys())))
+
+
+def _starter(name: str) -> dict[str, dict[str, object]]:
+    return read_starter((STARTERS / f"{name}.csv").read_bytes())
 
 
 @transaction.atomic

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
+from django.utils.translation import gettext as _
 from icalendar import Alarm, Calendar, Event
 
 from extraction.fields.called_off import CalledOff
@@ -62,11 +63,12 @@ def _events(selection: Selection, record: Record, base_url: str) -> Iterator[Eve
 
 
 def _event(record: Record, field: Field, value: DateValue, title: str, base_url: str) -> Event:
-    event, summary = Event(), f"{record}: {title}"
-    if record.called_off:
-        # Some calendar programs show no status.
-        summary = f"[{called_off_in_words(record.called_off)}] {summary}"
+    event, marks = Event(), [called_off_in_words(record.called_off)] if record.called_off else []
+    marks += [_("doubtful")] * field.is_doubtful + [_("provisional")] * value.tentative
+    if marks:
         event.add("status", "CANCELLED" if record.called_off == CalledOff.CANCELLED else "TENTATIVE")
+    # Some calendar programs show no status.
+    summary = "".join(f"[{mark}] " for mark in marks) + f"{record}: {title}"
     event.add("uid", f"{record.uid}/{field.attribute}/{field.round}@my-portal-viewer")
     event.add("dtstamp", clock.now())
     # Calendar programs take a moved event only with a higher number; a record's revision never falls.

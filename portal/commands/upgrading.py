@@ -11,6 +11,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from attrdict.themes import refresh_starter
 from portal.jobs.queue import request_update
 from portal.store import reader
 from portal.store.backups import back_up_before
@@ -51,6 +52,7 @@ def _migrate() -> None:
 def _read_again_if_reader_changed() -> None:
     for stored in ThemeRules.objects.exclude(reader_version=reader.VERSION).select_related("theme").only("theme"):
         with transaction.atomic():
+            refresh_starter(stored.theme)
             stored.theme.pages.update(stale=True)
             ThemeRules.objects.filter(pk=stored.pk).update(reader_version=reader.VERSION)
             request_update(stored.theme)

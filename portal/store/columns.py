@@ -3,9 +3,9 @@
 from typing import Any
 
 from django.db import models
+
 from extraction.fields.field import Field as Found
 from extraction.fields.field import Origin
-
 from extraction.values.kinds import value_from_json
 from portal.core.problems import Message
 from portal.store.facts import Fact, GivenBy

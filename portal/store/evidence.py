@@ -170,9 +170,9 @@ def _best_answer(entry: Entry, answers: list[Answer], year: int | None) -> list[
     if entry.role == Role.MAIN:
         fuller = (each for each in answers if each.holds(best) and each.confidence >= SURE and not each.is_kept)
         best = max([best, *fuller], key=lambda answer: len(answer.valued))
-    fields = [unsaved_field(found, best.page) for found in best.found]
+    fields = [unsaved_field(found, entry, best.page) for found in best.found]
     for field in fields:
-        field.attribute, field.is_kept = entry.key, best.is_kept
+        field.is_kept = best.is_kept
         if best.is_kept:
             field.position = None
     if entry.role in (Role.MAIN, Role.HEADLINE):
@@ -195,11 +195,12 @@ def _note_rivals(fields: list[Field], others: list[Answer]) -> None:
             nearest.beside = nearest.beside or fact_of(rival, GivenBy.PAGE)
 
 
-def unsaved_field(found: Found, page: Page | None = None) -> Field:
+def unsaved_field(found: Found, entry: Entry, page: Page | None = None) -> Field:
     spans = [*found.label_spans, found.span]
     return Field(
         page=page,
-        attribute=found.attribute,
+        attribute=entry.key,
+        role=entry.role,
         round_name=found.round,
         position=spans[0][0] if spans[0] else None,
         label=found.label or "",

@@ -10,11 +10,14 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from attrdict.models import KEY_LENGTH, Theme
+from extraction.fields.field import DOUBT_BELOW, Origin
+from extraction.labels.dictionary import Role
 from extraction.values.editions import read_name
 from portal.core import clock
 from portal.core.codes import Problem
 from portal.store import reader
 from portal.store.columns import FactField, FoundField, MessageField, OriginField, ValueField
+from portal.store.facts import GivenBy
 
 
 def current_reader() -> int:
@@ -322,6 +325,13 @@ class Field(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Only confidences that were measured count, and that of a correction whose page has changed."""
+        is_measured = bool(self.value) and self.role in (Role.MAIN, Role.HEADLINE) and isinstance(self.origin, Origin)
+        is_taught = self.origin in (Origin.LEARNER, Origin.GROWN, GivenBy.CORRECTION)
+        return (is_measured or is_taught) and self.confidence < DOUBT_BELOW
 
 
 class Change(models.Model):

@@ -56,6 +56,7 @@ def field_json(field: Field, source: str, merged: str | None) -> dict[str, Any]:
             "confidence": field.confidence,
         }
         | ({"round": field.round_name} if field.round_name else {})
+        | ({"doubtful": True} if field.is_doubtful else {})
         | ({"kept": True} if field.is_kept else {})
         | ({"beside": field.beside.to_json()} if field.beside else {})
     )

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.db import transaction
 
-from extraction.fields.field import Origin
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.values.dates import DateValue
 from extraction.values.editions import read_name
@@ -16,11 +15,12 @@ from portal.store import rules
 from portal.store.changes import state_of
 from portal.store.corrections import apply_corrections
 from portal.store.evidence import Slot, found_fields
-from portal.store.facts import GivenBy
 from portal.store.models import Contents, Field, Page, Record, ThemeCounter
 from portal.store.rules import Rules
 
 FIRST_ROUND = "1"
+# More than all missing attributes together, so that Review lists doubtful values first.
+_DOUBT_FIRST = 10
 _ENTERED = ["given_name", "denied_call_off", "listed_name", "link_problem", "tags"]
 _DERIVED = [
     "name",
@@ -102,16 +102,8 @@ def _save_record(record: Record, counter: ThemeCounter) -> None:
 def _doubt(fields: list[Field], blank: set[str], dictionary: Dictionary) -> float:
     """Unsure values teach most, then missing main ones."""
     present = {field.attribute for field in fields if field.value or field.terms or field.confidence == 1}
-    unsure = sum(1.5 * (1 - field.confidence) + 0.3 for field in fields if is_doubtful(field, dictionary))
+    unsure = sum(_DOUBT_FIRST + 1 - field.confidence for field in fields if field.is_doubtful)
     return round(unsure + 0.5 * len(missing_attributes(present | blank, dictionary)), 2)
-
-
-def is_doubtful(field: Field, dictionary: Dictionary) -> bool:
-    entry = dictionary.by_key.get(field.attribute)
-    matters = entry and (
-        entry.role in (Role.MAIN, Role.HEADLINE) or field.origin in (Origin.LEARNER, Origin.GROWN, GivenBy.CORRECTION)
-    )
-    return bool(matters) and field.confidence < 0.72
 
 
 def missing_attributes(present: set[str], dictionary: Dictionary) -> list[Entry]:

@@ -22,7 +22,7 @@ from portal.jobs.queue import start_job
 from portal.store import rules
 from portal.store.models import Correction, Record
 from portal.store.records import load_records
-from portal.store.resolving import is_doubtful, missing_attributes
+from portal.store.resolving import missing_attributes
 from portal.teach import corrections
 from portal.teach.learning import request_learning
 from portal.web.access import curators_only, current_user, is_curator
@@ -106,9 +106,7 @@ def review(request: HttpRequest, theme: str) -> HttpResponse:
         blanked = record.corrections.filter(text="", undone_at=None, overtaken=False, is_proposal=False)
         present |= set(blanked.values_list("attribute", flat=True))
         doubtful = [
-            (titles.get(f.attribute), cells.show(record, f, is_deadline=False))
-            for f in fields
-            if is_doubtful(f, dictionary)
+            (titles.get(f.attribute), cells.show(record, f, is_deadline=False)) for f in fields if f.is_doubtful
         ]
         rows.append(
             {

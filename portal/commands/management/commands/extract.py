@@ -34,10 +34,10 @@ class Command(PortalCommand):
 
 
 def _extract_unstored(theme: Theme, sources: list[str]) -> int:
-    packed, status = rules.published(theme).packed, 1
+    known, status = rules.published(theme), 1
     with parsers_for(sources) as parsers:
         pages, again = tee(raw_pages(sources, parsers))
-        results = parsers.each(reader.read, ((raw, packed, site) for _, site, raw in again))
+        results = parsers.each(reader.read, ((raw, known.packed, site) for _, site, raw in again))
         for findings, (source, *_) in zip(results, pages, strict=True):
             if isinstance(findings, ProblemError):
                 say(f"{source}: {findings}")
@@ -48,7 +48,10 @@ def _extract_unstored(theme: Theme, sources: list[str]) -> int:
                     "name": findings.name,
                     "view": None,
                     "called_off": findings.called_off,
-                    "fields": [field_json(unsaved_field(found), source, None) for found in findings.fields],
+                    "fields": [
+                        field_json(unsaved_field(found, known.dictionary.by_key[found.attribute]), source, None)
+                        for found in findings.fields
+                    ],
                 }
             )
             status = 0

@@ -1,0 +1,41 @@
+import pytest
+from icalendar import Calendar
+from lxml import html
+
+from portal.accounts.models import SavedView
+from tests.support import call_page
+
+
+@pytest.fixture
+def unsure(call):
+    """A record whose deadline was read with little confidence."""
+    record = call(call_page("Unsure 2027"))
+    record.fields.filter(attribute="paper_deadline").update(confidence=0.6)
+    return record
+
+
+def marks_at(client, path):
+    page = html.fromstring(client.get(path).text)
+    return [pill.getparent().findtext("a") for pill in page.find_class("doubt")]
+
+
+def summaries(client):
+    client.post("/watching/save/", {"path": "/themes/cfp/", "query": "", "name": "Mine"})
+    body = b"".join(client.get(f"/feeds/{SavedView.objects.get().token}/view.ics").streaming_content)
+    return {str(event["summary"]): event.get("status") for event in Calendar.from_ical(body).walk("vevent")}
+
+
+def test_only_a_doubtful_value_is_marked(client, curator, call, unsure):
+    call(call_page("Sure 2027", due="9 March 2027", place="Oslo, Norway"))
+    for path in ("/themes/cfp/", f"/pages/{unsure.pk}/", f"/pages/{unsure.pk}/paper_deadline/"):
+        assert marks_at(client, path) == ["5 Mar 2027"]
+    events = summaries(client)
+    assert (events["[doubtful] Unsure 2027: Paper deadline"], events["Sure 2027: Paper deadline"]) == (
+        "TENTATIVE",
+        None,
+    )
+
+
+def test_a_provisional_date_says_so_in_the_calendar(client, curator, call):
+    call(call_page(due="5 March 2027 (tentative)"))
+    assert summaries(client)["[provisional] MapConf 2027: Paper deadline"] == "TENTATIVE"
