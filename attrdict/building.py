@@ -6,15 +6,18 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
+from attrdict.deadlines import find_deadlines
 from attrdict.entries import entries_of
 from attrdict.grouping import Group, group_labels, head_groups
 from attrdict.models import KEY_LENGTH, Attribute, Theme, lines
 from attrdict.signals import dictionary_edited
 from attrdict.weights import Usage
-from extraction.labels.candidates import Candidate
+from extraction.labels.candidates import Candidate, is_proper_name
 from extraction.labels.dictionary import Dictionary, label_key
+from extraction.page.words import has_japanese
 from extraction.values.kinds import Kind
 
+# For each language, since a theme in two needs the names of both.
 MAX_LEARNED = 300
 # A head word such as "deadline" covers many labels, so it weighs less than a whole label that is as common.
 HEAD_WORD_SHARE = 0.4
@@ -47,6 +50,9 @@ class _Builder:
         self.theme, self.by_site, self.vocabulary = theme, sites >= SITES_TO_COUNT_BY_SITE, len(usages)
         self.common = max(5, sites // 15)
         self.usages = sorted(usages, key=lambda usage: (-self._weight(usage), usage.name))
+        self.pages = _count_by_language(usages, by_site=False)
+        self.has_many_sites = sites > 1
+        self.sources = _count_by_language(usages, by_site=self.has_many_sites)
         self.attributes = list(theme.attributes.select_for_update())
         self.kept = [attribute for attribute in self.attributes if not attribute.belongs_to_learner]
 
@@ -66,32 +72,41 @@ class _Builder:
             )
             if entry:
                 by_attribute[entry.key].absorb(usage)
-            elif (
-                label_key(usage.name) not in refused and usage.mean("layout") >= MIN_LAYOUT and not usage.is_boilerplate
-            ):
+            elif label_key(usage.name) not in refused and _may_name_attribute(usage):
                 free.append(usage)
         for attribute in self.kept:
             self._measure(attribute, by_attribute.get(attribute.key))
         Attribute.objects.bulk_update(self.kept, ["weight", "size_weight", "bold_weight", "page_count", "examples"])
-        groups = self._groups(free, with_heads=not any(entry.cues for entry in curated.entries))
-        self._save_learned(
-            [
-                group
-                for group in groups
-                if label_key(group.names[0]) not in refused and not (group.is_head and curated.named(group.names[0]))
-            ]
-        )
+        has_cues = any(entry.cues for entry in curated.entries)
+        groups = [
+            group
+            for group in self._groups(free, with_heads=not has_cues)
+            if label_key(group.names[0]) not in refused and not (group.is_head and curated.named(group.names[0]))
+        ]
+        self._save_learned(groups, self._deadlines(groups, curated, by_attribute))
+
+    def _deadlines(self, groups: list[Group], curated: Dictionary, usages: dict[str, Usage]) -> list[Group]:
+        """Kept attributes compete too, so that no other takes the place of one whose mark a person cleared."""
+        if any(attribute.origin == Attribute.Origin.STARTER for attribute in self.kept):
+            return []
+        kept = {key: Group([usage.name], usage) for key, usage in usages.items()}
+        found = find_deadlines([*kept.values(), *groups], self.pages)
+        return found if all(kept.get(key) in found for key in curated.deadline_keys) else []
 
     def _groups(self, free: list[Usage], *, with_heads: bool) -> list[Group]:
-        groups = group_labels([usage for usage in free if self._recurs(usage)][:MAX_LABELS])
+        recurring = [usage for usage in free if self._recurs(usage)][:MAX_LABELS]
+        groups = group_labels(recurring, self.sources, by_site=self.has_many_sites)
         if with_heads:
             groups += head_groups([usage for usage in free if not self._recurs(usage)], groups)
         else:
             # Beside a curated dictionary, only labels that many sites use are learned.
             groups = [group for group in groups if self._source_count(group.usage) >= self.common]
-        return sorted(groups, key=lambda group: -self._weight(group.usage) * _share(group))[:MAX_LEARNED]
+        by_language: dict[bool, list[Group]] = defaultdict(list)
+        for group in sorted(groups, key=lambda group: -self._weight(group.usage) * _share(group)):
+            by_language[has_japanese(group.names[0])].append(group)
+        return [group for heaviest in by_language.values() for group in heaviest[:MAX_LEARNED]]
 
-    def _save_learned(self, groups: list[Group]) -> None:
+    def _save_learned(self, groups: list[Group], deadlines: list[Group]) -> None:
         old = {attribute.key: attribute for attribute in self.attributes if attribute.belongs_to_learner}
         key_by_name = {(label_key(name), a.kind == Kind.DATE): a.key for a in old.values() for name in lines(a.names)}
         taken = {attribute.key for attribute in self.attributes}
@@ -104,7 +119,7 @@ class _Builder:
                 )
                 taken.add(attribute.key)
             attribute.title, attribute.names, attribute.kind = group.names[0], "\n".join(group.names), group.usage.kind
-            attribute.default_names = attribute.names
+            attribute.default_names, attribute.is_deadline = attribute.names, group in deadlines
             self._measure(attribute, group.usage, _share(group))
             attribute.save()
         Attribute.objects.filter(pk__in=[attribute.pk for attribute in old.values()]).delete()
@@ -126,6 +141,18 @@ class _Builder:
         )
         attribute.page_count = len(usage.pages) if usage else 0
         attribute.examples = [example for example in usage.examples if example][:3] if usage else []
+
+
+def _may_name_attribute(usage: Usage) -> bool:
+    return usage.mean("layout") >= MIN_LAYOUT and not usage.is_boilerplate and not is_proper_name(usage.name)
+
+
+def _count_by_language(usages: list[Usage], *, by_site: bool) -> dict[bool, int]:
+    """How many sites or pages have a Japanese label (True), and how many have none."""
+    having: dict[bool, set[str | int]] = {False: set(), True: set()}
+    for usage in usages:
+        having[has_japanese(usage.name)].update(usage.best_by_site if by_site else usage.pages)
+    return {True: len(having[True]), False: len(having[False] - having[True])}
 
 
 def _share(group: Group) -> float:

@@ -37,6 +37,10 @@ def save_edited(*attributes: Attribute) -> None:
         attribute.refused_names = "\n".join(name for name in dropped if label_key(name) not in names)
         attribute.names, attribute.edited = "\n".join(lines(attribute.names)), True
         attribute.save()
+        if attribute.is_deadline and not (stored and stored.is_deadline):
+            # A person's choice of deadline replaces the learner's guess.
+            guessed = attribute.theme.attributes.filter(origin=Attribute.Origin.LEARNED, edited=False)
+            guessed.update(is_deadline=False)
         if attribute.merged_into_id and attribute.merged_into_id != (stored and stored.merged_into_id):
             merged.append((attribute, attribute.merged_into_id))
     # Merges are judged once all are saved, so that the order of a file's rows does not matter.

@@ -3,8 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
+
+import simplemma
 
 from extraction.labels.dictionary import label_key
 from extraction.labels.outline import Form
@@ -12,7 +14,7 @@ from extraction.labels.reading import Reading
 from extraction.page.document import Document, Span
 from extraction.page.json_ld import property_labels
 from extraction.page.phrases import is_prose, without_asides
-from extraction.page.words import fold, lemmas, nouns, width
+from extraction.page.words import fold, has_japanese, lemmas, nouns, width
 from extraction.values.kinds import Kind
 from extraction.values.place_names import Certainty
 from extraction.values.places import ONLINE, best_town
@@ -23,6 +25,8 @@ MAX_KEY = 120
 _WIDEST_PLACE_LABEL = 20
 _BY_FORM = {Form.LEAD: 1.0, Form.CELL: 1.0, Form.HEADING: 0.9, Form.PLAIN_LINE: 0.15}
 _BY_CHROME = {"": 1.0, "aside": 0.3, "footer": 0.05, "nav": 0.0}
+_COMMENT_OR_BYLINE = re.compile(r"(?i)(?<![a-z])(?:comments?|(?:author|reviewer|user)[_-]*name)(?![a-z])")
+_LONGEST_COMMENT = 1500
 
 
 class Candidate(NamedTuple):
@@ -99,6 +103,8 @@ def _occurrences(reading: Reading) -> Iterator[Candidate]:
 def _candidate(document: Document, label: Span, value: Span, kind: Kind, layout: float) -> Candidate:
     text = without_asides(document.folded_of(label))
     layout *= _BY_CHROME[document.block_at(label.start).node.chrome] * (1 - 0.3 * label.start / len(document.text))
+    if layout and _is_in_comment_or_byline(document, label):
+        layout = 0
     return Candidate(
         key=label_key(text)[:MAX_KEY],
         text=re.sub(r"(?<=[^\x00-\x7f]) (?=[^\x00-\x7f])", "", text),
@@ -109,6 +115,24 @@ def _candidate(document: Document, label: Span, value: Span, kind: Kind, layout:
         layout=0 if re.search(r"\d", text) else round(layout, 2),
         example=" ".join(document.text[value.start : min(value.end, value.start + MAX_EXAMPLE)].split()),
     )
+
+
+def _is_in_comment_or_byline(document: Document, label: Span) -> bool:
+    """There a writer's name stands above a date or a text, just as a label would."""
+    # A whole article may have the class "has-comments".
+    longest = min(_LONGEST_COMMENT, len(document.text) / 2)
+    small = takewhile(lambda node: node.span.length < longest, document.block_at(label.start).node.lineage())
+    return any(_COMMENT_OR_BYLINE.search(node.attributes.get("class", "")) for node in small)
+
+
+def is_proper_name(label: str) -> bool:
+    """Whether it is a byline, or a word that the lexicon knows only as a name: "Sarah", "Sarah says", 田中."""
+    if has_japanese(label):
+        return all(part == "name" for _, part in lemmas(label))
+    if re.fullmatch(r"by [A-Z].*|By [A-Z]\S+ [A-Z].*|[A-Z]\w+ (?:says|said|wrote)", label):
+        return True
+    name = re.fullmatch(r"(?:By |About |Meet )?([A-Z][a-z]+)(?: [A-Z]\.?)?", label)
+    return bool(name and simplemma.lemmatize(name[1].lower(), lang="en").istitle())
 
 
 def _kind(value: str, may_be_place: bool) -> Kind:

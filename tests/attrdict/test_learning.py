@@ -3,7 +3,7 @@ import math
 import pytest
 
 from attrdict.building import rebuild
-from attrdict.editing import merge, resolve, save_edited
+from attrdict.editing import ensure_attribute, merge, resolve, save_edited
 from attrdict.entries import entries_of
 from attrdict.models import Attribute, Theme
 from attrdict.weights import paper_lists
@@ -80,3 +80,107 @@ def test_a_curators_name_wins_over_a_learned_one_of_any_kind(cooking):
     save_edited(Attribute(theme=cooking, title="Trial", names="Tested"))
     assert Dictionary(entries_of(cooking.attributes.all())).match("Tested", list(Kind)).key == "trial"
     assert "tested" not in learn(cooking)
+
+
+def learn_from(theme, pages, sites=None):
+    """The theme's attributes by each of their names."""
+    sighted = [(n, each) for n, html in enumerate(pages) for each in find_candidates(reading_of(html)) if each.layout]
+    rebuild(theme, [(n, f"site {n % (sites or len(pages))}", each) for n, each in sighted])
+    return {name: attribute for attribute in theme.attributes.all() for name in attribute.names.splitlines()}
+
+
+def rows(*pairs):
+    return "<meta charset=utf-8>" + "".join(f"<p><b>{label}:</b> {value}" for label, value in pairs)
+
+
+def grant_pages():
+    return [
+        rows(
+            (["募集期間", "応募期間", "申請期間"][n % 3], f"2027年3月1日～2027年4月{n + 1}日"),
+            ("助成期間", f"2027年9月1日～2028年8月{n + 1}日"),
+            ("報告締切", f"2028年10月{n + 1}日"),
+            (["会場", "場所"][n % 2], ["金沢市", "仙台市", "松山市", "札幌市", "熊本市"][n % 5]),
+        )
+        for n in range(12)
+    ]
+
+
+def deadlines(theme):
+    return Dictionary(entries_of(theme.attributes.all())).deadline_keys
+
+
+def test_labels_that_stand_in_for_one_another_are_one_attribute(cooking):
+    learned = learn_from(cooking, grant_pages())
+    assert learned["募集期間"] == learned["応募期間"] == learned["申請期間"] != learned["助成期間"]
+    assert learned["会場"] == learned["場所"]
+
+
+def test_a_label_joins_the_one_that_is_its_unit(cooking):
+    portions = [("Servings", "{}"), ("Serves", "{}"), ("Yield", "{} servings")]
+    pages = [
+        rows((portions[n % 3][0], portions[n % 3][1].format(n + 2)), (["Prep time", "Rest time"][n % 2], f"{n}5 min"))
+        for n in range(12)
+    ]
+    learned = learn_from(cooking, pages)
+    assert learned["Servings"] == learned["Serves"] == learned["Yield"]
+    assert learned["Prep time"] != learned["Rest time"]
+
+
+def test_two_sites_templates_are_no_evidence_of_synonyms(cooking):
+    pages = [rows((["Member price", "Postage price"][n % 2], f"${n + 1}.50")) for n in range(12)]
+    learned = learn_from(cooking, pages, sites=2)
+    assert learned["Member price"] != learned["Postage price"]
+
+
+@pytest.mark.parametrize(
+    "signed",
+    [
+        "<div class='post-comment'><h4>Zorana</h4><p>{}</div>",
+        "<h4 class='author-name'>Zorana</h4><p>{}",
+        "<h4>Sarah</h4><p>{}",
+        "<h4>Zorana says</h4><p>{}",
+        "<h4>by Zorana Quill</h4><p>{}",
+        "<h4>田中</h4><p>{}",
+    ],
+)
+def test_writers_names_are_not_learned(cooking, signed):
+    body = "<div class='has-comments'><h2>Method</h2><p>{} " + "Stir it well, and leave it to cool. " * 5 + "</div>"
+    pages = [rows() + body.format(trade) + signed.format(f"{trade} was lovely") for trade in TRADES]
+    assert set(learn_from(cooking, pages)) == {"Method"}
+
+
+def test_a_theme_finds_its_deadline_and_not_the_later_step(cooking):
+    learned = learn_from(cooking, grant_pages())
+    assert deadlines(cooking) == [learned["募集期間"].key]
+
+
+def test_each_language_has_its_deadline(cooking):
+    english = [rows(("Closing date", f"{n + 1} May 2027"), ("Start date", f"{n + 1} July 2027")) for n in range(4)]
+    learned = learn_from(cooking, grant_pages() + english)
+    assert set(deadlines(cooking)) == {learned["募集期間"].key, learned["Closing date"].key}
+
+
+def test_dates_that_close_nothing_give_no_deadline(cooking):
+    draws = [rows(("Entry deadline", f"{n + 1} May 2027")) for n in range(2)]
+    foods = [rows(("賞味期限", f"2027年5月{n + 1}日")) for n in range(4)]
+    learned = learn_from(cooking, [*map(page, range(6))] * 3 + draws + foods)
+    assert {"Entry deadline", "賞味期限"} <= set(learned)
+    assert deadlines(cooking) == []
+
+
+@pytest.mark.parametrize(("name", "marked"), [("報告締切", True), ("募集期間", False)])
+def test_a_curators_choice_of_deadline_wins(cooking, name, marked):
+    attribute = learn_from(cooking, grant_pages())[name]
+    attribute.is_deadline = marked
+    save_edited(attribute)
+    chosen = [attribute.key] if marked else []
+    assert deadlines(cooking) == chosen
+    learn_from(cooking, grant_pages())
+    assert deadlines(cooking) == chosen
+
+
+def test_a_corrected_attribute_keeps_its_key_when_its_synonyms_turn_up(cooking):
+    key = ensure_attribute(cooking, learn_from(cooking, grant_pages()[2::3])["申請期間"].key).key
+    learned = learn_from(cooking, grant_pages())
+    assert learned["申請期間"].key == key
+    assert set(deadlines(cooking)) == {key, learned["募集期間"].key}
