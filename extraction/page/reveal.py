@@ -1,6 +1,7 @@
 """What a page's scripts would have shown, had they run. The reader and the viewer share this view."""
 
 import re
+from itertools import chain, islice
 
 from lxml import etree
 
@@ -29,7 +30,7 @@ def is_revealed(element: Element, page_length: int, jumps: set[str]) -> bool:
     """
     names = names_of(element)
     if element.get("role") == "tabpanel" or (_PANEL.search(names) and not _MENU.search(names)):
-        return True
+        return not _has_lost_its_tab(element, jumps)
     length, before = text_length(element), element.getprevious()
     is_tab = element.get("id", "#") in jumps and before is not None and before.get("id", "#") in jumps
     if is_tab and not _OVERLAY.search(names):
@@ -37,6 +38,14 @@ def is_revealed(element: Element, page_length: int, jumps: set[str]) -> bool:
     if before is not None and length > 80 and _is_toggle(before) and not _MENU.search(names + names_of(before)):
         return True
     return length > _SHARE_OF_PAGE * page_length > 0
+
+
+def _has_lost_its_tab(panel: Element, jumps: set[str]) -> bool:
+    """Whether links open the panels beside this one, and none opens it. Such a panel is left over from a copy."""
+    if panel.get("id") is None or panel.get("id") in jumps:
+        return False
+    siblings = chain(islice(panel.itersiblings(preceding=True), 8), islice(panel.itersiblings(), 8))
+    return sum(other.get("id") in jumps for other in siblings) >= 2
 
 
 def _is_toggle(element: Element) -> bool:

@@ -43,7 +43,7 @@ def _as_branch(text: str, named: TownMention, first: Town) -> TownMention:
     """The town, made more certain if it names a campus: 東京大学 柏キャンパス is in 柏, not in 東京."""
     if named.certainty >= Certainty.ALONE or text.endswith("大学", 0, named.end) or not _BRANCH.match(text, named.end):
         return named
-    is_near = named.town.degrees_from(first.lat, first.lon) < _BRANCH_DEGREES
+    is_near = named.town.state == first.state or named.town.degrees_from(first.lat, first.lon) < _BRANCH_DEGREES
     return named._replace(certainty=Certainty.ALONE) if is_near or _is_well_known(named.town) else named
 
 

@@ -55,3 +55,7 @@ def test_units_repeated_for_screen_readers():
 def test_an_acronym_is_no_town():
     assert read_place("the ISMIR conference") is None
     assert read_place("IZMIR, TURKEY").country == "TR"
+
+
+def test_a_far_campus_in_the_same_prefecture():
+    assert read_place("北海道大学 函館キャンパス").city == "Hakodate"
