@@ -12,10 +12,13 @@ from extraction.page.phrases import paragraphs, sentences
 from extraction.page.words import width
 from extraction.values.kinds import Kind
 
-_BULLET = re.compile(r"[-*•·・●○■□◆◇▪►➢✓✔+>o]\s?|\(?\d\d?[.)]\s")
+_BULLET = re.compile(r"[-*•·・●○■□◆◇◎〇①-⑳▪►➢✓✔+>o]\s?|\(?\d\d?[.)]\s")
 _OPENS_LIST = re.compile(r":\s*|limited to\W*|includ(?:e|es|ing)\b\s*|such as\b\s*")
+# Cards are often numbered on a line of their own.
+_COUNTER = re.compile(r"(?m)^ *\d\d?\.? *(?:\n|\Z)")
 _MAX_PROSE_BETWEEN = 2
 _MIN_ITEMS = 3
+_LONGEST_ITEM = 180
 
 
 def list_fields(
@@ -34,18 +37,40 @@ def list_fields(
         labels = list({label.span: label for label, other in known if other is entry}.values())
         found = []
         for label, following in zip(labels, [*labels[1:], None], strict=False):
-            span = _section_list(reading, label.value, label.form, stops)
+            span = _section_list(reading, label, stops)
             if following and span.holds(following.span.start):
                 span = Span(span.start, max(span.start, document.block_at(following.span.start).start - 1))
-            found.append(field_at(reading.document, entry.key, span, label.span))
-        yield from found
-        if not any(
-            field.text.count("\n") >= _MIN_ITEMS and _is_named(reading, dictionary, field.label_spans[0])
-            for field in found
-        ):
-            yield from _introduced_list(
-                reading, dictionary, entry, stops, [field.span for field in found if field.span]
-            )
+            found.append(field_at(document, entry.key, span, label.span))
+        if not any(_is_list(reading, f) and _is_named(reading, dictionary, f.label_spans[0]) for f in found):
+            found += _introduced_list(reading, dictionary, entry, stops, [f.span for f in found if f.span])
+        for field in found:
+            field.text = _COUNTER.sub("", field.text).strip()
+            yield field
+
+
+def leading_list(reading: Reading, section: Span) -> Span | None:
+    """The section if it opens with short lines that are no menu, up to a subheading that has prose under it."""
+    document = reading.document
+    lines = document.blocks_in(section)[:120]
+    count = next((index for index, line in enumerate(lines) if line.span.length > _LONGEST_ITEM), len(lines))
+    if count <= _MIN_ITEMS or sum(document.is_linked(line.span) for line in lines[:count]) > count * 0.7:
+        return None
+    for index in range(max(count - 2, _MIN_ITEMS), count) if count < len(lines) else ():
+        over = reading.outline.headings_over(lines[index + 1].start)[:1]
+        if over and lines[index].span.holds(over[0].span.start):
+            return Span(section.start, lines[index - 1].end)
+    return section
+
+
+def counted_share(reading: Reading, span: Span) -> float:
+    """The share of the lines that open with an amount."""
+    lines = reading.document.folded_of(span).splitlines()
+    return sum(bool(re.match(r"\W*[\d¼½¾⅓⅔]", line)) for line in lines) / max(len(lines), 1)
+
+
+def _is_list(reading: Reading, field: Field) -> bool:
+    lines = reading.document.blocks_in(field.span) if field.span else []
+    return len(lines) > _MIN_ITEMS and sum(_is_item(reading, line) for line in lines) > len(lines) / 2
 
 
 def _introduced_list(
@@ -90,13 +115,17 @@ def _introductions(reading: Reading, dictionary: Dictionary, entry: Entry) -> It
                     break
 
 
-def _section_list(reading: Reading, section: Span, form: Form, stops: set[Block]) -> Span:
-    document = reading.document
+def _section_list(reading: Reading, label: Label, stops: set[Block]) -> Span:
+    document, section, form = reading.document, label.value, label.form
     if form in (Form.HEADING, Form.PLAIN_LINE):
         # Groups of topics often have headings as large as the section's own.
         listed = _list_after(reading, section.start - 1, stops)
         if listed and (listed.end > section.end and (section.length < 400 or form == Form.PLAIN_LINE)):
             return Span(min(section.start, listed.start), listed.end)
+    row = document.block_at(label.span.start).node.closest("tr") if form == Form.CELL else None
+    if row and section.start >= row.end and (table := row.closest("table")):
+        # A column's head names every row under it.
+        section = Span(row.end + 1, table.end)
     stop = next((block for block in document.blocks_in(section)[1:] if block in stops), None)
     return Span(section.start, stop.start - 1) if stop else section
 
@@ -129,7 +158,8 @@ def _list_after(reading: Reading, offset: int, stops: set[Block]) -> Span | None
             break
     while items and not _has_bullet(reading, items[-1]) and any(_has_bullet(reading, item) for item in items):
         items.pop()
-    return Span(items[0].start, items[-1].end) if len(items) >= _MIN_ITEMS else None
+    is_pair = len(items) == 2 and items[0].index == lead.index + 1 and all(item.node.tag == "li" for item in items)
+    return Span(items[0].start, items[-1].end) if is_pair or len(items) >= _MIN_ITEMS else None
 
 
 def _ends_list(reading: Reading, block: Block, items: list[Block]) -> bool:

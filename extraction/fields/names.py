@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 
 from extraction.labels.date_context import DateContext
-from extraction.labels.dictionary import Dictionary, Role
+from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.reading import Reading
 from extraction.page.document import Span
 from extraction.page.words import fold, has_japanese, label_words, width
@@ -13,6 +13,7 @@ from extraction.values.date_grammar import MONTHS, find_dates
 from extraction.values.kinds import Kind
 from extraction.values.place_names import Certainty
 from extraction.values.places import best_town
+from extraction.values.zones import ZONE
 
 MAX_LENGTH = 150
 
@@ -21,34 +22,56 @@ _EDITION = re.compile(
     r"(?<![\w-])([A-Z0-9][A-Za-z0-9]*[A-Z][A-Za-z0-9+&]*?(?:-[A-Za-z]+)*)[ -]?(?:['’]?((?:19"
     r"|20)\d\d)|['’](\d\d))(?![\w/])"
 )
-_HOSTED_BY = re.compile(
-    r"(?i)(?:(?:located|conjunction|affiliated|associated) with|part of|workshop (?:at|of)|@)\s*(?:the |IEEE |ACM )*$"
-)
 _ORDINAL = r"第\s*[\d一二三四五六七八九十]+\s*回"
-_NUMBERED = re.compile(rf"(?<!\d)(?:19|20)\d\d(?!\d)|['’]\d\d|{_ORDINAL}|\d(?:st|nd|rd|th)\b|\D\d\d?$")
-_ANNOUNCING = re.compile(r"を(?:開催|実施)(?:いた|致)?します[。！!]?$")
+_NUMBERED = re.compile(rf"(?<!\d)(?:19|20)\d\d(?!\d)|['’]\d\d|{_ORDINAL}|\d年度|\d(?:st|nd|rd|th)\b|\D\d\d?$")
+# What is left of "第1回サーキュラー" and "2nd announcement" counts the notices, not the editions.
+_NOTICE_NUMBER = re.compile(r"(?i)第[1-3一二三][回報次]?|1st|2nd|3rd|first|second|third|final")
 _ASIDE = re.compile(r"\s*[(（【]([^()（）【】]+)[)）】]$")
-_COMPOUND = r"(?:[A-Za-z\u30a1-\u30fc\u3400-\u9fff]|の(?=[\u30a1-\u9fff])){4,30}+"
+_BRACKETED = re.compile(r"^[「『【]([^」』】]+)[」』】]$")
+_COMPOUND = r"(?:[A-Za-z\u30a1-\u30fc\u3400-\u9fff]|[のと](?=[\u30a1-\u9fff])){4,30}+"
 _IN_JAPANESE_TEXT = re.compile(
-    rf"{_ORDINAL} ?{_COMPOUND}|(?<![^\Wぁ-ん])(?:[A-Z][A-Za-z]+ ){{0,3}}{_COMPOUND} ?20\d\d(?![\d年/.-])"
+    rf"{_ORDINAL} ?{_COMPOUND}(?:(?<=会) {_COMPOUND}(?<=会))?"
+    rf"|(?<![^\Wぁ-ん])(?:[A-Z][A-Za-z]+ ){{0,3}}{_COMPOUND} ?20\d\d(?![\d年/.-])"
 )
 _EDGES = " :：-–—|,、・"
+
+# What a candidate scores for where it stands. Saying which edition it is outweighs any place.
+_TITLE, _SITE, _HEADLINE, _SHARED, _LINE, _MENTION, _OPENING = 7, 6, 5, 4, 3, 2, 1
+_EDITION_BONUS = 10
 
 
 def find_name(reading: Reading, dictionary: Dictionary, context: DateContext | None = None) -> str:
     """The record's name. With DateFinder's `context`, the event's year helps to pick the short name."""
     document, years = reading.document, (context or reading.date_context).own_years
     titled = _cleaned(_PARTS.split(document.title), dictionary)
-    shown = [name for name in _cleaned(_headlines(reading), dictionary) if not _is_section(name, titled)]
     if not dictionary.with_role(Role.TITLE):
-        # With no words for the kind of page, the title part that the page repeats as its heading is the name.
-        return next((name for name in shown if name in document.title), next(iter([*titled, *shown]), ""))[:MAX_LENGTH]
+        return _plain_name(reading, titled)[:MAX_LENGTH]
+    shown = [name for name in _cleaned(_headlines(reading), dictionary) if not _is_section(name, titled)]
     titled = [_with_current_edition(name, shown) for name in titled]
-    name = _best_name(reading, dictionary, titled, shown)
-    first = [document.words_of(block.span) for block in document.blocks[:1] if re.match(_ORDINAL, document.folded)]
-    name = _with_full_name(name, [*titled, *shown, *_cleaned(first, dictionary)])
-    name = _with_short_name(reading, name, titled, years)
+    scores = _scores(reading, dictionary, titled, shown)
+    name = max(scores, key=scores.__getitem__, default="")
+    name = _with_full_name(name, [other for other, score in scores.items() if score % _EDITION_BONUS >= _LINE])
+    name = _with_short_name(reading, name, titled, _edition(reading, dictionary, years))
     return name if len(name) <= MAX_LENGTH else name[: MAX_LENGTH - 1].rpartition(" ")[0] + "…"
+
+
+def _plain_name(reading: Reading, titled: list[str]) -> str:
+    """For a theme with no words for the kind of page: the heading or title part that the others repeat most."""
+    document = reading.document
+    shared = _PARTS.split(document.meta.get("og:title", ""))
+    headings = [document.words_of(b.span) for b in document.blocks if b.heading_level == 1 and b.span.length < 200][:5]
+    titles, site = _letters(f"{document.title} {' '.join(shared)}"), _letters(document.meta.get("og:site_name", ""))
+
+    def score(name: str) -> float:
+        words = re.findall(r"\w+", name)
+        repeated = sum(len(word) for word in words if _letters(word) in titles) / (len("".join(words)) or 1)
+        # A site's name mostly closes the title, and a byline opens in lower case.
+        is_aside = _letters(name) == site or name in titled[1:][-1:] or name.split(" ")[0].islower()
+        is_shown = name in shown
+        return repeated * (2 + is_shown + (name in headings) + min(width(name), 30) / 30) - 1.5 * is_aside
+
+    shown = [*headings, *_headlines(reading)]
+    return max(filter(_letters, [*shown, *shared, *titled]), key=score, default="")
 
 
 def _is_numbered(name: str) -> bool:
@@ -89,28 +112,40 @@ def _with_current_edition(name: str, shown: list[str]) -> str:
     return next((other for other in same if number(other) > number(name) > []), name)
 
 
-def _best_name(reading: Reading, dictionary: Dictionary, titled: list[str], shown: list[str]) -> str:
-    """The first name that says which edition it is; failing that, the first."""
+def _scores(reading: Reading, dictionary: Dictionary, titled: list[str], shown: list[str]) -> dict[str, int]:
+    """Each candidate's score, in order of where it stands."""
     document, year = reading.document, reading.date_context.stated_year
     text = f"{document.title}\n{document.unlinked[:30_000]}"
     dated = (re.search(rf"{re.escape(name)}(?: | - )?{year}(?![\d年/])", text) for name in titled if len(name) > 4)
-    shared = _cleaned(
-        [document.meta.get("og:site_name", ""), *_PARTS.split(document.meta.get("og:title", ""))], dictionary
-    )
-    candidates = [*titled, *(match[0].replace(" - ", " ") for match in dated if match), *shared[:1], *shown, *shared]
     logos = [node.attributes.get("alt", "") for node in document.nodes if node.tag == "img" and node.start < 200]
-    candidates += filter(_is_numbered, _cleaned([alt for alt in logos[:5] if 5 < len(alt) < 60], dictionary))
-    if name := next(filter(_is_numbered, candidates), None):
-        return name
-    mentions = Counter(_IN_JAPANESE_TEXT.findall(fold(document.unlinked[:1500])) if document.japanese else ())
-    related = [each for each, _ in mentions.most_common() if len(mentions) == 1 or any(c in each for c in candidates)]
-    if named := _cleaned(related[:1], dictionary):
-        return named[0]
     opening = [document.words_of(block.span) for block in document.blocks[:2] if block.span.length < 80]
-    name = next(iter(candidates or _cleaned([" ".join(opening), *opening], dictionary)), "")
-    # A Japanese meeting's own name stands in corner brackets, often on its host's page.
-    fuller = (other for other in shown if (name in other or "「" in other) and width(other) < 2 * width(name) + 30)
-    return next(fuller, name)
+    mentions = Counter(_IN_JAPANESE_TEXT.findall(fold(document.unlinked[:1500])) if document.japanese else ())
+    # Under a title that the heading repeats, any other name in the text is a host's or a neighbour's.
+    own = [name for name in titled if name in shown]
+    related = [name for name, _ in mentions.most_common() if any(each in name for each in [*titled, *shown])]
+    related += [name for name, _ in mentions.most_common()] if not own and (len(mentions) == 1 or not titled) else []
+    sources = {
+        _TITLE: [*titled, *(match[0].replace(" - ", " ") for match in dated if match)],
+        _SITE: _cleaned([document.meta.get("og:site_name", "")], dictionary),
+        _HEADLINE: shown,
+        _SHARED: _cleaned(_PARTS.split(document.meta.get("og:title", "")), dictionary),
+        _LINE: _cleaned(
+            [line for line in opening if re.match(_ORDINAL, line)]
+            + [alt for alt in logos[:5] if 5 < len(alt) < 60 and _is_numbered(alt)],
+            dictionary,
+        ),
+        _MENTION: _cleaned(related[:3], dictionary),
+    }
+    scores: dict[str, int] = {}
+    for score, names in sources.items():
+        for name in names:
+            scores.setdefault(name, score + _EDITION_BONUS * _is_numbered(name))
+    first = next(iter(scores), "")
+    for name in shown:
+        # A heading that spells the title out; or a name in corner brackets, which often stands on its host's page.
+        if (first in name or "「" in name) and width(name) < 2 * width(first) + 30 and not _is_numbered(name):
+            scores[name] = _TITLE + 1
+    return scores or dict.fromkeys(_cleaned([" ".join(opening), *opening], dictionary), _OPENING)
 
 
 def _with_full_name(name: str, others: list[str]) -> str:
@@ -125,13 +160,14 @@ def _with_full_name(name: str, others: list[str]) -> str:
     return full if _letters(name) in _letters(full) else f"{name}: {full}"
 
 
-def _with_short_name(reading: Reading, name: str, titled: list[str], years: set[int]) -> str:
+def _with_short_name(reading: Reading, name: str, titled: list[str], edition: str | None) -> str:
     document = reading.document
-    edition, acronym = _edition(reading, years), _acronym_of(name, document.text)
+    acronym = _acronym_of(name, document.text)
     short = edition if edition and (not acronym or _letters(acronym) in _letters(edition)) else acronym
     # A name that already says which edition it is takes only a short form from the top of the page.
     is_complete = (_EDITION.search(name) or has_japanese(name)) and _is_numbered(name)
-    if short and is_complete and short not in document.title + document.text[: reading.banner_end]:
+    beside = document.text.partition(name)[2][:30] if name else ""
+    if short and is_complete and short not in document.title + document.text[: reading.banner_end] + beside:
         short = None
     if not short or _letters(short) in _letters(name[: MAX_LENGTH - 20]):
         own = (part for part in titled if len(part) < 20 and re.search("[A-Z]{3}", part) and not has_japanese(name))
@@ -162,24 +198,27 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
     generic = _pattern_at_either_end(tuple(name for entry in dictionary.with_role(Role.TITLE) for name in entry.names))
     names = []
     for text in texts:
-        name = _without_date(_ANNOUNCING.sub("", " ".join(text.split())))
+        name = _without_date(" ".join(text.split()).rstrip("。！!"))
         if (aside := _ASIDE.search(name)) and not generic.sub("", aside[1]):
             name = name[: aside.start()]
         for _ in range(3):
-            name, before = generic.sub("", name).strip(_EDGES), name
-            if name == before:
-                break
+            name = generic.sub("", _BRACKETED.sub(r"\1", name)).strip(_EDGES)
         name = _without_label(name, dictionary)
-        if quoted := re.fullmatch(r"[「『【]([^」』】]+)[」』】]|【[^】]+】(.+)", name):
-            name = quoted[1] or quoted[2]
+        name = re.sub("^【[^】]+】", "", _BRACKETED.sub(r"\1", name))
         town = best_town(name, Certainty.QUALIFIED)
         is_place = town and town.end - town.start > len(name) - 4
-        is_date = any(d.end - d.start > len(name) / 3 or (town and not d.start) for d in find_dates(fold(name)))
-        is_sentence = has_japanese(name) and name.endswith(("ました", "ます", "です", "。"))
+        # A month may number an edition, as in "2027年3月 地図研究会"; a day does not.
+        is_date = any(
+            d.end - d.start > (len(name) / 3 if d.first or name.isascii() else len(name) - 4) or (town and not d.start)
+            for d in find_dates(fold(name))
+        )
+        is_sentence = name.endswith(("ました", "ます", "です", "ください"))
         head = _head(name)
         matched = dictionary.match(head, [Kind.TEXT])
-        is_generic = dictionary.named(name) or (
-            matched and (matched.role == Role.TITLE or (len(label_words(head)) < 3 and not _is_numbered(name)))
+        is_generic = (
+            _NOTICE_NUMBER.fullmatch(fold(name))
+            or dictionary.named(name)
+            or (matched and (matched.role == Role.TITLE or (len(label_words(head)) < 3 and not _is_numbered(name))))
         )
         if re.search(r"[^\W\d]\w|\d[A-Z]", name) and not (
             is_place or is_date or is_generic or is_sentence or re.fullmatch(r"\w+[_.]\w+", name)
@@ -207,7 +246,7 @@ def _head(name: str) -> str:
 
 def _without_label(name: str, dictionary: Dictionary) -> str:
     """As in 「第3回 地図研究会」 発表申込について."""
-    parts = re.fullmatch(r"(.+[\s\d」』])([^\s\d」』]+)", name)
+    parts = re.fullmatch(r"(.+[\s\d」』])([^\s\d」』]{1,14})", name)
     is_label = parts and has_japanese(parts[2]) and dictionary.match(_head(parts[2]), [Kind.TEXT])
     is_whole = (
         parts
@@ -218,18 +257,23 @@ def _without_label(name: str, dictionary: Dictionary) -> str:
     return parts[1].strip(_EDGES) if parts and is_label and is_whole else name
 
 
-def _edition(reading: Reading, own_years: set[int]) -> str | None:
-    """The acronym and year that the page uses most, such as "XYZ 2027"."""
+def _edition(reading: Reading, dictionary: Dictionary, own_years: set[int]) -> str | None:
+    """The acronym and year that the page uses most, such as "XYZ 2027".
+
+    The title entry's sentence cues are the words that come before another's name, as "part of" does.
+    """
     years = {str(year)[2:] for year in own_years}
     spellings: dict[str, re.Match[str]] = {}
     counts: Counter[str] = Counter()
     text = reading.document.text if years else reading.document.unlinked
     for match in _EDITION.finditer(f"{reading.document.title}\n{text[:30_000]}"):
-        is_host = _HOSTED_BY.search(match.string[max(match.start() - 24, 0) : match.start()])
-        counts[match[1].lower()] -= 3 * bool(is_host)
-        if match[1].lower() not in (*MONTHS, "ieee", "acm", "aoe") and (
-            not years or (match[2] or match[3])[-2:] in years
-        ):
+        before = re.split(r"[\d\n.,;]", match.string[max(match.start() - 32, 0) : match.start()])[-1]
+        if any(dictionary.may_match_sentence(before, entry) for entry in dictionary.with_role(Role.TITLE)):
+            counts[match[1].lower()] -= 3 * _is_title(dictionary.match_sentence(before, Kind.TEXT))
+        is_name = not (
+            match[1].lower() in MONTHS or ZONE.fullmatch(match[1]) or _is_title(dictionary.match(match[1], [Kind.TEXT]))
+        )
+        if is_name and (not years or (match[2] or match[3])[-2:] in years):
             counts[match[1].lower()] += 1
             spellings.setdefault(match[1].lower(), match)
     # On a page with no year of its own, one mention far down is a citation.
@@ -237,6 +281,10 @@ def _edition(reading: Reading, own_years: set[int]) -> str | None:
         if count > 1 or (count > 0 and (years or spellings[key].start() < 2500)):
             return spellings[key][0]
     return None
+
+
+def _is_title(entry: Entry | None) -> bool:
+    return entry is not None and entry.role == Role.TITLE
 
 
 def _letters(text: str) -> str:
