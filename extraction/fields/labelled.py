@@ -4,6 +4,7 @@ import re
 from itertools import chain, takewhile
 
 from extraction.fields.field import Field, field_at
+from extraction.fields.lists import counted_share, leading_list
 from extraction.labels.dictionary import Dictionary, Entry, Role, head_keys, label_key
 from extraction.labels.outline import Form, Label
 from extraction.labels.reading import Reading
@@ -85,6 +86,10 @@ def _field(reading: Reading, dictionary: Dictionary, label: Label, entry: Entry)
     field = field_at(
         reading.document, entry.key, span, label.span, confidence=0.7 if label.form == Form.PLAIN_LINE else 0.9
     )
+    # Of several sections with one name, the list is the value, not the chat about it or a menu.
+    if entry.kind == Kind.TEXT and not entry.cues and label.rank and (listed := leading_list(reading, span)):
+        merit = counted_share(reading, listed) + bool(dictionary.named(field.label or "")) / 2
+        return field_at(document, entry.key, listed, label.span, confidence=round(0.91 + 0.04 * merit, 2))
     if entry.kind == Kind.QUANTITY:
         field.value = read_quantity(field.text[: SHORT_VALUE * 2])
     elif entry.kind == Kind.PLACE:
