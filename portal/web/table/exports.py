@@ -87,7 +87,9 @@ def _atom(selection: Selection, name: str, base_url: str) -> HttpResponse:
             "title": str(record),
             "link": base_url + record.get_absolute_url(),
             "description": "; ".join(
-                f"{selection.attributes[f.attribute]}: {wording.value_in_words(f.value)}" for f in valued
+                f"{selection.attributes[f.attribute]}: {wording.value_in_words(f.value)}"
+                + (f" ({_('doubtful')})" if f.is_doubtful else "")
+                for f in valued
             ),
             "unique_id": record.uid.urn,
             "updateddate": max([record.added_at, *(change.seen_at for change in record.changes.all())]),
@@ -116,9 +118,10 @@ def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
             text = "\n".join(field.text for field in fields)
             cells += ["\n".join(_plain(field) for field in fields if field.value)] if key in typed else []
             cells.append(text if len(text) <= _MAX_CELL else text[:_MAX_CELL] + "…")
-        return cells
+        doubtful = (key for key in keys if any(field.is_doubtful for field in fields_of(record, key)))
+        return [*cells, ", ".join(str(selection.attributes[key]) for key in doubtful)]
 
-    return chain([header], map(row, selection.all_records()))
+    return chain([[*header, _("Doubtful values")]], map(row, selection.all_records()))
 
 
 def _plain(field: Field) -> str:

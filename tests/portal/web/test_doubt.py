@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 from icalendar import Calendar
 from lxml import html
@@ -34,6 +36,14 @@ def test_only_a_doubtful_value_is_marked(client, curator, call, unsure):
         "TENTATIVE",
         None,
     )
+
+
+def test_exports_say_which_values_are_doubtful(client, unsure):
+    header, row = csv.reader(b"".join(client.get("/themes/cfp/?format=csv")).decode("utf-8-sig").splitlines(True))
+    assert (header[-1], row[-1]) == ("Doubtful values", "Paper deadline")
+    assert "Paper deadline: 5 Mar 2027 (doubtful);" in client.get("/themes/cfp/?format=atom").text
+    fields = client.get("/themes/cfp/?format=json").json()["rows"][0]["fields"]
+    assert [field["attribute"] for field in fields if field.get("doubtful")] == ["paper_deadline"]
 
 
 def test_a_provisional_date_says_so_in_the_calendar(client, curator, call):
