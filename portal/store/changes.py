@@ -8,7 +8,7 @@ from extraction.labels.dictionary import Role
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Value
 from extraction.values.places import Place
-from portal.store.facts import Fact, GivenBy, fact_of
+from portal.store.facts import Fact, GivenBy
 from portal.store.models import Change, Field, Record
 
 State = dict[str, dict[str, Any]]
@@ -21,7 +21,7 @@ def state_of(called_off: str, fields: Iterable[Field]) -> State:
     """Texts are left out, but not an undecided date's."""
     state = {
         f"{field.attribute}/{field.round}": {
-            "fact": fact_of(field).to_json(),
+            "fact": Fact(field.text, field.value, doubtful=field.is_doubtful).to_json(),
             "role": field.role,
             "round_name": field.round_name or (field.label if field.role in (Role.SIDE, Role.ANY) else ""),
             "is_corrected": field.origin == GivenBy.CORRECTION,

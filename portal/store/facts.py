@@ -1,6 +1,6 @@
 """What a page, a list or a person says of an attribute, and when two say the same."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Protocol, Self
 
@@ -21,14 +21,16 @@ class Fact:
     text: str
     value: Value | None
     origin: GivenBy | None = None
+    doubtful: bool = field(default=False, compare=False)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(data["text"], value_from_json(data["value"]), GivenBy(data["origin"]) if "origin" in data else None)
+        origin = GivenBy(data["origin"]) if "origin" in data else None
+        return cls(data["text"], value_from_json(data["value"]), origin, "doubtful" in data)
 
     def to_json(self) -> dict[str, Any]:
         data = {"text": self.text, "value": self.value and self.value.to_json()}
-        return data | {"origin": self.origin} if self.origin else data
+        return data | {key: mark for key, mark in (("origin", self.origin), ("doubtful", self.doubtful)) if mark}
 
 
 class _Worded(Protocol):

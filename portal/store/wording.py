@@ -137,4 +137,5 @@ def change_in_full(change: Change, title: object) -> str:
     now = _("none") if new is None else value_with_time(new.value) if new.value else new.text[:60]
     is_plain = change.round_name.casefold() in ("", str(title).casefold())
     title = title if is_plain else f"{title}, {change.round_name[:60]}"
-    return f"{title}: {now} ({change_in_words(change)})"
+    mark = f" [{_('doubtful')}]" if new and new.doubtful else ""
+    return f"{title}: {now}{mark} ({change_in_words(change)})"

@@ -4,7 +4,8 @@ import pytest
 from icalendar import Calendar
 from lxml import html
 
-from portal.accounts.models import SavedView
+from portal.accounts.models import Notice, SavedView
+from portal.alerts.notices import in_words
 from tests.support import call_page
 
 
@@ -44,6 +45,17 @@ def test_exports_say_which_values_are_doubtful(client, unsure):
     assert "Paper deadline: 5 Mar 2027 (doubtful);" in client.get("/themes/cfp/?format=atom").text
     fields = client.get("/themes/cfp/?format=json").json()["rows"][0]["fields"]
     assert [field["attribute"] for field in fields if field.get("doubtful")] == ["paper_deadline"]
+
+
+def test_a_notice_says_that_the_new_value_is_doubtful(client, curator, call, site, refresh, monkeypatch):
+    record = call(call_page(), "maps")
+    client.post(f"/records/{record.pk}/star/")
+    site.serve("/maps/", call_page(due="12 March 2027"))
+    monkeypatch.setattr("portal.store.models.DOUBT_BELOW", 1.1)
+    refresh()
+    assert [news.sentence for news in in_words(Notice.objects.all())] == [
+        "Paper deadline: 12 Mar 2027 [doubtful] (extended from 5 Mar 2027)"
+    ]
 
 
 def test_a_provisional_date_says_so_in_the_calendar(client, curator, call):
