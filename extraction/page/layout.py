@@ -37,7 +37,8 @@ class Layout:
         self._cascade = cascade
         self._ids = {element: element_id for element_id, element in enumerate(markup.elements)}
         self._page_length = text_length(markup.root)
-        self._jumps = {href[1:] for link in markup.root.iter("a") if (href := link.get("href", "")).startswith("#")}
+        links = markup.root.iter("a", "button")
+        self._jumps = {href[1:] for link in links if (href := link.get("href", "")).startswith("#")}
         self._parts: list[str] = []
         self._length = 0
         self._blocks: list[Block] = []

@@ -40,5 +40,5 @@ def test_the_first_value_is_the_list(body):
 
 def test_a_panel_that_no_tab_opens_stays_hidden():
     panels = "".join(f"<div class=tab-pane id={name} hidden>{name}</div>" for name in ("about", "dates", "old"))
-    text = document_of(f"<a href=#about>1</a><a href=#dates>2</a>{panels}{PROSE}").text
+    text = document_of(f"<a href=#about>1</a><button href=#dates>2</button>{panels}{PROSE}").text
     assert ("dates" in text, "old" in text) == (True, False)
