@@ -49,7 +49,7 @@ def test_exports_say_which_values_are_doubtful(client, unsure):
 
 def test_a_notice_says_that_the_new_value_is_doubtful(client, curator, call, site, refresh, monkeypatch):
     record = call(call_page(), "maps")
-    client.post(f"/records/{record.pk}/star/")
+    client.post(f"/records/{record.pk}/star/", {"starred": "yes"})
     site.serve("/maps/", call_page(due="12 March 2027"))
     monkeypatch.setattr("portal.store.models.DOUBT_BELOW", 1.1)
     refresh()
