@@ -36,4 +36,8 @@ def _entry(attribute: Attribute, aliases: list[Attribute]) -> Entry:
         enabled=attribute.enabled,
         # Attributes are never deleted, so disabling is the way to give a name back.
         claimed=tuple(name for each in (attribute, *aliases) for name in each.claimed_names if attribute.enabled),
+        model=next((each.model for each in (attribute, *aliases) if each.model), ""),
+        stage=attribute.stage,
+        longest_days=attribute.longest_days,
+        within_days=attribute.within_days,
     )

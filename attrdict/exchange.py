@@ -35,7 +35,12 @@ COLUMNS = (
     "merged_into",
     "refused_names",
     "default_names",
+    "stage",
+    "longest_days",
+    "within_days",
+    "model",
 )
+_OPTIONAL_NUMBERS = ("stage", "longest_days", "within_days")
 _NAMES = ("names", "refused_names", "default_names")
 _CHOICES = ("kind", "role", "enabled", "is_deadline", "precedence")
 _MEASURES = ("weight", "page_count")
@@ -112,6 +117,7 @@ def _cells(attribute: Attribute) -> dict[str, Any]:
     # A semicolon parts names, and punctuation makes no difference to a label.
     return cells | {
         **{column: re.sub("[;；]", ",", cells[column]) for column in _NAMES},
+        **{column: "" for column in _OPTIONAL_NUMBERS if cells[column] is None},
         "kind": survivor.kind,
         "enabled": "yes" if attribute.enabled and survivor.enabled else "no",
         "is_deadline": "yes" if attribute.is_deadline else "no",
@@ -134,6 +140,8 @@ def _edits(attribute: Attribute, row: dict[str, str]) -> dict[str, object]:
 def _value(column: str, cell: str) -> object:
     if column in ("enabled", "is_deadline"):
         return _YES_OR_NO.get(fold(cell).lower(), cell)
+    if column in _OPTIONAL_NUMBERS:
+        return fold(cell).removesuffix(".0") or None
     if column in _CHOICES:
         return fold(cell).lower().removesuffix(".0")
     return "\n".join(_names(as_typed(cell)) if column in _NAMES else lines(as_typed(cell)))

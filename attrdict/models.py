@@ -81,6 +81,24 @@ class Attribute(models.Model):
     precedence = models.IntegerField(
         _("precedence"), default=1000, help_text=_("Where cues of several attributes match, the lowest number wins.")
     )
+    stage = models.PositiveIntegerField(
+        _("stage"), null=True, blank=True, help_text=_("Its place in the usual order of a page's dates.")
+    )
+    longest_days = models.PositiveIntegerField(
+        _("longest range"), null=True, blank=True, help_text=_("In days. A longer range is not its value.")
+    )
+    within_days = models.PositiveIntegerField(
+        _("distance from the headline date"),
+        null=True,
+        blank=True,
+        help_text=_("In days. A date further off is not its value."),
+    )
+    model = models.CharField(
+        _("model"),
+        max_length=KEY_LENGTH,
+        blank=True,
+        help_text=_("The built-in weights that score its values, if any."),
+    )
     merged_into = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="aliases", verbose_name=_("merged into")
     )

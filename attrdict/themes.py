@@ -1,7 +1,10 @@
 """Opens a theme by name, starting it if it is new."""
 
+import json
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 
@@ -40,6 +43,12 @@ def refresh_starter(theme: Theme) -> None:
 
 def _starter(name: str) -> dict[str, dict[str, object]]:
     return read_starter((STARTERS / f"{name}.csv").read_bytes())
+
+
+def weights_named(names: Iterable[str]) -> dict[str, Any] | None:
+    """The first of these models that ships with a starter."""
+    shipped = {path.name.removesuffix(".weights.json"): path for path in STARTERS.glob("*.weights.json")}
+    return next((json.loads(shipped[name].read_bytes()) for name in names if name in shipped), None)
 
 
 @transaction.atomic

@@ -6,10 +6,11 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from attrdict.exchange import _names, _rows
-from attrdict.themes import STARTERS
+from attrdict.themes import STARTERS, weights_named
 from extraction.fields.choice import find_fields
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.reading import Reading
+from extraction.labels.scorer import Scorers
 from extraction.page.layout import lay_out
 from extraction.page.markup import Markup
 from extraction.values.kinds import Kind
@@ -114,10 +115,13 @@ def starter():
             Role(row["role"]),
             _names(row["names"]),
             enabled=row["enabled"] == "yes",
+            model=row["model"],
+            **{name: int(row[name]) for name in ("stage", "longest_days", "within_days") if row[name]},
             **cues,
         )
 
-    return Dictionary(entry(row) for _, row in _rows((STARTERS / "cfp.csv").read_bytes()))
+    entries = [entry(row) for _, row in _rows((STARTERS / "cfp.csv").read_bytes())]
+    return Dictionary(entries, Scorers.from_json(weights_named(["cfp"])))
 
 
 def fields_in(body, attribute, title="MapConf 2027", dictionary=None):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from extraction.fields.field import Origin
 from extraction.labels.dictionary import Dictionary, Entry, Role
@@ -30,6 +31,11 @@ class DateMatch:
     label: Span | None
     origin: Origin
     confidence: float
+    """How direct the match is. It stands for a probability only where a theme has no model."""
+    track: Span | None = None
+    """A heading over it that a side attribute's cues match, such as "Posters"."""
+    is_scored: bool = False
+    """Whether the confidence is the model's."""
 
 
 class DateMatcher:
@@ -37,33 +43,32 @@ class DateMatcher:
 
     def __init__(self, reading: Reading, dictionary: Dictionary) -> None:
         self.reading, self.dictionary, self.document = reading, dictionary, reading.document
+        self._entry_for = cache(lambda text: dictionary.match(text, _DATES, reading.lowered))
+        self.side_entry = cache(lambda heading: dictionary.side_for(heading, Kind.DATE, reading.lowered))
 
-    def matches(self) -> list[DateMatch]:
-        return [match for pair in self.reading.pairs if (match := self._match_date(pair))]
+    def matches(self) -> dict[Pair, DateMatch]:
+        return {pair: match for pair in self.reading.pairs if (match := self._match_date(pair))}
 
     def _text(self, span: Span) -> str:
         return self.document.folded_of(span)
 
-    def side_entry(self, heading: str) -> Entry | None:
-        return self.dictionary.side_for(heading, Kind.DATE, self.reading.lowered)
-
-    def _entry_at(self, span: Span) -> Entry | None:
+    def entry_at(self, span: Span) -> Entry | None:
         text = self._text(span)
         return None if is_prose(text) else self._entry_for(text)
 
-    def _entry_for(self, text: str) -> Entry | None:
-        return self.dictionary.match(text, _DATES, self.reading.lowered)
-
     def _match_date(self, pair: Pair) -> DateMatch | None:
-        chrome = self.document.block_at(pair.mention.span.start).node.chrome
         match = (
             self._match_by_label(pair)
             or self._match_by_sentence(pair)
             or self._match_by_heading(pair)
             or self._match_in_banner(pair)
         )
-        if match and chrome:
-            match.confidence -= 0.05 if chrome == "aside" else 0.15
+        if match:
+            around = (*(pair.near if self.in_table(pair) else ()), *pair.above[:3])
+            tracks = (
+                span for span in around if span != match.label and span.length < 80 and not self.is_page_name(span)
+            )
+            match.track = next((span for span in tracks if self.side_entry(self._text(span))), None)
         return match
 
     def _match_by_label(self, pair: Pair) -> DateMatch | None:
@@ -77,7 +82,7 @@ class DateMatcher:
                 continue
             if (
                 entry := self._entry_from_surroundings(pair, label)
-                or self._entry_at(label)
+                or self.entry_at(label)
                 or self._event_by_name(label)
             ):
                 is_name = bool(self.dictionary.named(self._text(label)))
@@ -100,7 +105,7 @@ class DateMatcher:
         return DateMatch(
             pair,
             entry,
-            column if self._entry_at(column) is entry is not self._entry_at(row) else row,
+            column if self.entry_at(column) is entry is not self.entry_at(row) else row,
             Origin.LABEL,
             0.9,
         )
@@ -120,7 +125,7 @@ class DateMatcher:
 
         "Deadline" is read with its row or heading, and "Talks (9 May deadline)" with the word after the date.
         """
-        text, alone = without_asides(self._text(label)), self._entry_at(label)
+        text, alone = without_asides(self._text(label)), self.entry_at(label)
         # In "受付: 1日開始、9日締切" each date has a word of its own.
         needs_more_words = not alone or self.document.japanese
         if (
@@ -209,7 +214,7 @@ class DateMatcher:
         headings = (*pair.near[:1], *pair.above[:1]) if pair.clause else pair.above[:1]
         for heading in headings:
             between = self.document.folded[heading.end : pair.mention.span.start]
-            if len(between) > 120 or between.count("\n") > 3 or not (entry := self._entry_at(heading)):
+            if len(between) > 120 or between.count("\n") > 3 or not (entry := self.entry_at(heading)):
                 continue
             # "Submission" heads a section on how to submit; "Submission deadline" heads its date.
             is_section = self.dictionary.named(self._text(heading), (Kind.TEXT,))

@@ -1,13 +1,16 @@
-"""Weighs a page's dates against one another: sections, lists, extensions and the event."""
+"""Scores each of a page's dates for each attribute, finds its event, and makes fields of the chosen dates."""
 
 import re
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 
 from extraction.fields.date_attributes import DateMatch, DateMatcher
+from extraction.fields.features import date_features
 from extraction.fields.field import Field, Origin, field_at
+from extraction.fields.schedule import Option, choose_options, fold_extensions, weigh
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.mentions import EXTENDED
 from extraction.labels.pairing import Pair
@@ -16,12 +19,14 @@ from extraction.page.document import Span
 from extraction.page.phrases import is_prose
 from extraction.page.words import fold
 from extraction.values.date_grammar import find_dates
-from extraction.values.dates import DateValue, Period, period_of, read_date
+from extraction.values.dates import DateValue, read_date
 from extraction.values.kinds import Kind
-from extraction.values.rounds import ROUND
+from extraction.values.rounds import ROUND, monthly_days
 
-_LONGEST_EXTENSION_DAYS = 45
-_EDITION = re.compile(r"第 ?\d+ ?回|(?:19|20)\d\d|\d(?:st|nd|rd|th)\b")
+_LEAST_CHANCE = 0.03
+_MOST_OPTIONS = 60
+_LEADING = (Role.MAIN, Role.HEADLINE)
+_PUT_OFF = re.compile(r"(?i)[ (※-]{0,4}(?:postponed|延期).{0,24}(?:to be announced|TB[AD]|further notice|未定)")
 _DAY_NUMBER = re.compile(r"(?i)day \d|第?\d日目?")
 
 
@@ -37,36 +42,49 @@ def date_span_in_context(reading: Reading, dictionary: Dictionary, pair: Pair) -
 
 
 class DateFinder:
-    """Matches a page's dates to attributes, and finds its event. The Reading is left as it is."""
+    """Chooses a page's dates. The Reading is left as it is."""
 
     def __init__(self, reading: Reading, dictionary: Dictionary) -> None:
         self.reading, self.dictionary, self.document = reading, dictionary, reading.document
         self.context = reading.date_context
         """Replaced by a copy that knows the event, once that is found."""
-        self._joined: dict[Pair, Pair] = {}
-        self._before = {later: earlier for earlier, later in pairwise(reading.pairs)}
-        self._matcher = DateMatcher(reading, self.dictionary)
-        self.matches = self._matcher.matches()
-        if not any(match.entry.role == Role.MAIN for match in self.matches) and self._matcher.side_entry(
+        matcher = DateMatcher(reading, dictionary)
+        self.matches = matcher.matches()
+        if not any(m.entry.role == Role.MAIN for m in self.matches.values()) and matcher.side_entry(
             self.document.title
         ):
             # On a page that is all about posters, the posters' dates are the main ones.
-            self.dictionary = dictionary.without_sides()
-            self._matcher = DateMatcher(reading, self.dictionary)
-            self.matches = self._matcher.matches()
-        announcements = self._announced_extensions()
-        self._reassign_side_sections()
-        self._prefer_first_list()
-        self.event_matches = self._find_event()
+            matcher = DateMatcher(reading, dictionary.without_sides)
+            self.matches = matcher.matches()
+        self._matcher = matcher
+        self._joined: dict[Pair, Pair] = {}
+        self._join_days()
+        self.features = date_features(reading, matcher, self.matches) if dictionary.scorers else []
+        proposals = sorted(self._proposals(), key=lambda match: -match.confidence)
+        # The event comes first, because other dates take their year from it.
+        events = self._options(proposals, Role.HEADLINE)
+        weigh(events, self._options(proposals, Role.MAIN), dictionary, self.context)
+        self.chosen = choose_options(events)
+        self.event_matches = self.chosen[0].matches if self.chosen else []
         """Every place where the page states its headline date, likeliest first."""
-        self._drop_other_editions()
-        for match, entry in announcements:
-            self._apply_extension(match, entry)
+        if self.chosen:
+            self.context = replace(self.context, event=(self.chosen[0].value.start, self.chosen[0].value.last_day))
+        others = fold_extensions(self._options(proposals, Role.MAIN))
+        weigh(others, self.chosen, dictionary, self.context)
+        self.chosen += choose_options(others)
+        self.options = events + others
 
     def fields(self) -> list[Field]:
-        others = [match for match in self.matches if match.entry.role != Role.HEADLINE]
-        matches = (*self.event_matches, *others, *self._other_listed_dates())
-        return [*filter(None, map(self._field, matches)), *([] if self.event_matches else self._event_in_title())]
+        fields = [field for option in self.chosen for field in self._fields_of(option)]
+        used = {match.pair for option in self.chosen for match in option.matches}
+        rest = (
+            match for match in (*self.matches.values(), *self._listed_dates()) if self.joined(match.pair) not in used
+        )
+        return [
+            *fields,
+            *filter(None, map(self._other_field, rest)),
+            *([] if self.event_matches else self._event_in_title()),
+        ]
 
     def joined(self, pair: Pair) -> Pair:
         """The pair as `context` has it: the whole range, if it is the first of an event's separately listed days."""
@@ -86,159 +104,86 @@ class DateFinder:
     def _text(self, span: Span) -> str:
         return self.document.folded_of(span)
 
-    def _reassign_side_sections(self) -> None:
-        """Move dates under "Posters" or "News" to a side attribute, unless that heading covers the whole page."""
-        moves: list[tuple[DateMatch, Span | None, Entry | None]] = []
-        for match in self.matches:
-            if match.entry.role in (Role.MAIN, Role.HEADLINE):
-                pair = match.pair
-                near = pair.near if self._matcher.in_table(pair) else ()
-                around = (span for span in (*near, *pair.above[:3]) if span != match.label and span.length < 80)
-                sides = (
-                    (span, side)
-                    for span in around
-                    if not self._matcher.is_page_name(span) and (side := self._matcher.side_entry(self._text(span)))
-                )
-                heading, found = next(sides, (None, None))
-                moves.append((match, heading, found))
-        others_exist = any(
-            not side and match.entry.role == Role.MAIN and match.origin == Origin.LABEL for match, _, side in moves
-        )
-        for match, heading, side in moves:
-            heads_page = heading and (
-                match.pair.above[-1:] == (heading,)
-                or self._text(heading) in self.document.title
-                or self._text(heading).startswith("第")
-            )
-            may_be_main = (heads_page and not match.pair.date_first) or self._is_dated_news(match.pair)
-            if not side or (may_be_main and not others_exist):
+    def _proposals(self) -> Iterator[DateMatch]:
+        """Each date with each leading attribute that it may belong to, and the chance that it does."""
+        dictionary, scored = self.dictionary, self.dictionary.scored
+        has_own = dictionary.scorers and any(entry.kind == Kind.DATE for entry in dictionary.curated.entries)
+        curated = DateMatcher(self.reading, dictionary.curated).matches() if has_own else {}
+        has_main = any(m.entry.role == Role.MAIN and m.label and not m.track for m in self.matches.values())
+        for index, pair in enumerate(self.reading.pairs):
+            match, own = self.matches.get(pair), curated.get(pair)
+            chances: dict[Entry, float] = defaultdict(float)
+            is_curated = bool(match and own and own.entry.key == match.entry.key and own.origin != Origin.BANNER)
+            if match and (is_curated or (match.entry.role in _LEADING and match.entry not in scored.values())):
+                if not (match.track and has_main):
+                    chance = 0.99 if is_curated else match.confidence - 0.1 * pair.mention.struck
+                    yield replace(match, pair=self.joined(pair), confidence=chance, is_scored=False)
                 continue
-            if match.entry.role == Role.HEADLINE and match.origin == Origin.LABEL:
-                match.confidence -= 0.25
-            elif match.origin != Origin.BANNER:
-                match.entry = side
+            for key, chance in (
+                dictionary.scorers.dates.chances(self.features[index]).items() if dictionary.scorers else ()
+            ):
+                if key in scored:
+                    chances[scored[key]] += chance
+            for entry, chance in chances.items():
+                if chance >= _LEAST_CHANCE:
+                    guess = match if match and match.entry is entry else self._unmatched(pair, entry)
+                    named = filter(None, (pair.own, *pair.near[:1]))
+                    if all(dictionary.allows(entry, self._text(label)) for label in named):
+                        yield replace(guess, pair=self.joined(pair), confidence=chance, is_scored=True)
 
-    def _prefer_first_list(self) -> None:
-        """A page gives its main track's dates first. Later lists count for less, unless they are later rounds."""
-        main = [
-            match
-            for match in self.matches
-            if match.entry.role == Role.MAIN and match.origin == Origin.LABEL and match.confidence > 0.85
-        ]
-        sections = Counter(match.pair.above[:1] for match in main)
-        first = next((section for section, count in sections.items() if count > 1), None)
-        starts = [match.pair.mention.span.start for match in main if match.pair.above[:1] == first]
-        for match in main:
-            if starts and match.pair.mention.span.start > starts[-1] + 1500:
-                match.confidence -= 0.12
+    def _unmatched(self, pair: Pair, entry: Entry) -> DateMatch:
+        """A date that no name or cue gives to the entry, with the words that stand as its label."""
+        label = pair.own or (pair.near[0] if pair.near and entry.role != Role.HEADLINE else None)
+        if pair.clause or not label or is_prose(self._text(label)) or self._matcher.is_page_name(label):
+            return DateMatch(pair, entry, None, Origin.SENTENCE if pair.clause else Origin.BANNER, 0)
+        return DateMatch(pair, entry, label, Origin.LABEL, 0)
 
-    def _announced_extensions(self) -> list[tuple[DateMatch, Entry]]:
-        return [
-            (match, match.entry)
-            for match in self.matches
-            if match.origin == Origin.SENTENCE
-            and match.entry.role == Role.MAIN
-            and match.pair.clause
-            and EXTENDED.search(self._text(match.pair.clause)[:500])
-        ][:20]
+    def _options(self, proposals: list[DateMatch], role: Role) -> list[Option]:
+        """The proposals of a role, gathered by attribute and value."""
+        options: dict[object, Option] = {}
+        for match in proposals:
+            if match.entry.role == role and len(options) < _MOST_OPTIONS and (value := self._value(match)):
+                key = match.entry.key, value.last_day, role == Role.HEADLINE and value.start
+                option = options.setdefault(key, Option(match.entry, value))
+                option.matches.append(match)
+                option.round = option.round or ("" if role == Role.HEADLINE else self._round(match.pair))
+                words = self._words_around(match.pair)
+                option.is_extension |= bool(match.pair.mention.replaced or EXTENDED.search(words))
+        return list(options.values())
 
-    def _apply_extension(self, match: DateMatch, entry: Entry) -> None:
-        """Let "the deadline is extended to 19 March" replace the listed date, which organisers forget to update."""
-        period = self.context.period
-        announced = period(match.pair, is_event=False)
-        labelled = (
-            (other, period(other.pair, is_event=False)) for other in self.matches if other.origin == Origin.LABEL
-        )
-        listed = [(other, days[1]) for other, days in labelled if days]
-        own = {day: other for other, day in listed if other.entry is entry}
-        # An extension under "Posters" is the posters' own, but one in a dated news item counts.
-        if not announced or len(own) != 1 or not (match.entry is entry or self._is_dated_news(match.pair)):
-            return
-        ((old_day, old),) = own.items()
-        if 0 < (announced[1] - old_day).days <= _LONGEST_EXTENSION_DAYS and all(
-            announced[1] != day for _, day in listed
+    def _words_around(self, pair: Pair) -> str:
+        line = pair.clause or self.document.block_at(pair.mention.span.start).span
+        return " ".join(self._text(Span(start, min(end, start + 300))) for start, end in (line, *pair.near[:2]))
+
+    def _value(self, match: DateMatch) -> DateValue | None:
+        """Its value, unless that is implausible for the attribute, or put off with no new day."""
+        entry, event, mention = match.entry, self.context.event, match.pair.mention
+        if not mention.replaced and _PUT_OFF.match(self.document.folded, mention.extent.end):
+            return None
+        value = self.context.value(match.pair, match.label, is_event=entry.role == Role.HEADLINE)
+        if value and entry.longest_days is not None and (value.last_day - value.start).days > entry.longest_days:
+            return None
+        if (
+            value
+            and event
+            and entry.within_days is not None
+            and abs((event[0] - value.last_day).days) > entry.within_days
         ):
-            match.entry, match.origin, match.label, match.confidence = (
-                entry,
-                Origin.LABEL,
-                old.label,
-                old.confidence + 0.01,
-            )
+            return None
+        return value
 
-    def _is_dated_news(self, pair: Pair) -> bool:
-        """Whether its sentence comes straight after a date with no label."""
-        before = self._before.get(pair)
-        return bool(pair.sentence and before and not before.own and pair.sentence.start - before.mention.extent.end < 4)
-
-    def _find_event(self) -> list[DateMatch]:
-        """The matches that state the event's likeliest period, which is also put in `context`."""
-        stated = [
-            period_of(match.pair.mention.written)
-            for match in self.matches
-            if match.entry.role == Role.MAIN and match.origin == Origin.LABEL
-        ]
-        first_deadline = min((period[1] for period in stated if period), default=None)
-        periods: list[tuple[DateMatch, Period]] = []
-        for match in (match for match in self.matches if match.entry.role == Role.HEADLINE):
-            period = self.context.period(match.pair, is_event=True)
-            if not period or (period[1] - period[0]).days > 21:
-                continue
-            if first_deadline:
-                plausible = 0 <= (period[1] - first_deadline).days < 550
-            else:
-                plausible = (
-                    match.origin != Origin.SENTENCE
-                    or not self.context.stated_year
-                    or 0 <= period[0].year - self.context.stated_year <= 1
-                )
-            if match.origin == Origin.LABEL and not plausible:
-                match.confidence -= 0.25
-            if plausible or match.origin == Origin.LABEL:
-                periods.append((match, period))
-        periods = self._join_days(periods)
-        votes = Counter(period for _, period in periods)
-        periods.sort(
-            key=lambda item: (
-                -round(item[0].confidence + 0.04 * min(votes[item[1]], 3) - 0.3 * item[0].pair.mention.struck, 2)
-            )
-        )
-        if not periods:
-            return [
-                match
-                for match in self.matches
-                if match.entry.role == Role.HEADLINE
-                and match.origin == Origin.LABEL
-                and not match.pair.mention.written.first
-            ][:1]
-        self.context = replace(self.context, event=periods[0][1])
-        return [match for match, period in periods if period == self.context.event]
-
-    def _drop_other_editions(self) -> None:
-        """Drop the dates of other meetings, on a page that lists a series under headings such as 第3回."""
-        chosen = set(self.event_matches)
-        own = {heading for match in chosen for heading in match.pair.above}
-        sections = {
-            heading
-            for match in self.matches
-            if match.entry.role == Role.HEADLINE and match.origin == Origin.LABEL and match not in chosen
-            for heading in match.pair.above[:2]
-            if own and heading not in own and _EDITION.search(self._text(heading))
-        }
-        self.matches = [match for match in self.matches if sections.isdisjoint(match.pair.above)]
-
-    def _join_days(self, periods: list[tuple[DateMatch, Period]]) -> list[tuple[DateMatch, Period]]:
-        """Days listed one under another, or as "Start date" and "End date", are one period."""
-        following = dict(pairwise(self.context.pairs))
-        matches = {match.pair: match for match in self.matches}
-        joined, taken = [], set()
-        for match, days in periods:
-            if match.pair in taken:
+    def _join_days(self) -> None:
+        """An event's days listed one under another, or as "Start date" and "End date", are one period."""
+        following, taken = dict(pairwise(self.context.pairs)), set()
+        for match in self.matches.values():
+            is_event = match.entry.role == Role.HEADLINE and match.pair not in taken
+            if not (days := is_event and self.context.period(match.pair, is_event=True)):
                 continue
             mention, pair = match.pair.mention, following.get(match.pair)
             while pair and not (pair.date_first and pair.own) and pair.mention.span.start - mention.span.end < 60:
-                other, period = matches.get(pair), self.context.period(pair, is_event=True)
-                # A "Date:" under "Excursion" has a lower confidence, and is not a day of the event.
-                is_same = other and other.entry is match.entry and other.confidence > match.confidence - 0.2
+                other, period = self.matches.get(pair), self.context.period(pair, is_event=True)
+                # A "Date:" under "Excursion" is not a day of the event.
+                is_same = other and other.entry is match.entry and other.track == match.track
                 is_named = is_same and other and other.origin in (Origin.LABEL, Origin.HEADING)
                 is_unlabelled = not pair.own or _DAY_NUMBER.fullmatch(self._text(pair.own))
                 is_bare = is_unlabelled and not pair.clause and (not other or other.entry is match.entry)
@@ -253,58 +198,76 @@ class DateFinder:
                 pair = following.get(pair)
             if mention is not match.pair.mention:
                 self._joined[match.pair] = replace(match.pair, mention=mention)
-                match.pair = self._joined[match.pair]
-            joined.append((match, days))
         self.context = replace(self.context, pairs=tuple(map(self.joined, self.context.pairs)))
-        return joined
+        self.matches = {pair: match for pair, match in self.matches.items() if pair not in taken or match.label}
 
-    def _other_listed_dates(self) -> list[DateMatch]:
+    def _listed_dates(self) -> Iterator[DateMatch]:
         """Dates with unknown labels beside a known one, such as "Rebuttal". They go to the last side attribute."""
-        sides = self.dictionary.with_role(Role.SIDE, Kind.DATE)
-        known = {match.pair: match for match in self.matches}
-        pairs, found = self.context.pairs, []
-        for index, pair in enumerate(pairs):
-            label = pair.own or next(iter(pair.near), None)
-            if sides and pair not in known and label and not pair.clause and not is_prose(self._text(label)):
-                around = [
-                    known[p]
-                    for p in pairs[max(index - 1, 0) : index + 2]
-                    if p in known and p.above[:1] == pair.above[:1]
-                ]
-                if any(match.origin == Origin.LABEL and match.entry.role == Role.MAIN for match in around):
-                    found.append(DateMatch(pair, sides[-1], label, Origin.LABEL, 0.6))
-        return found
+        pairs = self.reading.pairs
+        for side in self.dictionary.with_role(Role.SIDE, Kind.DATE)[-1:]:
+            for index, pair in enumerate(pairs):
+                if pair not in self.matches and (match := self._unmatched(pair, side)).label:
+                    around = (
+                        self.matches.get(p)
+                        for p in pairs[max(index - 1, 0) : index + 2]
+                        if p.above[:1] == pair.above[:1]
+                    )
+                    if any(m and m.origin == Origin.LABEL and m.entry.role == Role.MAIN for m in around):
+                        yield replace(match, confidence=0.6)
 
-    def _field(self, match: DateMatch) -> Field | None:
-        pair = match.pair
-        is_event = match.entry.role == Role.HEADLINE
-        value = self.context.value(pair, match.label, is_event=is_event)
-        period = self.context.period(pair, is_event=is_event)
-        if period and self.context.event and not -400 < (self.context.event[0] - period[1]).days < 550:
-            return None
-        if match.origin == Origin.SENTENCE and match.entry.role != Role.MAIN and not is_event and not match.label:
-            return None
-        line = self.document.block_at(pair.mention.span.start).span
-        confidence = match.confidence - 0.1 * pair.mention.struck
-        line_text = " ".join(
-            self._text(Span(start, min(end, start + 300))) for start, end in (line, *(pair.crossing or ()))
+    def _fields_of(self, option: Option) -> list[Field]:
+        """One field, with every label that the page gives it; or one a month, if the date recurs."""
+        likely = [match for match in option.matches if match.confidence > option.chance / 2]
+        match = min(
+            likely,
+            key=lambda m: (
+                m.origin != Origin.LABEL,
+                not m.pair.mention.replaced,
+                -round(m.confidence, 1),
+                m.pair.mention.span,
+            ),
         )
-        confidence += 0.03 * bool(pair.mention.replaced or EXTENDED.search(line_text))
+        value = self._value(match) or option.value
+        value = replace(value, replaces=tuple(sorted({*value.replaces, *option.value.replaces})))
+        field = self._field(replace(match, confidence=option.confidence), value, option.round)
+        for other in option.matches:
+            labelled = self._field(other, value, "") if other.confidence > 0.3 or other.pair in self.matches else field
+            field.label, field.label_spans = (
+                field.label or labelled.label,
+                list(dict.fromkeys(field.label_spans + labelled.label_spans)),
+            )
+        days = monthly_days(self._words_around(match.pair), value.start, value.last_day)
+        moved = (
+            replace(value, start=day, end=None, utc=value.utc and value.utc - (value.last_day - day)) for day in days
+        )
+        return [replace(field, value=each, round=f"{each.start:%Y-%m}") for each in moved] or [field]
+
+    def _other_field(self, match: DateMatch) -> Field | None:
+        """A date that no leading attribute took. One of another track is kept under that track's name."""
+        match = replace(match, pair=self.joined(match.pair))
+        if not match.label and (match.origin != Origin.SENTENCE or match.entry.role != Role.ANY or match.entry.model):
+            return None
+        is_dated = self.context.period(match.pair, is_event=match.entry.role == Role.HEADLINE)
+        if match.entry.role in _LEADING and (is_dated or match.track):
+            sides = self.dictionary.with_role(Role.SIDE, Kind.DATE)
+            if not sides or (match.entry.role == Role.HEADLINE and not match.track) or match.origin == Origin.SENTENCE:
+                return None
+            match.entry = (match.track and self._matcher.side_entry(self._text(match.track))) or sides[-1]
+        value = self._value(match)
+        track = self.document.words_of(match.track) if match.track and match.entry.role == Role.SIDE else ""
+        return (
+            self._field(match, value, f"{track} {self._round(match.pair)}".strip()) if value or not is_dated else None
+        )
+
+    def _field(self, match: DateMatch, value: DateValue | None, round_name: str) -> Field:
+        span, confidence = match.pair.mention.span, round(match.confidence, 3)
         field = field_at(
-            self.document,
-            match.entry.key,
-            pair.mention.span,
-            match.label,
-            value=value,
-            origin=match.origin,
-            confidence=round(confidence, 2),
+            self.document, match.entry.key, span, match.label, value=value, origin=match.origin, confidence=confidence
         )
-        field.text = " ".join(self.document.unstruck_of(pair.mention.span).split())
-        field.round = "" if is_event else self._round(match)
+        field.text, field.round = " ".join(self.document.unstruck_of(span).split()), round_name
         return field
 
-    def _round(self, match: DateMatch) -> str:
-        pair = match.pair
+    def _round(self, pair: Pair) -> str:
         line = self.document.block_at(pair.mention.span.start)
         trailing = Span(pair.mention.span.end, min(line.end, pair.mention.span.end + 20))
         for span in filter(None, (pair.own, *pair.near, trailing, *pair.above[:2])):

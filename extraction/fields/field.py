@@ -8,6 +8,8 @@ from extraction.page.document import Document, Span
 from extraction.page.phrases import trimmed
 from extraction.values.kinds import Value, value_from_json
 
+LEAST_CONFIDENCE = 0.5
+"""A value that is likelier wrong than right is left out."""
 DOUBT_BELOW = 0.8
 """A field with a lower confidence is shown as doubtful."""
 

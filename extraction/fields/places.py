@@ -1,21 +1,26 @@
-"""The headline place, where no label gives it: beside the headline date, in a sentence, the banner or the title."""
+"""The headline place: under a label, beside the headline date, in a sentence, the banner or the title."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from extraction.fields.date_attributes import DateMatch
+from extraction.fields.dates import DateFinder
+from extraction.fields.features import terms
 from extraction.fields.field import Field, Origin, field_at
 from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
 from extraction.labels.reading import Reading
+from extraction.labels.scorer import steps
 from extraction.page.document import Block, Span
 from extraction.page.phrases import is_prose, paragraphs, sentences, trimmed
 from extraction.page.words import fold
 from extraction.values.gazetteer import prefectures
 from extraction.values.kinds import Kind
 from extraction.values.place_names import Certainty
-from extraction.values.places import ONLINE, best_town, read_address, read_place
+from extraction.values.places import ONLINE, best_town, is_located, read_address, read_place
 
+_MOST_OPTIONS = 30
 # A street address with no date beside it is usually the organisers' contact address.
 _STREET_ADDRESS = re.compile(r"〒|\d-\d+$|\b\d{5}\b")
 # 金沢大学 and 東京支部 only say who holds the meeting.
@@ -27,25 +32,88 @@ _CONTRAST = re.compile(r"(?<=[ただす]が)[、,]|, but ")
 _OTHER_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
-def unlabelled_places(
-    reading: Reading, dictionary: Dictionary, context: DateContext, event_matches: list[DateMatch]
-) -> Iterator[Field]:
+@dataclass(eq=False)
+class PlaceOption:
+    field: Field
+    words: str
+    """Its line or sentence."""
+    features: set[str]
+
+
+def place_options(
+    reading: Reading, dictionary: Dictionary, dates: DateFinder, stated: list[Field]
+) -> list[PlaceOption]:
+    """Each mention that may be the headline place. `stated` are the fields from labels and schema.org."""
     for entry in dictionary.with_role(Role.HEADLINE, Kind.PLACE)[:1]:
-        finder = _PlaceFinder(reading, dictionary, context, entry)
-        for span, origin, confidence, at_least in (
-            *finder.beside_event_date(event_matches),
-            *finder.in_sentences(),
-            *finder.in_banner(),
-        ):
-            if field := finder.field(span, origin, confidence, at_least):
-                yield field
-        for text in (reading.document.title, reading.document.meta.get("description", "")[:160]):
-            town = best_town(text, Certainty.QUALIFIED)
-            if town and not finder.is_of_another_year(text):
-                words = text[town.start : town.end]
-                yield Field(entry.key, words, read_place(words), origin=Origin.TITLE, confidence=0.55)
-        yield from finder.under_directions()
-        yield from finder.in_name()
+        finder = _PlaceFinder(reading, dictionary, dates.context, entry)
+        spans = (*finder.beside_event_date(dates.event_matches), *finder.in_sentences(), *finder.in_banner())
+        fields = [
+            *(field for field in stated if field.attribute == entry.key and is_located(field.value)),
+            *filter(None, (finder.field(*each) for each in spans)),
+            *finder.in_title(),
+            *finder.under_directions(),
+            *finder.in_name(),
+        ][:_MOST_OPTIONS]
+        return [_option(reading, field, fields) for field in fields]
+    return []
+
+
+def _option(reading: Reading, field: Field, fields: list[Field]) -> PlaceOption:
+    def source(field: Field) -> str:
+        return f"{field.origin} {field.confidence:.2f}"
+
+    document, words = reading.document, fold(field.text[:200])
+    kind = "town" if getattr(field.value, "has_point", False) else "online"
+    features = {"bias", source(field), field.origin.value, f"{kind} {field.origin}", f"{kind} {document.japanese}"}
+    if town := best_town(words):
+        features.add(f"certainty {town.certainty.name}")
+    if field.span:
+        block = document.block_at(field.span.start)
+        words = document.folded[max(block.start, field.span.start - 90) : min(block.end, field.span.start + 90)]
+        features.update(terms("label", fold(field.label or "")), [f"in {block.node.chrome}"])
+        features.update(steps("offset", block.start, (300, 1500, 5000)), terms("line", words))
+        for heading in reading.outline.headings_over(field.position)[:1]:
+            features.update(terms("above", document.folded_of(heading.span)[:60]))
+    for other in fields:
+        if other is not field:
+            side = "with" if _agree(field, other) else f"{kind} against"
+            features.update((side, f"{side} {other.origin}", f"{side} stronger {other.confidence > field.confidence}"))
+            if side != "with" and other.origin == field.origin and other.position < field.position:
+                features.add("second")
+    return PlaceOption(field, words, features)
+
+
+def best_place(options: list[PlaceOption], dictionary: Dictionary) -> list[Field]:
+    """The likeliest place first, then its other mentions. The labels of the rest go to the side attribute."""
+    if not options:
+        return []
+    entry, fields = dictionary.by_key[options[0].field.attribute], [option.field for option in options]
+    support = {id(f): f.confidence + 0.04 * min(sum(_agree(f, other) for other in fields), 4) for f in fields}
+    chances = {id(field): field.confidence for field in fields}
+    if dictionary.scorers and entry in dictionary.scored.values():
+        for option in options:
+            field, own = option.field, dictionary.curated
+            is_curated = (
+                own.match(fold(field.label), (Kind.PLACE,))
+                if field.label
+                else field.origin == Origin.SENTENCE and own.entries and own.match_sentence(option.words, Kind.PLACE)
+            )
+            chance = dictionary.scorers.places.confidence(option.features)
+            chances[id(field)], support[id(field)] = max(chance, 0.99 * bool(is_curated)), chance + bool(is_curated)
+    best = max(fields, key=lambda field: support[id(field)])
+    same = [field for field in fields if _agree(best, field)]
+    # Of the mentions of one place, the labelled one is shown.
+    same.sort(key=lambda f: (not getattr(f.value, "has_point", False), -round(f.confidence, 1), len(f.text)))
+    others = [field for field in fields if field.label and field not in same]
+    sides = dictionary.with_role(Role.SIDE, Kind.PLACE)[-1:]
+    return [
+        *(replace(field, confidence=chances[id(best)]) for field in same),
+        *(replace(field, attribute=side.key) for side in sides for field in others),
+    ]
+
+
+def _agree(first: Field, second: Field) -> bool:
+    return first is second or bool(first.value and first.value.agrees(second.value))
 
 
 class _PlaceFinder:
@@ -98,6 +166,13 @@ class _PlaceFinder:
     def _is_side(self, span: Span) -> bool:
         return self.dictionary.match_sentence(self.document.folded_of(span)[:500], Kind.PLACE) not in (None, self.entry)
 
+    def in_title(self) -> Iterator[Field]:
+        for text in (self.document.title, self.document.meta.get("description", "")[:160]):
+            town = best_town(text, Certainty.QUALIFIED)
+            if town and not self.is_of_another_year(text):
+                words = text[town.start : town.end]
+                yield Field(self.entry.key, words, read_place(words), origin=Origin.TITLE, confidence=0.55)
+
     def under_directions(self) -> Iterator[Field]:
         """An address under a heading that matches the place's link cues, such as "Access"."""
         document, cues = self.document, [Cue(source) for source in self.entry.link_cues]
@@ -131,7 +206,7 @@ class _PlaceFinder:
         # A prefecture counts only if its capital has the same name: 福岡 does, and 栃木 does not.
         is_town = town.certainty > Certainty.REGION or words == "東京" or f"{words}市" in prefectures().values()
         if is_town or title[: town.start].endswith(("@", "in ")):
-            yield Field(self.entry.key, words, read_place(words), origin=Origin.TITLE, confidence=0.46)
+            yield Field(self.entry.key, words, read_place(words), origin=Origin.TITLE, confidence=0.5)
 
     def in_banner(self) -> Iterator[tuple[Span, Origin, float, Certainty]]:
         for block in self.document.blocks_in(Span(0, self.reading.banner_end)):

@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property, lru_cache
 from typing import Any
 
+from extraction.labels.scorer import Scorers, cue_mark
 from extraction.page.phrases import without_asides
 from extraction.page.words import fold, has_japanese, label_words, split_words
 from extraction.values.kinds import Kind
@@ -53,6 +54,14 @@ class Entry:
     """A disabled entry still matches its labels, so that they do not go to another attribute."""
     claimed: tuple[str, ...] = ()
     """Those of its names that a person gave. They win over the default names and the cues of other entries."""
+    model: str = ""
+    """The name of the trained weights that score its values."""
+    stage: int | None = None
+    """Its place in the usual order of a page's dates."""
+    longest_days: int | None = None
+    """The most days that a range may last."""
+    within_days: int | None = None
+    """The most days between it and the headline date."""
 
 
 def entry_from_json(data: dict[str, Any]) -> Entry:
@@ -173,8 +182,8 @@ class _Cues:
 class Dictionary:
     """Entries in order of precedence."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self.entries = list(entries)
+    def __init__(self, entries: Iterable[Entry], scorers: Scorers | None = None) -> None:
+        self.entries, self.scorers = list(entries), scorers
         self.by_key = {entry.key: entry for entry in self.entries}
         self._named: dict[str, list[Entry]] = defaultdict(list)
         for entry in self.entries:
@@ -214,8 +223,41 @@ class Dictionary:
     def is_claimed(self, name: str) -> bool:
         return bool(self._claimed) and label_key(name) in self._claimed
 
+    @cached_property
     def without_sides(self) -> "Dictionary":
-        return Dictionary(entry for entry in self.entries if entry.role != Role.SIDE)
+        return Dictionary((entry for entry in self.entries if entry.role != Role.SIDE), self.scorers)
+
+    @cached_property
+    def curated(self) -> "Dictionary":
+        """Only the names and cues that a person gave."""
+
+        def added(cues: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(cue for cue in cues if self.scorers and cue_mark(cue) not in self.scorers.cues)
+
+        own = (
+            replace(e, names=e.claimed, cues=added(e.cues), sentence_cues=added(e.sentence_cues)) for e in self.entries
+        )
+        return Dictionary(entry for entry in own if entry.names or entry.cues or entry.sentence_cues)
+
+    @cached_property
+    def scored(self) -> dict[str, Entry]:
+        """The entry that each of the scorers' classes fills, merges followed."""
+        parts = ((Kind.DATE, self.scorers.dates), (Kind.PLACE, self.scorers.places)) if self.scorers else ()
+        return {
+            key: entry
+            for kind, scorer in parts
+            for key in scorer.classes
+            if (entry := self.by_key.get(self.aliases.get(key, key)))
+            and entry.model
+            and entry.kind == kind
+            and entry.role in (Role.MAIN, Role.HEADLINE)
+        }
+
+    def trained_key(self, entry: Entry | None) -> str:
+        """The key by which the scorers know an entry, or "" if they do not."""
+        if not entry or not entry.model:
+            return ""
+        return next((key for key in (entry.key, *entry.aliases) if key in self.scored), entry.key)
 
     def named(self, label: str, kinds: Collection[Kind] = tuple(Kind)) -> Entry | None:
         return next((entry for entry in self.holders(label) if entry.kind in kinds), None)
@@ -235,7 +277,7 @@ class Dictionary:
             return named
         endings = (entry for key in head_keys(label) for entry in self._named.get(key, ()))
         return next(
-            (entry for entry in endings if entry.kind in kinds and not entry.cues and self._allows(entry, label)), None
+            (entry for entry in endings if entry.kind in kinds and not entry.cues and self.allows(entry, label)), None
         )
 
     def _named_in_part(self, label: str, kinds: Collection[Kind]) -> Entry | None:
@@ -247,14 +289,14 @@ class Dictionary:
         return next((entry for entry in typed if entry and entry.role == Role.HEADLINE), None)
 
     def cued(self, label: str, kinds: Collection[Kind], page: str = "") -> list[Entry]:
-        holding = [entry for entry in self._cues.holding(label, kinds, page) if self._allows(entry, label)]
+        holding = [entry for entry in self._cues.holding(label, kinds, page) if self.allows(entry, label)]
         if not holding or not self.is_claimed(label):
             return holding
         # Against a person's name, only words in brackets count: "Closing day (posters)".
         by_name = list(self._cues.holding(without_asides(label), kinds, page))
         return [entry for entry in holding if entry in self.holders(label) or entry not in by_name]
 
-    def _allows(self, entry: Entry, label: str) -> bool:
+    def allows(self, entry: Entry, label: str) -> bool:
         return not entry.refused or (entry.key, label_key(label)) not in self._refused
 
     def side_for(self, heading: str, kind: Kind, page: str = "") -> Entry | None:

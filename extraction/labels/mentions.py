@@ -198,11 +198,9 @@ def _day_of_year(mention: _Draft) -> int:
 
 
 def _share_cell(document: Document, earlier: _Draft, later: _Draft) -> bool:
-    """Whether two dates are in one cell. The next cell counts too if it says "extended"."""
+    """Whether two dates are in one cell. The next cell or row counts too if it says "extended"."""
     first, second = (document.block_at(mention.span.start) for mention in (earlier, later))
     apart = first.node.closest("td", "th") is not second.node.closest("td", "th")
-    return not apart or bool(
-        EXTENDED.search(document.folded_of(second.span))
-        and not later.replaced
-        and first.node.closest("tr") is second.node.closest("tr")
-    )
+    in_row = first.node.closest("tr") is second.node.closest("tr")
+    words = second.span if in_row else Span(first.end, second.start)
+    return not apart or bool(EXTENDED.search(document.folded_of(words)) and not later.replaced)

@@ -1,6 +1,7 @@
 """Words that say which of a series a date belongs to."""
 
 import re
+from datetime import date, timedelta
 
 from extraction.values.date_grammar import MONTHS
 
@@ -23,3 +24,11 @@ def round_key(words: str) -> str:
         if re.search(rf"(?<![a-z\d])(?:{spellings}|r?{number}(?:st|nd|rd|th)?)(?![a-z\d])", words):
             return str(number)
     return re.sub(r"round|cycle|wave|call|window|\W", "", words)[:40]
+
+
+def monthly_days(words: str, start: date, end: date) -> list[date]:
+    """Each day of "the 10th of every month, from 10 February to 10 May"; none for any other range."""
+    if start.day != end.day or start == end or not re.search(r"(?i)(?:every|each) month|monthly|毎月", words):
+        return []
+    days = (start + timedelta(days=number) for number in range((end - start).days + 1))
+    return [day for day in days if day.day == start.day]

@@ -13,6 +13,7 @@ from extraction.fields.grown import Vocabulary
 from extraction.labels.candidates import Candidate, count_words, find_candidates, prominent_words
 from extraction.labels.dictionary import Dictionary, entry_from_json
 from extraction.labels.reading import Reading
+from extraction.labels.scorer import Scorers
 from extraction.learn.model import Model
 from extraction.learn.tokens import Tokens, tokenise
 from extraction.learn.units import Unit, find_units
@@ -25,7 +26,7 @@ from extraction.page.stylesheets import linked_sheet_urls
 from extraction.values.texts import vector_of
 
 # Raise it when a page's findings would differ: stored pages are then read again.
-VERSION = 2
+VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,7 @@ def _findings(reading: Reading, packed_rules: str, site: str) -> Findings:
 
 @lru_cache(maxsize=8)
 def _unpack(packed_rules: str) -> tuple[Dictionary, Model | None, dict[str, Vocabulary]]:
-    entries, learner, grown = json.loads(packed_rules)
+    entries, learner, grown, weights = json.loads(packed_rules)
     vocabularies = {key: Vocabulary(key, data) for key, data in grown.items()}
-    return Dictionary(map(entry_from_json, entries)), learner and Model.from_json(learner), vocabularies
+    dictionary = Dictionary(map(entry_from_json, entries), Scorers.from_json(weights) if weights else None)
+    return dictionary, learner and Model.from_json(learner), vocabularies

@@ -14,9 +14,11 @@ from django.dispatch import Signal
 
 from attrdict.entries import entries_of
 from attrdict.models import Theme
+from attrdict.themes import weights_named
 from extraction.fields.field import Origin
 from extraction.fields.taught import taught_entries
 from extraction.labels.dictionary import Dictionary, Entry, Role, entry_from_json, label_key
+from extraction.labels.scorer import Scorers
 from extraction.learn.templates import value_words
 from extraction.page.words import fold
 from portal.store.models import Candidate, Contents, Correction, Field, Page, Statement, ThemeCounter, ThemeRules
@@ -104,8 +106,16 @@ def _publish(theme: Theme, **parts: Any) -> int:
 @lru_cache(maxsize=16)
 def _load(theme_id: int, version: uuid.UUID) -> Rules:
     stored = ThemeRules.objects.defer("anchors").get(theme=theme_id)
-    packed = json.dumps([stored.entries, stored.learner, stored.grown])
-    return Rules(stored.version, Dictionary(map(entry_from_json, stored.entries)), stored.learner, stored.grown, packed)
+    entries = list(map(entry_from_json, stored.entries))
+    weights = weights_named(entry.model for entry in entries)
+    packed = json.dumps([stored.entries, stored.learner, stored.grown, weights], ensure_ascii=False)
+    return Rules(
+        stored.version,
+        Dictionary(entries, Scorers.from_json(weights) if weights else None),
+        stored.learner,
+        stored.grown,
+        packed,
+    )
 
 
 def _compare_entries(old: Dictionary, new: Dictionary, reach: _Reach) -> None:

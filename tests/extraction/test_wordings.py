@@ -26,10 +26,22 @@ def lines(pattern):
     return [line for file in files for line in file.read_text("utf-8").splitlines()]
 
 
-def fields_of(markup, language):
+WORDINGS = [*((line, JAPANESE) for line in lines("*_ja")), *((line, ENGLISH) for line in lines("*_en"))]
+
+
+def page_of(markup, language):
     title, sentence = language
     head = "" if "<title>" in markup else f"<title>{title}</title><h1>{title}</h1>"
-    return find_fields(reading_of(head + markup.replace("{prose}", f"<p>{sentence * 4}</p>")), starter())
+    return head + markup.replace("{prose}", f"<p>{sentence * 4}</p>")
+
+
+def fields_of(markup, language):
+    return find_fields(reading_of(page_of(markup, language)), starter())
+
+
+def right_answers(line):
+    right = dict(pair.split("=") for pair in line.rsplit(" ⇒ ", 1)[1].split())
+    return dict.fromkeys(DEADLINES, "-") | right if right.keys() & DEADLINES else right
 
 
 def short(field):
@@ -40,14 +52,9 @@ def short(field):
     return field.value.last_day.isoformat().removeprefix("2027-")
 
 
-@pytest.mark.parametrize(
-    ("line", "language"), [*((line, JAPANESE) for line in lines("*_ja")), *((line, ENGLISH) for line in lines("*_en"))]
-)
+@pytest.mark.parametrize(("line", "language"), WORDINGS)
 def test_dates_and_places(line, language):
-    markup, expected = line.rsplit(" ⇒ ", 1)
-    right = dict(pair.split("=") for pair in expected.split())
-    if right.keys() & DEADLINES:
-        right = dict.fromkeys(DEADLINES, "-") | right
+    markup, right = line.rsplit(" ⇒ ", 1)[0], right_answers(line)
     valued = [field for field in fields_of(markup, language) if field.value]
     assert {key: ",".join(short(f) for f in valued if f.attribute == key) or "-" for key in right} == right
 

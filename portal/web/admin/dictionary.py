@@ -182,7 +182,18 @@ class AttributeAdmin(admin.ModelAdmin):
         (
             _("Cues"),
             {
-                "fields": ["role", "is_deadline", "precedence", "cues", "sentence_cues", "link_cues"],
+                "fields": [
+                    "role",
+                    "is_deadline",
+                    "precedence",
+                    "cues",
+                    "sentence_cues",
+                    "link_cues",
+                    "stage",
+                    "longest_days",
+                    "within_days",
+                    "model",
+                ],
                 "classes": ["collapse"],
             },
         ),

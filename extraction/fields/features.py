@@ -1,0 +1,97 @@
+"""What the scorers see of a date or a place: the dictionary's matches, the words around it, and its setting."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+from extraction.fields.date_attributes import DateMatch, DateMatcher
+from extraction.labels.pairing import Pair
+from extraction.labels.reading import Reading
+from extraction.labels.scorer import steps
+from extraction.page.document import Span
+from extraction.page.words import label_words
+from extraction.values.kinds import Kind
+
+_JAPANESE = re.compile(r"[ぁ-ヿ㐀-鿿〆]+")
+
+
+@lru_cache(maxsize=4096)
+def terms(slot: str, text: str) -> tuple[str, ...]:
+    """Lemmas, with pairs of them in English and pairs of letters in Japanese."""
+    words = [word for word in label_words(text) if not word.isdigit()]
+    pairs = [f"{first} {second}" for first, second in pairwise(words) if first.isascii()]
+    letters = [first + second for run in _JAPANESE.findall(text) for first, second in pairwise(run)]
+    return tuple(f"{slot}:{term}" for term in (*words, *pairs, *letters))
+
+
+def date_features(reading: Reading, matcher: DateMatcher, matches: dict[Pair, DateMatch]) -> list[set[str]]:
+    """The features of each of the page's dates. The dictionary's verdicts start with "=", and words have a colon."""
+    found = [matches.get(pair) for pair in reading.pairs]
+    keys = ["", *(matcher.dictionary.trained_key(match and match.entry) for match in found), ""]
+    labelled = {key for key, match in zip(keys[1:], found, strict=False) if match and match.label}
+    rows, seen = [], set()
+    for index, (pair, match) in enumerate(zip(reading.pairs, found, strict=True)):
+        key = keys[index + 1]
+        setting = list(_setting(reading, pair))
+        row = {"bias", *setting, *_words(reading, pair), f"after {keys[index]}", f"before {keys[index + 2]}"}
+        row.update(f"page has {other}" for other in labelled - {key})
+        if key and match:
+            marks = [match.origin, f"sure {match.confidence:.2f}", f"again {key in seen}", f"track {bool(match.track)}"]
+            row.update(f"={key} {mark}" for mark in ("", *marks, *setting[:2]))
+            seen.add(key)
+        for slot, spans in (("own", [pair.own]), ("near", pair.near[:2]), ("above", pair.above[:1])):
+            entries = (matcher.entry_at(span) for span in spans if span)
+            row.update(f"={slot} {matcher.dictionary.trained_key(entry)}" for entry in entries if entry)
+        for heading in pair.above[:2]:
+            if section := matcher.dictionary.named(reading.document.folded_of(heading), (Kind.TEXT,)):
+                row.add(f"section {section.key}")
+        rows.append(row)
+    return rows
+
+
+def _words(reading: Reading, pair: Pair) -> Iterator[str]:
+    document, (start, end) = reading.document, pair.mention.extent
+    labels = [span for span in (pair.own, pair.trailing) if span]
+    beside = list(pair.near[:2])
+    if not labels and not pair.clause:
+        labels, beside = (beside, []) if pair.crossing else (beside[:1], beside[1:])
+    reach = 40 if document.japanese else 90
+    if pair.clause:
+        labels += [Span(max(pair.clause.start, start - reach), start), Span(end, min(pair.clause.end, end + reach))]
+        beside += [pair.lead_in] if pair.lead_in else []
+    for slot, spans in (("label", labels), ("near", beside), ("above", pair.above[:2])):
+        for span in spans:
+            yield from terms(slot, document.folded_of(span)[: 2 * reach])
+    rest = document.folded[end : min(end + 12, document.block_at(end - 1).end)]
+    yield from terms("rest", rest)
+    yield f"next:{rest.strip()[:2]}"
+
+
+def _setting(reading: Reading, pair: Pair) -> Iterator[str]:
+    document, mention = reading.document, pair.mention
+    block, first, last = document.block_at(mention.span.start), mention.written.first, mention.written.last
+    yield f"japanese {document.japanese}"
+    yield "clause" if pair.clause else "own" if pair.own else "near" if pair.near else "bare"
+    flags = {
+        "date first": pair.date_first,
+        "banner": block.start < reading.banner_end,
+        "range": last,
+        "struck": mention.struck,
+        "replaces": mention.replaced,
+        "time": mention.written.minutes is not None,
+        "zone": mention.written.zone,
+        "weekday": first and first.weekday is not None,
+        "no year": first and not first.year,
+        "digits": not re.search(r"[A-Za-z月]", document.folded_of(mention.span)),
+        "heading": block.heading_level,
+        "bold": document.is_bold(mention.span),
+        "link": document.is_linked(mention.span),
+        "cell": block.node.closest("td", "th"),
+        "first": pair is reading.pairs[0],
+        f"in {block.node.chrome}": block.node.chrome,
+    }
+    yield from (name for name, holds in flags.items() if holds)
+    yield from steps("dates", len(reading.pairs), (3, 10, 30))
+    if first and first.year and (year := reading.date_context.stated_year):
+        yield f"years {max(min(first.year - year, 1), -2)}"

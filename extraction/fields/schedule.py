@@ -1,0 +1,128 @@
+"""Chooses a page's dates together: by their rivals, their rounds, their usual order and their weekdays."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from extraction.fields.date_attributes import DateMatch
+from extraction.fields.field import DOUBT_BELOW, LEAST_CONFIDENCE
+from extraction.labels.date_context import DateContext
+from extraction.labels.dictionary import Dictionary, Entry, Role
+from extraction.labels.scorer import steps
+from extraction.page.words import fold
+from extraction.values.dates import DateValue
+from extraction.values.rounds import round_key
+
+_LONGEST_EXTENSION_DAYS = 45
+
+
+@dataclass(eq=False)
+class Option:
+    """One value for one attribute, with each mention of it, likeliest first."""
+
+    entry: Entry
+    value: DateValue
+    matches: list[DateMatch] = field(default_factory=list)
+    round: str = ""
+    is_extension: bool = False
+    features: set[str] = field(default_factory=set)
+    confidence: float = 0
+
+    @property
+    def chance(self) -> float:
+        """That of its best mention, taken alone."""
+        return self.matches[0].confidence
+
+    def shares_round(self, other: "Option") -> bool:
+        return not (self.round and other.round) or round_key(fold(self.round)) == round_key(fold(other.round))
+
+    def is_rival(self, other: "Option") -> bool:
+        return other is not self and other.entry is self.entry and self.shares_round(other)
+
+
+def fold_extensions(options: list[Option]) -> list[Option]:
+    """The options without those that were extended. Organisers add the new date and leave the old one standing."""
+    gone = set()
+    for new in sorted(options, key=lambda option: option.value.last_day):
+        for old in options if new.chance > 0.25 else ():
+            days = (new.value.last_day - old.value.last_day).days
+            is_moved = new.is_extension or all(match.pair.mention.struck for match in old.matches)
+            is_alike = old.chance > 0.25 and old.matches[0].track in (None, new.matches[0].track)
+            if new.is_rival(old) and is_moved and is_alike and 0 < days <= _LONGEST_EXTENSION_DAYS:
+                if new.matches[0].track and not old.matches[0].track and new.chance < LEAST_CONFIDENCE:
+                    continue
+                gone.add(old)
+                replaces = {*new.value.replaces, *old.value.replaces, old.value.last_day}
+                new.value = replace(new.value, replaces=tuple(sorted(replaces)))
+                new.matches[0] = replace(new.matches[0], confidence=max(new.chance, old.chance))
+                new.matches += [replace(match, confidence=new.chance / 2) for match in old.matches if match.label]
+    return [option for option in options if option not in gone]
+
+
+def weigh(options: list[Option], others: list[Option], dictionary: Dictionary, context: DateContext) -> None:
+    """Gives each option its confidence. `others` are the options of the other attributes."""
+    likely = sorted((each for each in (*options, *others) if each.chance > 0.4), key=lambda each: -each.chance)
+    for option in options:
+        option.features = {*_evidence(option, options, context), *_order(option, likely, dictionary)}
+        option.features |= {"bias", dictionary.trained_key(option.entry)}
+        if dictionary.scorers and dictionary.scorers.choice.weights and option.matches[0].is_scored:
+            option.confidence = dictionary.scorers.choice.confidence(option.features)
+        else:
+            support = 0.03 * min(len(option.matches) - 1, 2) - 0.1 * ("out of order" in option.features)
+            option.confidence = min(option.chance + support, 0.999)
+        if "wrong weekday" in option.features:
+            option.confidence = min(option.confidence, DOUBT_BELOW - 0.05)
+
+
+def choose_options(options: list[Option]) -> list[Option]:
+    """For each attribute, the likeliest date; or that of each round, where the page names several."""
+    likely = [option for option in options if option.confidence >= LEAST_CONFIDENCE]
+    chosen: list[Option] = []
+    for option in sorted(likely, key=lambda each: (each.matches[0].is_scored, -each.confidence)):
+        # Beside "Round 1" and "Round 2", a date with no round is a repeat or another track's.
+        rounds = {round_key(fold(each.round)) for each in likely if each.round and each.entry is option.entry}
+        if (option.round or len(rounds) < 2) and not any(map(option.is_rival, chosen)):
+            chosen.append(option)
+    return chosen
+
+
+def _log_odds(chance: float) -> float:
+    return math.log(max(chance, 1e-4) / max(1 - chance, 1e-4))
+
+
+def _evidence(option: Option, options: list[Option], context: DateContext) -> Iterator[str]:
+    best, value, role = option.matches[0], option.value, option.entry.role
+    yield from steps("odds", _log_odds(option.chance), (-3, -2.5, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 3, 4, 5))
+    yield from steps("mentions", sum(match.confidence for match in option.matches[1:]), (0.1, 0.5, 1.5))
+    yield from (f"{role} {best.origin}", f"japanese {context.document.japanese}", f"round {bool(option.round)}")
+    yield from (f"extension {option.is_extension}", f"{role} range {bool(value.end)}", f"track {bool(best.track)}")
+    if rival := max(filter(option.is_rival, options), key=lambda each: each.chance, default=None):
+        yield from steps("behind", _log_odds(rival.chance) - _log_odds(option.chance), (-4, -2, -1, -0.3, 0, 0.3, 1, 2))
+        if rival.chance > 0.3:
+            yield f"{role} rival above {rival.matches[0].pair.mention.span < best.pair.mention.span}"
+            yield f"{role} rival earlier {rival.value.last_day < value.last_day}"
+            yield f"{role} inside rival {rival.value.start <= value.start and value.last_day <= rival.value.last_day}"
+    if context.event:
+        yield from steps("days before", (context.event[0] - value.last_day).days, (-1, 0, 6, 300))
+    elif context.stated_year:
+        yield f"{role} years {max(min(value.start.year - context.stated_year, 1), -2)}"
+    day = best.pair.mention.written.last or best.pair.mention.written.first
+    if day and day.weekday not in (None, value.last_day.weekday()):
+        yield "wrong weekday"
+
+
+def _order(option: Option, likely: list[Option], dictionary: Dictionary) -> Iterator[str]:
+    """How it stands to the likeliest date of each other attribute in its round."""
+    seen, stage = {option.entry.key}, option.entry.stage
+    for other in likely:
+        if stage is None or other.entry.stage is None or other.entry.key in seen or not option.shares_round(other):
+            continue
+        seen.add(other.entry.key)
+        days = (other.value.last_day - option.value.last_day).days * (1 if other.entry.stage > stage else -1)
+        order = "same day" if not days else "out of order" if days < 0 and other.entry.stage != stage else "in order"
+        yield from (order, f"{order} {dictionary.trained_key(option.entry)} {dictionary.trained_key(other.entry)}")
+        yield from steps("apart", abs(days), (365,))
+        if other.matches[0].pair is option.matches[0].pair:
+            yield "same mention"
+        elif option.entry.role == other.entry.role == Role.MAIN:
+            yield f"same section {other.matches[0].pair.above[:1] == option.matches[0].pair.above[:1]}"

@@ -1,0 +1,49 @@
+"""A theme's trained weights. tools/train.py writes them; reading a page needs only sums."""
+
+import math
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Logistic regression. A feature has a weight for each class, and "none" scores zero."""
+
+    classes: list[str]
+    weights: dict[str, list[float]]
+
+    def chances(self, features: Iterable[str]) -> dict[str, float]:
+        rows = filter(None, map(self.weights.get, features))
+        odds = [math.exp(min(math.fsum(column), 50)) for column in zip(*rows, strict=True)]
+        return {name: each / (1 + sum(odds)) for name, each in zip(self.classes, odds, strict=False)}
+
+    def confidence(self, features: Iterable[str]) -> float:
+        """The chance of any class. It stays under 1, which marks a person's own value."""
+        return min(round(sum(self.chances(features).values()), 3), 0.999)
+
+
+@dataclass(frozen=True)
+class Scorers:
+    dates: Scorer
+    """Which attribute one mention of a date belongs to."""
+    choice: Scorer
+    """Whether a date is right, beside the page's other dates."""
+    places: Scorer
+    cues: frozenset[int]
+    """Marks of the built-in cues. Any other cue is a curator's, and overrules the weights."""
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        dates, choice, places = (Scorer(**data[part]) for part in ("dates", "choice", "places"))
+        return cls(dates, choice, places, frozenset(data["cues"]))
+
+
+def cue_mark(cue: str) -> int:
+    return zlib.crc32(cue.encode())
+
+
+def steps(name: str, number: float, edges: Iterable[float]) -> list[str]:
+    """A number as features: one for each edge that it passes, so that its effect may bend."""
+    return [f"{name}>{edge}" for edge in edges if number > edge]
