@@ -79,7 +79,9 @@ corrections = one_of(
 )
 merges = one_of(
     ("abstract_deadline", "paper_deadline"),
-    ("paper_deadline", "abstract_deadline"),
+    ("other_dates", "paper_deadline"),
+    ("abstract_deadline", "submission_opens"),
+    ("paper_deadline", "registration_deadline"),
     ("hall", "notes"),
     ("other_dates", "camera_ready"),
     ("fees", "paper_deadline"),

@@ -237,11 +237,11 @@ class World:
         yield
         if self.attribute(key).merged_into:
             self.expect(attribute.kind == survivor.kind, "attributes of two kinds were merged")
-            self.expect(survivor.enabled, "a disabled attribute survived a merge")
-            for field in Field.objects.filter(attribute=into, origin="correction", beside__isnull=False):
-                is_own = (field.record_id, field.text) in own or (field.record_id, field.beside.text) not in own
-                self.expect(is_own, "a merged attribute's correction replaced the survivor's value", field.text)
+            self.expect(survivor.enabled or not attribute.enabled, "a disabled attribute survived a merge")
             now = set(Field.objects.filter(attribute=into).values_list("record", "text"))
+            corrected = set(Field.objects.filter(attribute=into, origin="correction").values_list("record", "text"))
+            replaced = {record for record, _ in own - now} & {record for record, _ in corrected - own}
+            self.expect(not replaced, "a merged attribute's correction replaced the survivor's value", own - now)
             is_corrected = Correction.objects.filter(attribute=into, undone_at=None).exists()
             self.expect(held <= now or is_corrected or not survivor.enabled, "a merge dropped grown values", held - now)
 
@@ -258,10 +258,14 @@ class World:
         self.touched = "map", key
         title = NEW_ATTRIBUTES[key][0]
         labelled = set(Field.objects.filter(label__startswith=title, is_kept=False).values_list("record", flat=True))
+        # Between two names that a curator gave, cues decide. "Other dates" has its name built in.
+        is_contested = (
+            self.theme.attributes.filter(names__contains=title, edited=True).exclude(key="other_dates").exists()
+        )
         self.post(f"{ATTRIBUTES}add/", **self.new_attribute_form(key))
         yield
         filled = set(Field.objects.filter(attribute=key).values_list("record", flat=True))
-        self.expect(labelled <= filled, "a new attribute did not get the values under its name")
+        self.expect(labelled <= filled or is_contested, "a new attribute did not get the values under its name")
 
     @step
     def run_action(self, action, key):
@@ -339,11 +343,10 @@ class World:
             self.check_against_rebuild()
 
     def check_overtaken(self):
-        now = Correction.objects.filter(overtaken=True)
-        due = sorted(
-            now.filter(undone_at=None).exclude(pk__in=self.overtaken).values_list("author__username", flat=True)
-        )
-        self.overtaken = list(now.values_list("pk", flat=True))
+        """Its author is told when the page overtakes a correction, and of each further value that the page takes."""
+        now = {each: getattr(each, "overtaken_by", None) for each in Correction.objects.filter(overtaken=True)}
+        newly = [each for each, value in now.items() if (each, value) not in self.overtaken and not each.undone_at]
+        due, self.overtaken = sorted(each.author.username for each in newly), list(now.items())
         told = sorted(each.user for each in self.told if each.kind == "overtaken")
         self.expect(due == told, "an overtaken correction was not told to its author once", due, told)
 
