@@ -2,7 +2,6 @@
 
 from django.db import migrations, models
 
-
 STAGES = ("submission_opens", "abstract_deadline", "paper_deadline", "notification", "camera_ready", "event_dates")
 DATES = (*STAGES, "last_updated", "response_period", "registration_deadline", "other_dates")
 

@@ -45,8 +45,12 @@ def apply_corrections(record: Record, fields: dict[Slot, Field], known: Rules, *
             continue
         page_text = _page_text(correction)
         place = find_quote(page_text, correction.text, *(correction.context or ())) if page_text else None
+        now = fact_of(found) if found else None
         if source_changed:
-            _note_if_overtaken(correction, said, found, lost_place=bool(page_text) and not place)
+            _note_if_overtaken(correction, said, now, lost_place=bool(page_text) and not place)
+        if now != correction.found_last:
+            correction.found_last = now
+            correction.save(update_fields=["found_last"])
         if correction.text:
             fields[slot] = _corrected_field(entry, slot, correction, said, found, place)
         # Calling a value wrong says nothing of the one that the page gives later.
@@ -80,15 +84,15 @@ def _page_text(correction: Correction) -> str | None:
     return texts.first() if correction.context else None
 
 
-def _note_if_overtaken(correction: Correction, said: Fact, found: Field | None, *, lost_place: bool) -> None:
-    now = fact_of(found) if found else None
+def _note_if_overtaken(correction: Correction, said: Fact, now: Fact | None, *, lost_place: bool) -> None:
+    """A value that only an edit of the dictionary changed was already found last time."""
     agrees = same_fact(now, said) if said.text else now is None
-    is_overtaken = not agrees and (lost_place or not same_fact(now, correction.found_then))
-    if is_overtaken != correction.overtaken or (is_overtaken and not same_fact(now, correction.overtaken_by)):
-        correction.overtaken, correction.overtaken_by = is_overtaken, now
-        correction.save(update_fields=["overtaken", "overtaken_by"])
-        if is_overtaken:
-            correction_overtaken.send(Correction, correction=correction)
+    was_overtaken, has_moved = correction.overtaken, not same_fact(now, correction.found_last)
+    differs = (was_overtaken or has_moved) and not same_fact(now, correction.found_then)
+    correction.overtaken = not agrees and (lost_place or differs)
+    correction.save(update_fields=["overtaken"])
+    if correction.overtaken and (has_moved or not was_overtaken):
+        correction_overtaken.send(Correction, correction=correction)
 
 
 def _corrected_field(

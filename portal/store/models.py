@@ -274,7 +274,7 @@ class Correction(models.Model):
     context = models.JSONField(null=True, help_text="The words before and after the text, where it was pointed at.")
     label = models.CharField(max_length=200, blank=True, help_text="The label that the page gives the text.")
     found_then = FactField(null=True, help_text="What the portal had found when it was corrected.")
-    overtaken_by = FactField(null=True, help_text="The page's value as its author was last told.")
+    found_last = FactField(null=True, help_text="What the portal found when it last looked.")
     overtaken = models.BooleanField(default=False, help_text="The page's own value has changed since.")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     confirms = models.BooleanField(

@@ -18,8 +18,8 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="correction",
-            name="overtaken_by",
-            field=portal.store.columns.FactField(help_text="The page's value as its author was last told.", null=True),
+            name="found_last",
+            field=portal.store.columns.FactField(help_text="What the portal found when it last looked.", null=True),
         ),
         migrations.AddField(
             model_name="record",

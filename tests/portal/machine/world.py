@@ -344,7 +344,7 @@ class World:
 
     def check_overtaken(self):
         """Its author is told when the page overtakes a correction, and of each further value that the page takes."""
-        now = {each: getattr(each, "overtaken_by", None) for each in Correction.objects.filter(overtaken=True)}
+        now = {each: each.found_last for each in Correction.objects.filter(overtaken=True)}
         newly = [each for each, value in now.items() if (each, value) not in self.overtaken and not each.undone_at]
         due, self.overtaken = sorted(each.author.username for each in newly), list(now.items())
         told = sorted(each.user for each in self.told if each.kind == "overtaken")

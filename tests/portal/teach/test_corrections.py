@@ -208,6 +208,17 @@ def test_each_change_under_an_unanswered_correction_is_told_once(call, correct):
     assert Notice.objects.filter(kind="overtaken").count() == 2
 
 
+def test_a_value_that_is_only_read_differently_overtakes_nothing(call, correct, theme, work):
+    record = call(call_page(), "m")
+    correct(record, attribute="event_dates", text="18 May 2027")
+    attribute = theme.attributes.get(key="event_dates")
+    attribute.kind = "place"
+    save_edited(attribute)
+    work()
+    call(call_page(due="12 March 2027"), "m")
+    assert (stored_days(record), Notice.objects.filter(kind="overtaken").count()) == (["2027-03-12"], 0)
+
+
 def shop(site, collect, pages):
     theme = open_theme("shop")
     collect(*(site.serve(f"/shop/{n}.html", page) for n, page in enumerate(pages)), into=theme)
