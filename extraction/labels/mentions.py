@@ -33,7 +33,8 @@ _DATE_ACROSS_LINES = re.compile(
     re.I,
 )
 _MIGHT_HOLD_DATE = re.compile(
-    r"\d|TB|tb|T\.B|[Tt]o [Bb]e|TO BE|[Ss]oon|SOON|未定|調整中|[Ee]arly|[Mm]id|[Ll]ate|[Ee]nd of"
+    r"\d|TB|tb|T\.B|[Tt]o [Bb]e|TO BE|[Ss]oon|SOON|未定|調整中"
+    r"|月[一二三四五六七八九十]|[Ee]arly|[Mm]id|[Ll]ate|[Ee]nd of"
 )
 
 
