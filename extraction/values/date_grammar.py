@@ -99,7 +99,7 @@ _LAST_DAY = _pattern(
     rf"(?:{_ENGLISH_WEEKDAY},? )?(?:the )?{_DAY}"
     rf"(?P<unit>\s*日(?!間))?{_NO_TIME}(?!\s*(?:[月時分名件:/%]|日間|pages?|days?|words?))(?:\s*\({_WEEKDAY}\))?{_THEN_YEAR}"
 )
-_BETWEEN = _pattern(rf"{_REST_OF_DAY}\s*(?:\(?[^\x00-\x7f]{{1,8}}\)\s*)?(?:(?P<to>{_TO})|{_AND})\s*(?:the )?")
+_BETWEEN = _pattern(rf"{_REST_OF_DAY}\s*(?:\(?[^\x00-\x7f]{{1,8}}\)\s*)?(?:(?P<to>{_TO})|{_AND})\s*(?:the |翌)?")
 
 
 @dataclass(frozen=True, slots=True)

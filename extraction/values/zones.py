@@ -16,6 +16,7 @@ _REGIONS = {
     "America/New_York": "ET EST eastern",
     "Europe/Paris": "CET MEZ european",
     "Europe/Athens": "EET",
+    "Europe/Dublin": "irish",
     "Europe/London": "uk british",
     "Asia/Tokyo": "JST japan 日本時間 日本標準時",
     "Asia/Seoul": "KST korea",
@@ -40,7 +41,7 @@ ZONE = re.compile(
     r"(?:\.(?P<fraction>5|[27]5)|[:.]?(?P<minutes>[0-5]\d))?(?![\d:])(?: ?h(?:ours?|rs?)?\b)?)?"
     r"|(?:Africa|America|Asia|Australia|Europe|Pacific)/(?P<city>[A-Z][A-Za-z_]+)"
     rf"|(?P<name>{'|'.join(_ABBREVIATIONS)}|日本時間|日本標準時)"
-    r"|(?:US |U\.S\. |Central (?=Europe))?(?P<place>[A-Z][A-Za-z]+(?: (?:York|Kong|Angeles))?)"
+    r"|(?:US |U\.S\. |(?:Central|Eastern|Western) (?=Europe))?(?P<place>[A-Z][A-Za-z]+(?: (?:York|Kong|Angeles))?)"
     r"(?i: (?:standard |daylight |summer |local )?time)"
     r"|(?:US )?(?P<coast>Pacific|Eastern)(?=\s*(?:[).,]|$)))(?![A-Za-z])"
 )
@@ -68,6 +69,8 @@ def zone_of(match: re.Match[str]) -> Zone | None:
         clock = ZoneInfo(_REGION_OF[name]) if name in _REGION_OF else None
         return Zone(name if name.isascii() else "JST", clock)
     if place := (match["place"] or match["coast"] or match["city"] or "").lower().replace("_", " "):
+        sides = {"Eastern E": "athens", "Western E": "lisbon"}
+        place = sides.get(match[0][:9], place)
         region = _REGION_OF.get(place) or _regions_by_city().get(place)
         return Zone(match[0], ZoneInfo(region)) if region else None
     offset = timedelta(

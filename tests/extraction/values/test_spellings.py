@@ -13,6 +13,9 @@ from tests.support import fields_in
         ("二〇三〇年十月二十日", {"start": "2030-10-20"}),
         ("令和九年十二月三十一日(金)十七時", {"start": "2027-12-31", "time": "17:00"}),
         ("二〇二七年五月十日~十二日", {"start": "2027-05-10", "end": "2027-05-12"}),
+        ("2027年5月31日から翌6月1日", {"end": "2027-06-01"}),
+        ("3 May 2027, 12:00 Eastern European Time", {"utc": "2027-05-03T09:00Z"}),
+        ("3 May 2027, 12:00 IST (Irish Standard Time)", {"utc": "2027-05-03T11:00Z"}),
         ("3 May 2027, 12:00 PST (UTC+8)", {"utc": "2027-05-03T04:00Z"}),
         ("3 May 2027, 12:00 AoE (UTC-12)", {"zone": "AoE"}),
         ("3 May 2027, 12:00 UTC-3h", {"utc": "2027-05-03T15:00Z"}),
@@ -42,6 +45,10 @@ def test_a_kanji_date_keeps_its_place_in_the_line():
 )
 def test_provisional_dates(text, tentative):
     assert DateValue.from_json(read_date(text).to_json()).tentative is tentative
+
+
+def test_a_line_with_only_kanji_numerals_gives_a_field():
+    assert fields_in("<p>論文締切：二〇二七年五月三日", "paper_deadline")[0].value.start.day == 3
 
 
 def test_a_field_is_tentative():
