@@ -160,8 +160,8 @@ def _proven(work: Work, lessons: list[Lesson], names: dict[str, list[str]], aids
 
 def _marks(work: Work, lessons: list[Lesson], model: Model | None) -> Counter[tuple[int, str]]:
     """1 for a right first answer and -1 for a wrong one, since a blank is better than a wrong value."""
-    entries, _, grown = json.loads(rules.published(work.theme).packed)
-    packed = json.dumps([entries, model and model.to_json(), grown])
+    entries, _, *others = json.loads(rules.published(work.theme).packed)
+    packed = json.dumps([entries, model and model.to_json(), *others])
     marks: Counter[tuple[int, str]] = Counter()
     results = work.parsers.each(reader.read, ((raw_of(lesson.page), packed, lesson.example.site) for lesson in lessons))
     for lesson, findings in zip(lessons, results, strict=True):
