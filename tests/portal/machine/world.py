@@ -23,6 +23,7 @@ from portal.accounts.models import Notice, SavedView
 from portal.accounts.users import curators, profile_of
 from portal.collect.freshness import check_theme
 from portal.jobs.queue import request_update
+from portal.store import rules
 from portal.store.models import Correction, Field, Page, Record
 from portal.teach.models import GrownValue
 from tests.portal.machine.calls import CALLS, in_english
@@ -85,7 +86,7 @@ class World:
         self.site, self.work, self.report = site, work, report
         self.history, self.calls, self.told = [], dict(CALLS), []
         self.general_pages = cycle(_GENERAL_PAGES)
-        self.overtaken, self.touched = [], (None, None)
+        self.overtaken, self.touched = ({}, None), (None, None)
         Theme.objects.all().delete()
         self.theme = open_theme("cfp")
         self.clients = {name: _signed_in(name) for name in ("curator", "member")}
@@ -345,8 +346,12 @@ class World:
     def check_overtaken(self):
         """Its author is told when the page overtakes a correction, and of each further value that the page takes."""
         now = {each: each.found_last for each in Correction.objects.filter(overtaken=True)}
-        newly = [each for each, value in now.items() if (each, value) not in self.overtaken and not each.undone_at]
-        due, self.overtaken = sorted(each.author.username for each in newly), list(now.items())
+        version = rules.published(self.theme).version
+        before, version_before = self.overtaken
+        # Under other rules, another value is another reading of the same page.
+        moved = {each for each in before if version == version_before and now.get(each) != before[each]}
+        newly = [each for each in now if (each not in before or each in moved) and not each.undone_at]
+        due, self.overtaken = sorted(each.author.username for each in newly), (now, version)
         told = sorted(each.user for each in self.told if each.kind == "overtaken")
         self.expect(due == told, "an overtaken correction was not told to its author once", due, told)
 
