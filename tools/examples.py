@@ -2,6 +2,7 @@
 
 import html
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
@@ -13,21 +14,26 @@ from extraction.labels.reading import Reading
 from extraction.page.layout import lay_out
 from extraction.page.markup import Markup
 from extraction.values.places import Place, kilometres
+from tools.schedules import schedules
 
 DEADLINES = ("abstract_deadline", "paper_deadline", "notification", "camera_ready")
 EVENT, VENUE = "event_dates", "venue"
 ROOT = Path(__file__).parent.parent
 _NEAR_KM = 40
+_SCHEDULES = {"ja": 350, "en": 150}
 
 
 @dataclass(eq=False)
 class Example:
     name: str
+    """Empty for a generated page."""
     reading: Reading
     right: dict[str, list[Any]]
     """For each attribute that is known: last days, (first, last) of the event, or a place."""
     row: Row = field(default_factory=dict)
     """Its labels, if it is a real page."""
+    share: float = 1
+    """Less for one of a site's many pages, which repeat each other."""
 
     @property
     def site(self) -> str:
@@ -53,7 +59,11 @@ def examples_of(corpus: Path) -> list[Example]:
         if (path := Path(row["file"]).with_suffix(".txt")).exists():
             text = html.escape(path.read_text("utf-8", "replace"))
             real.append(_real(row | {"split": "text"}, _read(f"<pre>{text}</pre>")))
-    return [*real, *_cases(corpus), *_wordings()]
+    sizes = Counter(example.site for example in real)
+    for example in real:
+        example.share = sizes[example.site] ** -0.5
+    made = (page for language, count in _SCHEDULES.items() for page in schedules(language, count))
+    return [*real, *_cases(corpus), *_wordings(), *(Example("", _read(markup), right) for markup, right in made)]
 
 
 def _read(markup: str) -> Reading:

@@ -37,7 +37,10 @@ WITHOUT_CUES = 0.3
 WORD_SCALE = 0.6
 STRENGTH = {"dates": 3.0, "choice": 1.0, "places": 2.0}
 PLACE_WORD_SCALE = 0.35
+CUE_SCALE = 1.0
 INVENTED = 0.5
+WORDING = 1.0
+GENERATED = 0.4
 LEAST_WEIGHT = 0.04
 
 
@@ -64,6 +67,10 @@ def fold_of(example: Example, salt: str = "") -> int | None:
     return zlib.crc32(f"{example.site}{salt}".encode()) // 7 % FOLDS if example.site else None
 
 
+def weight_of(example: Example) -> float:
+    return example.share if example.site else WORDING if example.name else GENERATED
+
+
 def date_samples(example: Example, dictionary: Dictionary) -> Iterator[Sample]:
     """The labels give values, not mentions. So a mention is an example of the attribute that has its value."""
     finder = DateFinder(example.reading, dictionary)
@@ -88,7 +95,8 @@ def date_samples(example: Example, dictionary: Dictionary) -> Iterator[Sample]:
         open_keys = [key for key in keys if key not in explained]
         answers = [(matched, 1.0)] if matched in keys else [(key, 1.0) for key in open_keys]
         answers = answers or ([(key, 0.3) for key in keys if not matched] if keys else [("", 1.0)])
-        for key, weight in answers:
+        for key, share in answers:
+            weight = share * weight_of(example)
             yield features, key, weight
             if matched:
                 yield {name for name in features if name[0] != "="}, key, weight * WITHOUT_CUES
@@ -100,9 +108,9 @@ def _may_be_extended(example: Example) -> bool:
 
 def choice_samples(example: Example, finder: DateFinder) -> Iterator[Sample]:
     for option in finder.options:
-        if option.entry.key in example.right:
+        if option.entry.key in example.right and example.name:
             is_right = example.is_right(option.entry.key, option.value)
-            yield option.features, "right" if is_right else "", 1 if example.site else INVENTED
+            yield option.features, "right" if is_right else "", example.share if example.site else INVENTED
 
 
 def place_samples(example: Example, finder: DateFinder) -> Iterator[Sample]:
@@ -111,20 +119,20 @@ def place_samples(example: Example, finder: DateFinder) -> Iterator[Sample]:
         known = [(label, entry) for label in reading.labels if (entry := entry_for(reading, dictionary, label))]
         stated = [*labelled_fields(reading, dictionary, known, []), *schema_fields(reading.document, dictionary)]
         for option in place_options(reading, dictionary, finder, stated):
-            yield option.features, VENUE if example.is_right(VENUE, option.field.value) else "", 1
+            yield option.features, VENUE if example.is_right(VENUE, option.field.value) else "", example.share
 
 
 def fit(samples: list[Sample], classes: list[str], strength: float, word_scale: float = WORD_SCALE) -> Scorer:
     """Words count for less than other features, which is to say that they are held closer to zero."""
     counts = Counter(name for features, _, _ in samples for name in features)
     names = sorted(name for name, count in counts.items() if count > 1)
-    index, scales = {name: n for n, name in enumerate(names)}, np.array([word_scale if ":" in n else 1 for n in names])
+    index, scales = {name: n for n, name in enumerate(names)}, np.array([word_scale if ":" in n else CUE_SCALE if n[0] == "=" else 1 for n in names])
     rows = [sorted(index[name] for name in features if name in index) for features, _, _ in samples]
     columns = np.concatenate(rows)
     matrix = csr_matrix((scales[columns], columns, np.cumsum([0, *map(len, rows)])), shape=(len(rows), len(names)))
     answers = [["", *classes].index(answer) for _, answer, _ in samples]
     with threadpool_limits(1):
-        model = LogisticRegression(C=strength, fit_intercept=False, solver="newton-cg", tol=2e-5)
+        model = LogisticRegression(C=strength, fit_intercept=False, solver="newton-cg", tol=1e-4)
         weights = model.fit(matrix, answers, [weight for _, _, weight in samples]).coef_
     weights = ((weights[1:] - weights[0] if len(classes) > 1 else weights) * scales).T.round(2) + 0.0
     return Scorer(

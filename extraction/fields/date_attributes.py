@@ -34,6 +34,8 @@ class DateMatch:
     """How direct the match is. It stands for a probability only where a theme has no model."""
     track: Span | None = None
     """A heading over it that a side attribute's cues match, such as "Posters"."""
+    cued: float = 0
+    """The confidence that names and cues gave it, before the model's took its place."""
     is_scored: bool = False
     """Whether the confidence is the model's."""
 

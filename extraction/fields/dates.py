@@ -27,6 +27,7 @@ _LEAST_CHANCE = 0.03
 _MOST_OPTIONS = 60
 _LEADING = (Role.MAIN, Role.HEADLINE)
 _PUT_OFF = re.compile(r"(?i)[ (※-]{0,4}(?:postponed|延期).{0,24}(?:to be announced|TB[AD]|further notice|未定)")
+_EDITION = re.compile(r"第 ?\d+ ?回|(?:19|20)\d\d|\d(?:st|nd|rd|th)\b")
 _DAY_NUMBER = re.compile(r"(?i)day \d|第?\d日目?")
 
 
@@ -59,6 +60,11 @@ class DateFinder:
         self._matcher = matcher
         self._joined: dict[Pair, Pair] = {}
         self._join_days()
+        self._news = {
+            pair
+            for before, pair in pairwise(reading.pairs)
+            if pair.sentence and not before.own and pair.sentence.start - before.mention.extent.end < 4
+        }
         self.features = date_features(reading, matcher, self.matches) if dictionary.scorers else []
         proposals = sorted(self._proposals(), key=lambda match: -match.confidence)
         # The event comes first, because other dates take their year from it.
@@ -69,7 +75,7 @@ class DateFinder:
         """Every place where the page states its headline date, likeliest first."""
         if self.chosen:
             self.context = replace(self.context, event=(self.chosen[0].value.start, self.chosen[0].value.last_day))
-        others = fold_extensions(self._options(proposals, Role.MAIN))
+        others = fold_extensions(self._options(self._of_this_edition(proposals), Role.MAIN))
         weigh(others, self.chosen, dictionary, self.context)
         self.chosen += choose_options(others)
         self.options = events + others
@@ -125,11 +131,11 @@ class DateFinder:
                 if key in scored:
                     chances[scored[key]] += chance
             for entry, chance in chances.items():
-                if chance >= _LEAST_CHANCE:
+                if chance >= _LEAST_CHANCE or (match and match.entry is entry):
                     guess = match if match and match.entry is entry else self._unmatched(pair, entry)
                     named = filter(None, (pair.own, *pair.near[:1]))
                     if all(dictionary.allows(entry, self._text(label)) for label in named):
-                        yield replace(guess, pair=self.joined(pair), confidence=chance, is_scored=True)
+                        yield replace(guess, pair=self.joined(pair), confidence=chance, cued=guess.confidence, is_scored=True)
 
     def _unmatched(self, pair: Pair, entry: Entry) -> DateMatch:
         """A date that no name or cue gives to the entry, with the words that stand as its label."""
@@ -137,6 +143,13 @@ class DateFinder:
         if pair.clause or not label or is_prose(self._text(label)) or self._matcher.is_page_name(label):
             return DateMatch(pair, entry, None, Origin.SENTENCE if pair.clause else Origin.BANNER, 0)
         return DateMatch(pair, entry, label, Origin.LABEL, 0)
+
+    def _of_this_edition(self, proposals: list[DateMatch]) -> list[DateMatch]:
+        """Without the dates of other meetings, on a page that lists a series under headings such as 第3回."""
+        own = {heading for match in self.event_matches for heading in match.pair.above}
+        events = (m.pair for m in self.matches.values() if m.entry.role == Role.HEADLINE and m.origin == Origin.LABEL)
+        others = {span for pair in events for span in pair.above[:2] if own and _EDITION.search(self._text(span))} - own
+        return [match for match in proposals if others.isdisjoint(match.pair.above)]
 
     def _options(self, proposals: list[DateMatch], role: Role) -> list[Option]:
         """The proposals of a role, gathered by attribute and value."""
@@ -149,6 +162,7 @@ class DateFinder:
                 option.round = option.round or ("" if role == Role.HEADLINE else self._round(match.pair))
                 words = self._words_around(match.pair)
                 option.is_extension |= bool(match.pair.mention.replaced or EXTENDED.search(words))
+                option.is_news |= match.pair in self._news
         return list(options.values())
 
     def _words_around(self, pair: Pair) -> str:

@@ -29,16 +29,24 @@ def date_features(reading: Reading, matcher: DateMatcher, matches: dict[Pair, Da
     """The features of each of the page's dates. The dictionary's verdicts start with "=", and words have a colon."""
     found = [matches.get(pair) for pair in reading.pairs]
     keys = ["", *(matcher.dictionary.trained_key(match and match.entry) for match in found), ""]
-    labelled = {key for key, match in zip(keys[1:], found, strict=False) if match and match.label}
+    days = [_day_of_year(pair) for pair in reading.pairs]
+    leading = matcher.dictionary.scored
+    known = [(key, day) for key, day, match in zip(keys[1:], days, found, strict=False) if match and key in leading and day and not match.track]
+    known = list(dict.fromkeys(known))[:20]
     rows, seen = [], set()
     for index, (pair, match) in enumerate(zip(reading.pairs, found, strict=True)):
         key = keys[index + 1]
         setting = list(_setting(reading, pair))
         row = {"bias", *setting, *_words(reading, pair), f"after {keys[index]}", f"before {keys[index + 2]}"}
-        row.update(f"page has {other}" for other in labelled - {key})
+        gaps = [(other, (days[index] - day) % 372) for other, day in known if days[index]]
+        order = {f"{other} {'earlier' if gap < 186 else 'later'}" for other, gap in gaps if gap}
+        row |= order
+        if match and match.track:
+            row.add("track")
         if key and match:
             marks = [match.origin, f"sure {match.confidence:.2f}", f"again {key in seen}", f"track {bool(match.track)}"]
             row.update(f"={key} {mark}" for mark in ("", *marks, *setting[:2]))
+            row.update(f"={key} {mark}" for mark in order if key in leading)
             seen.add(key)
         for slot, spans in (("own", [pair.own]), ("near", pair.near[:2]), ("above", pair.above[:1])):
             entries = (matcher.entry_at(span) for span in spans if span)
@@ -48,6 +56,11 @@ def date_features(reading: Reading, matcher: DateMatcher, matches: dict[Pair, Da
                 row.add(f"section {section.key}")
         rows.append(row)
     return rows
+
+
+def _day_of_year(pair: Pair) -> int:
+    day = pair.mention.written.last or pair.mention.written.first
+    return day.month * 31 + day.day if day else 0
 
 
 def _words(reading: Reading, pair: Pair) -> Iterator[str]:

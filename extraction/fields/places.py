@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from extraction.fields.date_attributes import DateMatch
 from extraction.fields.dates import DateFinder
@@ -54,6 +55,8 @@ def place_options(
             *finder.under_directions(),
             *finder.in_name(),
         ][:_MOST_OPTIONS]
+        if not fields and dictionary.scorers:
+            fields = list(islice(filter(None, (finder.field(*each) for each in finder.in_opening())), _MOST_OPTIONS))
         return [_option(reading, field, fields) for field in fields]
     return []
 
@@ -213,6 +216,12 @@ class _PlaceFinder:
             text = self.document.folded_of(block.span)
             if self._is_caption(block) and not self.is_of_another_year(text) and not _STREET_ADDRESS.search(text):
                 yield block.span, Origin.BANNER, 0.58, Certainty.QUALIFIED
+
+    def in_opening(self) -> Iterator[tuple[Span, Origin, float, Certainty]]:
+        """Any line near the top. Only a model can tell which of these is the place."""
+        for block in self.document.blocks_in(Span(0, 3000))[:80]:
+            if not block.node.chrome and not self.is_of_another_year(self.document.folded_of(block.span)):
+                yield block.span, Origin.SENTENCE, 0.3, Certainty.PART_OF_NAME
 
     def field(self, span: Span, origin: Origin, confidence: float, at_least: Certainty) -> Field | None:
         span = trimmed(self.document, Span(span.start, max(span.start, min(span.end, span.start + 500))))

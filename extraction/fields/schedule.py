@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from extraction.fields.date_attributes import DateMatch
-from extraction.fields.field import DOUBT_BELOW, LEAST_CONFIDENCE
+from extraction.fields.field import DOUBT_BELOW, LEAST_CONFIDENCE, Origin
 from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.scorer import steps
@@ -25,6 +26,8 @@ class Option:
     matches: list[DateMatch] = field(default_factory=list)
     round: str = ""
     is_extension: bool = False
+    is_news: bool = False
+    """Whether it is announced in a dated news item, which speaks for the whole page."""
     features: set[str] = field(default_factory=set)
     confidence: float = 0
 
@@ -32,6 +35,11 @@ class Option:
     def chance(self) -> float:
         """That of its best mention, taken alone."""
         return self.matches[0].confidence
+
+    @cached_property
+    def standing(self) -> tuple[float, int]:
+        """Its rank by names and cues alone: the most direct match, then the first on the page."""
+        return max((round(match.cued, 1) * (not match.track), -match.pair.mention.span.start) for match in self.matches)
 
     def shares_round(self, other: "Option") -> bool:
         return not (self.round and other.round) or round_key(fold(self.round)) == round_key(fold(other.round))
@@ -47,10 +55,8 @@ def fold_extensions(options: list[Option]) -> list[Option]:
         for old in options if new.chance > 0.25 else ():
             days = (new.value.last_day - old.value.last_day).days
             is_moved = new.is_extension or all(match.pair.mention.struck for match in old.matches)
-            is_alike = old.chance > 0.25 and old.matches[0].track in (None, new.matches[0].track)
+            is_alike = old.chance > 0.25 and (old.matches[0].track == new.matches[0].track or new.is_news)
             if new.is_rival(old) and is_moved and is_alike and 0 < days <= _LONGEST_EXTENSION_DAYS:
-                if new.matches[0].track and not old.matches[0].track and new.chance < LEAST_CONFIDENCE:
-                    continue
                 gone.add(old)
                 replaces = {*new.value.replaces, *old.value.replaces, old.value.last_day}
                 new.value = replace(new.value, replaces=tuple(sorted(replaces)))
@@ -93,13 +99,19 @@ def _log_odds(chance: float) -> float:
 def _evidence(option: Option, options: list[Option], context: DateContext) -> Iterator[str]:
     best, value, role = option.matches[0], option.value, option.entry.role
     yield from steps("odds", _log_odds(option.chance), (-3, -2.5, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 3, 4, 5))
+    yield from {f"cue {match.origin} {bool(match.track)}" for match in option.matches if match.cued} or ["no cue"]
+    if option.standing[0] and all(option.standing > each.standing for each in options if option.is_rival(each)):
+        yield from ("first by cues", f"first by cues {role} {context.document.japanese}")
     yield from steps("mentions", sum(match.confidence for match in option.matches[1:]), (0.1, 0.5, 1.5))
     yield from (f"{role} {best.origin}", f"japanese {context.document.japanese}", f"round {bool(option.round)}")
     yield from (f"extension {option.is_extension}", f"{role} range {bool(value.end)}", f"track {bool(best.track)}")
     if rival := max(filter(option.is_rival, options), key=lambda each: each.chance, default=None):
-        yield from steps("behind", _log_odds(rival.chance) - _log_odds(option.chance), (-4, -2, -1, -0.3, 0, 0.3, 1, 2))
+        yield from steps("behind", rival.chance - option.chance, (-0.6, -0.3, -0.1, 0, 0.1, 0.3, 0.6))
         if rival.chance > 0.3:
             yield f"{role} rival above {rival.matches[0].pair.mention.span < best.pair.mention.span}"
+            yield f"extension {option.is_extension} {rival.is_extension} {rival.value.last_day < value.last_day}"
+            yield f"tracks {bool(best.track)} {bool(rival.matches[0].track)}"
+            yield f"origins {best.origin == Origin.LABEL} {rival.matches[0].origin == Origin.LABEL}"
             yield f"{role} rival earlier {rival.value.last_day < value.last_day}"
             yield f"{role} inside rival {rival.value.start <= value.start and value.last_day <= rival.value.last_day}"
     if context.event:
