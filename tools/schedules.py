@@ -37,7 +37,8 @@ class _Schedule:
         maybe, title = self._maybe, self._pick("title")
         top = self._news() if maybe(0.35) else ""
         top += f"<p>{self._pick('stamp')}: {self._written(next(self.days))}</p>" if maybe(0.3) else ""
-        self._fill()
+        (self._fill_rounds if maybe(0.12) else self._fill)()
+        self._event()
         body = f"<h2>{self._pick('heading')}</h2>{self.layout[0].format(''.join(self.rows))}{''.join(self.sentences)}"
         if maybe(0.25):
             self.rows = []
@@ -71,10 +72,20 @@ class _Schedule:
             self._deadline("other_due", "")
         if maybe(0.5):
             self._row(self._pick("other"))
+
+    def _fill_rounds(self) -> None:
+        """Rounds may overlap: the next one's papers are due before this one's notification."""
+        numbers, keys = range(1, self.chance.randrange(3, 5)), ("paper_deadline", "notification")
+        labels = dict(zip(keys, (self._pick(keys[0]) + self._pick("due"), self._pick(keys[1])), strict=True))
+        names = [f"第{number}次" if self.is_japanese else f"Round {number}" for number in numbers]
+        cells = (f"<tr><td>{labels[key]}{''.join(f'<td>{self._day(key)}' for _ in names)}" for key in keys)
+        self.sentences.append(f"<table><tr><td><th>{'<th>'.join(names)}{''.join(cells)}</table>")
+
+    def _event(self) -> None:
         first = date(2027, 9, self.chance.randrange(1, 25))
         last = first + timedelta(days=self.chance.randrange(3))
         days = self._written(first) + (f" - {self._written(last)}" if last > first else "")
-        self.rows.insert(0 if maybe(0.3) else len(self.rows), self.layout[1].format(label=self._pick("event_dates"), day=days))
+        self.rows.insert(0 if self._maybe(0.3) else len(self.rows), self.layout[1].format(label=self._pick("event_dates"), day=days))
         self.right["event_dates"] = [(first, last)]
 
     def _deadline(self, subjects: str, key: str) -> None:

@@ -34,13 +34,10 @@ CLASSES = [*DEADLINES, EVENT]
 FOLDS = 5
 # The cues were written for these very pages, and fail more often on others. So each date is also shown without them.
 WITHOUT_CUES = 0.3
-WORD_SCALE = 0.6
-STRENGTH = {"dates": 3.0, "choice": 1.0, "places": 2.0}
-PLACE_WORD_SCALE = 0.35
-CUE_SCALE = 1.0
-INVENTED = 0.5
-WORDING = 1.0
-GENERATED = 0.4
+# What an invented page counts for, beside a real one. The choice leans on real ones, to keep it calibrated.
+WORDING, GENERATED, INVENTED_CHOICE = 1.0, 0.7, 0.2
+STRENGTH = {"dates": 2.0, "choice": 1.0, "places": 2.0}
+WORD_SCALE, PLACE_WORD_SCALE = 0.6, 0.35
 LEAST_WEIGHT = 0.04
 
 
@@ -95,6 +92,10 @@ def date_samples(example: Example, dictionary: Dictionary) -> Iterator[Sample]:
         open_keys = [key for key in keys if key not in explained]
         answers = [(matched, 1.0)] if matched in keys else [(key, 1.0) for key in open_keys]
         answers = answers or ([(key, 0.3) for key in keys if not matched] if keys else [("", 1.0)])
+        # Whether a "Notification" is this call's or a rival's is left to the choice, which sees both.
+        is_rival = matched in explained and "track" not in features and f"={matched} label" in features
+        if example.site and is_rival and not keys:
+            continue
         for key, share in answers:
             weight = share * weight_of(example)
             yield features, key, weight
@@ -108,9 +109,9 @@ def _may_be_extended(example: Example) -> bool:
 
 def choice_samples(example: Example, finder: DateFinder) -> Iterator[Sample]:
     for option in finder.options:
-        if option.entry.key in example.right and example.name:
+        if option.entry.key in example.right:
             is_right = example.is_right(option.entry.key, option.value)
-            yield option.features, "right" if is_right else "", example.share if example.site else INVENTED
+            yield option.features, "right" if is_right else "", weight_of(example) * (1 if example.site else INVENTED_CHOICE)
 
 
 def place_samples(example: Example, finder: DateFinder) -> Iterator[Sample]:
@@ -126,7 +127,7 @@ def fit(samples: list[Sample], classes: list[str], strength: float, word_scale: 
     """Words count for less than other features, which is to say that they are held closer to zero."""
     counts = Counter(name for features, _, _ in samples for name in features)
     names = sorted(name for name, count in counts.items() if count > 1)
-    index, scales = {name: n for n, name in enumerate(names)}, np.array([word_scale if ":" in n else CUE_SCALE if n[0] == "=" else 1 for n in names])
+    index, scales = {name: n for n, name in enumerate(names)}, np.array([word_scale if ":" in n else 1 for n in names])
     rows = [sorted(index[name] for name in features if name in index) for features, _, _ in samples]
     columns = np.concatenate(rows)
     matrix = csr_matrix((scales[columns], columns, np.cumsum([0, *map(len, rows)])), shape=(len(rows), len(names)))

@@ -16,6 +16,8 @@ from extraction.values.kinds import Kind
 from extraction.values.place_names import Certainty
 from extraction.values.places import is_located, read_place
 
+NAMED = 0.92
+"""The confidence of a date whose nearest label is one of the attribute's names."""
 _DATES = (Kind.DATE,)
 _SUBJECT = re.compile(
     r"^\W*(?:The )?([\w -]{6,50}?) (?:is|are|has been)\b|((?:[\u3400-\u9fff〆ァ-ー][しめりみの]?){2,12})は[、,\s]*$"
@@ -88,9 +90,8 @@ class DateMatcher:
                 or self._event_by_name(label)
             ):
                 is_name = bool(self.dictionary.named(self._text(label)))
-                return DateMatch(
-                    pair, entry, label, Origin.LABEL, (0.9 if label == labels[0] else 0.8) + 0.02 * is_name
-                )
+                confidence = 0.8 if label != labels[0] else NAMED if is_name else 0.9
+                return DateMatch(pair, entry, label, Origin.LABEL, confidence)
         return None
 
     def in_table(self, pair: Pair) -> bool:

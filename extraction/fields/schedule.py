@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from extraction.fields.date_attributes import DateMatch
+from extraction.fields.date_attributes import NAMED, DateMatch
 from extraction.fields.field import DOUBT_BELOW, LEAST_CONFIDENCE, Origin
 from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Dictionary, Entry, Role
@@ -69,13 +69,16 @@ def weigh(options: list[Option], others: list[Option], dictionary: Dictionary, c
     """Gives each option its confidence. `others` are the options of the other attributes."""
     likely = sorted((each for each in (*options, *others) if each.chance > 0.4), key=lambda each: -each.chance)
     for option in options:
-        option.features = {*_evidence(option, options, context), *_order(option, likely, dictionary)}
+        option.features = {*_evidence(option, options, context), *_order(option, likely)}
         option.features |= {"bias", dictionary.trained_key(option.entry)}
         if dictionary.scorers and dictionary.scorers.choice.weights and option.matches[0].is_scored:
             option.confidence = dictionary.scorers.choice.confidence(option.features)
         else:
             support = 0.03 * min(len(option.matches) - 1, 2) - 0.1 * ("out of order" in option.features)
             option.confidence = min(option.chance + support, 0.999)
+        # What the page itself calls by the attribute's name is shown, if only as doubtful.
+        if "first by name" in option.features:
+            option.confidence = max(option.confidence, LEAST_CONFIDENCE)
         if "wrong weekday" in option.features:
             option.confidence = min(option.confidence, DOUBT_BELOW - 0.05)
 
@@ -98,10 +101,12 @@ def _log_odds(chance: float) -> float:
 
 def _evidence(option: Option, options: list[Option], context: DateContext) -> Iterator[str]:
     best, value, role = option.matches[0], option.value, option.entry.role
-    yield from steps("odds", _log_odds(option.chance), (-3, -2.5, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 3, 4, 5))
+    yield from steps("odds", _log_odds(option.chance), range(-2, 6))
     yield from {f"cue {match.origin} {bool(match.track)}" for match in option.matches if match.cued} or ["no cue"]
     if option.standing[0] and all(option.standing > each.standing for each in options if option.is_rival(each)):
         yield from ("first by cues", f"first by cues {role} {context.document.japanese}")
+        if any(match.cued >= NAMED and not match.track for match in option.matches):
+            yield "first by name"
     yield from steps("mentions", sum(match.confidence for match in option.matches[1:]), (0.1, 0.5, 1.5))
     yield from (f"{role} {best.origin}", f"japanese {context.document.japanese}", f"round {bool(option.round)}")
     yield from (f"extension {option.is_extension}", f"{role} range {bool(value.end)}", f"track {bool(best.track)}")
@@ -113,7 +118,8 @@ def _evidence(option: Option, options: list[Option], context: DateContext) -> It
             yield f"tracks {bool(best.track)} {bool(rival.matches[0].track)}"
             yield f"origins {best.origin == Origin.LABEL} {rival.matches[0].origin == Origin.LABEL}"
             yield f"{role} rival earlier {rival.value.last_day < value.last_day}"
-            yield f"{role} inside rival {rival.value.start <= value.start and value.last_day <= rival.value.last_day}"
+            if role == Role.HEADLINE and rival.value.start <= value.start and value.last_day <= rival.value.last_day:
+                yield "inside rival"
     if context.event:
         yield from steps("days before", (context.event[0] - value.last_day).days, (-1, 0, 6, 300))
     elif context.stated_year:
@@ -123,7 +129,7 @@ def _evidence(option: Option, options: list[Option], context: DateContext) -> It
         yield "wrong weekday"
 
 
-def _order(option: Option, likely: list[Option], dictionary: Dictionary) -> Iterator[str]:
+def _order(option: Option, likely: list[Option]) -> Iterator[str]:
     """How it stands to the likeliest date of each other attribute in its round."""
     seen, stage = {option.entry.key}, option.entry.stage
     for other in likely:
@@ -131,8 +137,7 @@ def _order(option: Option, likely: list[Option], dictionary: Dictionary) -> Iter
             continue
         seen.add(other.entry.key)
         days = (other.value.last_day - option.value.last_day).days * (1 if other.entry.stage > stage else -1)
-        order = "same day" if not days else "out of order" if days < 0 and other.entry.stage != stage else "in order"
-        yield from (order, f"{order} {dictionary.trained_key(option.entry)} {dictionary.trained_key(other.entry)}")
+        yield "same day" if not days else "out of order" if days < 0 and other.entry.stage != stage else "in order"
         yield from steps("apart", abs(days), (365,))
         if other.matches[0].pair is option.matches[0].pair:
             yield "same mention"
