@@ -29,7 +29,9 @@ class _Schedule:
         self.terms, self.chance, self.is_japanese = terms, chance, language == "ja"
         self.layout, self.has_year = chance.choice(_LAYOUTS), chance.random() < 0.7
         self.days = iter(date(2027, 2, 1) + timedelta(days=n) for n in sorted(chance.sample(range(0, 180, 2), 16)))
-        self.right: dict[str, list[Any]] = {key: [] for key in ("abstract_deadline", "paper_deadline", "notification", "camera_ready")}
+        self.right: dict[str, list[Any]] = {
+            key: [] for key in ("abstract_deadline", "paper_deadline", "notification", "camera_ready")
+        }
         self.rows: list[str] = []
         self.sentences: list[str] = []
 
@@ -85,13 +87,17 @@ class _Schedule:
         first = date(2027, 9, self.chance.randrange(1, 25))
         last = first + timedelta(days=self.chance.randrange(3))
         days = self._written(first) + (f" - {self._written(last)}" if last > first else "")
-        self.rows.insert(0 if self._maybe(0.3) else len(self.rows), self.layout[1].format(label=self._pick("event_dates"), day=days))
+        self.rows.insert(
+            0 if self._maybe(0.3) else len(self.rows), self.layout[1].format(label=self._pick("event_dates"), day=days)
+        )
         self.right["event_dates"] = [(first, last)]
 
     def _deadline(self, subjects: str, key: str) -> None:
         subject = self._pick(subjects)
         if self._maybe(0.2):
-            words = self._pick("sentence").format(subject=subject if self.is_japanese else subject.lower(), day=self._day(key))
+            words = self._pick("sentence").format(
+                subject=subject if self.is_japanese else subject.lower(), day=self._day(key)
+            )
             self.sentences.append(f"<p>{words}</p>")
         elif self._maybe(0.15) and key != "camera_ready":
             days = f"{self._written(date(2027, 1, 12))} - {self._day(key)}"

@@ -37,7 +37,7 @@ WITHOUT_CUES = 0.3
 # What an invented page counts for, beside a real one. The choice leans on real ones, to keep it calibrated.
 WORDING, GENERATED, INVENTED_CHOICE = 1.0, 0.7, 0.2
 STRENGTH = {"dates": 2.0, "choice": 1.0, "places": 2.0}
-WORD_SCALE, PLACE_WORD_SCALE = 0.6, 0.35
+WORD_SCALE, PLACE_WORD_SCALE = 0.6, 0.15
 LEAST_WEIGHT = 0.04
 
 
@@ -109,9 +109,13 @@ def _may_be_extended(example: Example) -> bool:
 
 def choice_samples(example: Example, finder: DateFinder) -> Iterator[Sample]:
     for option in finder.options:
-        if option.entry.key in example.right:
+        if option.entry.key in example.right and (example.name or option.round):
             is_right = example.is_right(option.entry.key, option.value)
-            yield option.features, "right" if is_right else "", weight_of(example) * (1 if example.site else INVENTED_CHOICE)
+            yield (
+                option.features,
+                "right" if is_right else "",
+                weight_of(example) * (1 if example.site else INVENTED_CHOICE),
+            )
 
 
 def place_samples(example: Example, finder: DateFinder) -> Iterator[Sample]:

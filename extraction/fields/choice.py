@@ -108,7 +108,7 @@ def _best(entry: Entry, fields: list[Field]) -> list[Field]:
     # What people taught on this site outranks what was trained on others.
     best = max(valued, key=lambda field: (field.origin == Origin.LEARNER and field.confidence > 0.9, field.confidence))
     if entry.kind == Kind.DATE and best.round:
-        return sorted((field for field in valued if field.round), key=lambda field: field.position)
+        return sorted((field for field in valued if field.round), key=lambda field: field.span or (0, 0))
     agreeing = [field for field in valued if best.value and best.value.agrees(field.value)]
     if isinstance(best.value, Place) and any(isinstance(each.value, Place) and each.value.online for each in agreeing):
         best.value = replace(best.value, online=True)

@@ -84,11 +84,7 @@ class DateMatcher:
         for label in labels:
             if label != pair.own and self.is_page_name(label):
                 continue
-            if (
-                entry := self._entry_from_surroundings(pair, label)
-                or self.entry_at(label)
-                or self._event_by_name(label)
-            ):
+            if entry := self._entry_from_surroundings(pair, label) or self.entry_at(label):
                 is_name = bool(self.dictionary.named(self._text(label)))
                 confidence = 0.8 if label != labels[0] else NAMED if is_name else 0.9
                 return DateMatch(pair, entry, label, Origin.LABEL, confidence)
@@ -116,12 +112,6 @@ class DateMatcher:
     def is_page_name(self, span: Span) -> bool:
         """Whether a line is the page's name, such as "Workshop on Maps 2027", and so not the label of a date below."""
         return span.start < self.reading.banner_end and bool(re.search(r"\d{4}| on\b|第\d+回", self._text(span)))
-
-    def _event_by_name(self, label: Span) -> Entry | None:
-        """The event's entry, if the label is the page's short name, as in "MapConf 2027: 3-5 May"."""
-        text = self._text(label)
-        is_own_name = 3 < len(text) < 24 and re.search(r"\d\d$", text) and text in self.document.title
-        return next(iter(self.dictionary.with_role(Role.HEADLINE, Kind.DATE)), None) if is_own_name else None
 
     def _entry_from_surroundings(self, pair: Pair, label: Span) -> Entry | None:
         """The entry for a label that is too vague alone.
@@ -177,7 +167,7 @@ class DateMatcher:
     def _phrases_around(self, pair: Pair, clause: Span, before: Span) -> Iterator[tuple[str, float]]:
         """The words that may say what a date is, nearest first: before it in English, around it in Japanese."""
         japanese, end = self.document.japanese, pair.mention.extent.end
-        nearest = self._last_clause(before)
+        nearest = before
         if japanese:
             # "9日、京都で開催" reads on past a comma, unless another date follows.
             end += not pair.sentence or clause.end >= pair.sentence.end
@@ -187,7 +177,7 @@ class DateMatcher:
         # "The deadline is 9 May" leaves its subject to the heading.
         if headings and before.length < (7 if japanese else 18):
             yield f"{headings[0]} {self._text(before)}", 0.6
-        for words in (nearest, clause) if japanese else (nearest, before, clause):
+        for words in (nearest, clause):
             yield self._text(words), 0.6
         if not japanese and headings and before.length < 25:
             yield f"{headings[0]} {self._text(before)}", 0.6
@@ -202,15 +192,6 @@ class DateMatcher:
         if subject and self._entry_for(subject[subject.lastindex or 0]) is entry:
             return subject.span(subject.lastindex or 0)
         return self.dictionary.name_within(text, entry)
-
-    def _last_clause(self, span: Span) -> Span:
-        cuts = [
-            match.end()
-            for match in re.finditer(
-                r"[,;] (?:and|but|while|with) |(?<=[しがてで])[、,]|(?<=までに)[、,]", self._text(span)
-            )
-        ]
-        return Span(span.start + cuts[-1], span.end) if cuts else span
 
     def _match_by_heading(self, pair: Pair) -> DateMatch | None:
         """A date with no known label of its own, just under a heading that names one."""

@@ -64,12 +64,19 @@ class DateFinder:
             pair
             for before, pair in pairwise(reading.pairs)
             if pair.sentence and not before.own and pair.sentence.start - before.mention.extent.end < 4
+            if EXTENDED.search(self._text(pair.sentence)[:500])
         }
+        """Extensions that are announced straight after a date with no label."""
         self.features = date_features(reading, matcher, self.matches) if dictionary.scorers else []
         proposals = sorted(self._proposals(), key=lambda match: -match.confidence)
         # The event comes first, because other dates take their year from it.
         events = self._options(proposals, Role.HEADLINE)
-        weigh(events, self._options(proposals, Role.MAIN), dictionary, self.context)
+        weigh(
+            events,
+            self._options([match for match in proposals if match.confidence > 0.4], Role.MAIN),
+            dictionary,
+            self.context,
+        )
         self.chosen = choose_options(events)
         self.event_matches = self.chosen[0].matches if self.chosen else []
         """Every place where the page states its headline date, likeliest first."""
@@ -121,7 +128,7 @@ class DateFinder:
             chances: dict[Entry, float] = defaultdict(float)
             is_curated = bool(match and own and own.entry.key == match.entry.key and own.origin != Origin.BANNER)
             if match and (is_curated or (match.entry.role in _LEADING and match.entry not in scored.values())):
-                if not (match.track and has_main):
+                if not (match.track and has_main) or pair in self._news:
                     chance = 0.99 if is_curated else match.confidence - 0.1 * pair.mention.struck
                     yield replace(match, pair=self.joined(pair), confidence=chance, is_scored=False)
                 continue
@@ -135,7 +142,9 @@ class DateFinder:
                     guess = match if match and match.entry is entry else self._unmatched(pair, entry)
                     named = filter(None, (pair.own, *pair.near[:1]))
                     if all(dictionary.allows(entry, self._text(label)) for label in named):
-                        yield replace(guess, pair=self.joined(pair), confidence=chance, cued=guess.confidence, is_scored=True)
+                        yield replace(
+                            guess, pair=self.joined(pair), confidence=chance, cued=guess.confidence, is_scored=True
+                        )
 
     def _unmatched(self, pair: Pair, entry: Entry) -> DateMatch:
         """A date that no name or cue gives to the entry, with the words that stand as its label."""
@@ -259,7 +268,7 @@ class DateFinder:
     def _other_field(self, match: DateMatch) -> Field | None:
         """A date that no leading attribute took. One of another track is kept under that track's name."""
         match = replace(match, pair=self.joined(match.pair))
-        if not match.label and (match.origin != Origin.SENTENCE or match.entry.role != Role.ANY or match.entry.model):
+        if not match.label:
             return None
         is_dated = self.context.period(match.pair, is_event=match.entry.role == Role.HEADLINE)
         if match.entry.role in _LEADING and (is_dated or match.track):

@@ -31,7 +31,11 @@ def date_features(reading: Reading, matcher: DateMatcher, matches: dict[Pair, Da
     keys = ["", *(matcher.dictionary.trained_key(match and match.entry) for match in found), ""]
     days = [_day_of_year(pair) for pair in reading.pairs]
     leading = matcher.dictionary.scored
-    known = [(key, day) for key, day, match in zip(keys[1:], days, found, strict=False) if match and key in leading and day and not match.track]
+    known = [
+        (key, day)
+        for key, day, match in zip(keys[1:], days, found, strict=False)
+        if match and key in leading and day and not match.track
+    ]
     known = list(dict.fromkeys(known))[:20]
     rows, seen = [], set()
     for index, (pair, match) in enumerate(zip(reading.pairs, found, strict=True)):

@@ -10,7 +10,7 @@ from extraction.values.kinds import Value, value_from_json
 
 LEAST_CONFIDENCE = 0.5
 """A value that is likelier wrong than right is left out."""
-DOUBT_BELOW = 0.8
+DOUBT_BELOW = 0.9
 """A field with a lower confidence is shown as doubtful."""
 
 

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from extraction.fields.date_attributes import DateMatch
 from extraction.fields.dates import DateFinder
 from extraction.fields.features import terms
-from extraction.fields.field import Field, Origin, field_at
+from extraction.fields.field import LEAST_CONFIDENCE, Field, Origin, field_at
 from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
 from extraction.labels.reading import Reading
@@ -49,14 +48,16 @@ def place_options(
         finder = _PlaceFinder(reading, dictionary, dates.context, entry)
         spans = (*finder.beside_event_date(dates.event_matches), *finder.in_sentences(), *finder.in_banner())
         fields = [
-            *(field for field in stated if field.attribute == entry.key and is_located(field.value)),
+            *(
+                field
+                for field in stated
+                if field.attribute == entry.key and is_located(field.value) and field.confidence >= LEAST_CONFIDENCE
+            ),
             *filter(None, (finder.field(*each) for each in spans)),
             *finder.in_title(),
             *finder.under_directions(),
             *finder.in_name(),
         ][:_MOST_OPTIONS]
-        if not fields and dictionary.scorers:
-            fields = list(islice(filter(None, (finder.field(*each) for each in finder.in_opening())), _MOST_OPTIONS))
         return [_option(reading, field, fields) for field in fields]
     return []
 
@@ -216,12 +217,6 @@ class _PlaceFinder:
             text = self.document.folded_of(block.span)
             if self._is_caption(block) and not self.is_of_another_year(text) and not _STREET_ADDRESS.search(text):
                 yield block.span, Origin.BANNER, 0.58, Certainty.QUALIFIED
-
-    def in_opening(self) -> Iterator[tuple[Span, Origin, float, Certainty]]:
-        """Any line near the top. Only a model can tell which of these is the place."""
-        for block in self.document.blocks_in(Span(0, 3000))[:80]:
-            if not block.node.chrome and not self.is_of_another_year(self.document.folded_of(block.span)):
-                yield block.span, Origin.SENTENCE, 0.3, Certainty.PART_OF_NAME
 
     def field(self, span: Span, origin: Origin, confidence: float, at_least: Certainty) -> Field | None:
         span = trimmed(self.document, Span(span.start, max(span.start, min(span.end, span.start + 500))))

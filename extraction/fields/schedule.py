@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from extraction.fields.date_attributes import NAMED, DateMatch
-from extraction.fields.field import DOUBT_BELOW, LEAST_CONFIDENCE, Origin
+from extraction.fields.field import LEAST_CONFIDENCE, Origin
 from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.scorer import steps
@@ -15,6 +15,7 @@ from extraction.values.dates import DateValue
 from extraction.values.rounds import round_key
 
 _LONGEST_EXTENSION_DAYS = 45
+_WITH_WRONG_WEEKDAY = 0.7
 
 
 @dataclass(eq=False)
@@ -52,9 +53,11 @@ def fold_extensions(options: list[Option]) -> list[Option]:
     """The options without those that were extended. Organisers add the new date and leave the old one standing."""
     gone = set()
     for new in sorted(options, key=lambda option: option.value.last_day):
-        for old in options if new.chance > 0.25 else ():
+        for old in options if new.chance > 0.25 or (new.is_news and new.matches[0].cued) else ():
             days = (new.value.last_day - old.value.last_day).days
-            is_moved = new.is_extension or all(match.pair.mention.struck for match in old.matches)
+            # An announcement of an earlier extension may outlast the next one.
+            is_outdated = old.is_extension and not old.value.replaces and new.standing[0] >= 0.9
+            is_moved = new.is_extension or is_outdated or all(match.pair.mention.struck for match in old.matches)
             is_alike = old.chance > 0.25 and (old.matches[0].track == new.matches[0].track or new.is_news)
             if new.is_rival(old) and is_moved and is_alike and 0 < days <= _LONGEST_EXTENSION_DAYS:
                 gone.add(old)
@@ -80,7 +83,7 @@ def weigh(options: list[Option], others: list[Option], dictionary: Dictionary, c
         if "first by name" in option.features:
             option.confidence = max(option.confidence, LEAST_CONFIDENCE)
         if "wrong weekday" in option.features:
-            option.confidence = min(option.confidence, DOUBT_BELOW - 0.05)
+            option.confidence = min(option.confidence, _WITH_WRONG_WEEKDAY)
 
 
 def choose_options(options: list[Option]) -> list[Option]:

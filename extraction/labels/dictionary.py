@@ -70,13 +70,14 @@ def entry_from_json(data: dict[str, Any]) -> Entry:
     return Entry(**plain)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=20_000)
 def label_key(text: str) -> str:
     """The same for a label's spellings, and for "Deadline for papers" and "Paper deadline"."""
     words = label_words(without_asides(fold(text)))
     return "".join(words) if has_japanese(text) else " ".join(sorted(words))
 
 
+@lru_cache(maxsize=20_000)
 def head_keys(text: str) -> list[str]:
     """Keys of ever shorter endings of a label: 原稿提出締切, 提出締切, 締切."""
     text = re.sub(r"(?i) (?:of|for|to|on|at|in) .*|について$|のお知らせ$", "", without_asides(fold(text)))
@@ -111,7 +112,7 @@ class Cue:
             phrases = [self._phrase(phrase.strip()) for phrase in part.removeprefix(mark).split("|") if phrase.strip()]
             if phrases:
                 self.parts.append((mark, phrases))
-        self._stems = [
+        self.stems = [
             re.compile("|".join(re.escape(_stem(text) if lemmas else text) for lemmas, text in phrases))
             for mark, phrases in self.parts
             if not mark
@@ -133,10 +134,6 @@ class Cue:
             if mark in _POSITIVE
         )
         return min(choices, key=lambda choice: (len(choice[1]), len(choice[0])), default=(set(), set()))
-
-    def may_hold(self, letters: str) -> bool:
-        """A quick test on the stems as typed. It needs no tagger, but misses a word that is spelled another way."""
-        return all(pattern.search(letters) for pattern in self._stems)
 
     def holds(self, text: str, page: str) -> bool:
         words, letters = spelled(text), text.lower()
@@ -175,8 +172,10 @@ class _Cues:
             by_letters = self._by_letters.get((kind, text.isascii()), {})
             for letters in filter(lowered.__contains__, by_letters):
                 numbers.update(by_letters[letters])
-        possible = (self._cues[number] for number in sorted(numbers))
-        return (entry for entry, cue in possible if entry.kind in kinds and cue.holds(text, page))
+        for number in sorted(numbers):
+            entry, cue = self._cues[number]
+            if entry.kind in kinds and cue.holds(text, page):
+                yield entry
 
 
 class Dictionary:
@@ -308,9 +307,19 @@ class Dictionary:
         return next(self._sentence_cues.holding(clause, (kind,), page), None)
 
     def may_match_sentence(self, sentence: str, entry: Entry) -> bool:
-        """A quick filter before `match_sentence`: tagging every sentence of a page would double the time."""
+        """A quick filter before `match_sentence`: tagging every sentence of a page would double the time.
+
+        It tests the stems as typed, and so misses a word that is spelled another way.
+        """
         letters = sentence.lower()
-        return any(cue.may_hold(letters) for cue in self._own_sentence_cues[entry.key])
+        for cue in self._own_sentence_cues[entry.key]:
+            # The loop is written out because it runs for every sentence.
+            for stems in cue.stems:
+                if not stems.search(letters):
+                    break
+            else:
+                return True
+        return False
 
     def name_within(self, text: str, entry: Entry) -> tuple[int, int] | None:
         """Where a sentence words one of the entry's names; the longest."""

@@ -86,7 +86,7 @@ def test_a_member_cannot_undo_anothers_correction_or_add_attributes(call, correc
 def test_review_lists_doubtful_values_before_missing_ones_and_leaves_out_sure_ones(call, client, curator):
     call(call_page("Sure 2027"))
     call(call_page("Missing 2027", place=None))
-    call(call_page("Doubtful 2027", due=None, extra="<p>Please submit your work by 5 March 2027."))
+    call(call_page("Doubtful 2027", due=None, extra="<p>Please submit your work by Monday 5 March 2027."))
     rows = client.get("/themes/cfp/review/").context["rows"]
     assert [row["record"].name for row in rows] == ["Doubtful 2027", "Missing 2027"]
 
@@ -137,7 +137,7 @@ def test_an_answered_blank_leaves_review(call, correct, client, answer):
 
 
 def test_a_confirmed_value_leaves_review_and_still_follows_its_page(call, correct, client):
-    record = call(call_page(due=None, extra="<p>Please submit your work by 5 March 2027."), "m")
+    record = call(call_page(due=None, extra="<p>Please submit your work by Monday 5 March 2027."), "m")
     assert "This is right" in client.get("/themes/cfp/review/").text
     correct(record, right="1")
     assert client.get("/themes/cfp/review/").context["rows"] == []
