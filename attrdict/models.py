@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from django.core.validators import RegexValidator
 from django.db import models
 from django.utils.translation import get_language
@@ -7,6 +9,7 @@ from extraction.labels.dictionary import Role, label_key
 from extraction.values.kinds import Kind
 
 DEFAULT_THEME = "cfp"
+STARTERS = Path(__file__).parent / "starters"
 KEY_LENGTH = 80
 KEY_PATTERN = r"\w[\w.-]*"
 _is_key = RegexValidator(rf"^{KEY_PATTERN}\Z", _("Use letters, digits, hyphens and underscores."))
@@ -14,6 +17,11 @@ _is_key = RegexValidator(rf"^{KEY_PATTERN}\Z", _("Use letters, digits, hyphens a
 
 def lines(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(line.strip() for line in text.splitlines() if line.strip()))
+
+
+def shipped_models() -> list[tuple[str, str]]:
+    names = sorted(path.name.removesuffix(".weights.json") for path in STARTERS.glob("*.weights.json"))
+    return [(name, name) for name in names]
 
 
 class Theme(models.Model):
@@ -97,6 +105,7 @@ class Attribute(models.Model):
         _("model"),
         max_length=KEY_LENGTH,
         blank=True,
+        choices=shipped_models,
         help_text=_("The built-in weights that score its values, if any."),
     )
     merged_into = models.ForeignKey(

@@ -3,16 +3,13 @@
 import json
 import tomllib
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from django.db import transaction
 
 from attrdict.exchange import read_starter
-from attrdict.models import Attribute, Theme
+from attrdict.models import STARTERS, Attribute, Theme
 from attrdict.signals import dictionary_edited
-
-STARTERS = Path(__file__).parent / "starters"
 
 
 def open_theme(name: str) -> Theme:

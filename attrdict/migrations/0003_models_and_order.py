@@ -2,6 +2,8 @@
 
 from django.db import migrations, models
 
+import attrdict.models
+
 STAGES = ("submission_opens", "abstract_deadline", "paper_deadline", "notification", "camera_ready", "event_dates")
 DATES = (*STAGES, "last_updated", "response_period", "registration_deadline", "other_dates")
 
@@ -37,6 +39,7 @@ class Migration(migrations.Migration):
             name="model",
             field=models.CharField(
                 blank=True,
+                choices=attrdict.models.shipped_models,
                 help_text="The built-in weights that score its values, if any.",
                 max_length=80,
                 verbose_name="model",

@@ -10,7 +10,7 @@ from itertools import pairwise
 from extraction.fields.date_attributes import DateMatch, DateMatcher
 from extraction.fields.features import date_features
 from extraction.fields.field import Field, Origin, field_at
-from extraction.fields.schedule import Option, choose_options, fold_extensions, weigh
+from extraction.fields.schedule import Option, choose_options, doubt_contradicted, fold_extensions, weigh
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.mentions import EXTENDED
 from extraction.labels.pairing import Pair
@@ -86,6 +86,7 @@ class DateFinder:
         weigh(others, self.chosen, dictionary, self.context)
         self.chosen += choose_options(others)
         self.options = events + others
+        doubt_contradicted(self.chosen, self.options, self.document)
 
     def fields(self) -> list[Field]:
         fields = [field for option in self.chosen for field in self._fields_of(option)]
@@ -129,7 +130,8 @@ class DateFinder:
             is_curated = bool(match and own and own.entry.key == match.entry.key and own.origin != Origin.BANNER)
             if match and (is_curated or (match.entry.role in _LEADING and match.entry not in scored.values())):
                 if not (match.track and has_main) or pair in self._news:
-                    chance = 0.99 if is_curated else match.confidence - 0.1 * pair.mention.struck
+                    is_claimed = match.label and dictionary.is_claimed(self._text(match.label))
+                    chance = 0.99 if is_claimed else match.confidence - 0.1 * pair.mention.struck
                     yield replace(match, pair=self.joined(pair), confidence=chance, is_scored=False)
                 continue
             for key, chance in (
@@ -140,11 +142,23 @@ class DateFinder:
             for entry, chance in chances.items():
                 if chance >= _LEAST_CHANCE or (match and match.entry is entry):
                     guess = match if match and match.entry is entry else self._unmatched(pair, entry)
-                    named = filter(None, (pair.own, *pair.near[:1]))
-                    if all(dictionary.allows(entry, self._text(label)) for label in named):
+                    if guess is match or self._may_guess(pair, entry, match):
                         yield replace(
                             guess, pair=self.joined(pair), confidence=chance, cued=guess.confidence, is_scored=True
                         )
+
+    def _may_guess(self, pair: Pair, entry: Entry, match: DateMatch | None) -> bool:
+        """Whether the model may go beyond the dictionary. It may not against a name, or against a person's edit."""
+        labels = [self._text(label) for label in (pair.own, *pair.near[:1]) if label]
+        holders = [holder for label in labels[:1] for holder in self.dictionary.holders(label)]
+        edited = self.dictionary.curated.by_key.get(entry.key)
+        return not (
+            (edited and (edited.cues or edited.sentence_cues))
+            or (match and not match.entry.enabled)
+            or any(self.dictionary.is_claimed(label) for label in labels[:1])
+            or any(holder.kind == Kind.DATE and holder.role not in _LEADING for holder in holders)
+            or not all(self.dictionary.allows(entry, label) for label in labels)
+        )
 
     def _unmatched(self, pair: Pair, entry: Entry) -> DateMatch:
         """A date that no name or cue gives to the entry, with the words that stand as its label."""
@@ -229,7 +243,8 @@ class DateFinder:
         pairs = self.reading.pairs
         for side in self.dictionary.with_role(Role.SIDE, Kind.DATE)[-1:]:
             for index, pair in enumerate(pairs):
-                if pair not in self.matches and (match := self._unmatched(pair, side)).label:
+                match = self._unmatched(pair, side) if pair not in self.matches else None
+                if match and match.label and not self.dictionary.named(self._text(match.label)):
                     around = (
                         self.matches.get(p)
                         for p in pairs[max(index - 1, 0) : index + 2]

@@ -12,6 +12,7 @@ from extraction.page.document import Block, Span
 from extraction.page.phrases import without_asides
 from extraction.page.words import fold
 from extraction.values.date_grammar import find_dates
+from extraction.values.dates import is_undecided
 from extraction.values.kinds import Kind
 from extraction.values.place_names import Certainty
 from extraction.values.places import Place, is_located, read_address, read_hybrid_place, read_place
@@ -156,7 +157,7 @@ def _read_place(reading: Reading, dictionary: Dictionary, label: Label, field: F
             field.confidence -= 0 if short else 0.2
             return
         field.value = field.value or (place if short else None)
-    if lines and (place := _address_of(reading, dictionary, lines[0], label)):
+    if lines and not is_undecided(field.text[:30]) and (place := _address_of(reading, dictionary, lines[0], label)):
         field.value, field.confidence = place, 0.7
 
 

@@ -25,6 +25,8 @@ _MOST_OPTIONS = 30
 _STREET_ADDRESS = re.compile(r"〒|\d-\d+$|\b\d{5}\b")
 # 金沢大学 and 東京支部 only say who holds the meeting.
 _ORGANISER = re.compile(r"[^\s\d|()-]{0,6}?(?:大学|高専|研究室|研究所|学会|協会|支部|[都道府県市]立)| Univ")
+# A place in brackets after a label of its own says where somebody works.
+_AFFILIATION = re.compile(r"^[^(\d]*:[^(]+\(")
 _NOW_ONLINE = re.compile(
     r"(?i)\b(?:has|have|is|was) (?:been )?moved (?:fully )?online|オンライン(?:開催)?[にへ]変更(?:し|いたし|とな|にな)"
 )
@@ -215,7 +217,8 @@ class _PlaceFinder:
     def in_banner(self) -> Iterator[tuple[Span, Origin, float, Certainty]]:
         for block in self.document.blocks_in(Span(0, self.reading.banner_end)):
             text = self.document.folded_of(block.span)
-            if self._is_caption(block) and not self.is_of_another_year(text) and not _STREET_ADDRESS.search(text):
+            is_other = self.is_of_another_year(text) or _STREET_ADDRESS.search(text) or _AFFILIATION.search(text)
+            if self._is_caption(block) and not is_other:
                 yield block.span, Origin.BANNER, 0.58, Certainty.QUALIFIED
 
     def field(self, span: Span, origin: Origin, confidence: float, at_least: Certainty) -> Field | None:

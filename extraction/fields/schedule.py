@@ -10,12 +10,13 @@ from extraction.fields.field import LEAST_CONFIDENCE, Origin
 from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.scorer import steps
+from extraction.page.document import Document
 from extraction.page.words import fold
 from extraction.values.dates import DateValue
 from extraction.values.rounds import round_key
 
-_LONGEST_EXTENSION_DAYS = 45
-_WITH_WRONG_WEEKDAY = 0.7
+_LONGEST_GUESSED_EXTENSION_DAYS = 45
+_IN_DOUBT = 0.7
 
 
 @dataclass(eq=False)
@@ -57,9 +58,11 @@ def fold_extensions(options: list[Option]) -> list[Option]:
             days = (new.value.last_day - old.value.last_day).days
             # An announcement of an earlier extension may outlast the next one.
             is_outdated = old.is_extension and not old.value.replaces and new.standing[0] >= 0.9
-            is_moved = new.is_extension or is_outdated or all(match.pair.mention.struck for match in old.matches)
+            is_struck = all(match.pair.mention.struck for match in old.matches)
+            is_told = is_struck or (new.is_extension and new.standing[0] >= 0.9)
+            is_moved = is_told or ((new.is_extension or is_outdated) and days <= _LONGEST_GUESSED_EXTENSION_DAYS)
             is_alike = old.chance > 0.25 and (old.matches[0].track == new.matches[0].track or new.is_news)
-            if new.is_rival(old) and is_moved and is_alike and 0 < days <= _LONGEST_EXTENSION_DAYS:
+            if new.is_rival(old) and is_moved and is_alike and days > 0:
                 gone.add(old)
                 replaces = {*new.value.replaces, *old.value.replaces, old.value.last_day}
                 new.value = replace(new.value, replaces=tuple(sorted(replaces)))
@@ -82,8 +85,6 @@ def weigh(options: list[Option], others: list[Option], dictionary: Dictionary, c
         # What the page itself calls by the attribute's name is shown, if only as doubtful.
         if "first by name" in option.features:
             option.confidence = max(option.confidence, LEAST_CONFIDENCE)
-        if "wrong weekday" in option.features:
-            option.confidence = min(option.confidence, _WITH_WRONG_WEEKDAY)
 
 
 def choose_options(options: list[Option]) -> list[Option]:
@@ -96,6 +97,21 @@ def choose_options(options: list[Option]) -> list[Option]:
         if (option.round or len(rounds) < 2) and not any(map(option.is_rival, chosen)):
             chosen.append(option)
     return chosen
+
+
+def doubt_contradicted(chosen: list[Option], options: list[Option], document: Document) -> None:
+    """However well a date scores, it is not sure where the page contradicts it or gives it an unknown label."""
+
+    def labels(option: Option) -> set[str]:
+        return {document.folded_of(m.label) for m in option.matches if m.label and m.cued and not m.track}
+
+    for option in chosen:
+        is_main = option.entry.role == Role.MAIN
+        is_unknown = option.matches[0].label and not any(match.cued for match in option.matches)
+        has_twin = any(option.is_rival(other) and labels(option) & labels(other) for other in options)
+        is_misplaced = any(_order_of(option, other) == "out of order" for other in chosen)
+        if "wrong weekday" in option.features or (is_main and (is_unknown or has_twin or is_misplaced)):
+            option.confidence = min(option.confidence, _IN_DOUBT)
 
 
 def _log_odds(chance: float) -> float:
@@ -132,16 +148,28 @@ def _evidence(option: Option, options: list[Option], context: DateContext) -> It
         yield "wrong weekday"
 
 
+def _order_of(option: Option, other: Option) -> str:
+    if option.entry.stage is None or other.entry.stage is None or not option.shares_round(other):
+        return ""
+    days = (other.value.last_day - option.value.last_day).days
+    return (
+        "same day"
+        if not days
+        else "out of order"
+        if days * (other.entry.stage - option.entry.stage) < 0
+        else "in order"
+    )
+
+
 def _order(option: Option, likely: list[Option]) -> Iterator[str]:
     """How it stands to the likeliest date of each other attribute in its round."""
-    seen, stage = {option.entry.key}, option.entry.stage
+    seen = {option.entry.key}
     for other in likely:
-        if stage is None or other.entry.stage is None or other.entry.key in seen or not option.shares_round(other):
+        if other.entry.key in seen or not (order := _order_of(option, other)):
             continue
         seen.add(other.entry.key)
-        days = (other.value.last_day - option.value.last_day).days * (1 if other.entry.stage > stage else -1)
-        yield "same day" if not days else "out of order" if days < 0 and other.entry.stage != stage else "in order"
-        yield from steps("apart", abs(days), (365,))
+        yield order
+        yield from steps("apart", abs((other.value.last_day - option.value.last_day).days), (365,))
         if other.matches[0].pair is option.matches[0].pair:
             yield "same mention"
         elif option.entry.role == other.entry.role == Role.MAIN:

@@ -10,7 +10,8 @@ from extraction.page.phrases import without_asides
 from extraction.values.date_grammar import MONTHS, WrittenDate, find_dates
 
 EXTENDED = re.compile(
-    r"(?i)\b(?:exten(?:ded(?! abstract| paper| version)|sion)|postponed|new(?: deadline|(?=:)))\b|延長|延期|に変更"
+    r"(?i)\b(?:exten(?:ded(?! abstract| paper(?! submission deadline| deadline)| version)|sion)|postponed"
+    r"|new(?: deadline|(?=:)))\b|延長|延期|に変更"
 )
 FILLER = re.compile(
     r"(?i)\b(?:extended|extension|postponed|changed|moved|updated?|new|now|final(?=\W*(?:ext|dead|$))|firm|hard|strict"

@@ -87,7 +87,7 @@ def _latin_names(text: str) -> Iterator[_Name]:
                 continue
             area = gazetteer.area_named(name)
             towns = gazetteer.towns_named(name) if len(name) > 2 and last[0] not in STOP_WORDS else ()
-            # In capitals, another spelling of a town is likelier an acronym: ISMIR is not İzmir.
+            # In capitals, another spelling of a town is likelier an acronym.
             towns = tuple(town for town in towns if not (town.by_other_name and name.isupper() and len(name) > 3))
             regions = gazetteer.regions_named(name)
             if area or towns or regions:

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
-from django.utils.translation import gettext as _
 from icalendar import Alarm, Calendar, Event
 
 from extraction.fields.called_off import CalledOff
@@ -16,7 +15,7 @@ from portal.core.text import one_line
 from portal.ranking.selection import Selection
 from portal.store.changes import event_span
 from portal.store.models import Field, Record
-from portal.store.wording import called_off_in_words
+from portal.store.wording import called_off_in_words, marks_of
 
 REMINDERS = (timedelta(days=-7), timedelta(days=-1))
 _END = b"END:VCALENDAR\r\n"
@@ -64,7 +63,7 @@ def _events(selection: Selection, record: Record, base_url: str) -> Iterator[Eve
 
 def _event(record: Record, field: Field, value: DateValue, title: str, base_url: str) -> Event:
     event, marks = Event(), [called_off_in_words(record.called_off)] if record.called_off else []
-    marks += [_("doubtful")] * field.is_doubtful + [_("provisional")] * value.tentative
+    marks += marks_of(field)
     if marks:
         event.add("status", "CANCELLED" if record.called_off == CalledOff.CANCELLED else "TENTATIVE")
     # Some calendar programs show no status.

@@ -16,7 +16,7 @@ from extraction.values.places import Place
 from extraction.values.quantities import Quantity
 from portal.core import clock
 from portal.store.facts import Fact
-from portal.store.models import Change
+from portal.store.models import Change, Field
 
 _UNITS = {
     "minute": gettext_noop("min"),
@@ -61,6 +61,15 @@ def value_in_words(value: Value | None) -> str:
         case Place():
             return " + ".join(filter(None, (_town_in_words(value), _("online") if value.online else "")))
     return ""
+
+
+def marks_of(field: Field) -> list[str]:
+    is_provisional = isinstance(field.value, DateValue) and field.value.tentative
+    return [_("doubtful")] * field.is_doubtful + [_("provisional")] * is_provisional
+
+
+def field_in_words(field: Field) -> str:
+    return value_in_words(field.value) + "".join(f" ({mark})" for mark in marks_of(field))
 
 
 def _period_in_words(start: date, end: date) -> str:

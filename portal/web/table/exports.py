@@ -87,9 +87,7 @@ def _atom(selection: Selection, name: str, base_url: str) -> HttpResponse:
             "title": str(record),
             "link": base_url + record.get_absolute_url(),
             "description": "; ".join(
-                f"{selection.attributes[f.attribute]}: {wording.value_in_words(f.value)}"
-                + (f" ({_('doubtful')})" if f.is_doubtful else "")
-                for f in valued
+                f"{selection.attributes[f.attribute]}: {wording.field_in_words(f)}" for f in valued
             ),
             "unique_id": record.uid.urn,
             "updateddate": max([record.added_at, *(change.seen_at for change in record.changes.all())]),

@@ -47,7 +47,8 @@ def timeline(selection: Selection, records: list[Record]) -> dict[str, Any]:
                 {
                     "left": percent((f.second_number if entry.role == Role.HEADLINE else f.number) or 0),
                     "shape": "event" if entry.role == Role.HEADLINE else "deadline" if entry.is_deadline else "step",
-                    "label": f"{selection.attributes[entry.key]}: {wording.value_in_words(f.value)}",
+                    "label": f"{selection.attributes[entry.key]}: {wording.field_in_words(f)}",
+                    "is_doubtful": f.is_doubtful,
                 }
                 for entry, f in marks
             ]
