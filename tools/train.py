@@ -35,7 +35,7 @@ FOLDS = 5
 # The cues were written for these very pages, and fail more often on others. So each date is also shown without them.
 WITHOUT_CUES = 0.3
 # What an invented page counts for, beside a real one. The choice leans on real ones, to keep it calibrated.
-WORDING, GENERATED, INVENTED_CHOICE = 1.0, 0.7, 0.2
+WORDING, GENERATED, INVENTED_CHOICE = 2.0, 0.7, 0.15
 STRENGTH = {"dates": 2.0, "choice": 1.0, "places": 2.0}
 WORD_SCALE, PLACE_WORD_SCALE = 0.6, 0.15
 LEAST_WEIGHT = 0.04

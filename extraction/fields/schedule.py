@@ -42,6 +42,12 @@ class Option:
         """Its rank by names and cues alone: the most direct match, then the first on the page."""
         return max((round(match.cued, 1) * (not match.track), -match.pair.mention.span.start) for match in self.matches)
 
+    @cached_property
+    def named_at(self) -> float:
+        """Where one of the attribute's names first labels it, outside any track."""
+        named = (match for match in self.matches if match.cued >= NAMED and not match.track)
+        return min((match.pair.mention.span.start for match in named), default=math.inf)
+
     def shares_round(self, other: "Option") -> bool:
         return not (self.round and other.round) or round_key(fold(self.round)) == round_key(fold(other.round))
 
@@ -108,8 +114,8 @@ def _evidence(option: Option, options: list[Option], context: DateContext) -> It
     yield from {f"cue {match.origin} {bool(match.track)}" for match in option.matches if match.cued} or ["no cue"]
     if option.standing[0] and all(option.standing > each.standing for each in options if option.is_rival(each)):
         yield from ("first by cues", f"first by cues {role} {context.document.japanese}")
-        if any(match.cued >= NAMED and not match.track for match in option.matches):
-            yield "first by name"
+    if all(option.named_at < each.named_at for each in options if option.is_rival(each)) and option.named_at < math.inf:
+        yield "first by name"
     yield from steps("mentions", sum(match.confidence for match in option.matches[1:]), (0.1, 0.5, 1.5))
     yield from (f"{role} {best.origin}", f"japanese {context.document.japanese}", f"round {bool(option.round)}")
     yield from (f"extension {option.is_extension}", f"{role} range {bool(value.end)}", f"track {bool(best.track)}")
