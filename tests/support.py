@@ -115,6 +115,7 @@ def starter():
             Role(row["role"]),
             _names(row["names"]),
             enabled=row["enabled"] == "yes",
+            is_deadline=row["is_deadline"] == "yes",
             model=row["model"],
             **{name: int(row[name]) for name in ("stage", "longest_days", "within_days") if row[name]},
             **cues,

@@ -150,7 +150,7 @@ class DateFinder:
     def _may_guess(self, pair: Pair, entry: Entry, match: DateMatch | None) -> bool:
         """Whether the model may go beyond the dictionary. It may not against a name, or against a person's edit."""
         labels = [self._text(label) for label in (pair.own, *pair.near[:1]) if label]
-        holders = [holder for label in labels[:1] for holder in self.dictionary.holders(label)]
+        holders = self.dictionary.holders(labels[0]) if labels and "(" not in labels[0] else []
         edited = self.dictionary.curated.by_key.get(entry.key)
         return not (
             (edited and (edited.cues or edited.sentence_cues))

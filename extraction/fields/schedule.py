@@ -65,8 +65,11 @@ def fold_extensions(options: list[Option]) -> list[Option]:
             # An announcement of an earlier extension may outlast the next one.
             is_outdated = old.is_extension and not old.value.replaces and new.standing[0] >= 0.9
             is_struck = all(match.pair.mention.struck for match in old.matches)
-            is_told = is_struck or (new.is_extension and new.standing[0] >= 0.9)
-            is_moved = is_told or ((new.is_extension or is_outdated) and days <= _LONGEST_GUESSED_EXTENSION_DAYS)
+            # A date that shows what it replaces may be of a later round.
+            is_told = not new.value.replaces and (is_struck or (new.is_extension and new.standing[0] >= 0.9))
+            is_moved = is_told or (
+                (new.is_extension or is_outdated or is_struck) and days <= _LONGEST_GUESSED_EXTENSION_DAYS
+            )
             is_alike = old.chance > 0.25 and (old.matches[0].track == new.matches[0].track or new.is_news)
             if new.is_rival(old) and is_moved and is_alike and days > 0:
                 gone.add(old)
@@ -111,11 +114,18 @@ def doubt_contradicted(chosen: list[Option], options: list[Option], document: Do
     def labels(option: Option) -> set[str]:
         return {document.folded_of(m.label) for m in option.matches if m.label and m.cued and not m.track}
 
+    def clash(first: Option, second: Option) -> bool:
+        # A second deadline may follow the decision on the first, as 原稿締切 does that on 発表申込.
+        early, late = sorted((first, second), key=lambda each: each.value.last_day)
+        deadlines = [each for each in chosen if each.entry.is_deadline]
+        is_answer = early.entry.role == Role.MAIN and any(_order_of(each, early) == "in order" for each in deadlines)
+        return _order_of(first, second) == "out of order" and not (is_answer and late in deadlines)
+
     for option in chosen:
         is_main = option.entry.role == Role.MAIN
         is_unknown = option.matches[0].label and not any(match.cued for match in option.matches)
         has_twin = any(option.is_rival(other) and labels(option) & labels(other) for other in options)
-        is_misplaced = any(_order_of(option, other) == "out of order" for other in chosen)
+        is_misplaced = any(clash(option, other) for other in chosen)
         if "wrong weekday" in option.features or (is_main and (is_unknown or has_twin or is_misplaced)):
             option.confidence = min(option.confidence, _IN_DOUBT)
 

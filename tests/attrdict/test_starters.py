@@ -1,7 +1,7 @@
 import pytest
 
 from attrdict.editing import save_edited
-from attrdict.exchange import export_csv
+from attrdict.exchange import DictionaryFileError, export_csv, import_csv
 from attrdict.models import Theme
 from attrdict.themes import STARTERS, load_starter, open_theme
 from portal.commands.upgrading import prepare_database
@@ -37,3 +37,8 @@ def test_an_upgrade_renews_built_in_attributes_and_keeps_edits(theme):
     assert (entries["notification"].names, entries["paper_deadline"].claimed) == (("Verdict",), ())
     assert "camera_ready" in entries
     assert not empty.attributes.exists()
+
+
+def test_a_model_that_is_not_shipped_is_refused(theme):
+    with pytest.raises(DictionaryFileError, match="column model"):
+        import_csv(theme, b"key,model\npaper_deadline,nope\n")
