@@ -39,7 +39,9 @@ class _Schedule:
         maybe, title = self._maybe, self._pick("title")
         top = self._news() if maybe(0.35) else ""
         top += f"<p>{self._pick('stamp')}: {self._written(next(self.days))}</p>" if maybe(0.3) else ""
-        (self._fill_rounds if maybe(0.12) else self._fill)()
+        if maybe(0.08):
+            top += f"<pre>Date: {date(2027, 1, 8):%a, %d %b %Y} 11:{self.chance.randrange(10, 58)}:21 +0100</pre>"
+        self.chance.choices((self._fill, self._fill_rounds, self._fill_lecture), (82, 12, 6))[0]()
         self._event()
         body = f"<h2>{self._pick('heading')}</h2>{self.layout[0].format(''.join(self.rows))}{''.join(self.sentences)}"
         if maybe(0.25):
@@ -74,6 +76,11 @@ class _Schedule:
             self._deadline("other_due", "")
         if maybe(0.5):
             self._row(self._pick("other"))
+
+    def _fill_lecture(self) -> None:
+        """Nobody is asked to speak, so a bare deadline is for listeners."""
+        self.sentences.append(f"<p>{self._pick('lecture')}</p>")
+        self._row("申込" + self._pick("due") if self.is_japanese else "RSVP by")
 
     def _fill_rounds(self) -> None:
         """Rounds may overlap: the next one's papers are due before this one's notification."""

@@ -28,7 +28,7 @@ def terms(slot: str, text: str) -> tuple[str, ...]:
 def date_features(reading: Reading, matcher: DateMatcher, matches: dict[Pair, DateMatch]) -> list[set[str]]:
     """The features of each of the page's dates. The dictionary's verdicts start with "=", and words have a colon."""
     found = [matches.get(pair) for pair in reading.pairs]
-    keys = ["", *(matcher.dictionary.trained_key(match and match.entry) for match in found), ""]
+    keys = ["", *(matcher.dictionary.trained_key(match.entry if match else None) for match in found), ""]
     days = [_day_of_year(pair) for pair in reading.pairs]
     leading = matcher.dictionary.scored
     known = [
@@ -97,6 +97,7 @@ def _setting(reading: Reading, pair: Pair) -> Iterator[str]:
         "struck": mention.struck,
         "replaces": mention.replaced,
         "time": mention.written.minutes is not None,
+        "seconds": re.search(r":\d\d:(?!00|59)\d\d", document.folded[mention.span.start : mention.span.end + 9]),
         "zone": mention.written.zone,
         "weekday": first and first.weekday is not None,
         "no year": first and not first.year,

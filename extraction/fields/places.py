@@ -221,10 +221,10 @@ class _PlaceFinder:
     def field(self, span: Span, origin: Origin, confidence: float, at_least: Certainty) -> Field | None:
         span = trimmed(self.document, Span(span.start, max(span.start, min(span.end, span.start + 500))))
         text = fold(self.document.unstruck_of(span))
-        place = read_place(text, at_least=at_least)
+        town, online = best_town(text, at_least), ONLINE.search(text)
+        place = read_place(text, at_least=at_least) if town or online else None
         if not place or not place.is_located:
             return None
-        town, online = best_town(text, at_least), ONLINE.search(text)
         if town and place.has_point:
             confidence -= 0.1 * (town.certainty == Certainty.PART_OF_NAME)
             found = town.start, town.end

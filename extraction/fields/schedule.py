@@ -10,7 +10,7 @@ from extraction.fields.field import LEAST_CONFIDENCE, Origin
 from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.scorer import steps
-from extraction.page.words import fold
+from extraction.page.words import fold, label_words
 from extraction.values.dates import DateValue
 from extraction.values.rounds import round_key
 
@@ -116,6 +116,9 @@ def _evidence(option: Option, options: list[Option], context: DateContext) -> It
         yield from ("first by cues", f"first by cues {role} {context.document.japanese}")
     if all(option.named_at < each.named_at for each in options if option.is_rival(each)) and option.named_at < math.inf:
         yield "first by name"
+    # 申込締切 and "Deadline" do not say what is due.
+    if role == Role.MAIN and best.label and best.cued < NAMED:
+        yield f"short label {len(label_words(context.document.folded_of(best.label))) < 3} {context.document.japanese}"
     yield from steps("mentions", sum(match.confidence for match in option.matches[1:]), (0.1, 0.5, 1.5))
     yield from (f"{role} {best.origin}", f"japanese {context.document.japanese}", f"round {bool(option.round)}")
     yield from (f"extension {option.is_extension}", f"{role} range {bool(value.end)}", f"track {bool(best.track)}")

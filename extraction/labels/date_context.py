@@ -44,7 +44,7 @@ class DateContext:
     pairs: tuple[Pair, ...]
     stated_year: int | None
     day_first: bool | None
-    """Whether 03/04/2027 is the 3rd of April; None when the page does not show which."""
+    """Whether 03/04/2027 is the 3rd of April; None when the page does not show which, or has no such date."""
     default_time: tuple[int | None, Zone | None]
     """Minutes and zone from a line such as "All deadlines are 23:59 AoE"."""
     event: Period | None = None
@@ -163,7 +163,10 @@ class DateContext:
 
 
 def find_date_context(document: Document, pairs: tuple[Pair, ...]) -> DateContext:
-    return DateContext(document, pairs, stated_year(document), _is_day_first(document), _default_time(document, pairs))
+    written = (each for pair in pairs for each in (pair.mention.written, *pair.mention.replaced))
+    is_ambiguous = any(day and day.either_order for each in written for day in (each.first, each.last))
+    day_first = _is_day_first(document) if is_ambiguous else None
+    return DateContext(document, pairs, stated_year(document), day_first, _default_time(document, pairs))
 
 
 def _is_day_first(document: Document) -> bool | None:
