@@ -11,7 +11,7 @@ from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.scorer import steps
 from extraction.page.document import Document
-from extraction.page.words import fold
+from extraction.page.words import fold, label_words
 from extraction.values.dates import DateValue
 from extraction.values.rounds import round_key
 
@@ -94,6 +94,8 @@ def weigh(options: list[Option], others: list[Option], dictionary: Dictionary, c
         # What the page itself calls by the attribute's name is shown, if only as doubtful.
         if "first by name" in option.features:
             option.confidence = max(option.confidence, LEAST_CONFIDENCE)
+        if "wrong weekday" in option.features:
+            option.confidence = min(option.confidence, _IN_DOUBT)
 
 
 def choose_options(options: list[Option]) -> list[Option]:
@@ -121,12 +123,11 @@ def doubt_contradicted(chosen: list[Option], options: list[Option], document: Do
         is_answer = early.entry.role == Role.MAIN and any(_order_of(each, early) == "in order" for each in deadlines)
         return _order_of(first, second) == "out of order" and not (is_answer and late in deadlines)
 
-    for option in chosen:
-        is_main = option.entry.role == Role.MAIN
+    for option in (each for each in chosen if each.entry.role == Role.MAIN):
         is_unknown = option.matches[0].label and not any(match.cued for match in option.matches)
         has_twin = any(option.is_rival(other) and labels(option) & labels(other) for other in options)
         is_misplaced = any(clash(option, other) for other in chosen)
-        if "wrong weekday" in option.features or (is_main and (is_unknown or has_twin or is_misplaced)):
+        if is_unknown or has_twin or is_misplaced:
             option.confidence = min(option.confidence, _IN_DOUBT)
 
 
@@ -142,6 +143,9 @@ def _evidence(option: Option, options: list[Option], context: DateContext) -> It
         yield from ("first by cues", f"first by cues {role} {context.document.japanese}")
     if all(option.named_at < each.named_at for each in options if option.is_rival(each)) and option.named_at < math.inf:
         yield "first by name"
+    # 申込締切 and "Deadline" do not say what is due.
+    if role == Role.MAIN and best.label and best.cued < NAMED:
+        yield f"short label {len(label_words(context.document.folded_of(best.label))) < 3} {context.document.japanese}"
     yield from steps("mentions", sum(match.confidence for match in option.matches[1:]), (0.1, 0.5, 1.5))
     yield from (f"{role} {best.origin}", f"japanese {context.document.japanese}", f"round {bool(option.round)}")
     yield from (f"extension {option.is_extension}", f"{role} range {bool(value.end)}", f"track {bool(best.track)}")
