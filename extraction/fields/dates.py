@@ -132,7 +132,7 @@ class DateFinder:
                 if not (match.track and has_main) or pair in self._news:
                     is_claimed = match.label and dictionary.is_claimed(self._text(match.label))
                     chance = 0.99 if is_claimed else match.confidence - 0.1 * pair.mention.struck
-                    yield replace(match, pair=self.joined(pair), confidence=chance, is_scored=False)
+                    yield replace(match, pair=self.joined(pair), confidence=chance, cued=match.confidence)
                 continue
             for key, chance in (
                 dictionary.scorers.dates.chances(self.features[index]).items() if dictionary.scorers else ()
