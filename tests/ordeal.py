@@ -1,5 +1,6 @@
 """A member keeps collecting and correcting while the portal's processes and database are knocked over."""
 
+import csv
 import json
 import random
 import re
@@ -71,7 +72,8 @@ class Ordeal:
 
     def read_dictionary(self):
         with suppress(OSError, HTTPException):
-            self.dictionaries_seen.append(self.get(f"{DICTIONARY}export/"))
+            rows = csv.DictReader(self.get(f"{DICTIONARY}export/").splitlines(keepends=True))
+            self.dictionaries_seen.append(str([row["names"] for row in rows]))
 
     def add_work(self, pages=6):
         first = len(self.site.pages)

@@ -79,7 +79,9 @@ def _calendar(response):
     for event in Calendar.from_ical(body_of(response)).walk("VEVENT"):
         record = int(re.search(r"/pages/(\d+)/", event["url"])[1])
         start, end = event.decoded("dtstart"), event.decoded("dtend", None)
-        records[record][str(event["uid"])] = Event(start, end, str(event.get("status", "")))
+        # A mark of doubt is no news.
+        status = "" if event["summary"].startswith("[doubtful]") else str(event.get("status", ""))
+        records[record][str(event["uid"])] = Event(start, end, status)
     return dict(records)
 
 
