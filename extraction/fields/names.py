@@ -118,7 +118,9 @@ def _scores(reading: Reading, dictionary: Dictionary, titled: list[str], shown: 
     text = f"{document.title}\n{document.unlinked[:30_000]}"
     dated = (re.search(rf"{re.escape(name)}(?: | - )?{year}(?![\d年/])", text) for name in titled if len(name) > 4)
     logos = [node.attributes.get("alt", "") for node in document.nodes if node.tag == "img" and node.start < 200]
-    opening = [document.words_of(block.span) for block in document.blocks[:2] if block.span.length < 80]
+    # A link names the page that it leads to.
+    lines = [block.span for block in document.blocks[:2] if block.span.length < 80]
+    opening = [document.words_of(line) for line in lines if not (titled and document.is_linked(line))]
     mentions = Counter(_IN_JAPANESE_TEXT.findall(fold(document.unlinked[:1500])) if document.japanese else ())
     # Under a title that the heading repeats, any other name in the text is a host's or a neighbour's.
     own = [name for name in titled if name in shown]

@@ -96,10 +96,15 @@ def of_intact_records(items, expected):
     return {key: item for key, item in items.items() if any(uid in key for uid in uids)}
 
 
+def without_confidences(record):
+    """A later reader may be more or less sure of the same values."""
+    return record | {"fields": [field | {"confidence": None} for field in record["fields"]]}
+
+
 def assert_same_records(portal, expected):
     for theme, records in expected["extract"].items():
         released, present = (
-            [record for record in each if record["source"] not in expected["overwritten"]]
+            [without_confidences(record) for record in each if record["source"] not in expected["overwritten"]]
             for each in (records, portal.lines("extract", "--theme", theme))
         )
         assert with_keys_of(released, present) == released

@@ -70,7 +70,7 @@ def test_ccf_deadlines_gives_values_at_once_and_no_duplicates(site, upload, them
 
 
 def test_the_page_wins_over_the_list_and_the_difference_is_shown(site, upload, theme, client):
-    upload("list.yml", SERIES.format(area="AI", link=site.serve("/m/", call_page(place=None))))
+    upload("list.yml", SERIES.format(area="AI", link=site.serve("/m/", call_page("MAP 2027", place=None))))
     record = theme.records.get()
     assert (stored_days(record), record.fields.get(attribute="venue").origin) == (["2027-03-05"], "ccf-deadlines")
     assert "ccf-deadlines says 26 Feb 2027" in client.get("/").text
