@@ -90,7 +90,7 @@ class DateFinder:
 
     def fields(self) -> list[Field]:
         fields = [field for option in self.chosen for field in self._fields_of(option)]
-        used = {match.pair for option in self.chosen for match in option.matches}
+        used = {match.pair for option in self.chosen for match in option.mentions}
         rest = (
             match for match in (*self.matches.values(), *self._listed_dates()) if self.joined(match.pair) not in used
         )
@@ -268,12 +268,11 @@ class DateFinder:
         value = self._value(match) or option.value
         value = replace(value, replaces=tuple(sorted({*value.replaces, *option.value.replaces})))
         field = self._field(replace(match, confidence=option.confidence), value, option.round)
-        for other in option.matches:
-            labelled = self._field(other, value, "") if other.confidence > 0.3 or other.pair in self.matches else field
-            field.label, field.label_spans = (
-                field.label or labelled.label,
-                list(dict.fromkeys(field.label_spans + labelled.label_spans)),
-            )
+        labelled = sorted((each for each in option.mentions if each.label), key=lambda each: (-each.cued, each.label))
+        labels = [self._field(each, value, "") for each in labelled]
+        field.label = next((each.label for each in labels), field.label)
+        spans = [span for each in labels for span in each.label_spans]
+        field.label_spans = list(dict.fromkeys(spans or field.label_spans))
         days = monthly_days(self._words_around(match.pair), value.start, value.last_day)
         moved = (
             replace(value, start=day, end=None, utc=value.utc and value.utc - (value.last_day - day)) for day in days

@@ -30,6 +30,8 @@ _AFFILIATION = re.compile(r"^[^(\d]*:[^(]+\(")
 _NOW_ONLINE = re.compile(
     r"(?i)\b(?:has|have|is|was) (?:been )?moved (?:fully )?online|オンライン(?:開催)?[にへ]変更(?:し|いたし|とな|にな)"
 )
+# "... MAPS 2027, the 3rd Meeting on Maps, Graz, Austria."
+_ENDS_IN_PLACE = re.compile(r"\d{4}, [^.]{0,200}, ([A-Z][^,.]{2,30}, [A-Z][^,.]{1,30})\.$")
 _CONTRAST = re.compile(r"(?<=[ただす]が)[、,]|, but ")
 _OTHER_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
@@ -158,7 +160,10 @@ class _PlaceFinder:
             for sentence in (
                 sentences(document, paragraph) if paragraph.length > (6 if document.japanese else 11) else ()
             ):
-                if not self.dictionary.may_match_sentence(document.folded_of(sentence)[:500], self.entry):
+                text = document.folded_of(sentence)[:500]
+                if sentence.start < 1000 and (end := _ENDS_IN_PLACE.search(text)) and not self.is_of_another_year(text):
+                    yield Span(sentence.start + end.start(1), sentence.end), Origin.SENTENCE, 0.65, Certainty.QUALIFIED
+                if not self.dictionary.may_match_sentence(text, self.entry):
                     continue
                 # "Last year we met in Oslo, but this year ..."
                 contrast = _CONTRAST.search(document.folded, *sentence)

@@ -38,6 +38,11 @@ class Option:
         """That of its best mention, taken alone."""
         return self.matches[0].confidence
 
+    @property
+    def mentions(self) -> list[DateMatch]:
+        """Its matches, without another attribute's date that only falls on the same day."""
+        return [match for match in self.matches if match.cued or match.confidence > self.chance / 2]
+
     @cached_property
     def standing(self) -> tuple[float, int]:
         """Its rank by names and cues alone: the most direct match, then the first on the page."""
