@@ -64,7 +64,7 @@ def test_a_hostile_page_runs_no_script_submits_no_form_and_reaches_nothing_of_ou
         <math><mtext><table><mglyph><style><img src=x onerror="{leak}"></style></mglyph></table></mtext></math>
         <a href="javascript:{leak}">script link</a> <a href="{portal.url}/account/" target=_top>our link</a>
         <form action="{site.url}/leak" method=post><button>send</button></form>
-        <meta http-equiv=refresh content="0;{site.url}/leak"><iframe src="{portal.url}/account/"></iframe>
+        <meta http-equiv=refresh content="0;{site.url}/a/"><iframe src="{portal.url}/account/"></iframe>
         <img src="{portal.url}/health/"><style>p{{background:u\\72l({portal.url}/health/)}}</style>"""
     answered = []
     page.context.on("response", lambda response: answered.append(response.url))
@@ -73,6 +73,7 @@ def test_a_hostile_page_runs_no_script_submits_no_form_and_reaches_nothing_of_ou
     for text in ("script link", "our link", "send"):
         frame.get_by_text(text, exact=True).click()
     inside = page.frames[1]
+    assert site.paths.count("/a/") == 1
     # Even a script that did run there could reach nothing.
     attempts = (
         "[() => parent.document.title, () => document.cookie, () => localStorage.length, () => { top.location = '/' }]"
