@@ -42,11 +42,10 @@ def refresh_target(content: str, base_url: str) -> str:
 
 
 def find_refresh(markup: Markup) -> str:
-    """One in <noscript> leads to a page about turning scripts on."""
     tags = (
         tag
         for tag in markup.root.iter("meta")
-        if tag.get("http-equiv", "").lower() == "refresh" and next(tag.iterancestors("noscript"), None) is None
+        if tag.get("http-equiv", "").lower() == "refresh"
     )
     return next((refresh_target(tag.get("content", ""), markup.base_url) for tag in tags), "")
 

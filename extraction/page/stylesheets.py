@@ -91,8 +91,6 @@ def sheets_in_order(markup: Markup, stored: Mapping[str, str]) -> list[Sheet]:
             add(stored[url], url, media)
 
     for element in markup.root.iter("link", "style"):
-        if next(element.iterancestors("noscript"), None) is not None:
-            continue
         # <link media=print onload="this.media='all'"> is a way to load a screen sheet late.
         media = "" if element.get("onload") else element.get("media", "").strip()
         if element.tag == "style":

@@ -17,7 +17,7 @@ _ERAS = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988, "昭和": 1925}
 
 _MONTH = rf"(?<![a-z])(?P<month>{'|'.join(MONTHS)}|sept|{'|'.join(_MONTH_NUMBER)})(?![a-z])(?:\.(?=,? ?\d))?"
 _ORDINAL = r"(?:\s?(?:st|nd|rd|th)(?![a-z]))?"
-_DAY = rf"(?P<day>[0-3]?\d)(?!\d){_ORDINAL}"
+_DAY = rf"(?P<day>[0-3]?\d)(?!\d|[x?][x?]){_ORDINAL}"
 _YEAR = r"(?P<year>(?:19|20)\d\d|'\d\d)(?!\d|:\d)"
 _THEN_YEAR = rf"(?:[\s,.-]{{0,40}}?(?:of )?{_YEAR})?"
 # "May 5 pm" and "March 23:59" hold no day.
@@ -54,6 +54,11 @@ _JAPANESE = _pattern(
     r"(?:\s*日|(?=\s*(?:\([月火水木金土日]|(?:[-~,、・]\s*\d\d?){1,4}\s*日)))"
 )
 _MONTH_END = _pattern(rf"{_JAPANESE_YEAR}?(?<!\d)(?P<month>0?[1-9]|1[012])\s*月\s*末日")
+_END_OF_MONTH = _pattern(rf"\bend of {_MONTH},? {_YEAR}")
+# A page that was made from a template may still say 202X.
+_BLANK_YEAR = r"(?:20[\dx?][x?]|yyyy|xxxx)"
+_BLANK_YEAR_AFTER = _pattern(rf"(?:\s?-\s?\d\d?)?[\s,]{{1,3}}{_BLANK_YEAR}")
+_BLANK_YEAR_BEFORE = _pattern(rf"{_BLANK_YEAR}\s?[年/]\s?$")
 _YEAR_FIRST = _pattern(
     rf"{_ALONE}(?:(?P<year>(?:19|20)\d\d)|(?P<era>[RH])(?P<reign>\d\d?))\s?(?P<mark>[-/.]|年|(?<= )(?=\d\d?[/.]\d))\s?"
     r"(?P<month>[01]?\d)\s?[-/.]\s?(?P<day>[0-3]?\d)(?![\d/]\w)(?!\d)"
@@ -190,6 +195,7 @@ def _single_days(text: str, japanese: bool) -> list[_Draft]:
     for pattern, is_possible in (
         (_JAPANESE, not text.isascii()),
         (_MONTH_END, "末日" in text),
+        (_END_OF_MONTH, has_month and "nd of " in text),
         (_YEAR_FIRST, in_digits),
         (_YEAR_LAST, in_digits),
         (_MONTH_FIRST, has_month),
@@ -198,15 +204,20 @@ def _single_days(text: str, japanese: bool) -> list[_Draft]:
         (_SLASHED, in_digits),
     ):
         for match in pattern.finditer(text) if is_possible else ():
-            if day := _day_of(match, japanese):
+            if (day := _day_of(match, japanese)) and (day.year or not _has_blank_year(match)):
                 points.append(_Draft(match.start(), match.end(), day))
     return sorted(points, key=lambda point: (point.start, -point.end))
 
 
+def _has_blank_year(match: re.Match[str]) -> bool:
+    text, start = match.string, match.start()
+    return bool(_BLANK_YEAR_AFTER.match(text, match.end()) or _BLANK_YEAR_BEFORE.search(text, max(start - 7, 0), start))
+
+
 def _day_of(match: re.Match[str], japanese: bool) -> Day | None:
     parts = match.groupdict()
-    if match.re is _MONTH_END:
-        year, month = _year_of(parts), int(parts["month"])
+    if match.re in (_MONTH_END, _END_OF_MONTH):
+        year, month = _year_of(parts), _MONTH_NUMBER.get(parts["month"][:3].lower()) or int(parts["month"])
         return Day(year, month, monthrange(year or 1, month)[1]) if year or month != 2 else None
     year, day, name = _year_of(parts), int(parts["day"]), parts["month"]
     following = match.string[match.end() : match.end() + 16]

@@ -120,7 +120,7 @@ def latin_towns(text: str) -> Iterator[TownMention]:
             continue
         towns.sort(key=prominence, reverse=True)
         in_name = _INSTITUTION.match(text, name.end) or re.search(
-            r"(?i)\b(?:(?:university|institute) of|hotel) $", text[: name.start][-20:]
+            r"(?i)\b(?:(?:university|institute) of|hotel|royal) $", text[: name.start][-20:]
         )
         if qualifiers and not in_name:
             far = re.search(

@@ -14,6 +14,7 @@ from tests.support import fields_in
         ("令和九年十二月三十一日(金)十七時", {"start": "2027-12-31", "time": "17:00"}),
         ("二〇二七年五月十日~十二日", {"start": "2027-05-10", "end": "2027-05-12"}),
         ("2027年5月31日から翌6月1日", {"end": "2027-06-01"}),
+        ("by the end of February 2028", {"start": "2028-02-29"}),
         ("3 May 2027, 12:00 Eastern European Time", {"utc": "2027-05-03T09:00Z"}),
         ("3 May 2027, 12:00 IST (Irish Standard Time)", {"utc": "2027-05-03T11:00Z"}),
         ("3 May 2027, 12:00 PST (UTC+8)", {"utc": "2027-05-03T04:00Z"}),
@@ -62,6 +63,20 @@ def test_units_repeated_for_screen_readers():
 def test_an_acronym_is_no_town():
     assert read_place("the ISMIR conference") is None
     assert read_place("IZMIR, TURKEY").country == "TR"
+
+
+@pytest.mark.parametrize("date", ["9 June 20XX", "June 9-11, 202x", "202X年6月9日", "June 9, YYYY"])
+def test_a_templates_blank_year_is_no_date(date):
+    assert [field.value for field in fields_in(f"<p>Paper deadline: {date}", "paper_deadline") if field.value] == []
+
+
+def test_a_tag_left_open_in_noscript_hides_nothing_else():
+    assert fields_in("<noscript><div>No scripts</noscript><p>Paper deadline: 9 June 2027", "paper_deadline")
+
+
+def test_a_town_in_a_royal_name_is_not_the_venue():
+    assert read_place("Royal York, Toronto, Canada").city == "Toronto"
+    assert read_place("Royal Lancaster, London, UK").city == "London"
 
 
 def test_a_far_campus_in_the_same_prefecture():
