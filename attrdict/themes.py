@@ -1,14 +1,12 @@
 """Opens a theme by name, starting it if it is new."""
 
-import json
 import tomllib
 from collections.abc import Iterable
-from typing import Any
 
 from django.db import transaction
 
 from attrdict.exchange import read_starter
-from attrdict.models import STARTERS, Attribute, Theme
+from attrdict.models import STARTERS, Attribute, Theme, shipped_models
 from attrdict.signals import dictionary_edited
 
 
@@ -42,10 +40,10 @@ def _starter(name: str) -> dict[str, dict[str, object]]:
     return read_starter((STARTERS / f"{name}.csv").read_bytes())
 
 
-def weights_named(names: Iterable[str]) -> dict[str, Any] | None:
-    """The first of these models that ships with a starter."""
-    shipped = {path.name.removesuffix(".weights.json"): path for path in STARTERS.glob("*.weights.json")}
-    return next((json.loads(shipped[name].read_bytes()) for name in names if name in shipped), None)
+def weights_file(names: Iterable[str]) -> str:
+    """That of the first of these models that ships with a starter, or "" if none does."""
+    shipped = dict(shipped_models())
+    return next((str(STARTERS / f"{name}.weights.json") for name in names if name in shipped), "")
 
 
 @transaction.atomic

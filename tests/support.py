@@ -6,11 +6,11 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from attrdict.exchange import _names, _rows
-from attrdict.themes import STARTERS, weights_named
+from attrdict.themes import STARTERS, weights_file
 from extraction.fields.choice import find_fields
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.reading import Reading
-from extraction.labels.scorer import Scorers
+from extraction.labels.scorer import load_scorers
 from extraction.page.layout import lay_out
 from extraction.page.markup import Markup
 from extraction.values.kinds import Kind
@@ -122,7 +122,7 @@ def starter():
         )
 
     entries = [entry(row) for _, row in _rows((STARTERS / "cfp.csv").read_bytes())]
-    return Dictionary(entries, Scorers.from_json(weights_named(["cfp"])))
+    return Dictionary(entries, load_scorers(weights_file(["cfp"])))
 
 
 def fields_in(body, attribute, title="MapConf 2027", dictionary=None):

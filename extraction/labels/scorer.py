@@ -1,10 +1,12 @@
 """A theme's trained weights. tools/train.py writes them; reading a page needs only sums."""
 
+import json
 import math
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cache
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,14 @@ class Scorers:
     cues: frozenset[int]
     """Marks of the built-in cues. Any other cue is a curator's, and overrules the weights."""
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        dates, choice, places = (Scorer(**data[part]) for part in ("dates", "choice", "places"))
-        return cls(dates, choice, places, frozenset(data["cues"]))
+
+@cache
+def load_scorers(path: str) -> Scorers | None:
+    if not path:
+        return None
+    data = json.loads(Path(path).read_bytes())
+    dates, choice, places = (Scorer(**data[part]) for part in ("dates", "choice", "places"))
+    return Scorers(dates, choice, places, frozenset(data["cues"]))
 
 
 def cue_mark(cue: str) -> int:

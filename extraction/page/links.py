@@ -42,11 +42,7 @@ def refresh_target(content: str, base_url: str) -> str:
 
 
 def find_refresh(markup: Markup) -> str:
-    tags = (
-        tag
-        for tag in markup.root.iter("meta")
-        if tag.get("http-equiv", "").lower() == "refresh"
-    )
+    tags = (tag for tag in markup.root.iter("meta") if tag.get("http-equiv", "").lower() == "refresh")
     return next((refresh_target(tag.get("content", ""), markup.base_url) for tag in tags), "")
 
 

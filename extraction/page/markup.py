@@ -56,7 +56,14 @@ class Markup:
     def __init__(self, body: bytes, *, url: str = "", encoding: str | None = None, only: str = "") -> None:
         """With `only`, a selector, the tree holds just the elements that match, which is far quicker."""
         # With scripting on, a tag left open in <noscript> cannot swallow the page.
-        self._parsed = turbohtml.parse(body, encoding=encoding, detect_encoding=True, positions=False, scripting=True, allow_declarative_shadow_roots=False)
+        self._parsed = turbohtml.parse(
+            body,
+            encoding=encoding,
+            detect_encoding=True,
+            positions=False,
+            scripting=True,
+            allow_declarative_shadow_roots=False,
+        )
         self.elements: list[Element] = []
         self._ids: dict[turbohtml.Element, int] = {}
         assert self._parsed.root is not None

@@ -67,12 +67,11 @@ def page_at(theme: Theme, url: str) -> Page | None:
     key = key_of_link(url) if url else None
     if key is None:
         return None
-    pages = theme.pages.filter(retired=False).select_related("record", "snapshot")
-    return pages.filter(fetch_key=key).first() or page_with_key(theme, key)
+    return theme.pages.filter(retired=False, fetch_key=key).first() or page_with_key(theme, key)
 
 
 def page_with_key(theme: Theme, key: str) -> Page | None:
-    return theme.pages.filter(retired=False, key=key).select_related("record", "snapshot").first()
+    return theme.pages.filter(retired=False, key=key).first()
 
 
 def judge_copy(page: Page, loaded: LoadedPage) -> Verdict:

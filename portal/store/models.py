@@ -135,7 +135,7 @@ class Page(models.Model):
     source = models.TextField()
     key = models.CharField(max_length=64, help_text="A digest of the address, the same for all its spellings.")
     fetch_url = models.TextField(blank=True, help_text="Empty for a file or an upload.")
-    fetch_key = models.CharField(max_length=64, blank=True, db_index=True, help_text="The digest of `fetch_url`.")
+    fetch_key = models.CharField(max_length=64, blank=True, help_text="The digest of `fetch_url`.")
     retired = models.BooleanField(default=False, help_text="Its address now belongs to another record.")
     pasted = models.BooleanField(default=False)
     snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="+")
@@ -160,6 +160,7 @@ class Page(models.Model):
         indexes = [
             models.Index(fields=["theme"], condition=models.Q(stale=True), name="stale_pages"),
             models.Index(fields=["key"]),
+            models.Index(fields=["theme", "fetch_key"], name="pages_by_fetch_key"),
         ]
 
     def __str__(self) -> str:

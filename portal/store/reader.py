@@ -13,7 +13,7 @@ from extraction.fields.grown import Vocabulary
 from extraction.labels.candidates import Candidate, count_words, find_candidates, prominent_words
 from extraction.labels.dictionary import Dictionary, entry_from_json
 from extraction.labels.reading import Reading
-from extraction.labels.scorer import Scorers
+from extraction.labels.scorer import load_scorers
 from extraction.learn.model import Model
 from extraction.learn.tokens import Tokens, tokenise
 from extraction.learn.units import Unit, find_units
@@ -120,5 +120,5 @@ def _findings(reading: Reading, packed_rules: str, site: str) -> Findings:
 def _unpack(packed_rules: str) -> tuple[Dictionary, Model | None, dict[str, Vocabulary]]:
     entries, learner, grown, weights = json.loads(packed_rules)
     vocabularies = {key: Vocabulary(key, data) for key, data in grown.items()}
-    dictionary = Dictionary(map(entry_from_json, entries), Scorers.from_json(weights) if weights else None)
+    dictionary = Dictionary(map(entry_from_json, entries), load_scorers(weights))
     return dictionary, learner and Model.from_json(learner), vocabularies

@@ -14,11 +14,11 @@ from django.dispatch import Signal
 
 from attrdict.entries import entries_of
 from attrdict.models import Theme
-from attrdict.themes import weights_named
+from attrdict.themes import weights_file
 from extraction.fields.field import Origin
 from extraction.fields.taught import taught_entries
 from extraction.labels.dictionary import Dictionary, Entry, Role, entry_from_json, label_key
-from extraction.labels.scorer import Scorers
+from extraction.labels.scorer import load_scorers
 from extraction.learn.templates import value_words
 from extraction.page.words import fold
 from portal.store.models import Candidate, Contents, Correction, Field, Page, Statement, ThemeCounter, ThemeRules
@@ -107,15 +107,9 @@ def _publish(theme: Theme, **parts: Any) -> int:
 def _load(theme_id: int, version: uuid.UUID) -> Rules:
     stored = ThemeRules.objects.defer("anchors").get(theme=theme_id)
     entries = list(map(entry_from_json, stored.entries))
-    weights = weights_named(entry.model for entry in entries)
+    weights = weights_file(entry.model for entry in entries)
     packed = json.dumps([stored.entries, stored.learner, stored.grown, weights], ensure_ascii=False)
-    return Rules(
-        stored.version,
-        Dictionary(entries, Scorers.from_json(weights) if weights else None),
-        stored.learner,
-        stored.grown,
-        packed,
-    )
+    return Rules(stored.version, Dictionary(entries, load_scorers(weights)), stored.learner, stored.grown, packed)
 
 
 def _compare_entries(old: Dictionary, new: Dictionary, reach: _Reach) -> None:

@@ -30,7 +30,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="page",
             name="fetch_key",
-            field=models.CharField(blank=True, db_index=True, help_text="The digest of `fetch_url`.", max_length=64),
+            field=models.CharField(blank=True, help_text="The digest of `fetch_url`.", max_length=64),
         ),
         migrations.AddField(
             model_name="page",
@@ -146,6 +146,7 @@ class Migration(migrations.Migration):
             model_name="page",
             index=models.Index(fields=["key"], name="pages_page_key_03ffdd_idx"),
         ),
+        migrations.AddIndex("page", models.Index(fields=["theme", "fetch_key"], name="pages_by_fetch_key")),
         migrations.AddIndex(
             model_name="record",
             index=models.Index(fields=["theme", "series_key"], name="pages_recor_theme_i_d88ac5_idx"),
