@@ -33,6 +33,7 @@ _IN_JAPANESE_TEXT = re.compile(
     rf"{_ORDINAL} ?{_COMPOUND}(?:(?<=会) {_COMPOUND}(?<=会))?"
     rf"|(?<![^\Wぁ-ん])(?:[A-Z][A-Za-z]+ ){{0,3}}{_COMPOUND} ?20\d\d(?![\d年/.-])"
 )
+_PICTURE_WORD = re.compile(r"(?i) (?:logo|banner)$|の?(?:ロゴ|バナー)$")
 _EDGES = " :：-–—|,、・"
 
 # What a candidate scores for where it stands. Saying which edition it is outweighs any place.
@@ -133,7 +134,7 @@ def _scores(reading: Reading, dictionary: Dictionary, titled: list[str], shown: 
         _SHARED: _cleaned(_PARTS.split(document.meta.get("og:title", "")), dictionary),
         _LINE: _cleaned(
             [line for line in opening if re.match(_ORDINAL, line)]
-            + [alt for alt in logos[:5] if 5 < len(alt) < 60 and _is_numbered(alt)],
+            + [_PICTURE_WORD.sub("", alt) for alt in logos[:5] if 5 < len(alt) < 60 and _is_numbered(alt)],
             dictionary,
         ),
         _MENTION: _cleaned(related[:3], dictionary),

@@ -2,7 +2,7 @@ import pytest
 
 from extraction.fields.names import find_name
 from extraction.labels.dictionary import Dictionary, Entry
-from tests.support import document_of, fields_in, reading_of
+from tests.support import document_of, fields_in, reading_of, starter
 
 SUPPLIES = Dictionary([Entry("supplies", names=("Supplies",))])
 ITEMS = "<ul><li>2 planks<li>8 nails<li>Glue<li>Paint</ul>"
@@ -42,3 +42,14 @@ def test_a_panel_that_no_tab_opens_stays_hidden():
     panels = "".join(f"<div class=tab-pane id={name} hidden>{name}</div>" for name in ("about", "dates", "old"))
     text = document_of(f"<a href=#about>1</a><button href=#dates>2</button>{panels}{PROSE}").text
     assert ("dates" in text, "old" in text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("markup", "name"),
+    [
+        ("<title>Call for Papers</title><img alt='Cartography 2027 Logo'><p>Welcome", "Cartography 2027"),
+        ("<title>地図研究会</title><h1>地図研究会</h1><p><a href=3/>第3回 地図研究会</a>", "地図研究会"),
+    ],
+)
+def test_a_name_takes_no_word_for_its_picture_and_none_from_a_link(markup, name):
+    assert find_name(reading_of(markup), starter()) == name
