@@ -177,13 +177,9 @@ def _order_of(option: Option, other: Option) -> str:
     if option.entry.stage is None or other.entry.stage is None or not option.shares_round(other):
         return ""
     days = (other.value.last_day - option.value.last_day).days
-    return (
-        "same day"
-        if not days
-        else "out of order"
-        if days * (other.entry.stage - option.entry.stage) < 0
-        else "in order"
-    )
+    if not days:
+        return "same day"
+    return "out of order" if days * (other.entry.stage - option.entry.stage) < 0 else "in order"
 
 
 def _order(option: Option, likely: list[Option]) -> Iterator[str]:

@@ -245,11 +245,17 @@ def _day_of(match: re.Match[str], japanese: bool) -> Day | None:
 
 def _year_of(parts: dict[str, str]) -> int | None:
     if parts.get("era"):
-        return _ERAS[parts["era"].upper()] + (1 if parts["reign"] == "元" else int(parts["reign"]))
+        return era_year(parts["era"], parts["reign"])
     digits = (parts.get("year") or parts.get("early") or "").lstrip("'")
-    if len(digits) == 2:
-        return int(digits) + (1900 if digits >= "70" else 2000)
-    return int(digits) if digits else None
+    return full_year(digits) if digits else None
+
+
+def era_year(era: str, reign: str) -> int:
+    return _ERAS[era.upper()] + (1 if reign == "元" else int(reign))
+
+
+def full_year(digits: str) -> int:
+    return int(digits) + (0 if len(digits) > 2 else 1900 if digits >= "70" else 2000)
 
 
 def _weekday_number(text: str) -> int:

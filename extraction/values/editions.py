@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from extraction.page.words import fold, has_japanese, nouns
+from extraction.values.date_grammar import era_year, full_year
 
 _KANJI_DIGITS = "〇一二三四五六七八九"
 _ORDINAL_WORDS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
@@ -82,9 +83,7 @@ def _acronym(match: re.Match[str] | None) -> str:
 
 
 def _year(match: re.Match[str]) -> int:
-    if match[3]:
-        return (2018 if match[3] == "令和" else 1988) + (1 if match[4] == "元" else int(match[4]))
-    return int(match[1]) if match[1] else int(match[2]) + (1900 if match[2] >= "70" else 2000)
+    return era_year(match[3], match[4]) if match[3] else full_year(match[1] or match[2])
 
 
 def _number(match: re.Match[str]) -> int:
