@@ -31,15 +31,16 @@ _EDITION = re.compile(r"第 ?\d+ ?回|(?:19|20)\d\d|\d(?:st|nd|rd|th)\b")
 _DAY_NUMBER = re.compile(r"(?i)day \d|第?\d日目?")
 
 
-def date_in_context(reading: Reading, dictionary: Dictionary, pair: Pair, label: Span | None) -> DateValue | None:
-    """The value of one of `reading.pairs`, with a missing year inferred from the page's event."""
+def date_in_context(
+    reading: Reading, dictionary: Dictionary, pair: Pair, label: Span | None
+) -> tuple[DateValue | None, Span]:
+    """The value of one of `reading.pairs`, with a missing year inferred from the page's event, and its words.
+
+    For an event whose days are listed one by one, the words run to its last day.
+    """
     finder = DateFinder(reading, dictionary)
-    return finder.context.value(finder.joined(pair), label)
-
-
-def date_span_in_context(reading: Reading, dictionary: Dictionary, pair: Pair) -> Span:
-    """The words of that value. For an event whose days are listed one by one, they run to its last day."""
-    return DateFinder(reading, dictionary).joined(pair).mention.span
+    joined = finder.joined(pair)
+    return finder.context.value(joined, label), joined.mention.span
 
 
 class DateFinder:

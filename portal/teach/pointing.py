@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from extraction.fields.dates import date_in_context, date_span_in_context
+from extraction.fields.dates import date_in_context
 from extraction.labels.dictionary import Dictionary, Entry
 from extraction.labels.reading import Reading
 from extraction.page.document import Span
@@ -30,10 +30,8 @@ def describe(raw: RawPage, span: Span, entries: list[Entry], at: int | None = No
         )
         label = pair.own or next(iter(pair.near), None)
         dictionary = Dictionary(entries)
-        value = date_in_context(reading, dictionary, pair, label)
-        return Pointed(
-            _name(reading, label), value, date_span_in_context(reading, dictionary, pair), at is None and len(pairs) > 1
-        )
+        value, words = date_in_context(reading, dictionary, pair, label)
+        return Pointed(_name(reading, label), value, words, at is None and len(pairs) > 1)
     labels = [
         label
         for label in reading.outline.labels

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from extraction.fields.choice import find_fields
-from extraction.fields.dates import date_in_context, date_span_in_context
+from extraction.fields.dates import date_in_context
 from extraction.fields.field import Field, Origin
 from extraction.fields.findings import read_findings
 from extraction.labels.candidates import find_candidates
@@ -63,9 +63,10 @@ def test_the_year_is_the_events_or_else_the_titles():
 def test_a_date_in_context_takes_its_year_and_range_from_the_event():
     reading = reading_of(PAGE)
     deadline, event, _ = reading.pairs
-    assert date_in_context(reading, starter(), deadline, deadline.own).start == date(2026, 11, 20)
-    assert date_in_context(reading, starter(), event, None) == DateValue(date(2027, 3, 3), date(2027, 3, 4))
-    assert reading.document.words_of(date_span_in_context(reading, starter(), event)) == "3 March 2027\n4 March 2027"
+    assert date_in_context(reading, starter(), deadline, deadline.own)[0].start == date(2026, 11, 20)
+    value, words = date_in_context(reading, starter(), event, None)
+    assert value == DateValue(date(2027, 3, 3), date(2027, 3, 4))
+    assert reading.document.words_of(words) == "3 March 2027\n4 March 2027"
 
 
 def test_fields_come_back_from_json():
