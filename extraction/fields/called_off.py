@@ -3,11 +3,13 @@
 import re
 from enum import StrEnum
 
+from extraction.labels.dictionary import Dictionary, Role
 from extraction.labels.reading import Reading
 from extraction.page.document import Span
 from extraction.page.phrases import sentences
 from extraction.page.words import fold, has_japanese, width
 from extraction.values.editions import Name, read_name
+from extraction.values.kinds import Kind
 
 _OPENING = 2000
 _WORD = re.compile(
@@ -23,10 +25,10 @@ _CLAUSE_END = re.compile(r"(?i)[,:;、]|\bthat\b")
 _REASON = re.compile(r"[^、,はが]*(?:ため|により|に伴い|から|を受け|鑑み)[、,]?")
 _PARTICLES = re.compile(r"(?:につきましては|については|[はをがの、,\s]|開催)*+$")
 # With any other word, as in "the social event" or 併設シンポジウム, it is only a part of the event.
-_WHOLE_EVENT = re.compile(
-    r"(?i)(?:the|this|our)(?: whole| entire| year's)? (?:event|meeting|conference|workshop|symposium|congress|edition)"
-    r"|(?:本|今回の|今年度?の)?(?:国際)?(?:大会|研究会|会議|シンポジウム|ワークショップ|イベント|会)"
+_ONE_NOUN = re.compile(
+    r"(?i)(?:the|this|our)(?: whole| entire| year's)? (\w+)|(?:本|今回の|今年度?の)?(?:国際)?(\w{1,7})"
 )
+_WORD_FOR_TIME = re.compile(r"(?i)date|day|time|[日期]")
 _ONLY_MARKS = re.compile(r"(?i)\W*(?:開催|重要|update|notice)?\W*")
 
 
@@ -35,7 +37,7 @@ class CalledOff(StrEnum):
     POSTPONED = "postponed"
 
 
-def find_called_off(reading: Reading, year: int | None) -> CalledOff | None:
+def find_called_off(reading: Reading, dictionary: Dictionary, year: int | None) -> CalledOff | None:
     """By the title, or by an opening line whose subject is the event itself."""
     document = reading.document
     if not _WORD.search(f"{document.title} {document.folded[:_OPENING]}"):
@@ -54,12 +56,12 @@ def find_called_off(reading: Reading, year: int | None) -> CalledOff | None:
         before = text[: match.start()][-150:]
         # 【中止】 before a name, or "CANCELLED" on a line of its own.
         is_stamp = in_banner and _ONLY_MARKS.fullmatch(before) and (width(text) < 16 or _is_set_off(text, match))
-        if is_stamp or _is_the_event(before, own, year):
+        if is_stamp or _is_the_event(before, own, year, dictionary):
             return CalledOff.CANCELLED if match["cancelled"] else CalledOff.POSTPONED
     return None
 
 
-def _is_the_event(before: str, own: Name, year: int | None) -> bool:
+def _is_the_event(before: str, own: Name, year: int | None, dictionary: Dictionary) -> bool:
     """Whether the words before "cancelled" have the whole event as their subject."""
     if has_japanese(before):
         subject = _PARTICLES.sub("", _REASON.sub("", before)).strip()
@@ -71,7 +73,16 @@ def _is_the_event(before: str, own: Name, year: int | None) -> bool:
     named = read_name(subject)
     is_other_edition = named.year not in (None, year, own.year) or named.number not in (None, own.number)
     is_own_name = bool(named.words) and named.words <= own.words and not is_other_edition
-    return is_own_name or bool(_WHOLE_EVENT.fullmatch(subject))
+    return is_own_name or _is_word_for_event(subject, dictionary)
+
+
+def _is_word_for_event(subject: str, dictionary: Dictionary) -> bool:
+    """Whether it is the thing whose days are the theme's headline date, as "the festival" may be."""
+    if not (match := _ONE_NOUN.fullmatch(subject)):
+        return False
+    noun = match[1] or match[2]
+    entry = None if _WORD_FOR_TIME.search(noun) else dictionary.match(noun, [Kind.DATE])
+    return noun.lower() in ("edition", "イベント", "会") or bool(entry and entry.role == Role.HEADLINE)
 
 
 def _is_set_off(text: str, match: re.Match[str]) -> bool:

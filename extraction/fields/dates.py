@@ -84,7 +84,7 @@ class DateFinder:
         if self.chosen:
             self.context = replace(self.context, event=(self.chosen[0].value.start, self.chosen[0].value.last_day))
         others = fold_extensions(self._options(self._of_this_edition(proposals), Role.MAIN))
-        weigh(others, self.chosen, dictionary, self.context)
+        weigh(others, self.chosen, dictionary, self.context, self._attributes_on_page())
         self.chosen += choose_options(others)
         self.options = events + others
         doubt_contradicted(self.chosen, self.options, self.document)
@@ -104,6 +104,14 @@ class DateFinder:
     def joined(self, pair: Pair) -> Pair:
         """The pair as `context` has it: the whole range, if it is the first of an event's separately listed days."""
         return self._joined.get(pair, pair)
+
+    def _attributes_on_page(self) -> set[str]:
+        """They tell a page that asks for work from one that only asks people to come."""
+        if not self.dictionary.scorers:
+            return set()
+        named = (self.dictionary.named(self._text(label.span)) for label in self.reading.labels)
+        sections = {entry.key for entry in named if entry and entry.kind == Kind.TEXT}
+        return sections | {self.dictionary.trained_key(match.entry) for match in self.matches.values()}
 
     def _event_in_title(self) -> list[Field]:
         """The event from a range of days in the title. A single day there is as often the date of a post."""

@@ -37,7 +37,7 @@ def read_findings(
     return Findings(
         name=find_name(reading, dictionary, dates.context),
         year=year,
-        called_off=find_called_off(reading, dates.context.stated_year),
+        called_off=find_called_off(reading, dictionary, dates.context.stated_year),
         fields=choose(proposals, dictionary),
         title=reading.document.title[:300],
     )

@@ -1,7 +1,7 @@
 """Chooses a page's dates together: by their rivals, their rounds, their usual order and their weekdays."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -85,12 +85,19 @@ def fold_extensions(options: list[Option]) -> list[Option]:
     return [option for option in options if option not in gone]
 
 
-def weigh(options: list[Option], others: list[Option], dictionary: Dictionary, context: DateContext) -> None:
-    """Gives each option its confidence. `others` are the options of the other attributes."""
+def weigh(
+    options: list[Option],
+    others: list[Option],
+    dictionary: Dictionary,
+    context: DateContext,
+    on_page: Collection[str] = (),
+) -> None:
+    """Gives each option its confidence. `others` are the other attributes' options, and `on_page` attributes' keys."""
     likely = sorted((each for each in (*options, *others) if each.chance > 0.4), key=lambda each: -each.chance)
     for option in options:
         option.features = {*_evidence(option, options, context), *_order(option, likely)}
-        option.features |= {"bias", dictionary.trained_key(option.entry)}
+        is_vague = not option.matches[0].label or _has_short_label(option, context.document)
+        option.features |= {"bias", dictionary.trained_key(option.entry), *(f"page {is_vague} {k}" for k in on_page)}
         if dictionary.scorers and dictionary.scorers.choice.weights and option.matches[0].is_scored:
             option.confidence = dictionary.scorers.choice.confidence(option.features)
         else:
@@ -124,9 +131,11 @@ def doubt_contradicted(chosen: list[Option], options: list[Option], document: Do
     def clash(first: Option, second: Option) -> bool:
         # A second deadline may follow the decision on the first, as 原稿締切 does that on 発表申込.
         early, late = sorted((first, second), key=lambda each: each.value.last_day)
-        deadlines = [each for each in chosen if each.entry.is_deadline]
-        is_answer = early.entry.role == Role.MAIN and any(_order_of(each, early) == "in order" for each in deadlines)
-        return _order_of(first, second) == "out of order" and not (is_answer and late in deadlines)
+        before = (each for each in chosen if each.value.last_day < early.value.last_day)
+        is_answer = early.entry.role == late.entry.role == Role.MAIN and any(
+            _order_of(each, early) == _order_of(each, late) == "in order" for each in before
+        )
+        return _order_of(first, second) == "out of order" and not is_answer
 
     for option in (each for each in chosen if each.entry.role == Role.MAIN):
         is_unknown = option.matches[0].label and not any(match.cued for match in option.matches)
@@ -134,6 +143,12 @@ def doubt_contradicted(chosen: list[Option], options: list[Option], document: Do
         is_misplaced = any(clash(option, other) for other in chosen)
         if is_unknown or has_twin or is_misplaced:
             option.confidence = min(option.confidence, _IN_DOUBT)
+
+
+def _has_short_label(option: Option, document: Document) -> bool:
+    """申込締切 and "Deadline" do not say what is due."""
+    best = option.matches[0]
+    return bool(best.label and best.cued < NAMED and len(label_words(document.folded_of(best.label))) < 3)
 
 
 def _log_odds(chance: float) -> float:
@@ -148,9 +163,8 @@ def _evidence(option: Option, options: list[Option], context: DateContext) -> It
         yield from ("first by cues", f"first by cues {role} {context.document.japanese}")
     if all(option.named_at < each.named_at for each in options if option.is_rival(each)) and option.named_at < math.inf:
         yield "first by name"
-    # 申込締切 and "Deadline" do not say what is due.
     if role == Role.MAIN and best.label and best.cued < NAMED:
-        yield f"short label {len(label_words(context.document.folded_of(best.label))) < 3} {context.document.japanese}"
+        yield f"short label {_has_short_label(option, context.document)} {context.document.japanese}"
     yield from steps("mentions", sum(match.confidence for match in option.matches[1:]), (0.1, 0.5, 1.5))
     yield from (f"{role} {best.origin}", f"japanese {context.document.japanese}", f"round {bool(option.round)}")
     yield from (f"extension {option.is_extension}", f"{role} range {bool(value.end)}", f"track {bool(best.track)}")

@@ -10,6 +10,7 @@ from extraction.labels.pairing import Pair
 from extraction.page.document import Document, Span
 from extraction.page.phrases import sentences
 from extraction.page.words import fold
+from extraction.values.date_grammar import era_year, full_year
 from extraction.values.dates import DateValue, Period, date_value, has_year, period_of
 from extraction.values.zones import TIME, ZONE, Zone, find_zone, minutes_of
 
@@ -197,6 +198,4 @@ def _stated_minutes(text: str) -> int | None:
 
 
 def _year(match: re.Match[str]) -> int:
-    if match[3]:
-        return int(match[4]) + (2018 if match[3] == "令和" else 1988)
-    return int(match[1]) if match[1] else int(match[2]) + (1900 if match[2] >= "70" else 2000)
+    return era_year(match[3], match[4]) if match[3] else full_year(match[1] or match[2])

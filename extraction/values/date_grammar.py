@@ -171,8 +171,7 @@ def _kanji_dates(text: str) -> list[WrittenDate]:
     """The dates of a line such as 十月二十三日, read in digits, with the line's own offsets."""
     digits, offsets, position = "", [], 0
     for match in _KANJI_NUMBER.finditer(text):
-        tens, ten, units = match[0].translate(_KANJI_DIGITS).rpartition("十")
-        number = f"{tens.strip('十') or 1}{units or 0}" if ten else units
+        number = str(kanji_number(match[0]))
         digits += text[position : match.start()] + number
         offsets += [*range(position, match.start()), *[match.start()] * len(number)]
         position = match.end()
@@ -248,6 +247,17 @@ def _year_of(parts: dict[str, str]) -> int | None:
         return era_year(parts["era"], parts["reign"])
     digits = (parts.get("year") or parts.get("early") or "").lstrip("'")
     return full_year(digits) if digits else None
+
+
+def kanji_number(written: str) -> int:
+    """Reads 二十三, 二〇二七 and plain digits."""
+    total = digits = 0
+    for letter in written.translate(_KANJI_DIGITS):
+        if letter.isdecimal():
+            digits = 10 * digits + int(letter)
+        else:
+            total, digits = total + (digits or 1) * (10 if letter == "十" else 100), 0
+    return total + digits
 
 
 def era_year(era: str, reign: str) -> int:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from extraction.page.words import fold, has_japanese, nouns
-from extraction.values.date_grammar import era_year, full_year
+from extraction.values.date_grammar import era_year, full_year, kanji_number
 
-_KANJI_DIGITS = "〇一二三四五六七八九"
 _ORDINAL_WORDS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
 fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
 _ORDINALS = {word: number for number, word in enumerate(_ORDINAL_WORDS.split(), 1)} | {"thirtieth": 30, "fortieth": 40}
@@ -17,7 +16,8 @@ _SEASONS = {"fall": "autumn", "春": "spring", "夏": "summer", "秋": "autumn",
 _YEAR = re.compile(r"(?<!\d)((?:19|20)\d\d)(?!\d)(?:年度?)?|'(\d\d)\b|(令和|平成)(\d\d?|元)年度?")
 # "Second Call for Papers" and "2nd round" count calls, not editions.
 _NUMBER = re.compile(
-    rf"第 ?(?P<japanese>\d{{1,4}}|[{_KANJI_DIGITS}十百]{{1,6}}) ?回|(?:#|\bvol\. ?|\bno\. ?)(?P<marked>\d{{1,4}})\b"
+    rf"第 ?(?P<japanese>\d{{1,4}}|[〇一二三四五六七八九十百]{{1,6}}) ?回"
+    r"|(?:#|\bvol\. ?|\bno\. ?)(?P<marked>\d{1,4})\b"
     rf"|\b(?:(?P<digits>\d{{1,3}})(?:st|nd|rd|th)|(?:(?P<tens>{'|'.join(_TENS)})[ -])?(?P<word>{'|'.join(_ORDINALS)}))"
     r"\b(?! (?:call|cfp|round|cycle|announce|circular|deadline|language))",
     re.I,
@@ -89,13 +89,4 @@ def _year(match: re.Match[str]) -> int:
 def _number(match: re.Match[str]) -> int:
     if match["word"]:
         return _TENS.get((match["tens"] or "").lower(), 0) + _ORDINALS[match["word"].lower()]
-    written = match["japanese"] or match["marked"] or match["digits"]
-    if written.isdecimal():
-        return int(written)
-    total = digits = 0
-    for letter in written:
-        if letter in _KANJI_DIGITS:
-            digits = 10 * digits + _KANJI_DIGITS.index(letter)
-        else:
-            total, digits = total + (digits or 1) * (10 if letter == "十" else 100), 0
-    return total + digits
+    return kanji_number(match["japanese"] or match["marked"] or match["digits"])

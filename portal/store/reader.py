@@ -26,7 +26,7 @@ from extraction.page.stylesheets import linked_sheet_urls
 from extraction.values.texts import vector_of
 
 # Raise it when a page's findings would differ: stored pages are then read again.
-VERSION = 3
+VERSION = 4
 
 
 @dataclass(frozen=True)
@@ -112,12 +112,12 @@ def tokens_of(raw: RawPage) -> Tokens:
 
 
 def _findings(reading: Reading, packed_rules: str, site: str) -> Findings:
-    dictionary, model, vocabularies = _unpack(packed_rules)
+    dictionary, model, vocabularies = unpack_rules(packed_rules)
     return read_findings(reading, dictionary, site=site, model=model, vocabularies=vocabularies)
 
 
 @lru_cache(maxsize=8)
-def _unpack(packed_rules: str) -> tuple[Dictionary, Model | None, dict[str, Vocabulary]]:
+def unpack_rules(packed_rules: str) -> tuple[Dictionary, Model | None, dict[str, Vocabulary]]:
     entries, learner, grown, weights = json.loads(packed_rules)
     vocabularies = {key: Vocabulary(key, data) for key, data in grown.items()}
     dictionary = Dictionary(map(entry_from_json, entries), load_scorers(weights))

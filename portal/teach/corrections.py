@@ -62,8 +62,7 @@ def read_words(
     label = ""
     if page and span:
         at = None if letters_before_click is None else _offset_after(page_text, span, letters_before_click)
-        entries = rules.published(page.theme).dictionary.entries
-        pointed = shared_parsers().run(describe, raw_of(page), span, entries, at)
+        pointed = shared_parsers().run(describe, raw_of(page), span, rules.published(page.theme).packed, at)
         label = pointed.label[:200]
         if kind == Kind.DATE and pointed.date_span and (is_pointed or value is None):
             if pointed.has_several_dates:

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 from extraction.fields.dates import date_in_context
-from extraction.labels.dictionary import Dictionary, Entry
 from extraction.labels.reading import Reading
 from extraction.page.document import Span
 from extraction.page.phrases import is_prose, without_asides
 from extraction.values.dates import DateValue
-from portal.store.reader import RawPage
+from portal.store.reader import RawPage, unpack_rules
 
 
 @dataclass
@@ -20,7 +19,7 @@ class Pointed:
     """Nothing says which of them is meant."""
 
 
-def describe(raw: RawPage, span: Span, entries: list[Entry], at: int | None = None) -> Pointed:
+def describe(raw: RawPage, span: Span, packed_rules: str, at: int | None = None) -> Pointed:
     """`at` is where in the text a click fell."""
     reading = Reading(raw.document())
     pairs = [pair for pair in reading.pairs if pair.mention.span.overlaps(span) and pair.mention.written.first]
@@ -29,7 +28,7 @@ def describe(raw: RawPage, span: Span, entries: list[Entry], at: int | None = No
             pairs, key=lambda pair: max(pair.mention.extent.start - (at or 0), (at or 0) - pair.mention.extent.end, 0)
         )
         label = pair.own or next(iter(pair.near), None)
-        dictionary = Dictionary(entries)
+        dictionary = unpack_rules(packed_rules)[0]
         value, words = date_in_context(reading, dictionary, pair, label)
         return Pointed(_name(reading, label), value, words, at is None and len(pairs) > 1)
     labels = [
