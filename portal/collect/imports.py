@@ -29,7 +29,7 @@ def list_commit_if_list(work: Work, body: bytes, url: str = "") -> Commit | None
 def _is_list(work: Work, body: bytes) -> bool:
     if feeds.is_feed(body):
         return True
-    if body.startswith(b"%PDF-") or decode(body[:2000]).lstrip().startswith("<"):
+    if body.startswith((b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or decode(body[:2000]).lstrip().startswith("<"):
         return False
     text = decode(body)
     return ccf.is_ccf(text) or work.parsers.run(is_address_list, text)

@@ -1,16 +1,15 @@
 """Turns an address, a file or an upload into a page that has been read. Nothing is stored here."""
 
 import hashlib
-import html
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
 from attrdict.models import Theme
 from extraction.page.error_pages import ErrorPage
-from extraction.page.markup import decode
-from portal.collect.files import SourceFile
+from extraction.page.formats import Format, RefusedError, format_of
+from portal.collect.files import SourceFile, media_type_of
 from portal.core import clock
 from portal.core.addresses import clean_url, has_scheme, key_of_link, page_key, site_of
 from portal.core.codes import Problem
@@ -18,7 +17,7 @@ from portal.core.problems import ProblemError
 from portal.fetch import stylesheets
 from portal.fetch.fetcher import MAX_BYTES, Reply, UnreachableError, too_large
 from portal.fetch.politeness import fetch_politely
-from portal.jobs.parsers import Parsers
+from portal.jobs.parsers import Parsers, refusal
 from portal.store import reader, rules
 from portal.store.reader import ParsedPage, RawPage
 from portal.store.rules import Rules
@@ -32,7 +31,6 @@ _ERROR_PAGES = {
     ErrorPage.EMPTY: Problem.NO_TEXT,
 }
 MAX_REFRESHES = 3
-_NOT_PAGES = (b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"bplist")
 _SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(https?://[\w.-]+/[!-~]{0,500}) -->")
 
 
@@ -78,21 +76,14 @@ def fetch_source(source: str, *, pasted: bool, headers: dict[str, str] | None = 
 
 
 def raw_from_web(reply: Reply, parsers: Parsers, kept_sheets: dict[str, str] | None = None) -> RawPage:
-    _refuse_other_formats(reply.body, reply.media_type)
     raw = RawPage(reply.body, reply.url, reply.encoding)
-    if reply.media_type == "text/plain" and b"<html" not in reply.body[:1000].lower():
-        raw = RawPage(f"<pre>{html.escape(decode(reply.body))}</pre>".encode(), reply.url, "utf-8")
-    return stylesheets.with_sheets(raw, stylesheets.from_web(kept_sheets or {}), parsers)
+    return _prepared(raw, reply.media_type, stylesheets.from_web(kept_sheets or {}), parsers)
 
 
 def raw_from_file(file: SourceFile, parsers: Parsers) -> RawPage:
-    body = read_file(Path(file.path))
-    _refuse_other_formats(body)
-    return stylesheets.with_sheets(
-        RawPage(body, Path(file.path).as_uri()),
-        stylesheets.from_folder(Path(file.folder), Path(file.site_folder)),
-        parsers,
-    )
+    raw = RawPage(read_file(Path(file.path)), Path(file.path).as_uri())
+    sheets = stylesheets.from_folder(Path(file.folder), Path(file.site_folder))
+    return _prepared(raw, media_type_of(file.path), sheets, parsers)
 
 
 def read_file(path: Path) -> bytes:
@@ -101,7 +92,7 @@ def read_file(path: Path) -> bytes:
             body = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise ProblemError(Problem.UNREADABLE_FILE, cause=error.strerror) from None
-    if len(body) > MAX_BYTES and not body.startswith(b"%PDF-"):
+    if len(body) > MAX_BYTES:
         raise too_large()
     return body
 
@@ -142,13 +133,12 @@ def from_file(theme: Theme, file: SourceFile, parsers: Parsers) -> LoadedPage:
 
 def from_upload(theme: Theme, name: str, body: bytes, url: str, styles: dict[str, str], parsers: Parsers) -> LoadedPage:
     """With the address that it was saved from, an upload stands for that page."""
-    _refuse_other_formats(body)
     # A made-up address, under which no relative one can name a file of this machine.
     own = f"https://upload.invalid/{hashlib.sha256(body).hexdigest()[:24]}/"
     # Authors copy pages with this comment still in them, so it gives links a base but never replaces a stored page.
     saved_from = _saved_from(body)
     base = clean_url(url or saved_from or own)
-    raw = stylesheets.with_sheets(RawPage(body, base), stylesheets.from_upload(styles), parsers)
+    raw = _prepared(RawPage(body, base), media_type_of(name), stylesheets.from_upload(styles), parsers)
     loaded = parse(theme, raw, site_of(base), parsers)
     _refuse_error_page(loaded)
     if url:
@@ -180,10 +170,14 @@ def _saved_from(body: bytes) -> str:
     return match[1].decode() if match and key_of_link(match[1].decode()) else ""
 
 
-def _refuse_other_formats(body: bytes, media_type: str = "text/html") -> None:
-    if body.lstrip().startswith(b"%PDF-") or media_type == "application/pdf":
-        raise ProblemError(Problem.PDF)
-    if re.match(rb"(?i)(?:From: <Saved by|MIME-Version:)", body):
-        raise ProblemError(Problem.MHTML)
-    if body.startswith(_NOT_PAGES) or not re.search("^text/|html|xml|octet-stream", media_type):
-        raise ProblemError(Problem.NOT_A_PAGE)
+def _prepared(raw: RawPage, media_type: str, load_sheet: stylesheets.Loader, parsers: Parsers) -> RawPage:
+    """As it is stored: a page with its stylesheets, and a mail without its addresses."""
+    try:
+        form = format_of(raw.body, media_type)
+    except RefusedError as error:
+        raise refusal(error) from None
+    if form is Format.HTML:
+        return stylesheets.with_sheets(raw, load_sheet, parsers)
+    return replace(
+        raw, format=form, body=parsers.run(reader.mail_to_keep, raw.body) if form is Format.MAIL else raw.body
+    )

@@ -44,7 +44,7 @@ def argument_tasks(arguments: list[str], *, as_lists: bool = False, fetch: bool 
         path = Path(argument).expanduser()
         if not _exists(argument):
             yield failed_task(argument, ProblemError(Problem.NO_SUCH_FILE))
-        elif as_lists or (path.is_file() and path.suffix.lower() in LIST_SUFFIXES):
+        elif as_lists:
             yield from _list_tasks(path, fetch) or [failed_task(argument, ProblemError(Problem.NO_LISTS_IN_FOLDER))]
         else:
             tasks = [_file_task(file) for file in files_under(path)]

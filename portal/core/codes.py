@@ -56,12 +56,18 @@ class Problem(Enum):
     SUB_PAGE_FAILED = _("A page that it links to could not be read: %(address)s. It is tried again at each check.")
     REMOVED = _("A curator removed this record. It stays removed until one restores it.")
     NEEDS_SCRIPTS = _(
-        "The page is built by scripts, which we do not run. Save it in your browser as a complete page and upload it."
+        "The page is built by scripts. Send it with the bookmarklet, or install Chrome, Chromium or Edge and retry."
     )
+    RENDERING_FAILED = _("The browser could not show the page (%(cause)s). Send it with the bookmarklet.")
+    EMPTY_WHEN_RENDERED = _("The page shows no text, even with its scripts run. Send it with the bookmarklet.")
     NO_TEXT = _("The page has no text.")
-    PDF = _("This is a PDF, which is not read. Collect the web page that links to it.")
+    PDF = _("The file could not be opened, and may be damaged. Download or save it again, and retry.")
+    SCAN = _("This PDF is a scan: it has pictures of pages, and no text. Paste the call's text, or add it by hand.")
+    LOCKED_FILE = _("The file is locked with a password. Save a copy without one, and upload that.")
+    DOCUMENT_TOO_LONG = _("The document has more than 100 pages or 5,000 rows, which is the limit. Split it.")
+    OLD_WORD = _("This is an old Word file (.doc). Save it as .docx or PDF, and upload that.")
     MHTML = _("This is a single-file web archive (MHTML). Save the page as HTML instead.")
-    NOT_A_PAGE = _("This is not a web page.")
+    NOT_A_PAGE = _("This is not a web page, PDF, Word file, spreadsheet, mail or text.")
     UNREADABLE_FILE = _("The file cannot be read (%(cause)s).")
     VALUES_GONE = _("The page no longer shows its dates or place. The last good values are kept.")
     TOO_DEEP = _("The page nests its elements more than %(limit)s deep, which is the limit.")
@@ -82,7 +88,7 @@ class Problem(Enum):
     BAD_FILE_NAME = _("The file's name is not valid Unicode. Rename it.")
     NO_SUCH_FILE = _("There is no such file or folder, and it is not a web address.")
     NO_LISTS_IN_FOLDER = _("The folder holds no lists.")
-    NO_PAGES_IN_FOLDER = _("The folder holds no HTML files.")
+    NO_PAGES_IN_FOLDER = _("The folder holds no pages or documents.")
 
     # Searching
     NO_KEYWORDS = _("Give some words to search for; this theme has no keywords yet.")

@@ -156,11 +156,8 @@ class _Exchange:
         kind = Message()
         kind["Content-Type"] = response.headers.get("Content-Type", "text/html")
         body = bytearray()
-        # A PDF is refused by name, however large it is.
         for chunk in response.stream(65_536, decode_content=True):
             body += chunk
-            if body.startswith(b"%PDF-"):
-                break
             if len(body) > MAX_BYTES:
                 raise too_large()
         asked_by = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}

@@ -11,6 +11,7 @@ from typing import Any, Self, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
+from extraction.page.formats import Refusal, RefusedError
 from extraction.page.markup import MAX_DEPTH, MAX_ELEMENTS, TooDeepError, TooManyElementsError
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
@@ -18,6 +19,15 @@ from portal.store import reader
 
 SECONDS_A_PAGE = 30
 Result = TypeVar("Result")
+_REFUSALS = {
+    Refusal.SCAN: Problem.SCAN,
+    Refusal.LOCKED: Problem.LOCKED_FILE,
+    Refusal.DAMAGED: Problem.PDF,
+    Refusal.TOO_LONG: Problem.DOCUMENT_TOO_LONG,
+    Refusal.OLD_WORD: Problem.OLD_WORD,
+    Refusal.WEB_ARCHIVE: Problem.MHTML,
+    Refusal.UNKNOWN: Problem.NOT_A_PAGE,
+}
 
 
 class Parsers:
@@ -69,9 +79,15 @@ def shared_parsers() -> Parsers:
     return Parsers(2)
 
 
+def refusal(error: RefusedError) -> ProblemError:
+    return ProblemError(_REFUSALS[error.args[0]])
+
+
 def _result(future: Future[Result]) -> Result:
     try:
         return future.result()
+    except RefusedError as error:
+        raise refusal(error) from None
     except TooDeepError:
         raise ProblemError(Problem.TOO_DEEP, limit=MAX_DEPTH) from None
     except TooManyElementsError:

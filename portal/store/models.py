@@ -138,6 +138,10 @@ class Page(models.Model):
     fetch_key = models.CharField(max_length=64, blank=True, help_text="The digest of `fetch_url`.")
     retired = models.BooleanField(default=False, help_text="Its address now belongs to another record.")
     pasted = models.BooleanField(default=False)
+    listed_on = models.ForeignKey(
+        "self", models.SET_NULL, null=True, related_name="rows", help_text="The list that it is one row of."
+    )
+    row_pattern = models.JSONField(null=True, help_text="What finds its rows, if a person picked them.")
     snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="+")
     validators = models.JSONField(default=dict, help_text="Headers for a conditional request.")
     checked_at = models.DateTimeField(default=clock.now)
@@ -201,6 +205,7 @@ class Snapshot(models.Model):
     url = models.TextField()
     packed = models.BinaryField()
     encoding = models.CharField(max_length=40, blank=True)
+    format = models.CharField(max_length=10, default="html")
     sheets = models.JSONField(default=dict, help_text="Each stylesheet's digest, by address.")
     digest = models.CharField(max_length=64)
     taken_at = models.DateTimeField(default=clock.now, help_text="When the page first showed these values.")

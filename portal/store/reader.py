@@ -7,6 +7,7 @@ import os
 import threading
 from dataclasses import dataclass, field
 from functools import lru_cache
+from importlib import import_module
 
 from extraction.fields.findings import Findings, read_findings
 from extraction.fields.grown import Vocabulary
@@ -19,6 +20,7 @@ from extraction.learn.tokens import Tokens, tokenise
 from extraction.learn.units import Unit, find_units
 from extraction.page.document import Document
 from extraction.page.error_pages import ErrorPage, find_error_page
+from extraction.page.formats import Format, to_html
 from extraction.page.layout import lay_out
 from extraction.page.links import Link, find_links, find_refresh
 from extraction.page.markup import Markup
@@ -31,14 +33,18 @@ VERSION = 4
 
 @dataclass(frozen=True)
 class RawPage:
-    """A page as it arrived, with its stylesheets by address."""
+    """A page or a document as it arrived, with its stylesheets by address."""
 
     body: bytes
     url: str
     encoding: str = ""
     sheets: dict[str, str] = field(default_factory=dict)
+    format: Format = Format.HTML
 
     def markup(self, only: str = "") -> Markup:
+        if self.format is not Format.HTML:
+            written = to_html(self.body, self.format, self.encoding).encode(errors="replace")
+            return Markup(written, url=self.url, encoding="utf-8", only=only)
         return Markup(self.body, url=self.url, encoding=self.encoding or None, only=only)
 
     def document(self) -> Document:
@@ -75,6 +81,10 @@ def start_worker() -> None:
 
     collect_garbage_seldom()
     threading.Thread(target=leave_with_parent, daemon=True).start()
+
+
+def mail_to_keep(body: bytes) -> bytes:
+    return import_module("extraction.page.formats.mail").without_addresses(body)
 
 
 def sheet_urls(raw: RawPage) -> list[str]:

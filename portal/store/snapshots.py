@@ -6,6 +6,7 @@ import zlib
 from functools import lru_cache
 from typing import Any
 
+from extraction.page.formats import Format
 from portal.store.models import Page, Snapshot, Stylesheet
 from portal.store.reader import RawPage
 
@@ -28,6 +29,7 @@ def take_snapshot(page: Page, raw: RawPage, **details: Any) -> Snapshot:
         url=raw.url,
         packed=zlib.compress(raw.body, 3),
         encoding=raw.encoding,
+        format=raw.format,
         sheets={url: _sheet_digest(css) for url, css in raw.sheets.items()},
         digest=digest_of(raw),
         **details,
@@ -40,9 +42,8 @@ def raw_of(page: Page) -> RawPage:
 
 
 def raw_of_snapshot(snapshot: Snapshot) -> RawPage:
-    return RawPage(
-        snapshot.body, snapshot.url, snapshot.encoding, {url: _sheet(digest) for url, digest in snapshot.sheets.items()}
-    )
+    sheets = {url: _sheet(digest) for url, digest in snapshot.sheets.items()}
+    return RawPage(snapshot.body, snapshot.url, snapshot.encoding, sheets, Format(snapshot.format))
 
 
 def _sheet_digest(css: str) -> str:
