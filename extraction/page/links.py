@@ -9,6 +9,7 @@ MAX_TEXT = 200
 # A longer wait is a session's time-out, not a move.
 _LONGEST_REFRESH_SECONDS = 60
 _REFRESH = re.compile(r"""(?i)\s*(\d{0,6})[\d.]*+\s*+[;,]?\s*+(?:url\s*+=\s*+)?['"]?([^'"]*)""")
+_ROUTE = re.compile(r"#!?/+[^/?#][^#]*")
 
 
 class Link(NamedTuple):
@@ -23,13 +24,19 @@ def find_links(markup: Markup) -> list[Link]:
     """Links in closed menus count too: a reader can open those."""
     links = []
     for element_id, element in enumerate(markup.elements):
-        if element.tag in ("a", "area") and not element.get("href", "#").strip().startswith("#"):
+        if element.tag in ("a", "area") and _leaves_page(element.get("href", "#").strip()):
             links.append(Link(join_url(markup.base_url, element.get("href", "")), _words(element), element_id))
         elif element.tag in ("frame", "iframe") and element.get("src"):
             links.append(
                 Link(join_url(markup.base_url, element.get("src", "")), element.get("name", ""), element_id, True)
             )
     return [link for link in links if link.url.startswith(("http://", "https://", "file:"))]
+
+
+def route_of(url: str) -> str:
+    """The fragment if it names a page of a site that scripts build, as "#/cfp" does. "#dates" and "#/" name none."""
+    match = _ROUTE.match(url, max(url.find("#"), 0))
+    return match[0] if match else ""
 
 
 def refresh_target(content: str, base_url: str) -> str:
@@ -44,6 +51,10 @@ def refresh_target(content: str, base_url: str) -> str:
 def find_refresh(markup: Markup) -> str:
     tags = (tag for tag in markup.root.iter("meta") if tag.get("http-equiv", "").lower() == "refresh")
     return next((refresh_target(tag.get("content", ""), markup.base_url) for tag in tags), "")
+
+
+def _leaves_page(href: str) -> bool:
+    return not href.startswith("#") or bool(route_of(href))
 
 
 def _words(anchor: Element) -> str:

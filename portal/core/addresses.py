@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, quote, unquote_to_bytes, urlencode, urlsplit
 
 import idna
 
+from extraction.page.links import route_of
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 
@@ -26,7 +27,7 @@ _WRAPPING = " \t\r\n<>\"'“”「」『』\u200b\ufeff"
 
 
 def clean_url(pasted: str) -> str:
-    """An address that can be requested. With no scheme, it is https."""
+    """An address that can be requested. With no scheme, it is https. Of fragments, only a route is kept."""
     text = pasted.strip(_WRAPPING + "\u3000\xa0")
     head, slash, rest = _split_host(text)
     text = unicodedata.normalize("NFKC", head).replace("。", ".") + ("/" if slash else "") + rest
@@ -42,7 +43,8 @@ def clean_url(pasted: str) -> str:
             raise ProblemError(Problem.ADDRESS_HAS_PASSWORD)
         host = _ascii_host(url.hostname or "")
         port = f":{url.port}" if url.port not in (None, _PORTS[url.scheme]) else ""
-        return urlunsplit((url.scheme, host + port, _escaped(url.path) or "/", _escaped(url.query), ""))
+        route = _escaped(route_of(f"#{url.fragment}")[1:])
+        return urlunsplit((url.scheme, host + port, _escaped(url.path) or "/", _escaped(url.query), route))
     except ValueError:
         raise ProblemError(Problem.NOT_AN_ADDRESS) from None
 
@@ -64,6 +66,8 @@ def page_key(address: str) -> str:
         pairs = parse_qsl(url.query, keep_blank_values=True, encoding="latin-1")
         query = urlencode(sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0])))
         address = f"{url.netloc.removeprefix('www.')}{path}?{query}"
+        if url.fragment:
+            address += "#" + quote(unquote_to_bytes(url.fragment)).rstrip("/")
     return hashlib.sha256(address.encode(errors="replace")).hexdigest()
 
 
@@ -110,7 +114,7 @@ def _escaped(part: str) -> str:
 def key_of_link(url: str) -> str | None:
     """None for an address that cannot be requested."""
     with suppress(ProblemError):
-        return page_key(url.partition("#")[0])
+        return page_key(url.partition("#")[0] + route_of(url))
     return None
 
 

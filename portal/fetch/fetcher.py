@@ -18,7 +18,7 @@ import certifi
 import urllib3
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
-from extraction.page.links import refresh_target
+from extraction.page.links import refresh_target, route_of
 from extraction.page.markup import is_encoding, join_url
 from portal.core import clock
 from portal.core.addresses import clean_url
@@ -77,6 +77,8 @@ def fetch(
             if not location:
                 return exchange.reply(response, lasting_url)
         is_lasting = url == lasting_url and response.status in (301, 308)
+        # The server never saw the route, so it goes along, as in a browser.
+        location += "" if "#" in location else route_of(url)
         # Servers send raw UTF-8 here, which http.client has read as Latin-1.
         url = clean_url(join_url(url, quote(location.encode("latin-1"), safe="%/:?#[]@!$&'()*+,;=")))
         lasting_url = url if is_lasting else lasting_url

@@ -1,9 +1,11 @@
+import hashlib
 import socket
 
 import pytest
 
-from portal.core.addresses import clean_url, page_key
+from portal.core.addresses import clean_url, key_of_link, page_key
 from portal.core.problems import ProblemError
+from portal.fetch.fetcher import fetch
 from portal.fetch.guard import allowed_addresses, is_public
 
 
@@ -90,3 +92,19 @@ def test_without_public_nothing_else_is_even_looked_up(monkeypatch):
     with pytest.raises(ProblemError, match="MYPORTAL_FETCH_HOSTS"):
         allowed_addresses("conf.example", 80)
     assert asked == []
+
+
+def test_a_hash_route_is_a_page_and_a_section_is_not():
+    home = "https://conf.example/"
+    assert clean_url(home + "#/募集#dates") == home + "#/%E5%8B%9F%E9%9B%86"
+    assert len({key_of_link(home + fragment) for fragment in ("", "#/cfp", "#!/cfp", "#/venue")}) == 4
+    assert key_of_link(home + "index.html#/cfp/") == page_key(home + "#/cfp")
+    # Keys that are stored already must not change.
+    stored = hashlib.sha256(b"conf.example?").hexdigest()
+    assert {key_of_link(home + fragment) for fragment in ("", "#cfp", "#/", "#!/", "#/?id=a", "#a#/b")} == {stored}
+
+
+def test_a_route_outlasts_a_redirect(site):
+    site.serve("/new/", "moved")
+    reply = fetch(site.serve("/old", "", 301, Location="/new/") + "#/cfp")
+    assert (reply.lasting_url, site.paths) == (site.url + "/new/#/cfp", ["/old", "/new/"])
