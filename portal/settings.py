@@ -12,6 +12,7 @@ PORTAL_URL = _URL.geturl() if _URL else ""
 PUBLIC_READING = environment.is_on("PUBLIC")
 FETCH_HOSTS = [host.strip().lower() for host in environment.setting("FETCH_HOSTS", "public").split(",")]
 SEARXNG_URL = environment.setting("SEARXNG_URL").rstrip("/")
+BROWSER = environment.setting("BROWSER")
 GEOCODER = environment.setting("GEOCODER")
 
 DEBUG = False
