@@ -9,18 +9,21 @@ from pathlib import Path
 from attrdict.models import Theme
 from extraction.page.error_pages import ErrorPage
 from extraction.page.formats import Format, RefusedError, format_of
+from portal.collect import rendering
 from portal.collect.files import SourceFile, media_type_of
 from portal.core import clock
 from portal.core.addresses import clean_url, has_scheme, key_of_link, page_key, site_of
 from portal.core.codes import Problem
-from portal.core.problems import ProblemError
-from portal.fetch import stylesheets
+from portal.core.problems import Message, ProblemError
+from portal.fetch import browser, stylesheets
 from portal.fetch.fetcher import MAX_BYTES, Reply, UnreachableError, too_large
 from portal.fetch.politeness import fetch_politely
 from portal.jobs.parsers import Parsers, refusal
 from portal.store import reader, rules
+from portal.store.models import Page
 from portal.store.reader import ParsedPage, RawPage
 from portal.store.rules import Rules
+from portal.store.snapshots import raw_of
 
 _ERROR_PAGES = {
     ErrorPage.BLOCKED: Problem.ROBOT_CHECK,
@@ -54,6 +57,8 @@ class LoadedPage:
     is_file: bool = False
     is_news: bool = False
     """Whether values that it changes in a record are changes of the call, and not just more that we know."""
+    unrendered: Message | None = None
+    """Why a page that seems to load more by script was read as it came."""
     at: datetime = field(default_factory=clock.now)
 
     @property
@@ -115,11 +120,40 @@ def from_web(
             break
         reply = fetch_politely(target, pasted=pasted, is_redirect=True)
         seen |= {target, reply.url}
+    loaded.validators = reply.validators if reply is first else {}
+    if rendering.has_scripts(loaded.raw):
+        loaded = with_scripts_run(theme, loaded, reply, parsers, rendering.rendered_page(theme, source, reply.url))
     _refuse_error_page(loaded)
     loaded.source = source.strip() if has_scheme(source) else first.lasting_url
     loaded.asked_url, loaded.fetch_url, loaded.pasted = clean_url(source), first.lasting_url, pasted
-    loaded.validators = reply.validators if reply is first else {}
     return loaded
+
+
+def with_scripts_run(
+    theme: Theme, plain: LoadedPage, reply: Reply, parsers: Parsers, stored: Page | None = None
+) -> LoadedPage:
+    """The page as a browser shows it, if that tells more. A failure never costs the `stored` rendered copy."""
+    error = error_of(plain)
+    is_shell = error is Problem.NEEDS_SCRIPTS
+    is_lacking = bool(stored) or rendering.lacks_leading_values(plain.parsed, plain.read_with.dictionary)
+    if not is_shell and (error or not rendering.may_show_more(plain.raw, parsers, is_lacking=is_lacking)):
+        return plain
+    # The shell's "not modified" would say nothing of its data.
+    plain = replace(plain, validators={})
+    try:
+        shown = browser.render(reply)
+        sheets = stylesheets.from_web(raw_of(stored).sheets if stored else plain.raw.sheets)
+        raw = stylesheets.with_sheets(RawPage(shown.body, shown.url, "utf-8"), sheets, parsers)
+        rendered = parse(theme, raw, site_of(raw.url), parsers)
+        _refuse_error_rendering(rendered, shown.missed)
+    except ProblemError as problem:
+        if is_shell or stored:
+            raise
+        return replace(plain, unrendered=problem.message)
+    best = rendered if is_shell or rendering.tells_more(rendered.parsed, plain.parsed) else plain
+    if stored and (shown.missed or best is plain) and rendering.loses_values(stored.found, best.parsed):
+        raise ProblemError(Problem.RENDERING_FAILED, cause=shown.missed or "its scripts added nothing")
+    return best
 
 
 def from_file(theme: Theme, file: SourceFile, parsers: Parsers) -> LoadedPage:
@@ -163,6 +197,16 @@ def error_of(loaded: LoadedPage) -> Problem | None:
 def _refuse_error_page(loaded: LoadedPage) -> None:
     if problem := error_of(loaded):
         raise ProblemError(problem)
+
+
+def _refuse_error_rendering(rendered: LoadedPage, missed: str) -> None:
+    """A script may say "not found" only because its data did not come."""
+    problem = error_of(rendered)
+    if problem and missed:
+        raise ProblemError(Problem.RENDERING_FAILED, cause=missed)
+    if problem in (Problem.NEEDS_SCRIPTS, Problem.NO_TEXT):
+        raise ProblemError(Problem.EMPTY_WHEN_RENDERED)
+    _refuse_error_page(rendered)
 
 
 def _saved_from(body: bytes) -> str:

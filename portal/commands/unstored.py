@@ -3,27 +3,33 @@
 import time
 from collections.abc import Iterator
 
-from portal.collect import loading
+from attrdict.models import DEFAULT_THEME, Theme
+from attrdict.themes import open_theme
+from portal.collect import loading, rendering
 from portal.collect.files import SourceFile
 from portal.collect.sources import argument_tasks
 from portal.commands.console import say
 from portal.core.addresses import site_of
 from portal.core.problems import ProblemError
+from portal.fetch.fetcher import Reply
 from portal.jobs.models import Task
 from portal.jobs.parsers import Parsers
 from portal.jobs.work import NotYetError
 from portal.store.reader import RawPage
 
 
-def raw_pages(sources: list[str], parsers: Parsers) -> Iterator[tuple[str, str, RawPage]]:
-    """Each page's source, site and bytes. A bad source is reported, and the rest go on."""
+def raw_pages(sources: list[str], parsers: Parsers, theme: Theme | None = None) -> Iterator[tuple[str, str, RawPage]]:
+    """Each page's source, site and bytes. A bad source is reported, and the rest go on.
+
+    The theme, by default the usual one, says which values a page must lack to be rendered.
+    """
     for task in argument_tasks(sources):
         try:
             if task.step == "file":
                 file = SourceFile(*task.options["file"])
                 yield file.path, file.site, loading.raw_from_file(file, parsers)
             elif task.step == "url":
-                raw = _fetched(task, parsers)
+                raw = _loaded(task, parsers, theme)
                 yield task.source, site_of(raw.url), raw
             else:
                 say(f"{task.source}: {task.problem or 'This is a list, not a page. Use myportal import.'}")
@@ -31,9 +37,21 @@ def raw_pages(sources: list[str], parsers: Parsers) -> Iterator[tuple[str, str, 
             say(f"{task.source}: {problem}")
 
 
-def _fetched(task: Task, parsers: Parsers) -> RawPage:
+def _loaded(task: Task, parsers: Parsers, theme: Theme | None) -> RawPage:
+    reply = _fetched(task)
+    raw = loading.raw_from_web(reply, parsers)
+    if not rendering.has_scripts(raw):
+        return raw
+    theme = theme or open_theme(DEFAULT_THEME)
+    loaded = loading.with_scripts_run(theme, loading.parse(theme, raw, site_of(raw.url), parsers), reply, parsers)
+    if loaded.unrendered:
+        say(f"{task.source}: {loaded.unrendered}")
+    return loaded.raw
+
+
+def _fetched(task: Task) -> Reply:
     while True:
         try:
-            return loading.raw_from_web(loading.fetch_source(task.source, pasted=True), parsers)
+            return loading.fetch_source(task.source, pasted=True)
         except NotYetError as turn:
             time.sleep(turn.seconds)
