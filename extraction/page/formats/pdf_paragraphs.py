@@ -108,7 +108,10 @@ def _is_wrapped(paragraph: Paragraph, line: Line, edge: float) -> bool:
     if above.text.endswith((",", "、", "，")):
         return True
     indented = _CLOSED_END.search(above.text) and line.left > above.left + 0.7 * line.size
-    wide = above.right - above.left > 15 * above.size and above.right + needed + 2 * line.size > above.margin
+    # Beside a picture, a justified paragraph has a margin of its own.
+    flush = len(paragraph) > 1 and abs(above.right - paragraph[-2].right) < 0.2 * line.size
+    at_margin = flush or above.right + needed + 2 * line.size > above.margin
+    wide = at_margin and above.right - above.left > 15 * above.size
     return wide and not indented and (len(paragraph) > 1 or _is_prose(above.text))
 
 

@@ -78,6 +78,11 @@ def test_only_wrapped_lines_are_joined(rows, wanted):
     assert html_of(lines(50, 100, *rows)) == f"<p>{wanted}</p>"
 
 
+def test_a_justified_paragraph_may_be_narrower_than_its_page():
+    rows = ["lanterns were made of paper", "and of horn. Why was it so?", "Nobody knows."]
+    assert " ".join(rows) in html_of(INTRO + lines(50, 100, *rows))
+
+
 def test_a_year_set_under_its_day_joins_it():
     assert "3 May 2031" in html_of(INTRO + text(50, 100, "3 May", 24) + text(65, 116, "2031", 12))
 
