@@ -1,0 +1,1 @@
+"""Pages and sheets that list many things, cut into a small page for each."""

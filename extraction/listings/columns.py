@@ -1,0 +1,208 @@
+"""Reads a table whose columns have heads."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from extraction.labels.dictionary import Entry, Role
+from extraction.labels.reading import Reading
+from extraction.listings.days import DAYS, PERIOD, dates_in, respelled
+from extraction.listings.heads import LAST_DAY, Heads, label_for
+from extraction.listings.links import ADDRESS, own_link
+from extraction.listings.rows import Cell, Draft, marked, plain
+from extraction.page.document import Node, Span
+from extraction.page.tables import Grid
+from extraction.page.words import fold
+from extraction.values.editions import read_name
+from extraction.values.kinds import Kind
+
+_NAME = re.compile(r"(?i)\b(?:name|acronym)\b|名称|略称|名前|(?<![者氏場])名$")
+_TITLE = re.compile(r"(?i)\btitle\b|タイトル")
+_LINK = re.compile(r"(?i)\b(?:url|link|web ?site|web|home ?page|hp)\b|リンク|サイト|ホームページ")
+_EDITION = re.compile(r"(?i)(?:開催|通算)?回[数次]?|edition")
+_COUNTER = re.compile(r"(?i)no\.?|#|id|番号|項番|")
+_PERIOD = re.compile(r"(?i)(?:開催)?(?:年度?|年?月)|year|month")
+_TOWN = re.compile(r"(?i)city|town|country|都市|国")
+_SAMPLE = 30
+
+
+class Columns:
+    """A table's heads, and what each column holds. `heads` is empty if it has no row of heads."""
+
+    def __init__(self, reading: Reading, grid: Grid, meanings: Heads) -> None:
+        self.reading, self.document, self.meanings = reading, reading.document, meanings
+        self.heads: dict[int, str] = {}
+        self._above: list[str] = []
+        self.body = self._under_heads(grid.rows)
+        full = [cells for cells in self.body[: 2 * _SAMPLE] if len(self._filled(cells)) > 1] or self.body[:_SAMPLE]
+        self._samples = {
+            column: [text for cells in full[:_SAMPLE] if (text := self._text(cells.get(column)))]
+            for column in self.heads
+        }
+        self.entries = {column: entry for column in self.heads if (entry := self._entry(column))}
+        self.link = next((column for column in self.heads if self._is_link(column)), None)
+        self._edition = next((c for c, head in self.heads.items() if _EDITION.fullmatch(head)), None)
+        self.name = self._name_column()
+
+    def key(self, column: int) -> str:
+        entry = self.entries.get(column)
+        return "name" if column == self.name else "link" if column == self.link else entry.key if entry else ""
+
+    def drafts(self) -> Iterator[tuple[Node, Draft]]:
+        """Each row that says something, with its element."""
+        band: list[str] = []
+        previous: tuple[Node | None, Draft] | None = None
+        for cells in self.body:
+            filled = self._filled(cells)
+            if not filled or sum(self._text(cells.get(c)) == head for c, head in self.heads.items() if head) > 1:
+                continue
+            text = self._text(filled[0])
+            if len(filled) == 1 and (PERIOD.fullmatch(text) or "colspan" in filled[0].attributes):
+                band = [text, *[each for each in band if read_name(each).year and PERIOD.fullmatch(text)][:1]]
+            elif row := max(filled, key=lambda cell: cell.id).parent:
+                draft, named = self._draft(row, cells, [*band, *self._above]), cells.get(self.name or 0)
+                if previous and previous[0] is named and _goes_on(previous[1], draft):
+                    first = previous[1]
+                    first.cells += [cell for cell in draft.cells if cell not in first.cells]
+                    first.span, draft = Span(first.span.start, draft.span.end), first
+                previous = named, draft
+                yield row, draft
+
+    def _draft(self, row: Node, cells: dict[int, Node], headings: list[str]) -> Draft:
+        draft = Draft(row.span, headings=headings)
+        named = cells.get(self.name) if self.name is not None else None
+        draft.name, draft.name_head = self._name(cells), self.heads.get(-1 if self.name is None else self.name, "")
+        seen, linking = {named}, []
+        for column, head in self.heads.items():
+            cell, entry = cells.get(column), self.entries.get(column)
+            if cell is None or cell in seen or column == self._edition or not (words := self._text(cell)):
+                continue
+            seen.add(cell)
+            text = marked(self.document, cell.span)
+            if column == self.link or not entry or entry.role == Role.TITLE:
+                linking.append(cell.span)
+            if _PERIOD.fullmatch(head) and words.isdecimal() and int(words) <= 12:
+                draft.headings = [f"{words}月", *draft.headings]
+            elif PERIOD.fullmatch(words) and (not entry or self._has_days(column + 1)):
+                draft.headings = [words, *draft.headings]
+            elif not (_COUNTER.fullmatch(head) and words.rstrip(".").isdecimal()):
+                is_wide = cells.get(column + 1) is cell and self.heads.get(column + 1) != head and not dates_in(text)
+                self._add(draft, "" if is_wide else head, None if is_wide else entry, text)
+        own = cells.get(self.link) if self.link is not None else None
+        draft.link = own_link(self.document, own.span if own else None, []) or own_link(
+            self.document, named.span if named else None, linking
+        )
+        return draft
+
+    def _add(self, draft: Draft, head: str, entry: Entry | None, text: str) -> None:
+        if (entry and entry.kind == Kind.DATE) or dates_in(text):
+            text = respelled(text, self.reading)
+        if entry and self.meanings.entry(head, entry.kind) is not entry:
+            head = label_for(entry, head)
+        # A last day goes with its first, and a town with its hall.
+        if entry and entry in (self.meanings.event, self.meanings.place):
+            for index, (label, earlier) in enumerate(draft.cells):
+                if self.meanings.entry(label, entry.kind) is entry:
+                    joint = " - " if entry.kind == Kind.DATE else ", "
+                    draft.cells[index] = Cell(label, earlier if earlier == text else earlier + joint + text)
+                    return
+        draft.cells.append(Cell(head, text))
+
+    def _name(self, cells: dict[int, Node]) -> str:
+        cell = cells.get(self.name) if self.name is not None else None
+        name = plain(self.document.words_of(cell.span)) if cell else ""
+        edition = self._text(cells.get(self._edition)) if self._edition is not None else ""
+        if self._edition is not None and edition.isdecimal():
+            edition = f"#{edition}" if self.heads[self._edition].isascii() else f"第{edition}回"
+        if self.name == self._edition:
+            return edition
+        years = (self._text(cells.get(c)) for c, head in self.heads.items() if _PERIOD.fullmatch(head))
+        year = next((text for text in years if re.fullmatch(r"\d{4}", text)), "")
+        return name and f"{edition} {name} {'' if edition or read_name(name).has_edition else year}".strip()
+
+    def _under_heads(self, rows: list[dict[int, Node]]) -> list[dict[int, Node]]:
+        for number, cells in enumerate(rows[:_SAMPLE]):
+            filled = self._filled(cells)
+            texts = [self._text(cell) for cell in filled]
+            if len(filled) > 1 and self._are_heads(filled):
+                self.heads = {column: self._text(cell) for column, cell in sorted(cells.items())}
+                lower = rows[number + 1] if number + 1 < len(rows) else {}
+                # Under a head that spans two columns, the next row tells them apart.
+                if not (set(lower.values()) & set(filled)):
+                    return rows[number + 1 :]
+                for column, cell in lower.items():
+                    if cell not in filled:
+                        self.heads[column] = f"{self._text(cell)} {self.heads.get(column, '')}".strip()
+                return rows[number + 2 :]
+            self._above = [*texts[:1], *self._above] if len(filled) == 1 and len(texts[0]) < 100 else self._above
+        return []
+
+    def _are_heads(self, cells: list[Node]) -> bool:
+        if any(cell.span.length > 80 or dates_in(self._text(cell)) for cell in cells):
+            return False
+        texts = [self._text(cell) for cell in cells]
+        typed = [
+            t
+            for t in texts
+            if self.meanings.of_date(t) or self.meanings.entry(t, Kind.PLACE) or self.meanings.says_due(t)
+        ]
+        known = [t for t in texts if t in typed or _NAME.search(t) or _LINK.search(t) or self.meanings.known(t)]
+        # "Venue | Kobe" is a label and its value.
+        return all(cell.tag == "th" for cell in cells) or len(known) > 1 or (bool(typed) and texts[0] not in typed)
+
+    def _entry(self, column: int) -> Entry | None:
+        head, meanings = self.heads[column], self.meanings
+        if _PERIOD.fullmatch(head) and not self._has_dates(column):
+            return None
+        if place := meanings.entry(head, Kind.PLACE) or (_TOWN.fullmatch(head) and meanings.place):
+            return meanings.event if meanings.of_date(head) and self._has_dates(column) else place
+        # A head such as 申込締切 is told by the heads beside it.
+        beside = " ".join([*self.heads.values(), *self._above]).lower()
+        dated = meanings.of_date(head) or meanings.dictionary.match(head, [Kind.DATE], beside)
+        if not dated and (LAST_DAY.fullmatch(head) or (not head and self._has_dates(column))):
+            dated = meanings.event
+        # "Conference" heads names as often as dates.
+        is_blank = not self._samples[column] or (dated is not meanings.event and not meanings.known(head))
+        if dated and (self._has_dates(column) or self._has_days(column) or is_blank or meanings.says_due(head)):
+            return dated
+        other = meanings.entry(head, Kind.QUANTITY, Kind.TEXT)
+        return None if dated is meanings.event is not None and not other else other
+
+    def _has_dates(self, column: int) -> bool:
+        texts = self._samples[column]
+        return 3 * sum(bool(dates_in(respelled(text, self.reading))) for text in texts) >= max(len(texts), 1)
+
+    def _has_days(self, column: int) -> bool:
+        return any(DAYS.fullmatch(text) for text in self._samples.get(column, ()))
+
+    def _is_link(self, column: int) -> bool:
+        head, texts = self.heads[column], self._samples[column]
+        is_headed = _LINK.search(head) and not (_NAME.search(head) or _TITLE.search(head))
+        return column not in self.entries and bool(is_headed or (texts and all(map(ADDRESS.fullmatch, texts))))
+
+    def _name_column(self) -> int | None:
+        def rank(column: int) -> tuple[float, ...]:
+            head, texts = self.heads[column], self._samples[column]
+            is_headed = _NAME.search(head) or self.meanings.names_an_event(head)
+            are_words = any(re.search(r"[^\W\d]", text) and not PERIOD.fullmatch(text) for text in texts)
+            numbered = are_words and 2 * sum(read_name(text).has_edition for text in texts) > len(texts)
+            is_year = bool(texts) and all(read_name(text).year and PERIOD.fullmatch(text) for text in texts)
+            is_first = are_words and column <= min(self.heads) + 1
+            signs = is_headed and are_words, column == self._edition, numbered, _TITLE.search(head), is_first, is_year
+            return (*map(bool, signs), are_words, -column)
+
+        free = (c for c in self.heads if c != self.link and (_NAME.search(self.heads[c]) or not self._has_dates(c)))
+        return max((c for c in free if c not in self.entries or _NAME.search(self.heads[c])), key=rank, default=None)
+
+    def _text(self, cell: Node | None) -> str:
+        return plain(fold(unicodedata.normalize("NFKC", self.document.words_of(cell.span)))) if cell else ""
+
+    @staticmethod
+    def _filled(cells: dict[int, Node]) -> list[Node]:
+        return [cell for cell in dict.fromkeys(cells.values()) if cell.end > cell.start]
+
+
+def _goes_on(first: Draft, second: Draft) -> bool:
+    """Whether two rows under one spanning name are one thing: no head has a value of its own in each."""
+    known = {label: text for label, text in first.cells if label}
+    return first.name == second.name and all(known.get(label, text) == text for label, text in second.cells)

@@ -1,0 +1,50 @@
+"""What a column's head, a label or a list's heading says, by the dictionary."""
+
+import re
+from functools import cache
+
+from extraction.labels.dictionary import Dictionary, Entry, Role
+from extraction.page.words import fold, has_japanese, label_words, width
+from extraction.values.kinds import Kind
+
+# They say that a date follows, but not what it is.
+_ANY_DAY = re.compile(r"(?i)(?:開催)?年?月?日付?|期間|開始日?時?|days?|period|from|(?:start|begin)s?(?: date)?")
+LAST_DAY = re.compile(r"(?i)終了日?時?|to|until|ends?(?: date)?")
+_DUE = re.compile(r"(?i)\b(?:due|deadlines?|closes|closing)\b|締め?切|〆|期限")
+
+
+class Heads:
+    def __init__(self, dictionary: Dictionary) -> None:
+        self.dictionary = dictionary
+        self.event = next(iter(dictionary.with_role(Role.HEADLINE, Kind.DATE)), None)
+        self.place = next(iter(dictionary.with_role(Role.HEADLINE, Kind.PLACE)), None)
+        self.entry = cache(self._entry)
+
+    def _entry(self, label: str, *kinds: Kind) -> Entry | None:
+        """The label's entry, of the first kind that has one."""
+        found = (self.dictionary.match(fold(label), [kind]) for kind in kinds if 0 < width(label) < 80)
+        return next(filter(None, found), None)
+
+    def known(self, label: str) -> Entry | None:
+        return self.dictionary.named(fold(label)) if 0 < width(label) < 80 else None
+
+    def of_date(self, label: str) -> Entry | None:
+        return self.entry(label, Kind.DATE) or (self.event if _ANY_DAY.fullmatch(fold(label)) else None)
+
+    def says_due(self, text: str) -> bool:
+        return bool(_DUE.search(fold(text)))
+
+    def due_in(self, headings: list[str]) -> str:
+        """The word of the nearest headings which says that the dates below are deadlines, or ""."""
+        words = (word for heading in headings[:3] if self.says_due(heading) for word in label_words(fold(heading)))
+        return next((word.capitalize() for word in words if self.says_due(word)), "")
+
+    def names_an_event(self, name: str) -> bool:
+        """Whether one of its words is a name of the headline date, as "Workshop" is."""
+        return any(self.event and self.entry(word, Kind.DATE) is self.event for word in label_words(fold(name)))
+
+
+def label_for(entry: Entry | None, beside: str) -> str:
+    """The entry's shortest name, which is its most general, in the language of the text beside it."""
+    names = [name for name in entry.names if len(name) > 1] if entry else []
+    return min(names, key=lambda name: (has_japanese(name) != has_japanese(beside), len(name)), default="")
