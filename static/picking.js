@@ -50,6 +50,7 @@
       if (cells.length > 1) row.cells[current]?.classList.add("current");
     }
     part("column").disabled = form.querySelector("[value=download]").disabled = !rows.length;
+    form.querySelector("[value=records]").disabled = !rows.length;
     form.querySelector("[value=collect]").disabled = !result.has_links;
     tellFrame();
   }

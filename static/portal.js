@@ -15,6 +15,19 @@ paste?.elements.urls.addEventListener("keydown", (event) => {
 });
 paste?.elements.files?.addEventListener("change", () => paste.submit());
 
+// The cover lies over the viewer's frame too, which would take a drop for itself.
+const cover = document.getElementById("drop");
+const hasFiles = (event) => cover && event.dataTransfer.types.includes("Files");
+addEventListener("dragenter", (event) => hasFiles(event) && (cover.hidden = false));
+cover?.addEventListener("dragover", (event) => event.preventDefault());
+cover?.addEventListener("dragleave", () => (cover.hidden = true));
+cover?.addEventListener("drop", (event) => {
+  event.preventDefault();
+  cover.hidden = true;
+  paste.elements.files.files = event.dataTransfer.files;
+  paste.submit();
+});
+
 const POPUPS = ".menu[open], .filters details[open]";
 addEventListener("click", ({ target }) => {
   for (const popup of document.querySelectorAll(POPUPS)) popup.open = popup.contains(target);

@@ -1,6 +1,5 @@
 """One row of a list, written out as a page of its own."""
 
-import re
 from dataclasses import dataclass, field
 from html import escape
 from typing import NamedTuple
@@ -42,11 +41,6 @@ class Draft:
     headings: list[str] = field(default_factory=list)
     """What stands over it, innermost first."""
     name_head: str = ""
-
-
-def row_of(name: str, cells: list[tuple[str, str]], link: str = "") -> Row:
-    """The row of (label, text) pairs that a person typed."""
-    return write_row(name, [Cell(plain(label), re.sub("[\x02\x03]", "", text)) for label, text in cells], link)
 
 
 def write_row(name: str, cells: list[Cell], link: str) -> Row:

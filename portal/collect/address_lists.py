@@ -82,6 +82,16 @@ def is_address_list(text: str) -> bool:
     return 2 * listed > len(rows)
 
 
+def is_running_text(text: str) -> bool:
+    """Whether pasted text may be a call itself, and not only addresses or a slip of the keyboard."""
+    sample = text[:_SAMPLE]
+    lines = [line for line in sample.splitlines() if line.strip()]
+    rows = _read_rows(sample)
+    if linked := sum(bool(row.addresses) for row in rows):
+        return len(lines) > 2 * linked or sum(map(_bytes_beside, rows)) > 2 * _CAPTION * linked
+    return len(sample.encode(errors="replace")) > 24 and bool(re.search(r"\d", sample) or len(lines) > 2)
+
+
 def _bytes_beside(row: _Row) -> int:
     size = len(row.text.encode(errors="replace"))
     # Two bytes may part an address from the next.

@@ -19,7 +19,16 @@ from portal.store import rules
 from portal.store.models import Feed
 
 # A link that fails for any other cause is tried again at the next check.
-LASTING_PROBLEMS = (Problem.PDF, Problem.NOT_A_PAGE, Problem.MHTML, Problem.ROBOTS_FORBID, Problem.TOO_LARGE)
+LASTING_PROBLEMS = (
+    Problem.SCAN,
+    Problem.LOCKED_FILE,
+    Problem.OLD_WORD,
+    Problem.DOCUMENT_TOO_LONG,
+    Problem.NOT_A_PAGE,
+    Problem.MHTML,
+    Problem.ROBOTS_FORBID,
+    Problem.TOO_LARGE,
+)
 _FEED = re.compile(r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE (?:rss|feed)[^>]*>\s*)*+<(?:rss|feed|rdf:RDF)\b", re.S)
 
 
@@ -51,7 +60,8 @@ def check_feed(work: Work) -> Commit | None:
         return None
     reply = loading.fetch_source(feed.url, pasted=True)
     if feed.pattern:
-        links = work.parsers.run(picked_links, loading.raw_from_web(reply, work.parsers), feed.pattern)
+        loaded = loading.from_web(work.theme, feed.url, reply, work.parsers, pasted=True)
+        links = work.parsers.run(picked_links, loaded.raw, feed.pattern)
     else:
         links = _feed_links(reply.body, reply.url)
 

@@ -37,7 +37,11 @@ def look_again(work: Work) -> Commit:
 
 def start_following(work: Work, record: Record, *, is_news: bool = False) -> None:
     pages = _live_pages(record)
-    if not pages or record.status == Record.Status.REMOVED:
+    if (
+        not pages
+        or record.status == Record.Status.REMOVED
+        or (record.status == Record.Status.LIST and pages[0].lists_rows)
+    ):
         return
     may_be_list = len(pages) == 1 and not record.series and not record.is_restored
     calls = listed_calls(pages[0], rules.published(work.theme).dictionary) if may_be_list else []
@@ -102,6 +106,11 @@ def _queue_next_link(work: Work, record: Record, *, tried: list[str], is_news: b
 
 def _take(work: Work, record: Record, loaded: LoadedPage) -> Record:
     """Returns the record that goes on, which is another if the link shows that this one was stored already."""
+    if loaded.parsed.rows:
+        # A group's home page leads to its schedule, but a call only to its past editions.
+        if not placing.record_profile(record, loaded.read_with.dictionary).deadlines:
+            work.add(Task(step="url", source=work.task.source, options={"listed": True}))
+        return record
     if not _tells_of(record, loaded, embedded=work.task.options["embedded"]):
         work.task.note = Message.of(Note.OTHER_EVENT)
         return record

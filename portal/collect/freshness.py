@@ -4,9 +4,11 @@ from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 
 from attrdict.models import Theme
 from portal.collect.following import look_task
+from portal.collect.identity import GRACE_DAYS
 from portal.core import clock
 from portal.core.addresses import key_of_link
 from portal.jobs.models import Job, Task
@@ -18,8 +20,6 @@ from portal.store.models import Record, ThemeCounter
 
 EVERY = timedelta(days=1)
 LOOK_EVERY = timedelta(hours=1)
-# A deadline is most often extended just after it has passed.
-GRACE_DAYS = 14
 UNDATED_FOR = timedelta(days=180)
 _CHECKED = (Record.Status.LISTED, Record.Status.LIST)
 
@@ -40,7 +40,8 @@ def check_theme(theme: Theme, *, with_closed: bool) -> Job:
 
 
 def check_record(record: Record, owner: User) -> Job:
-    pages = record.pages.exclude(fetch_url="").values_list("pk", "fetch_url")
+    own = Q(record=record) | Q(pk__in=record.pages.values("listed_on"))
+    pages = record.theme.pages.filter(own).exclude(fetch_url="").values_list("pk", "fetch_url")
     tasks = [*(_check(pk, url) for pk, url in pages), look_task(record)] if pages else []
     if record.series and not record.pages.exists():
         tasks = [_fetch_row(record)]
@@ -56,10 +57,11 @@ def _tasks(theme: Theme, before: datetime, *, with_closed: bool = False) -> list
 
     pages = theme.pages.filter(checked_at__lt=before, record__status__in=_CHECKED).exclude(fetch_url="")
     tasks, records = [], set()
+    lists = set(theme.pages.exclude(listed_on=None).values_list("listed_on", flat=True).distinct())
     for page in (
         pages.select_related("record").only("fetch_url", "theme", "record__source", "record__added_at").iterator()
     ):
-        if is_due(page.record):
+        if page.pk in lists or is_due(page.record):
             tasks.append(_check(page.pk, page.fetch_url))
             records.add(page.record)
     rows = theme.records.filter(status=Record.Status.LISTED, pages=None, link_problem__isnull=False)

@@ -20,6 +20,8 @@ EXTENSION_DAYS = 60
 # With no edition in the names, events further apart than this are two editions, not one that was put off.
 POSTPONEMENT_DAYS = 200
 NEXT_YEAR_DAYS = 300
+# A deadline is most often extended just after it has passed.
+GRACE_DAYS = 14
 # Of word vectors: a redesign keeps most words, and two calls of one field share about a third.
 SAME_TEXT = 0.65
 
@@ -102,7 +104,7 @@ class _Signs:
     def __init__(self, known: Profile, page: Profile) -> None:
         self.names = compare_names(known.name, page.name)
         self.is_name_part = known.name.words <= page.name.words or page.name.words <= known.name.words
-        self.gap = _least_gap(known.deadlines, page.deadlines)
+        self.gap = least_gap(known.deadlines, page.deadlines)
         self.same_event = bool(known.event and page.event and known.event.start == page.event.start)
         self.same_place = bool(known.place and known.place.agrees(page.place))
         self.same_text = inner_product(known.words, page.words) >= SAME_TEXT
@@ -130,7 +132,7 @@ def is_notice(known: Profile, page: Profile) -> bool:
 
 
 def share_a_date(first: Profile, second: Profile) -> bool:
-    return _least_gap(first.deadlines, second.deadlines) == 0 or bool(first.event and first.event.agrees(second.event))
+    return least_gap(first.deadlines, second.deadlines) == 0 or bool(first.event and first.event.agrees(second.event))
 
 
 def compare_names(first: Name, second: Name) -> Verdict:
@@ -174,7 +176,7 @@ def is_other_edition(known: Profile, page: Profile, *, same_address: bool) -> bo
             return True
         if not share_a_date(known, page) and (apart is None or apart > POSTPONEMENT_DAYS):
             return True
-    gap = _least_gap(known.deadlines, page.deadlines)
+    gap = least_gap(known.deadlines, page.deadlines)
     is_named_edition = (first.number and second.number) or (
         same_address and first.short and first.year and first.year == second.year
     )
@@ -207,7 +209,7 @@ def _share_edition(first: Name, second: Name) -> bool:
     return bool((first.number and first.number == second.number) or (first.year and first.year == second.year))
 
 
-def _least_gap(first: tuple[DateValue, ...], second: tuple[DateValue, ...]) -> float:
+def least_gap(first: tuple[DateValue, ...], second: tuple[DateValue, ...]) -> float:
     return min((one.distance(other) for one in first for other in second), default=math.inf)
 
 

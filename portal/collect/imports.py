@@ -1,50 +1,52 @@
 """Lists of addresses, feeds and the YAML of ccf-deadlines, each recognised by its content."""
 
+from extraction.page.formats import Format, RefusedError, format_of, is_workbook
 from extraction.page.markup import decode
-from portal.collect import ccf, feeds, loading
+from portal.collect import ccf, feeds
 from portal.collect.address_lists import find_addresses, is_address_list
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.jobs.models import Task
+from portal.jobs.parsers import refusal
 from portal.jobs.queue import failed_task
 from portal.jobs.work import Commit, Work
+from portal.store import reader, rules
+from portal.store.reader import RawPage
 
 MAX_ADDRESSES = 100_000
 MAX_REPORTED_ROWS = 1000
-LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".yml", ".yaml", ".xml", ".rss", ".atom", ".rdf")
+ONLY_LIST_SUFFIXES = (".yml", ".yaml", ".xml", ".rss", ".atom", ".rdf")
+LIST_SUFFIXES = (*ONLY_LIST_SUFFIXES, ".txt", ".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
-def import_step(work: Work) -> Commit:
-    task = work.task
-    if not task.options.get("is_url"):
-        return _list_commit(work, bytes(task.body), "")
-    reply = loading.fetch_source(task.source, pasted=True)
-    return _list_commit(work, reply.body, reply.lasting_url)
-
-
-def list_commit_if_list(work: Work, body: bytes, url: str = "") -> Commit | None:
-    return _list_commit(work, body, url) if _is_list(work, body) else None
-
-
-def _is_list(work: Work, body: bytes) -> bool:
-    if feeds.is_feed(body):
-        return True
-    if body.startswith((b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or decode(body[:2000]).lstrip().startswith("<"):
-        return False
+def list_commit_if_list(work: Work, body: bytes, media_type: str, url: str = "") -> Commit | None:
+    form = _format_of(body, media_type)
+    if feeds.is_feed(body) or form is Format.SHEET:
+        return list_commit(work, body, media_type, url)
+    if form not in (Format.TEXT, Format.HTML, None) or decode(body[:2000]).lstrip().startswith("<"):
+        return None
     text = decode(body)
-    return ccf.is_ccf(text) or work.parsers.run(is_address_list, text)
+    is_list = ccf.is_ccf(text) or (work.parsers.run(is_address_list, text) and not work.task.options.get("is_pasted"))
+    return list_commit(work, body, media_type, url) if is_list else None
 
 
-def skipped_rows(rows: list[tuple[int, str]]) -> list[Task]:
-    return [failed_task(text[:200], ProblemError(Problem.ROW_HAS_NO_ADDRESS, line=line)) for line, text in rows]
-
-
-def _list_commit(work: Work, body: bytes, url: str) -> Commit:
-    if body.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise ProblemError(Problem.EXCEL_FILE)
+def list_commit(work: Work, body: bytes, media_type: str, url: str = "") -> Commit | None:
+    """None for a sheet whose rows are calls."""
     if feeds.is_feed(body):
         return feeds.feed_commit(work, body, url)
     text = decode(body)
+    if _format_of(body, media_type) is Format.SHEET:
+        try:
+            raw = RawPage(body, url, format=Format.SHEET)
+            lines = work.parsers.run(reader.addresses_in_sheet, raw, rules.published(work.theme).packed)
+        except ProblemError:
+            # A list of addresses may be far longer than a sheet of calls.
+            if is_workbook(body) or not work.parsers.run(is_address_list, text):
+                raise
+            lines = text
+        if lines is None:
+            return None
+        text = lines if is_workbook(body) else text
     if ccf.is_ccf(text):
         return ccf.import_commit(work, text)
     found, skipped = work.parsers.run(find_addresses, text)
@@ -54,3 +56,17 @@ def _list_commit(work: Work, body: bytes, url: str) -> Commit:
         raise ProblemError(Problem.TOO_MANY_ADDRESSES)
     tasks = [Task(step="url", source=address, options={"listed": True}) for address in found]
     return lambda: work.add(*tasks, *skipped_rows(skipped))
+
+
+def skipped_rows(rows: list[tuple[int, str]], why: Problem = Problem.ROW_HAS_NO_ADDRESS) -> list[Task]:
+    return [failed_task(text[:200], ProblemError(why, line=line)) for line, text in rows[:MAX_REPORTED_ROWS]]
+
+
+def _format_of(body: bytes, media_type: str) -> Format | None:
+    """None for a type that no page has, such as YAML's. Other files are refused by name when they are loaded."""
+    try:
+        return format_of(body, media_type)
+    except RefusedError as error:
+        if is_workbook(body):
+            raise refusal(error) from None
+        return None

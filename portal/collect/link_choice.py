@@ -26,6 +26,9 @@ STRONG_PROMISE = 3.0
 _OTHER_FOLDER_SHARE = 0.9
 _QUALIFIED_SHARE = 0.45
 _NOT_A_PAGE = re.compile(r"(?i)\.(?:pdf|zip|docx?|pptx?|xlsx?|jpe?g|png|gif|svg|ics|tex|cls|gz|mp4|ps|bib|xml|rss)$")
+_DOCUMENT = re.compile(r"(?i)\.(?:pdf|docx)$")
+# So that a page is tried first: it is the likelier to be kept up to date.
+_DOCUMENT_SHARE = 0.6
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
@@ -42,11 +45,14 @@ def best_link(
     wanted, seen = _wanted(pages, dictionary), {*tried, *(key for p in pages for key in (p.key, p.fetch_key))}
     year = name.year or next((page.year for page in pages if page.year), None)
     deadlines = [dictionary.by_key[key] for key in dictionary.deadline_keys]
-    choices, plain_words = [], name.words | _known_words(dictionary)
+    choices, plain_words = [], name.words | _known_words(dictionary) | {"pdf", "word"}
+    has_deadline = any(
+        f.value and f.attribute in dictionary.deadline_keys for page in pages if not page.is_gone for f in page.found
+    )
     for page in pages:
         assert page.snapshot
         base = page.snapshot.url
-        for link in _page_links(page):
+        for link in _page_links(page, with_documents=not has_deadline):
             if key_of_link(link.url) in seen:
                 continue
             path = unquote("/".join(part for part in link.url.split("/")[3:] if part not in base.split("/")[:-1]))
@@ -62,6 +68,7 @@ def best_link(
                     and (for_deadlines := _promise(link.text, "", deadlines, dictionary, None)) >= STRONG_PROMISE
                 ):
                     promise = max(promise, for_deadlines)
+                promise *= _DOCUMENT_SHARE if _DOCUMENT.search(urlsplit(link.url).path) else 1
                 choices.append(Choice(promise * (1 if is_near else _OTHER_FOLDER_SHARE), link, is_qualified))
     return max(
         (choice for choice in choices if choice.promise >= LEAST_PROMISE),
@@ -106,7 +113,7 @@ def _is_edition(name: Name, own: Name) -> bool:
     return bool(name.number or name.season or (name.year and name.short and name.year >= (own.year or 0)))
 
 
-def _page_links(page: Page, *, any_host: bool = False) -> list[Link]:
+def _page_links(page: Page, *, any_host: bool = False, with_documents: bool = False) -> list[Link]:
     assert page.snapshot
     host = host_of(page.snapshot.url)
     return [
@@ -115,7 +122,7 @@ def _page_links(page: Page, *, any_host: bool = False) -> list[Link]:
         if link.url.startswith("http")
         and key_of_link(link.url)
         and (any_host or host_of(link.url) == host)
-        and not _NOT_A_PAGE.search(urlsplit(link.url).path)
+        and (not _NOT_A_PAGE.search(path := urlsplit(link.url).path) or (with_documents and _DOCUMENT.search(path)))
     ]
 
 

@@ -1,16 +1,19 @@
-"""The steps that bring one page in."""
+"""The steps that bring one page in, from an address or a file."""
 
 from pathlib import Path
 
 from django.db import transaction
 
 from portal.collect import feeds, loading, placing
-from portal.collect.files import PAGE_SUFFIXES, SourceFile
+from portal.collect.files import PAGE_SUFFIXES, SourceFile, media_type_of
 from portal.collect.following import start_following
 from portal.collect.identity import Verdict, judge
-from portal.collect.imports import list_commit_if_list
+from portal.collect.imports import list_commit_if_list, skipped_rows
+from portal.collect.listings import ReadRow, queue_rows, read_rows
 from portal.collect.loading import LoadedPage
-from portal.collect.storing import mark_checked, update_page
+from portal.collect.mending import merge_records
+from portal.collect.previews import preview_commit
+from portal.collect.storing import mark_checked
 from portal.core import clock
 from portal.core.addresses import clean_url
 from portal.core.codes import Note, Problem
@@ -22,7 +25,9 @@ from portal.store.snapshots import raw_of
 
 
 def collect_url(work: Work) -> Commit | None:
-    """Options: `pasted` (by a person), `listed` (in a person's list), `record` (an imported row), `feed`, `follow`."""
+    """Options: `pasted` (by a person), `listed` (in a person's list), `record` (that it should be the page of),
+    `feed`, `follow`, `fetch`, `preview`.
+    """
     task, options = work.task, work.task.options
     pasted = bool(options.get("pasted"))
     stored = placing.page_at(work.theme, clean_url(task.source))
@@ -31,7 +36,7 @@ def collect_url(work: Work) -> Commit | None:
         return lambda: _already_stored(work, stored)
     try:
         reply = loading.fetch_source(task.source, pasted=pasted)
-        if pasted and (commit_list := list_commit_if_list(work, reply.body, reply.lasting_url)):
+        if pasted and (commit_list := list_commit_if_list(work, reply.body, reply.media_type, reply.lasting_url)):
             return commit_list
         kept_sheets = raw_of(stored).sheets if stored else None
         loaded = loading.from_web(work.theme, task.source, reply, work.parsers, pasted=pasted, kept_sheets=kept_sheets)
@@ -41,6 +46,9 @@ def collect_url(work: Work) -> Commit | None:
         _note_failure(work, stored, problem)
         raise
     loaded.is_news = stored is not None
+    rows = read_rows(work, loaded, stored)
+    if loaded.parsed.sheet and options.get("preview"):
+        return preview_commit(work, loaded, rows)
 
     def commit() -> None:
         rules.lock(work.theme)
@@ -49,7 +57,9 @@ def collect_url(work: Work) -> Commit | None:
             task.record, task.note = row, Message.of(note)
             _note_row_checked(row, None)
             return
-        page = _place(work, loaded, chosen=pasted or bool(options.get("listed")), record=row)
+        page = place(work, loaded, rows, chosen=pasted or bool(options.get("listed")), record=row)
+        if row and pasted and page.record != row and page.record.status == Record.Status.LISTED:
+            merge_records(page.record, row)
         feeds.mark_seen(task)
         if not task.problem and options.get("follow", True):
             start_following(work, page.record)
@@ -60,37 +70,16 @@ def collect_url(work: Work) -> Commit | None:
 def collect_file(work: Work) -> Commit:
     file = SourceFile(*work.task.options["file"])
     is_named_page = file.path.lower().endswith(PAGE_SUFFIXES)
-    if not is_named_page and (commit_list := list_commit_if_list(work, loading.read_file(Path(file.path)))):
+    if not is_named_page and (
+        commit_list := list_commit_if_list(work, loading.read_file(Path(file.path)), media_type_of(file.path))
+    ):
         return commit_list
     loaded = loading.from_file(work.theme, file, work.parsers)
+    rows = read_rows(work, loaded, placing.page_with_key(work.theme, loaded.key))
 
     def commit() -> None:
         loaded.is_news = placing.page_with_key(work.theme, loaded.key) is not None
-        _place(work, loaded, chosen=True)
-
-    return commit
-
-
-def collect_upload(work: Work) -> Commit:
-    """With the option `replace`, the file is taken for the address's page whatever it holds."""
-    task, options = work.task, work.task.options
-    if commit_list := list_commit_if_list(work, bytes(task.body)):
-        return commit_list
-    loaded = loading.from_upload(
-        work.theme, task.source, bytes(task.body), options["url"], options["styles"], work.parsers
-    )
-
-    def commit() -> None:
-        rules.lock(work.theme)
-        stored = placing.page_at(work.theme, loaded.asked_url)
-        loaded.is_news = stored is not None
-        if stored and options.get("replace"):
-            update_page(stored, loaded)
-            task.record = stored.record
-        elif stored and placing.judge_copy(stored, loaded) is not Verdict.SAME:
-            raise ProblemError(Problem.UPLOAD_IS_OTHER, name=loaded.shown_name, stored=stored.record)
-        else:
-            _place(work, loaded, chosen=True)
+        place(work, loaded, rows, chosen=True)
 
     return commit
 
@@ -116,9 +105,10 @@ def check_again(work: Work) -> Commit | None:
         mark_checked(page, problem.message)
         raise
     loaded.is_news = True
+    rows = read_rows(work, loaded, page)
 
     def commit() -> None:
-        placed = _place(work, loaded)
+        placed = place(work, loaded, rows)
         if placed.record != page.record and not work.task.problem:
             work.task.note = Message.of(Problem.NEW_EDITION, name=loaded.shown_name)
             start_following(work, placed.record)
@@ -126,14 +116,23 @@ def check_again(work: Work) -> Commit | None:
     return commit
 
 
-def _place(work: Work, loaded: LoadedPage, *, chosen: bool = False, record: Record | None = None) -> Page:
+def place(
+    work: Work, loaded: LoadedPage, rows: list[ReadRow], *, chosen: bool = False, record: Record | None = None
+) -> Page:
+    """Stores the page and reports on it. A list gives records only once a person has chosen it."""
     page, problem = placing.place(work.theme, loaded, chosen=chosen, record=record)
-    work.task.record = page.record
+    work.task.record, work.task.note = page.record, loaded.unrendered if chosen else None
     # What a curator chose is no failure.
     if problem and problem.code == Problem.REJECTED_COPY:
         work.task.note = problem
     else:
         work.task.problem = problem
+    is_list = page.record.status == Record.Status.LIST or page.row_pattern
+    if rows and is_list and not problem and (chosen or page.pasted or page.row_pattern or page.rows.exists()):
+        sheet = loaded.parsed.sheet
+        fetch = work.task.options.get("fetch", True) and bool(sheet or not loaded.is_file)
+        queue_rows(work, page, rows, is_check=not chosen, fetch=fetch)
+        work.add(*skipped_rows(sheet.skipped if sheet and chosen else [], Problem.ROW_HAS_NO_NAME))
     return page
 
 
@@ -159,6 +158,8 @@ def _note_row_checked(row: Record, problem: Message | None) -> None:
 
 
 def _why_not_of_row(row: Record, loaded: LoadedPage) -> Note | None:
+    if loaded.parsed.rows:
+        return Note.OTHER_EVENT
     dictionary = loaded.read_with.dictionary
     known, new = placing.record_profile(row, dictionary), placing.page_profile(loaded)
     if placing.is_call_of_address(known, new, dictionary):

@@ -2,15 +2,18 @@
 
 from typing import NamedTuple
 
+from extraction.labels.reading import Reading
 from extraction.learn.rows import dropped_parts, rows_of
 from extraction.learn.saved_picks import Pattern, SavedPicks
 from extraction.learn.wrapper import Wrapper, like_by_paper, node_with_text
+from extraction.listings.finding import rows_at
+from extraction.listings.rows import Row
 from extraction.page.document import Document, Node
 from extraction.page.markup import join_url
 from portal.core.addresses import key_of_link
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
-from portal.store.reader import RawPage
+from portal.store.reader import RawPage, unpack_rules
 
 Clicks = tuple[list[int], list[int]]
 """One column's wanted and unwanted element ids."""
@@ -72,6 +75,11 @@ def picked_links(raw: RawPage, pattern: Pattern) -> list[str]:
     if not (links := _links_of(document, SavedPicks(Wrapper(document)).find(pattern))):
         raise ProblemError(Problem.LIST_GONE)
     return links
+
+
+def picked_rows(raw: RawPage, packed_rules: str, pattern: Pattern) -> list[Row]:
+    document = raw.document()
+    return rows_at(Reading(document), unpack_rules(packed_rules)[0], SavedPicks(Wrapper(document)).find(pattern))
 
 
 def pick_columns(raw: RawPage, picks: list[Clicks]) -> Pick:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from django.db.models import Q
 
 from attrdict.models import Theme
 from extraction.labels.dictionary import Dictionary, Role
+from extraction.page.formats import Format
 from extraction.values.editions import read_name
 from extraction.values.texts import vector_from_bytes
 from portal.collect import storing
@@ -22,6 +24,7 @@ from portal.store.models import Page, Record, Snapshot
 
 # The latest records of one name, and of one site, that a new page is compared with.
 MAX_COMPARED = 15
+_OWN_WEB_PAGE = Q(listed_on=None) & (Q(snapshot__format=Format.HTML) | ~Q(fetch_url=""))
 
 
 class Placed(NamedTuple):
@@ -41,10 +44,13 @@ def place(theme: Theme, loaded: LoadedPage, *, chosen: bool = False, record: Rec
         if verdict is Verdict.SAME:
             return _update(page, loaded, chosen)
         # Someone who pastes an address wants the call that is there now.
-        if verdict is Verdict.OTHER and not (chosen and page_profile(loaded).deadlines):
+        if verdict is Verdict.OTHER and not (chosen and (page_profile(loaded).deadlines or loaded.parsed.rows)):
             return _refuse(page, loaded)
         _give_up_address(page, loaded)
         previous = page.record if verdict is Verdict.OTHER_EDITION else None
+    if loaded.parsed.rows:
+        record = Record.objects.create(theme=theme, source=loaded.source, site=loaded.site, status=Record.Status.LIST)
+        return Placed(storing.add_page(record, loaded, is_new_record=True))
     record = record or find_record(theme, loaded) or (previous and _later_edition(previous, loaded))
     if record is None:
         fits = chosen or bool(previous and previous.status == Record.Status.LISTED) or fits_theme(theme, loaded)
@@ -58,8 +64,30 @@ def place(theme: Theme, loaded: LoadedPage, *, chosen: bool = False, record: Rec
         page.retired = False
         return _update(page, loaded, chosen)
     _list_if_it_fits(record, loaded, chosen)
+    if loaded.fetch_url and not record.series and not record.pages.filter(_OWN_WEB_PAGE).exists():
+        record.source, record.site = loaded.source, loaded.site
+        record.save(update_fields=["source", "site"])
     page = storing.add_page(record, loaded, is_new_record=False)
     return Placed(page, Message.of(Problem.REMOVED) if record.status == Record.Status.REMOVED else None)
+
+
+def place_row(theme: Theme, loaded: LoadedPage, listing: Page, link: str) -> Placed:
+    """A row keeps its record. A new one joins that of its own page, but never that of another row of its list."""
+    rules.lock(theme)
+    if page := page_with_key(theme, loaded.key):
+        return _update(page, loaded, chosen=False, may_list=False)
+    record = find_record(theme, loaded, link=link, apart_from=listing)
+    is_new = record is None
+    record = record or Record.objects.create(theme=theme, source=loaded.source, site=loaded.site)
+    _list_if_it_fits(record, loaded, chosen=True)
+    return Placed(storing.add_page(record, loaded, is_new_record=is_new, listed_on=listing))
+
+
+def may_become_list(record: Record) -> bool:
+    """Not a record that people have treated as one call."""
+    is_cared_for = record.is_restored or record.stars.exists() or record.corrections.filter(undone_at=None).exists()
+    is_shown = record.status in (Record.Status.LISTED, Record.Status.ASIDE)
+    return is_shown and not is_cared_for and not record.series and record.pages.count() == 1
 
 
 def page_at(theme: Theme, url: str) -> Page | None:
@@ -77,6 +105,10 @@ def page_with_key(theme: Theme, key: str) -> Page | None:
 def judge_copy(page: Page, loaded: LoadedPage) -> Verdict:
     """Whether what is now at a page's address still tells of the page's call."""
     if page.snapshot and page.snapshot.body == loaded.raw.body:
+        return Verdict.SAME
+    if page.record.status == Record.Status.LIST and page.rows.exists():
+        return Verdict.SAME if loaded.parsed.rows else Verdict.OTHER
+    if page.record.status == Record.Status.LIST and loaded.parsed.rows:
         return Verdict.SAME
     dictionary, new = loaded.read_with.dictionary, page_profile(loaded)
     whole = record_profile(page.record, dictionary)
@@ -123,11 +155,14 @@ def record_profile(record: Record, dictionary: Dictionary) -> Profile:
     )
 
 
-def find_record(theme: Theme, loaded: LoadedPage) -> Record | None:
-    """The record of the call that a new page tells of."""
+def find_record(theme: Theme, loaded: LoadedPage, *, link: str = "", apart_from: Page | None = None) -> Record | None:
+    """The record of the call that a new page tells of. A row gives its `link`, and its list as `apart_from`."""
     dictionary, new = loaded.read_with.dictionary, page_profile(loaded)
     hosts = set(map(host_of, loaded.sites))
-    for record, is_its_address in _candidates(theme, loaded):
+    linked = page_at(theme, link)
+    for record, is_its_address in chain([(linked.record, True)] if linked else [], _candidates(theme, loaded)):
+        if record.status == Record.Status.LIST or (apart_from and record.pages.filter(listed_on=apart_from).exists()):
+            continue
         known = record_profile(record, dictionary)
         if is_its_address and is_call_of_address(known, new, dictionary):
             return record
@@ -193,20 +228,26 @@ def _candidates(theme: Theme, loaded: LoadedPage) -> Iterator[tuple[Record, bool
             yield record, is_row and key_of_link(record.source) in addresses
 
 
-def _update(page: Page, loaded: LoadedPage, chosen: bool) -> Placed:
+def _update(page: Page, loaded: LoadedPage, chosen: bool, *, may_list: bool = True) -> Placed:
     findings = loaded.parsed.findings
     rejected = page.snapshots.filter(state=Snapshot.State.REJECTED).defer("packed")
     if any(storing.same_values(copy.name, copy.found, findings) for copy in rejected):
         storing.mark_checked(page, Message.of(Problem.REJECTED_COPY))
         return Placed(page, page.problem)
-    _list_if_it_fits(page.record, loaded, chosen)
+    if loaded.parsed.rows and not page.row_pattern and may_become_list(page.record):
+        page.record.status = Record.Status.LIST
+        page.record.save(update_fields=["status"])
+    elif may_list:
+        _list_if_it_fits(page.record, loaded, chosen)
     storing.update_page(page, loaded)
     return Placed(page)
 
 
 def _refuse(page: Page, loaded: LoadedPage) -> Placed:
     problem = Message.of(Problem.OTHER_PAGE, name=loaded.shown_name)
-    if page.name and page.name == loaded.parsed.findings.name:
+    if page.rows.exists():
+        problem = Message.of(Problem.ROWS_GONE)
+    elif page.name and page.name == loaded.parsed.findings.name:
         problem = Message.of(Problem.VALUES_GONE)
     storing.refuse_copy(page, loaded, problem)
     return Placed(page, problem)

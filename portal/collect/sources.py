@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from portal.collect.address_lists import Addresses
 from portal.collect.files import SourceFile, files_under
-from portal.collect.imports import LIST_SUFFIXES, skipped_rows
+from portal.collect.imports import LIST_SUFFIXES, ONLY_LIST_SUFFIXES, skipped_rows
 from portal.collect.loading import read_file
 from portal.core.addresses import clean_url, looks_like_url, page_key
 from portal.core.codes import Problem
@@ -17,6 +17,8 @@ from portal.fetch.fetcher import MAX_BYTES, too_large
 from portal.fetch.stylesheets import css_text
 from portal.jobs.models import Task
 from portal.jobs.queue import failed_task
+
+PASTED_NAME = "pasted.txt"
 
 
 def url_tasks(addresses: Iterable[str], *, step: str = "url") -> Iterator[Task]:
@@ -44,20 +46,26 @@ def argument_tasks(arguments: list[str], *, as_lists: bool = False, fetch: bool 
         path = Path(argument).expanduser()
         if not _exists(argument):
             yield failed_task(argument, ProblemError(Problem.NO_SUCH_FILE))
-        elif as_lists:
+        elif as_lists or (path.is_file() and path.suffix.lower() in ONLY_LIST_SUFFIXES):
             yield from _list_tasks(path, fetch) or [failed_task(argument, ProblemError(Problem.NO_LISTS_IN_FOLDER))]
         else:
             tasks = [_file_task(file) for file in files_under(path)]
             yield from tasks or [failed_task(argument, ProblemError(Problem.NO_PAGES_IN_FOLDER))]
 
 
-def toolbar_tasks(pasted: Addresses, files: list[UploadedFile]) -> list[Task]:
-    """One address with one saved page says where that page was saved from."""
-    addresses = pasted.found
-    is_saved_page = len(addresses) == 1 and sum(not (file.name or "").lower().endswith(".css") for file in files) == 1
-    tasks = list(upload_tasks(files, addresses[0] if is_saved_page else ""))
-    if not (is_saved_page and tasks and tasks[-1].step == "upload"):
-        tasks += url_tasks(addresses)
+def toolbar_tasks(pasted: Addresses | str, files: list[UploadedFile], *, is_live: bool = False) -> list[Task]:
+    """`pasted` is addresses, or the text of a call. One address with one saved page says where that page is from."""
+    if isinstance(pasted, str):
+        text = Task(
+            step="upload", source=PASTED_NAME, body=pasted.encode(errors="replace"), options={"is_pasted": True}
+        )
+        return [text, *upload_tasks(files, "")]
+    names = [name for file in files if not (name := (file.name or "").lower()).endswith(".css")]
+    is_saved_page = len(pasted.found) == len(names) == 1 and not names[0].endswith((*LIST_SUFFIXES, ".eml"))
+    tasks = list(upload_tasks(files, pasted.found[0] if is_saved_page else ""))
+    tasks += [] if is_saved_page and tasks[-1].step == "upload" else url_tasks(pasted.found)
+    for task in tasks:
+        task.options |= {"preview": True, "is_live": is_live}
     return [*tasks, *skipped_rows(pasted.skipped)]
 
 
@@ -71,10 +79,10 @@ def upload_tasks(files: list[UploadedFile], url: str) -> Iterator[Task]:
     styles = {name: css_text(body) for name, body in bodies if name.lower().endswith(".css")}
     others = [(name, body) for name, body in bodies if name not in styles]
     for name, body in others:
-        if name.lower().endswith(LIST_SUFFIXES):
+        if name.lower().endswith(ONLY_LIST_SUFFIXES):
             yield Task(step="import", source=name, body=body)
         else:
-            yield Task(step="upload", source=name, body=body, options={"url": url, "styles": styles})
+            yield Task(step="upload", source=name, body=body, options={"url": url, "styles": styles, "preview": True})
 
 
 def _file_task(file: SourceFile) -> Task:

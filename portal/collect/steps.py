@@ -1,19 +1,21 @@
 """What this package registers with the queue."""
 
 from attrdict.signals import dictionary_edited
-from portal.collect import feeds, following, freshness, imports, mending, pages, search, updating
+from portal.collect import feeds, following, freshness, listings, mending, pages, search, updating, uploads
 from portal.jobs.registry import register_chore, register_step
 
 register_step("url", pages.collect_url)
 # A server never reads its own disk for a task.
 register_step("file", pages.collect_file, is_local=True)
-register_step("upload", pages.collect_upload)
+register_step("upload", uploads.collect_upload)
+register_step("row", listings.row_step)
+register_step("picked rows", listings.picked_rows_step)
 register_step("check", pages.check_again)
 register_step("follow", following.follow_link)
 register_step("look", following.look_again)
 register_step("use copy", mending.use_copy_step)
 register_step("search", search.search_step)
-register_step("import", imports.import_step)
+register_step("import", uploads.import_list)
 register_step("feed", feeds.check_feed)
 register_step("rebuild", updating.rebuild_step)
 register_step("update", updating.update_step, is_closing=True)

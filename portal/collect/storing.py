@@ -17,10 +17,12 @@ from portal.store.resolving import resolve_fields, resolve_new
 from portal.store.snapshots import digest_of, take_snapshot
 
 
-def add_page(record: Record, loaded: LoadedPage, *, is_new_record: bool) -> Page:
+def add_page(record: Record, loaded: LoadedPage, *, is_new_record: bool, listed_on: Page | None = None) -> Page:
     if record.link_problem and not record.pages.exists():
         Record.objects.filter(pk=record.pk).update(link_problem=None)
-    page = Page.objects.create(theme=record.theme, record=record, source=loaded.source, key=loaded.key)
+    page = Page.objects.create(
+        theme=record.theme, record=record, source=loaded.source, key=loaded.key, listed_on=listed_on
+    )
     ThemeCounter.objects.filter(theme=record.theme).update(pages=F("pages") + 1)
     page.snapshot = take_snapshot(page, loaded.raw, taken_at=loaded.at)
     store_contents(page, loaded.parsed, is_new=True)
@@ -66,10 +68,17 @@ def mark_checked(page: Page, problem: Message | None) -> None:
     is_changed = page.problem != problem
     page.checked_at, page.problem = clock.now(), problem
     page.save(update_fields=["checked_at", "problem"])
+    if page.lists_rows and not problem:
+        mark_rows_checked(page)
     if is_changed:
         resolve_fields(Record.objects.get(pages=page), source_changed=True)
     else:
         Record.objects.filter(pages=page).update(checked_at=page.checked_at)
+
+
+def mark_rows_checked(page: Page) -> None:
+    page.rows.update(checked_at=clock.now())
+    Record.objects.filter(pages__listed_on=page).update(checked_at=clock.now())
 
 
 def apply_findings(page: Page, findings: Findings, *, is_stale: bool) -> None:
@@ -112,6 +121,7 @@ def _save_as_read(page: Page, loaded: LoadedPage) -> None:
     if loaded.fetch_url and (not page.fetch_url or page.fetch_key == key_of_link(loaded.asked_url)):
         set_address(page, loaded.fetch_url)
     page.validators = loaded.validators if page.fetch_url == loaded.fetch_url else {}
+    page.lists_rows = bool(loaded.parsed.rows)
     page.pasted, page.checked_at, page.problem = page.pasted or loaded.pasted, clock.now(), None
     is_stale = loaded.read_with.version != rules.published(page.theme).version
     # While it is stale, its earlier copies have yet to be read again too.

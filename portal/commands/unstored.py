@@ -3,8 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from attrdict.models import DEFAULT_THEME, Theme
-from attrdict.themes import open_theme
+from attrdict.models import Theme
 from portal.collect import loading, rendering
 from portal.collect.files import SourceFile
 from portal.collect.sources import argument_tasks
@@ -18,10 +17,10 @@ from portal.jobs.work import NotYetError
 from portal.store.reader import RawPage
 
 
-def raw_pages(sources: list[str], parsers: Parsers, theme: Theme | None = None) -> Iterator[tuple[str, str, RawPage]]:
+def raw_pages(sources: list[str], parsers: Parsers, theme: Theme) -> Iterator[tuple[str, str, RawPage]]:
     """Each page's source, site and bytes. A bad source is reported, and the rest go on.
 
-    The theme, by default the usual one, says which values a page must lack to be rendered.
+    The theme says which values a page must lack to be rendered.
     """
     for task in argument_tasks(sources):
         try:
@@ -37,12 +36,11 @@ def raw_pages(sources: list[str], parsers: Parsers, theme: Theme | None = None) 
             say(f"{task.source}: {problem}")
 
 
-def _loaded(task: Task, parsers: Parsers, theme: Theme | None) -> RawPage:
+def _loaded(task: Task, parsers: Parsers, theme: Theme) -> RawPage:
     reply = _fetched(task)
     raw = loading.raw_from_web(reply, parsers)
     if not rendering.has_scripts(raw):
         return raw
-    theme = theme or open_theme(DEFAULT_THEME)
     loaded = loading.with_scripts_run(theme, loading.parse(theme, raw, site_of(raw.url), parsers), reply, parsers)
     if loaded.unrendered:
         say(f"{task.source}: {loaded.unrendered}")

@@ -53,7 +53,8 @@ def _read_again_if_reader_changed() -> None:
     for stored in ThemeRules.objects.exclude(reader_version=reader.VERSION).select_related("theme").only("theme"):
         with transaction.atomic():
             refresh_starter(stored.theme)
-            stored.theme.pages.update(stale=True)
+            # With no validators, the next check looks at each page anew: it may list meetings, or need rendering.
+            stored.theme.pages.update(stale=True, validators={})
             ThemeRules.objects.filter(pk=stored.pk).update(reader_version=reader.VERSION)
             request_update(stored.theme)
 

@@ -62,7 +62,7 @@ class Problem(Enum):
     EMPTY_WHEN_RENDERED = _("The page shows no text, even with its scripts run. Send it with the bookmarklet.")
     NO_TEXT = _("The page has no text.")
     PDF = _("The file could not be opened, and may be damaged. Download or save it again, and retry.")
-    SCAN = _("This PDF is a scan: it has pictures of pages, and no text. Paste the call's text, or add it by hand.")
+    SCAN = _("This file is a scan: it has pictures, and no text. Paste the call's text, or add it by hand.")
     LOCKED_FILE = _("The file is locked with a password. Save a copy without one, and upload that.")
     DOCUMENT_TOO_LONG = _("The document has more than 100 pages or 5,000 rows, which is the limit. Split it.")
     OLD_WORD = _("This is an old Word file (.doc). Save it as .docx or PDF, and upload that.")
@@ -79,11 +79,18 @@ class Problem(Enum):
 
     # Files and lists
     BAD_YAML = _("This is not YAML as ccf-deadlines writes it (%(cause)s).")
-    EXCEL_FILE = _("This is an Excel workbook. Save it as CSV, and import that.")
-    NO_ADDRESSES = _("No web address was found in it. A list has one address a line, or a column of them.")
+    EXCEL_FILE = _("This Excel workbook was not read. Retry it.")
+    NO_ADDRESSES = _(
+        "No web address or call was found in it. A list has one address a line; "
+        "a sheet has heads such as Name, Deadline and Venue."
+    )
     TOO_MANY_ADDRESSES = _("It lists more than 100,000 addresses, which is the limit. Split it.")
     ROW_HAS_NO_ADDRESS = _("Line %(line)s holds no web address.")
     TOO_MANY_BAD_ROWS = _("More than 1,000 of its rows hold no web address, so it was not taken for a list.")
+    ROW_HAS_NO_NAME = _("Row %(line)s has no name, so it gave no record.")
+    ROW_GONE = _("Its list no longer has this meeting.")
+    ROWS_GONE = _("The page no longer lists any meetings. Their records keep their values.")
+    NO_CALL_IN_TEXT = _("No deadline, date or place was found in the text. Paste the whole call, or add it by hand.")
     NOT_A_FEED = _("This is no longer an RSS or Atom feed.")
     BAD_FILE_NAME = _("The file's name is not valid Unicode. Rename it.")
     NO_SUCH_FILE = _("There is no such file or folder, and it is not a web address.")
@@ -127,6 +134,7 @@ class Problem(Enum):
     BAD_PICK = _("Click an item in the page first. A pick has at most 20 columns of 50 clicks.")
     PICKED_PAGE_CHANGED = _("The page has changed since it was shown. Reload it, and pick again.")
     LIST_GONE = _("The picked list is empty, or no longer on the page. If it has moved, pick it again.")
+    NO_ROWS_PICKED = _("No meetings could be made of these items. Pick their names, on a page that you collected.")
     NO_LINKS_PICKED = _("The picked items have no web links.")
 
 
@@ -137,6 +145,7 @@ class Note(Enum):
     NEW_ADDRESSES = _("New addresses found: %(count)s.")
     OTHER_YEAR = _("The page is about another year, so the list's values are kept.")
     LIST_OF_OTHERS = _("This page lists other calls, so each of those gets a record of its own.")
+    ROWS = _("Meetings in this list: %(count)s. Each has a record of its own.")
     NEW_VALUES = _("New values found: %(count)s.")
     LEARNED = _(
         "Learned: %(used)s. Not used, for want of two labelled pages or of a good result on held-out ones: %(unused)s."

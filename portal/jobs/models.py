@@ -43,6 +43,7 @@ class Task(models.Model):
     class State(models.TextChoices):
         WAITING = "waiting"
         RUNNING = "running"
+        ASKING = "asking"
         DONE = "done"
         FAILED = "failed"
         CANCELLED = "cancelled"

@@ -136,7 +136,7 @@ def retry(job: Job) -> None:
 
 @transaction.atomic
 def retry_task(task: Task, options: dict[str, Any]) -> None:
-    failed = retriable(task.job).filter(pk=task.pk)
+    failed = (retriable(task.job) | task.job.tasks.filter(state=Task.State.ASKING)).filter(pk=task.pk)
     if failed.update(options=options):
         _reopen(task.job, failed)
 

@@ -93,9 +93,10 @@ class Runner:
                 if queue.held(task).update(state=Task.State.DONE, problem=None, progress=1) and commit:
                     commit()
                     # A commit may store something and still report a failure.
-                    task.state = Task.State.FAILED if task.problem else Task.State.DONE
-                    task.body = task.body if task.problem else b""
-                    task.save(update_fields=["record", "note", "problem", "state", "body"])
+                    if task.state != Task.State.ASKING:
+                        task.state = Task.State.FAILED if task.problem else Task.State.DONE
+                    task.body = b"" if task.state == Task.State.DONE else task.body
+                    task.save(update_fields=["record", "note", "problem", "state", "body", "options"])
         except StoppedError:
             queue.postpone(task, 0)
         except NotYetError as turn:

@@ -153,9 +153,18 @@ def _best_answer(entry: Entry, answers: list[Answer], year: int | None) -> list[
             answer.changed_at,
             answer.confidence >= SURE,
             is_extended,
+            standing(answer),
             round(support, 2),
             answer.breadth,
         )
+
+    def standing(answer: Answer) -> tuple[int, int]:
+        """The call's own pages before lists. Of mails and files, the later deadline; of lists, the later list."""
+        if answer.page.listed_on_id:
+            return 0, answer.page.pk
+        days = [each.value.last_day.toordinal() for each in answer.valued if isinstance(each.value, DateValue)]
+        is_dated_copy = entry.role == Role.MAIN and answer.page.is_document and not answer.page.fetch_url
+        return (1, max(days, default=0)) if is_dated_copy else (2, 0)
 
     def is_left_over(answer: Answer) -> bool:
         """From the earlier edition's site that this one was copied from."""

@@ -12,6 +12,7 @@ class GivenBy(StrEnum):
 
     CORRECTION = "correction"
     CCF_DEADLINES = "ccf-deadlines"
+    HAND = "hand"
     PAGE = "page"
     """Of a value that is shown beside a correction, or beside that of another page."""
 

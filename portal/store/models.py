@@ -141,6 +141,9 @@ class Page(models.Model):
     listed_on = models.ForeignKey(
         "self", models.SET_NULL, null=True, related_name="rows", help_text="The list that it is one row of."
     )
+    lists_rows = models.BooleanField(
+        default=False, help_text="Its copy lists meetings, whether or not they were taken."
+    )
     row_pattern = models.JSONField(null=True, help_text="What finds its rows, if a person picked them.")
     snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="+")
     validators = models.JSONField(default=dict, help_text="Headers for a conditional request.")
@@ -171,10 +174,15 @@ class Page(models.Model):
         return self.source
 
     @property
+    def is_document(self) -> bool:
+        """A mail, a PDF or the like, by its name: asking its snapshot would load the bytes."""
+        return self.source.lower().endswith((".txt", ".eml", ".pdf", ".docx"))
+
+    @property
     def is_gone(self) -> bool:
         """For good, as far as we can tell: a server that is down or a notice will pass."""
         return self.retired or bool(
-            self.problem and self.problem.code in (Problem.HTTP_NOT_FOUND, Problem.SAYS_NOT_FOUND)
+            self.problem and self.problem.code in (Problem.HTTP_NOT_FOUND, Problem.SAYS_NOT_FOUND, Problem.ROW_GONE)
         )
 
 

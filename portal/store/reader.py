@@ -4,7 +4,9 @@ import gc
 import json
 import multiprocessing
 import os
+import sys
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib import import_module
@@ -18,6 +20,8 @@ from extraction.labels.scorer import load_scorers
 from extraction.learn.model import Model
 from extraction.learn.tokens import Tokens, tokenise
 from extraction.learn.units import Unit, find_units
+from extraction.listings.finding import Sheet, find_rows, sheet_rows
+from extraction.listings.rows import Row
 from extraction.page.document import Document
 from extraction.page.error_pages import ErrorPage, find_error_page
 from extraction.page.formats import Format, to_html
@@ -29,6 +33,7 @@ from extraction.values.texts import vector_of
 
 # Raise it when a page's findings would differ: stored pages are then read again.
 VERSION = 4
+MAX_MEMORY = 4 << 30
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,9 @@ class ParsedPage:
     links: list[Link]
     refresh: str
     error_page: ErrorPage | None
+    rows: list[Row]
+    """The meetings of a page that lists several."""
+    sheet: Sheet | None
 
 
 def collect_garbage_seldom() -> None:
@@ -80,6 +88,11 @@ def start_worker() -> None:
             os._exit(1)
 
     collect_garbage_seldom()
+    if sys.platform == "linux":
+        # A small file may unpack to gigabytes.
+        resource = import_module("resource")
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
     threading.Thread(target=leave_with_parent, daemon=True).start()
 
 
@@ -95,10 +108,12 @@ def parse(raw: RawPage, packed_rules: str, site: str) -> ParsedPage:
     markup = raw.markup()
     document = lay_out(markup, raw.sheets)
     reading = Reading(document)
-    links = find_links(markup)
+    links, findings = find_links(markup), _findings(reading, packed_rules, site)
+    dictionary = unpack_rules(packed_rules)[0]
+    sheet = sheet_rows(reading, dictionary) if raw.format is Format.SHEET else None
     return ParsedPage(
         candidates=find_candidates(reading),
-        findings=_findings(reading, packed_rules, site),
+        findings=findings,
         text=document.text,
         words=count_words(document),
         prominence=prominent_words(document),
@@ -106,11 +121,33 @@ def parse(raw: RawPage, packed_rules: str, site: str) -> ParsedPage:
         links=links,
         refresh=find_refresh(markup),
         error_page=find_error_page(markup, document, links),
+        rows=sheet.rows if sheet else find_rows(reading, dictionary, findings),
+        sheet=sheet,
     )
 
 
 def read(raw: RawPage, packed_rules: str, site: str) -> Findings:
     return _findings(Reading(raw.document()), packed_rules, site)
+
+
+def read_calls(raw: RawPage, packed_rules: str, site: str) -> tuple[list[Findings], bool]:
+    """The findings of each call on a page, and whether they are the rows of a list."""
+    parsed = parse(raw, packed_rules, site)
+    rows = [read(raw_of_row(row.html.encode(), raw.url), packed_rules, site) for row in parsed.rows]
+    return rows or [parsed.findings], bool(rows)
+
+
+def raw_of_row(html: bytes, list_url: str) -> RawPage:
+    return RawPage(html, list_url, "utf-8")
+
+
+def addresses_in_sheet(raw: RawPage, packed_rules: str) -> str | None:
+    """A sheet as lines of text, unless its rows are calls."""
+    document = raw.document()
+    if sheet_rows(Reading(document), unpack_rules(packed_rules)[0]).rows:
+        return None
+    rows = (node for node in document.nodes if node.tag == "tr")
+    return "\n".join("\t".join(" ".join(document.words_of(cell.span).split()) for cell in row.children) for row in rows)
 
 
 def units_of(raw: RawPage, site: str) -> list[Unit]:

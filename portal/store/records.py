@@ -15,7 +15,7 @@ def load_records(ids: Iterable[int]) -> Iterator[Record]:
     remaining = iter(ids)
     while batch := [int(pk) for pk in islice(remaining, 300)]:
         records = Record.objects.filter(pk__in=batch).prefetch_related(
-            "fields", "changes", Prefetch("pages", Page.objects.only("record", "source", "fetch_url"))
+            "fields", "changes", Prefetch("pages", Page.objects.only("record", "source", "fetch_url", "listed_on"))
         )
         by_id = {record.pk: record for record in records}
         yield from (by_id[pk] for pk in batch if pk in by_id)

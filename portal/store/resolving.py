@@ -21,7 +21,7 @@ from portal.store.rules import Rules
 FIRST_ROUND = "1"
 # More than all missing attributes together, so that Review lists doubtful values first.
 _DOUBT_FIRST = 10
-_ENTERED = ["given_name", "denied_call_off", "listed_name", "link_problem", "tags"]
+_ENTERED = ["status", "given_name", "denied_call_off", "listed_name", "link_problem", "tags"]
 _DERIVED = [
     "name",
     "series_key",
@@ -45,7 +45,7 @@ def resolve_fields(record: Record, *, source_changed: bool = False) -> None:
     # The caller's copy may be from before the lock.
     record.refresh_from_db(fields=[*_ENTERED, "checked_at", "called_off", "last_told", "source_changed"])
     before, pages = state_of(record.called_off, Field.objects.filter(record=record)), list(record.pages.all())
-    fields = found_fields(record, pages, known)
+    fields = {} if record.status == Record.Status.LIST else found_fields(record, pages, known)
     blank = apply_corrections(record, fields, known, source_changed=source_changed)
     Field.objects.filter(record=record).delete()
     terms = Contents.objects.filter(page__in=pages).values_list("terms", flat=True)
@@ -60,7 +60,7 @@ def resolve_fields(record: Record, *, source_changed: bool = False) -> None:
 def resolve_new(page: Page, terms: bytes) -> None:
     """A record that was just made for a page has nothing else to look up."""
     record, known = page.record, rules.published(page.theme)
-    fields = found_fields(record, [page], known, is_new=True)
+    fields = {} if record.status == Record.Status.LIST else found_fields(record, [page], known, is_new=True)
     _save_fields(record, fields, known)
     _describe(record, [page], list(fields.values()), [terms], set(), known)
     _save_record(record, rules.lock(page.theme))

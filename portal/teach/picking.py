@@ -66,6 +66,14 @@ class Picked:
             owner=owner,
         )
 
+    def make_records(self, owner: User) -> Job:
+        """One for each row that the first column lies in."""
+        if self.page.theme.is_sample or self.page.listed_on_id or not self.columns[0]:
+            raise ProblemError(Problem.NO_ROWS_PICKED)
+        pattern = shared_parsers().run(source_of, self._raw, self._picks, 0, {}).pattern
+        task = Task(step="picked rows", source=self.page.source, options={"page": self.page.pk, "pattern": pattern})
+        return start_job(self.page.theme, Job.Kind.IMPORT, [task], owner=owner)
+
     def _keep_as_source(self, theme: Theme, place: int) -> None:
         """A list has one source, and its latest pick holds."""
         saved = {feed.pk: feed.pattern for feed in self._sources(theme)}

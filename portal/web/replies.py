@@ -1,8 +1,11 @@
 """What many views answer with."""
 
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from django.contrib import messages
+from django.contrib.staticfiles import finders
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -17,3 +20,8 @@ def go_back(request: HttpRequest, fallback: Any = "home") -> HttpResponse:
 def report_errors(request: HttpRequest, form: BaseForm) -> None:
     for errors in form.errors.values():
         messages.error(request, str(errors[0]))
+
+
+@cache
+def static_text(name: str) -> str:
+    return Path(str(finders.find(name))).read_text("utf-8")

@@ -58,6 +58,11 @@ def format_of(body: bytes, media_type: str) -> Format:
     return Format.TEXT if media_type in ("text/plain", "text/markdown") else Format.HTML
 
 
+def is_workbook(body: bytes) -> bool:
+    """Whether a sheet is a file of an office program, and not CSV."""
+    return body.startswith((_ZIP, _OLD_OFFICE))
+
+
 def to_html(body: bytes, form: Format, encoding: str = "") -> str:
     # Imported on first use: the libraries would slow the start of every process.
     return import_module(f"{__name__}.{form}").to_html(body, encoding)

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
+from extraction.page.links import route_of
 from extraction.page.markup import Element, join_url
 from portal.core.addresses import clean_url
 from portal.core.problems import ProblemError
@@ -59,6 +60,8 @@ class Resources:
         """Where an ordinary link may lead: within the page, to mail, or to the web outside the portal."""
         reference = reference.strip()
         absolute, _, fragment = join_url(self.base_url, reference).partition("#")
+        if route_of(reference):
+            return self._web_address(reference)
         if reference.startswith("#") or (fragment and absolute == self._own_url):
             return f"#{fragment}"
         if reference.lower().startswith(("mailto:", "tel:")):

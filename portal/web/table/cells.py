@@ -128,10 +128,14 @@ def _flags(record: Record, item: Field) -> list[str]:
         flags.append(_("learned, %(percent)s%% sure") % {"percent": round(item.confidence * 100)})
     elif item.is_kept:
         flags.append(_("no longer on the page"))
+    elif item.origin == GivenBy.HAND:
+        flags.append(_("typed in"))
     elif item.page_id is None:
         flags.append(_("from %(origin)s") % {"origin": item.origin})
     elif item.beside and item.beside.origin == GivenBy.PAGE:
         flags.append(_("another of its pages says %(other)s") % {"other": wording.fact_in_words(item.beside)})
+    elif item.beside and item.beside.origin == GivenBy.HAND:
+        flags.append(_("typed in as %(other)s") % {"other": wording.fact_in_words(item.beside)})
     elif item.beside:
         flags.append(
             _("%(origin)s says %(other)s") % {"origin": item.beside.origin, "other": wording.fact_in_words(item.beside)}

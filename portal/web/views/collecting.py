@@ -1,20 +1,28 @@
 """Adding pages: the toolbar, uploads, lists and search."""
 
+import json
 from datetime import timedelta
 from typing import Any
+from urllib.parse import quote, urlencode
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from attrdict.models import DEFAULT_THEME, Theme
 from attrdict.themes import open_theme
+from extraction.labels.dictionary import Role
+from portal.collect.by_hand import add_call
+from portal.collect.call_sites import follow_site
 from portal.collect.freshness import check_record
 from portal.collect.search import queries_like, start_search
 from portal.collect.sources import toolbar_tasks
 from portal.core import clock
+from portal.core.addresses import MAX_LENGTH
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.core.text import one_line
@@ -22,11 +30,12 @@ from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.store.models import Record
 from portal.web.access import base_url, current_user
-from portal.web.forms.collecting import CollectForm, SearchForm
-from portal.web.replies import report_errors
+from portal.web.forms.collecting import CollectForm, HandForm, SearchForm
+from portal.web.replies import report_errors, static_text
 
 MAX_JOBS_A_MINUTE = 60
 DEFAULT_RESULTS = 30
+HAND_ATTRIBUTES = 8
 
 
 @login_required
@@ -42,36 +51,54 @@ def add(request: HttpRequest) -> HttpResponse:
             report_errors(request, form)
         except ProblemError as problem:
             messages.error(request, str(problem))
-    context = {
-        "theme": theme,
-        "urls": data.get("urls", ""),
-        "base_url": base_url(request),
-        "default_results": DEFAULT_RESULTS,
-    }
-    return render(request, "collect/add.html", context, status=400 if request.method == "POST" else 200)
+    response = _add_page(request, theme, urls=data.get("urls", ""))
+    response.status_code = 400 if request.method == "POST" else 200
+    if "live" in request.GET:
+        # The page that opened this one hands its content over in a message.
+        response["Cross-Origin-Opener-Policy"] = "unsafe-none"
+    return response
+
+
+@login_required
+def add_by_hand(request: HttpRequest) -> HttpResponse:
+    theme = _target_theme(request.GET.get("theme", ""))
+    usable = theme.attributes.filter(enabled=True, merged_into=None)
+    main = sorted(usable.filter(role__in=(Role.MAIN, Role.HEADLINE, Role.LIST)), key=lambda each: each.stage or 99)
+    form = HandForm(main or list(usable[:HAND_ATTRIBUTES]), request.POST if request.method == "POST" else None)
+    if not form.is_valid():
+        return render(request, "collect/hand.html", {"theme": theme, "form": form}, status=400 if form.errors else 200)
+    data = form.cleaned_data
+    record, is_new = add_call(theme, one_line(data["name"]), data["url"], data["values"], current_user(request))
+    if not is_new:
+        messages.info(request, _("This call is here already, and nothing was changed. Use Correct to change a value."))
+    return redirect(record)
+
+
+@login_required
+@require_POST
+def follow(request: HttpRequest, record: int) -> HttpResponse:
+    found = get_object_or_404(Record, pk=record, joined=None)
+    return redirect(follow_site(found, one_line(request.POST.get("url", ""))[:MAX_LENGTH], current_user(request)))
 
 
 @login_required
 @require_POST
 def find_like(request: HttpRequest, record: int) -> HttpResponse:
     found = get_object_or_404(Record, pk=record)
-    theme = _target_theme(found.theme.name)
-    return render(
-        request,
-        "collect/add.html",
-        {
-            "theme": theme,
-            "search": queries_like(found)[0],
-            "base_url": base_url(request),
-            "default_results": DEFAULT_RESULTS,
-        },
-    )
+    return _add_page(request, _target_theme(found.theme.name), search=queries_like(found)[0])
 
 
 @login_required
 @require_POST
 def check_now(request: HttpRequest, record: int) -> HttpResponse:
     return redirect(check_record(get_object_or_404(Record, pk=record), current_user(request)))
+
+
+def _add_page(request: HttpRequest, theme: Theme, **filled: str) -> HttpResponse:
+    target = f"{base_url(request)}{reverse('add')}?{urlencode({'theme': theme.name})}&live&urls="
+    script = static_text("bookmarklet.js").partition("\n")[2].replace("TARGET", json.dumps(target))
+    context = {"theme": theme, "bookmarklet": f"javascript:{quote(script)}", "default_results": DEFAULT_RESULTS}
+    return render(request, "collect/add.html", context | filled)
 
 
 def _target_theme(name: str) -> Theme:
@@ -83,7 +110,8 @@ def _start(request: HttpRequest, theme: Theme, data: dict[str, Any]) -> Job:
     _refuse_flood(request)
     if "search" in data:
         return start_search(theme, data["search"], data["most"], owner=current_user(request))
-    return start_job(theme, Job.Kind.COLLECT, toolbar_tasks(data["urls"], data["files"]), owner=current_user(request))
+    tasks = toolbar_tasks(data["urls"], data["files"], is_live=data["is_live"])
+    return start_job(theme, Job.Kind.COLLECT, tasks, owner=current_user(request))
 
 
 def _refuse_flood(request: HttpRequest) -> None:

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from attrdict.models import Theme
 from portal.collect.following import look_task
+from portal.collect.listings import put_rows_aside
 from portal.jobs.models import Job
 from portal.jobs.queue import request_update, start_job
 from portal.store.models import Record
@@ -37,6 +38,8 @@ def set_status(request: HttpRequest, record: int, action: str) -> HttpResponse:
     if action == "remove":
         _change(found, status=Record.Status.REMOVED)
     else:
+        if found.status == Record.Status.LIST:
+            transaction.atomic(put_rows_aside)(found)
         _change(found, status=Record.Status.LISTED, is_restored=True)
         start_job(found.theme, Job.Kind.COLLECT, [look_task(found)], owner=current_user(request))
     return go_back(request, found)

@@ -1,16 +1,22 @@
 """A job's progress, its failures, cancelling and retrying."""
 
+from typing import Any
+
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from attrdict.models import Theme
+from extraction.values.kinds import value_from_json
 from portal.collect.changes import changes_in_words
 from portal.jobs import queue
 from portal.jobs.models import Job, Task
+from portal.store import wording
 from portal.store.models import Record
 from portal.web.access import current_user, is_curator
 
@@ -50,6 +56,9 @@ def job_detail(request: HttpRequest, job: int) -> HttpResponse:
         "running": tasks.filter(state=Task.State.RUNNING)[:5],
         "delayed": tasks.filter(state=Task.State.WAITING).exclude(problem=None)[:5],
         "failures": Paginator(failed, 100).get_page(request.GET.get("page")),
+        "previews": [
+            (task, _preview(task, found.theme)) for task in found.tasks.filter(state=Task.State.ASKING).defer("body")
+        ],
         "can_retry": queue.retriable(found).exists(),
         "done": tasks.filter(Q(record__isnull=False) | Q(note__isnull=False), state=Task.State.DONE).select_related(
             "record"
@@ -77,6 +86,29 @@ def answer_upload(request: HttpRequest, task: int) -> HttpResponse:
         raise PermissionDenied
     queue.retry_task(found, found.options | ({"replace": True} if "replace" in request.POST else {"url": ""}))
     return redirect(found.job)
+
+
+@login_required
+@require_POST
+def confirm_sheet(request: HttpRequest, task: int) -> HttpResponse:
+    found = get_object_or_404(Task, pk=task, job__in=_visible(request))
+    if found.state == Task.State.ASKING:
+        queue.retry_task(found, found.options | {"preview": False, "shown": None})
+    return redirect(found.job)
+
+
+def _preview(task: Task, theme: Theme) -> dict[str, Any]:
+    shown = task.options["shown"]
+    titles = {"name": _("Name"), "link": _("Web page")} | {each.key: str(each) for each in theme.attributes.all()}
+
+    def in_words(cell: list[dict[str, Any]]) -> str:
+        return "; ".join(wording.value_in_words(value_from_json(each["value"])) or each["text"] for each in cell)
+
+    return shown | {
+        "columns": [(head, titles.get(key, "")) for head, key in shown["columns"]],
+        "heads": [titles.get(key, key) for key in shown["keys"]],
+        "rows": [[name, *map(in_words, cells)] for name, cells in shown["rows"]],
+    }
 
 
 def _visible(request: HttpRequest) -> QuerySet[Job]:

@@ -31,6 +31,8 @@ def pick(request: HttpRequest, page: int) -> HttpResponse:
             return HttpResponse(
                 b"".join(write_rows(picked.csv_rows())), content_type="text/csv; charset=utf-8", headers=headers
             )
+        if action == "records":
+            return redirect(picked.make_records(current_user(request)))
         if action == "collect":
             return redirect(picked.collect(current_user(request), keep_checking=form.cleaned_data["keep_checking"]))
     except ProblemError as problem:

@@ -2,13 +2,10 @@
 
 import re
 import zlib
-from functools import cache
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
 from django.conf import settings
-from django.contrib.staticfiles import finders
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -23,6 +20,7 @@ from extraction.page.document import Span
 from extraction.page.quotes import find_quote
 from extraction.values.kinds import Kind
 from portal.collect.anchors import expectations_of
+from portal.collect.call_sites import offered_sites
 from portal.core.problems import ProblemError
 from portal.jobs.parsers import shared_parsers
 from portal.ranking.interests import note_visit
@@ -34,7 +32,10 @@ from portal.store.resolving import missing_attributes
 from portal.store.snapshots import raw_of, raw_of_snapshot
 from portal.web.access import curators_only, signed_in
 from portal.web.frame.rendering import SANDBOX, Surroundings, render_frame
+from portal.web.replies import static_text
 from portal.web.table import cells
+
+MAX_ROWS = 300
 
 
 @require_safe
@@ -61,6 +62,11 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
         "sandbox": SANDBOX,
         "targets": _targets(shown, page) if page else {},
         "asked": field,
+        "sites": offered_sites(shown, pages) if user else [],
+        "lists": Page.objects.filter(rows__record=shown).only("record", "source", "fetch_url", "problem").distinct(),
+        "rows": Record.objects.filter(pages__listed_on__record=shown, status=Record.Status.LISTED)
+        .only("name", "source")
+        .order_by("pk")[:MAX_ROWS],
         "failed_pages": shown.pages.filter(problem__isnull=False).only("record", "source", "problem"),
         "editions": [*filter(None, [shown.previous]), *shown.later.filter(status=Record.Status.LISTED)],
         "is_being_read": shown.pages.filter(stale=True).exists(),
@@ -90,7 +96,7 @@ def frame(request: HttpRequest, page: int) -> HttpResponse:
     titles = {attribute.key: str(attribute) for attribute in stored.theme.attributes.all()}
     labels = [
         (_link_id(found), span, _("Compare by: %(title)s") % {"title": titles.get(found.attribute, "")})
-        for found in stored.found
+        for found in (stored.found if stored.record.status != Record.Status.LIST else ())
         for span in found.label_spans
     ]
     at = re.fullmatch(r"(\d{1,8})-(\d{1,8})", request.GET.get("at", ""))
@@ -123,17 +129,12 @@ def _framed(raw: RawPage, labels: list[tuple[int, Span, str]], highlight: Span |
 def _surroundings() -> Surroundings:
     return Surroundings(
         own_hosts=settings.ALLOWED_HOSTS,
-        css=_static("frame.css"),
-        script=_static("frame.js"),
+        css=static_text("frame.css"),
+        script=static_text("frame.js"),
         embedded=_("Embedded page: %(name)s"),
         should_lead_to=_("Should lead to: %(words)s"),
         fits_poorly=_("The page behind this link does not fit its words."),
     )
-
-
-@cache
-def _static(name: str) -> str:
-    return Path(str(finders.find(name))).read_text("utf-8")
 
 
 def _asked_field(request: HttpRequest, record: Record) -> Field | None:

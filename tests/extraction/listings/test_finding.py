@@ -3,7 +3,7 @@ import pytest
 from extraction.fields.findings import read_findings
 from extraction.labels.dictionary import Dictionary, Entry
 from extraction.listings.finding import find_rows, rows_at
-from extraction.listings.rows import row_of
+from extraction.listings.rows import Cell, write_row
 from tests.support import call_page, reading_of, starter
 
 
@@ -273,8 +273,10 @@ def test_picked_parts_are_widened_to_rows(name, tag):
     assert rows_at(reading, starter(), nodes) == rows_in(LISTS[name][0])
 
 
-def test_typed_cells_come_out_as_their_attributes_and_stay_text():
-    row = row_of("<b>地図</b>の会", [("締切", "2027/3/5"), ("会場", "金沢市"), ("備考", "<script>発表</script>")])
+def test_cells_come_out_as_their_attributes_and_stay_text():
+    row = write_row(
+        "<b>地図</b>の会", [Cell("締切", "2027/3/5"), Cell("会場", "金沢市"), Cell("備考", "<script>発表</script>")], ""
+    )
     fields = read_findings(reading_of(row.html), starter()).fields
     assert told(row) == "<b>地図</b>の会||2027-03-05|金沢市"
     assert {field.attribute for field in fields} == {"paper_deadline", "venue", "notes"}

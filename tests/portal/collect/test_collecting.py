@@ -53,7 +53,7 @@ def test_stylesheets_are_fetched_and_count(site, call):
         ({"body": drip}, "did not finish answering"),
         ({"body": gzip.compress(b" " * 30_000_000), "Content_Encoding": "gzip"}, "larger than 10 MB"),
         ({"body": "<p>cut", "Content_Length": 999}, "connection to 127.0.0.1 failed"),
-        ({"body": "%PDF-1.7"}, "PDF"),
+        ({"body": "%PDF-1.7"}, "damaged"),
         ({"body": "x", "Content_Type": "image/png"}, "not a web page"),
         ({"body": "<div id=app></div><script src=app.js></script>"}, "built by scripts"),
         ({"body": "<title>Just a moment...</title>"}, "robot check"),

@@ -11,7 +11,7 @@ from portal.jobs.queue import start_job
 
 class Command(PortalCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("sources", nargs="*", metavar="SOURCE", help="an address, an HTML file or a folder")
+        parser.add_argument("sources", nargs="*", metavar="SOURCE", help="an address, a file or a folder")
         parser.add_argument(
             "--search",
             nargs="?",

@@ -1,8 +1,13 @@
 from argparse import ArgumentParser, Namespace
 from itertools import tee
+from typing import Any
 
 from attrdict.models import Theme
 from attrdict.themes import open_theme
+from extraction.fields.findings import Findings
+from extraction.labels.dictionary import Dictionary
+from portal.collect.identity import profile
+from portal.collect.row_keys import Told, new_keys
 from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, emit, parsers_for, run_with_progress, say
 from portal.commands.unstored import raw_pages
@@ -36,23 +41,26 @@ class Command(PortalCommand):
 def _extract_unstored(theme: Theme, sources: list[str]) -> int:
     known, status = rules.published(theme), 1
     with parsers_for(sources) as parsers:
-        pages, again = tee(raw_pages(sources, parsers))
-        results = parsers.each(reader.read, ((raw, known.packed, site) for _, site, raw in again))
-        for findings, (source, *_) in zip(results, pages, strict=True):
-            if isinstance(findings, ProblemError):
-                say(f"{source}: {findings}")
+        pages, again = tee(raw_pages(sources, parsers, theme))
+        results = parsers.each(reader.read_calls, ((raw, known.packed, site) for _, site, raw in again))
+        for result, (source, *_) in zip(results, pages, strict=True):
+            if isinstance(result, ProblemError):
+                say(f"{source}: {result}")
                 continue
-            emit(
-                {
-                    "source": source,
-                    "name": findings.name,
-                    "view": None,
-                    "called_off": findings.called_off,
-                    "fields": [
-                        field_json(unsaved_field(found, known.dictionary.by_key[found.attribute]), source, None)
-                        for found in findings.fields
-                    ],
-                }
-            )
+            calls, is_list = result
+            keys = new_keys([Told(call.name, profile(call.name, call.fields, known.dictionary)) for call in calls], ())
+            for findings, key in zip(calls, keys, strict=True):
+                emit(_findings_json(findings, f"{source}#{key}" if is_list else source, known.dictionary))
             status = 0
     return status
+
+
+def _findings_json(findings: Findings, source: str, dictionary: Dictionary) -> dict[str, Any]:
+    fields = (unsaved_field(found, dictionary.by_key[found.attribute]) for found in findings.fields)
+    return {
+        "source": source,
+        "name": findings.name,
+        "view": None,
+        "called_off": findings.called_off,
+        "fields": [field_json(field, source, None) for field in fields],
+    }

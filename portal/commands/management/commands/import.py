@@ -12,7 +12,7 @@ class Command(PortalCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a file, a folder of them, or an address")
         parser.add_argument(
-            "--no-fetch", action="store_true", help="take the values of ccf-deadlines without fetching its links"
+            "--no-fetch", action="store_true", help="take a catalogue's or a sheet's values without fetching its links"
         )
         add_theme_option(parser)
 

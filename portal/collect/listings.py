@@ -1,0 +1,143 @@
+"""A page or a sheet that lists meetings. Each row is stored as a small page of its own, and goes on as pages do."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import timedelta
+
+from extraction.fields.findings import Findings
+from extraction.labels.dictionary import Dictionary
+from extraction.listings.rows import Row
+from portal.collect import loading, placing, storing
+from portal.collect.identity import GRACE_DAYS, profile
+from portal.collect.loading import LoadedPage
+from portal.collect.picked_lists import picked_rows
+from portal.collect.row_keys import Told, new_keys, pair_rows
+from portal.core import clock
+from portal.core.addresses import key_of_link, page_key
+from portal.core.codes import Note, Problem
+from portal.core.problems import Message, ProblemError
+from portal.jobs.models import Task
+from portal.jobs.work import Commit, Work
+from portal.store import reader, rules
+from portal.store.models import Page, Record
+from portal.store.resolving import resolve_fields
+from portal.store.snapshots import digest_of, raw_of
+
+
+@dataclass
+class ReadRow:
+    row: Row
+    findings: Findings
+    told: Told
+
+
+def read_rows(work: Work, loaded: LoadedPage, stored: Page | None) -> list[ReadRow]:
+    """The rows that a person picked on the stored page, or else those that were found."""
+    known, rows = loaded.read_with, loaded.parsed.rows
+    if stored and stored.row_pattern:
+        rows = loaded.parsed.rows = work.parsers.run(picked_rows, loaded.raw, known.packed, stored.row_pattern) or rows
+    calls = ((reader.raw_of_row(row.html.encode(), loaded.raw.url), known.packed, loaded.site) for row in rows)
+    return [
+        ReadRow(row, found, Told(row.name, profile(row.name, found.fields, known.dictionary, year=found.year)))
+        for row, found in zip(rows, work.parsers.each(reader.read, calls), strict=True)
+        if not isinstance(found, ProblemError)
+    ]
+
+
+def queue_rows(work: Work, page: Page, rows: list[ReadRow], *, is_check: bool, fetch: bool) -> None:
+    """A task for each row; in a check, for those that changed. With `fetch`, rows' own pages are collected too."""
+    assert page.snapshot
+    dictionary = rules.published(work.theme).dictionary
+    old = list(page.rows.select_related("snapshot", "record").defer("snapshot__packed"))
+    pairs = pair_rows([_told(each, dictionary) for each in old], [row.told for row in rows], dictionary)
+    keys = new_keys([row.told for number, row in enumerate(rows) if number not in pairs], list(map(_key_of, old)))
+    links, tasks = Counter(key_of_link(row.row.link) for row in rows), []
+    for number, row in enumerate(rows):
+        was, body = old[pairs[number]] if number in pairs else None, row.row.html.encode()
+        # A link that several rows share leads to the series, not to one meeting.
+        link = row.row.link if row.row.link.startswith("http") and links[key_of_link(row.row.link)] == 1 else ""
+        is_wanted = fetch and not _is_over(row.told)
+        is_same = was and was.snapshot and was.snapshot.digest == digest_of(reader.raw_of_row(body, page.snapshot.url))
+        if was and is_check and is_same and not was.problem:
+            tasks += _own_page_tasks(was.record, link) if is_wanted else []
+        else:
+            options = {"list": page.pk, "link": link, "fetch": is_wanted, "is_news": bool(old)}
+            source = f"{page.source}#{_key_of(was) if was else next(keys)}"
+            tasks.append(Task(step="row", source=source, body=body, options=options))
+    work.add(*tasks)
+    work.task.note = Message.of(Note.ROWS, count=len(rows))
+    # Lists drop the meetings that are over. One that is dropped earlier may have been called off.
+    for index in set(range(len(old))) - set(pairs.values()) if page.fetch_url else ():
+        if not _is_over(_told(old[index], dictionary), grace=0):
+            storing.mark_checked(old[index], Message.of(Problem.ROW_GONE))
+    storing.mark_rows_checked(page)
+
+
+def row_step(work: Work) -> Commit | None:
+    task, options = work.task, work.task.options
+    listing = Page.objects.filter(pk=options["list"]).select_related("record", "snapshot").defer("snapshot__packed")
+    if not (page := listing.first()) or not page.snapshot:
+        return None
+    raw = reader.raw_of_row(bytes(task.body), page.snapshot.url)
+    loaded = loading.parse(work.theme, raw, page.record.site, work.parsers)
+    loaded.source, loaded.key = task.source, page_key(f"row {page.pk} {task.source.rpartition('#')[2]}")
+    loaded.is_news, loaded.is_file = options["is_news"], page.snapshot.url.startswith("file:")
+
+    def commit() -> None:
+        stored = placing.place_row(work.theme, loaded, page, options["link"]).page
+        task.record = stored.record
+        task.note = Message.of(Problem.REMOVED) if stored.record.status == Record.Status.REMOVED else None
+        work.add(*(_own_page_tasks(stored.record, options["link"]) if options["fetch"] else []))
+
+    return commit
+
+
+def picked_rows_step(work: Work) -> Commit | None:
+    """Makes records of the rows that a person picked. If all the page's values were theirs, it is only a list."""
+    pages = Page.objects.filter(pk=work.task.options["page"]).select_related("record", "snapshot")
+    if not (page := pages.first()):
+        return None
+    page.row_pattern = work.task.options["pattern"]
+    loaded = loading.parse(work.theme, raw_of(page), page.record.site, work.parsers)
+    loaded.parsed.rows = []
+    if not (rows := read_rows(work, loaded, page)):
+        raise ProblemError(Problem.NO_ROWS_PICKED)
+
+    def commit() -> None:
+        rules.lock(work.theme)
+        pages.update(row_pattern=page.row_pattern, lists_rows=True)
+        work.task.record = record = Record.objects.get(pages=page)
+        own = Told(page.name, placing.page_profile(loaded)).days
+        if placing.may_become_list(record) and set(own) <= {day for row in rows for day in row.told.days}:
+            Record.objects.filter(pk=record.pk).update(status=Record.Status.LIST)
+            resolve_fields(record)
+        queue_rows(work, page, rows, is_check=False, fetch=not loaded.raw.url.startswith("file:"))
+
+    return commit
+
+
+def put_rows_aside(record: Record) -> None:
+    """A curator says that a list is one call after all. Records that were nothing but its rows go."""
+    record.pages.update(row_pattern=None)
+    rows = Record.objects.filter(pages__listed_on__record=record, status=Record.Status.LISTED, series="")
+    for row in rows.exclude(pk__in=Page.objects.filter(record__in=rows, listed_on=None).values("record")):
+        Record.objects.filter(pk=row.pk).update(status=Record.Status.ASIDE)
+        resolve_fields(row)
+
+
+def _key_of(row: Page) -> str:
+    return row.source.rpartition("#")[2]
+
+
+def _told(row: Page, dictionary: Dictionary) -> Told:
+    return Told(row.name, profile(row.name, row.found, dictionary, year=row.year))
+
+
+def _is_over(row: Told, grace: int = GRACE_DAYS) -> bool:
+    return bool(row.days) and max(row.days) < clock.now().date() - timedelta(days=grace)
+
+
+def _own_page_tasks(record: Record, link: str) -> list[Task]:
+    if not link or record.status != Record.Status.LISTED or placing.page_at(record.theme, link):
+        return []
+    return [Task(step="url", source=link, options={"record": record.pk})]

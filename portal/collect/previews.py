@@ -1,0 +1,28 @@
+"""Shows what a spreadsheet would give, before it makes any record."""
+
+from portal.collect.listings import ReadRow
+from portal.collect.loading import LoadedPage
+from portal.jobs.models import Task
+from portal.jobs.work import Commit, Work
+
+SHOWN_ROWS = 20
+
+
+def preview_commit(work: Work, loaded: LoadedPage, rows: list[ReadRow]) -> Commit:
+    """The task then waits for a yes, with the preview among its options."""
+    sheet = loaded.parsed.sheet
+    assert sheet
+    keys = list(dict.fromkeys(key for _, key in sheet.columns if key in loaded.read_with.dictionary.by_key))
+
+    def cell(row: ReadRow, key: str) -> list[dict[str, object]]:
+        fields = (field for field in row.findings.fields if field.attribute == key)
+        return [{"text": field.text[:120], "value": field.value and field.value.to_json()} for field in fields]
+
+    work.task.options["shown"] = {
+        "columns": sheet.columns,
+        "keys": keys,
+        "rows": [[row.row.name, [cell(row, key) for key in keys]] for row in rows[:SHOWN_ROWS]],
+        "count": len(rows),
+        "skipped": len(sheet.skipped),
+    }
+    return lambda: setattr(work.task, "state", Task.State.ASKING)
