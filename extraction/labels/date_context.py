@@ -8,14 +8,17 @@ from functools import cached_property
 
 from extraction.labels.pairing import Pair
 from extraction.page.document import Document, Span
+from extraction.page.formats.forwarded import SENT_META
 from extraction.page.phrases import sentences
 from extraction.page.words import fold
 from extraction.values.date_grammar import era_year, full_year
-from extraction.values.dates import DateValue, Period, date_value, has_year, period_of
+from extraction.values.dates import DateValue, Period, date_value, has_year, period_of, read_date
 from extraction.values.zones import TIME, ZONE, Zone, find_zone, minutes_of
 
 # Most of a call's dates lie in the eleven months before its event.
 _TYPICAL_TIME_BEFORE_EVENT = timedelta(days=150)
+# A mail's dates lie from a month before it to eleven months after.
+_TYPICAL_TIME_AFTER_MAIL = timedelta(days=150)
 _YEAR = re.compile(r"(?<![\d/.©-])(?<!© )((?:19[89]|20[0-4])\d)(?![\d/]|-\d)|(?<=[A-Z])'(\d\d)\b|(令和|平成)(\d\d?)年")
 _ACRONYM_BEFORE = re.compile(r"[A-Z]{2}[ -]?$")
 _APPLIES_TO_ALL = re.compile(r"(?i)\b(?:all|every|deadlines|dates|times|time ?zone)\b|すべて|全て|いずれも|時刻|時間は")
@@ -64,9 +67,15 @@ class DateContext:
     def _index(self) -> dict[Pair, int]:
         return {pair: index for index, pair in enumerate(self.pairs)}
 
+    @cached_property
+    def _after_sending(self) -> date | None:
+        """The middle of the year that a mail tells of. A forwarded one counts from its first sending."""
+        days = [value.start for text in self.document.meta.get(SENT_META, "").split("|") if (value := read_date(text))]
+        return min(days) + _TYPICAL_TIME_AFTER_MAIL if days else None
+
     def period(self, pair: Pair, *, is_event: bool = False) -> Period | None:
         written = pair.mention.written
-        near = None if has_year(written) else self._reference_day(pair, is_event)
+        near = None if has_year(written) else self._reference_day(pair, is_event) or self._after_sending
         return period_of(written, near=near, day_first=self.day_first)
 
     def value(self, pair: Pair, label: Span | None, *, is_event: bool = False) -> DateValue | None:
@@ -99,6 +108,9 @@ class DateContext:
             return self.event[0] - _TYPICAL_TIME_BEFORE_EVENT
         if stated := self._nearest_with_year(pair):
             return stated
+        # A title has the event's year, which a deadline need not share.
+        if self._after_sending and self._after_sending.year <= (self.stated_year or 0):
+            return None
         # On a page titled 2027, "20 November" may be in 2026 or 2027. Only a weekday can decide.
         return (
             date(self.stated_year, day.month, 15)
@@ -107,6 +119,9 @@ class DateContext:
         )
 
     def _reference_day_for_event(self, pair: Pair, month: int) -> date | None:
+        # 2026年度 runs on into 2027.
+        if self._after_sending and "年度" in self.document.title:
+            return None
         if self.stated_year:
             return date(self.stated_year, month, 15)
         if stated := self._nearest_with_year(pair):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from extraction.page.document import Document, Run, Span
+from extraction.page.formats.forwarded import UNDATED
 from extraction.page.phrases import without_asides
 from extraction.values.date_grammar import MONTHS, WrittenDate, find_dates
 
@@ -64,7 +65,10 @@ class _Draft:
 def find_mentions(document: Document) -> list[Mention]:
     mentions: list[_Draft] = []
     for line in _lines(document):
-        if _MIGHT_HOLD_DATE.search(document.folded, *line):
+        if (
+            _MIGHT_HOLD_DATE.search(document.folded, *line)
+            and UNDATED not in document.block_at(line.start).node.attributes
+        ):
             for mention in _mentions_in(document, line):
                 if not (mentions and _merge_with_previous(document, mentions, mention)):
                     mentions.append(mention)
