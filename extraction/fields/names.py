@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Dictionary, Entry, Role
+from extraction.labels.mentions import EXTENDED
 from extraction.labels.reading import Reading
 from extraction.page.document import Span
 from extraction.page.words import fold, has_japanese, label_words, width
@@ -248,7 +249,10 @@ def _head(name: str) -> str:
 
 
 def _without_label(name: str, dictionary: Dictionary) -> str:
-    """As in 「第3回 地図研究会」 発表申込について."""
+    """As in 「第3回 地図研究会」 発表申込について, or "Deadline extended: MapConf 2027"."""
+    lead, _, rest = name.partition(": ")
+    if EXTENDED.search(lead) and width(lead) < 28 and not _is_numbered(lead) and (not rest or _is_numbered(rest)):
+        return rest
     parts = re.fullmatch(r"(.+[\s\d」』])([^\s\d」』]{1,14})", name)
     is_label = parts and has_japanese(parts[2]) and dictionary.match(_head(parts[2]), [Kind.TEXT])
     is_whole = (
