@@ -1,6 +1,5 @@
 """Pages with their right dates and places: the corpus's calls, its cases, and this project's wordings."""
 
-import html
 import json
 from collections import Counter
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from typing import Any
 
 from benchmarks.corpus import Row, reading_of, rows_of
 from extraction.labels.reading import Reading
+from extraction.page.formats import format_of, to_html
 from extraction.page.layout import lay_out
 from extraction.page.markup import Markup
 from extraction.values.places import Place, kilometres
@@ -57,8 +57,8 @@ def examples_of(corpus: Path) -> list[Example]:
     real = [_real(row, reading_of(row)) for row in (*rows_of(corpus, "cfp"), *more)]
     for row in rows_of(corpus, "documents"):
         if (path := Path(row["file"]).with_suffix(".txt")).exists():
-            text = html.escape(path.read_text("utf-8", "replace"))
-            real.append(_real(row | {"split": "text"}, _read(f"<pre>{text}</pre>")))
+            body = path.read_bytes()
+            real.append(_real(row | {"split": "text"}, _read(to_html(body, format_of(body, "text/plain")))))
     sizes = Counter(example.site for example in real)
     for example in real:
         example.share = sizes[example.site] ** -0.5
