@@ -20,7 +20,7 @@ from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.jobs.models import Task
 from portal.jobs.work import Commit, Work
-from portal.store import rules
+from portal.store import reader, rules
 
 _TEXTS = (Format.TEXT, Format.MAIL)
 
@@ -32,6 +32,8 @@ def collect_upload(work: Work) -> Commit:
     task, options, body = work.task, work.task.options, bytes(work.task.body)
     if commit_list := list_commit_if_list(work, body, media_type_of(task.source)):
         return commit_list
+    if options.get("is_pasted"):
+        body = work.parsers.run(reader.pasted_to_keep, body)
     loaded = loading.from_upload(
         work.theme, task.source, body, options.get("url", ""), options.get("styles", {}), work.parsers
     )

@@ -100,6 +100,11 @@ def mail_to_keep(body: bytes) -> bytes:
     return import_module("extraction.page.formats.mail").without_addresses(body)
 
 
+def pasted_to_keep(body: bytes) -> bytes:
+    """Pasted text is mostly a mail, in whatever shape the mail program showed it."""
+    return import_module("extraction.page.formats.mail_reading").without_people(body.decode()).encode()
+
+
 def sheet_urls(raw: RawPage) -> list[str]:
     return linked_sheet_urls(raw.markup(only="base, link, style"))
 

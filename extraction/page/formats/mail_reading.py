@@ -144,7 +144,7 @@ def _leaf(message: Message, encoding: str, depth: int) -> Part:
     if media_type == "text/html":
         text = replace_headers(text, keep=True)[0]
     elif media_type == "text/plain":
-        text = _without_people(text)
+        text = without_people(text)
     return Part(media_type, name, text)
 
 
@@ -181,8 +181,8 @@ def _unflowed(text: str, drops_space: bool) -> str:
     return "".join(parts)[1:]
 
 
-def _without_people(text: str) -> str:
-    lines, kept, position = unquoted(text), [], 0
+def without_people(text: str) -> str:
+    lines, kept, position = unquoted(_ADDRESS.sub(ADDRESS_MARK, text)), [], 0
     for headers in find_headers(lines):
         gap = [""] if any(lines[headers.end : headers.end + 1]) else []
         kept += [*lines[position : headers.start], *headers.without_people(), *gap]
