@@ -13,6 +13,8 @@ PUBLIC_READING = environment.is_on("PUBLIC")
 FETCH_HOSTS = [host.strip().lower() for host in environment.setting("FETCH_HOSTS", "public").split(",")]
 SEARXNG_URL = environment.setting("SEARXNG_URL").rstrip("/")
 BROWSER = environment.setting("BROWSER")
+MODEL_FOLDER = environment.setting("MODEL")
+CATALOGUE_URLS = dict(pair.partition("=")[::2] for pair in environment.setting("CATALOGUES").split())
 GEOCODER = environment.setting("GEOCODER")
 
 DEBUG = False

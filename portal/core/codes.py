@@ -111,6 +111,10 @@ class Problem(Enum):
         "The search gave nothing: either nothing matches, or the engines are limiting us. Try other words, or later."
     )
 
+    # Matching by meaning
+    MODEL_DOWNLOAD_FAILED = _("The language model could not be downloaded (%(cause)s). Try again later.")
+    BAD_MODEL = _("The language model cannot be read (%(cause)s). Check MYPORTAL_MODEL, or download it again.")
+
     # Jobs and backups
     COMMAND_STOPPED = _("The command was stopped before it read this file. Run it again.")
     INTERRUPTED = _("Work on this was interrupted again and again. Retry it by itself.")

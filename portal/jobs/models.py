@@ -18,6 +18,7 @@ class Job(models.Model):
         UPDATE = "update", _("Update the dictionary and fields")
         LEARN = "learn", _("Learn from corrections")
         GROW = "grow", _("Grow values")
+        MEANING = "meaning", _("Prepare matching by meaning")
 
     theme = models.ForeignKey(Theme, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=10, choices=Kind)

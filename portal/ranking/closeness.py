@@ -31,6 +31,8 @@ class Ranking:
     reason: Callable[[Record], str] = lambda record: ""
     reference: Field | None = None
     """The pinned record's field that the others are compared with."""
+    good_below: float | None = None
+    """The distance under which a record fits well, where the measure can tell."""
 
 
 def by_attribute(rounds: Rounds, entry: Entry, pinned: Record | None = None, clicked: str | None = None) -> Ranking:

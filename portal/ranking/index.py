@@ -162,7 +162,7 @@ class Index:
         def load(start: int, end: int) -> NDArray[np.void]:
             return _rows(self._fields(key, start, end).filter(value__has_key=_VALUES[kind][1]).values_list(*_STORED))
 
-        return self._part(("column", key, kind), load, _column)
+        return self.part(("column", key, kind), load, _column)
 
     def units(self, key: str, kind: Kind) -> list[str]:
         with self.store.lock:
@@ -187,7 +187,7 @@ class Index:
                 vectors[record] = own[0] if len(own) == 1 else sum_of(own)
             return Postings(vectors)
 
-        return self._part(("postings", key), load, list)
+        return self.part(("postings", key), load, list)
 
     def _records(self, start: int, end: int) -> QuerySet[Record]:
         return Record.objects.filter(theme=self.theme, pk__gte=start, pk__lt=end, status=Record.Status.LISTED)
@@ -200,7 +200,7 @@ class Index:
         def load(start: int, end: int) -> NDArray[np.int64]:
             return np.array(self._fields(key, start, end).filter(condition).values_list("record", flat=True), np.int64)
 
-        return self.mask(self._part((name, key), load, lambda segments: np.concatenate([[], *segments])))
+        return self.mask(self.part((name, key), load, lambda segments: np.concatenate([[], *segments])))
 
     def _grouped(
         self, name: object, load: Callable[[int, int], Iterable[tuple[Any, int]]]
@@ -220,9 +220,10 @@ class Index:
                 for label, arrays in gather(pair for each in segments for pair in each.items()).items()
             }
 
-        return self._part(name, load_groups, join)
+        return self.part(name, load_groups, join)
 
-    def _part(self, name: object, load: Callable[[int, int], Any], join: Callable[[list[Any]], Any]) -> Any:
+    def part(self, name: object, load: Callable[[int, int], Any], join: Callable[[list[Any]], Any]) -> Any:
+        """What `load` gives for each segment's range of ids, joined. It is kept until one of its records changes."""
         store = self.store
         with store.lock:
             if name not in store.joined:
