@@ -4,14 +4,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from datetime import date
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from extraction.labels.dictionary import Dictionary
 from extraction.page.words import fold
-from portal.collect.identity import Profile, Verdict, is_other_edition, judge, least_gap, share_a_date
+from portal.collect.identity import Profile, Verdict, compare_names, is_other_edition, judge, least_gap, share_a_date
 
 # Less than a month, so that the next of a monthly series is not taken for an extension.
 _EXTENSION_DAYS = 21
+_RESPELT = 0.9
 
 
 class Told(NamedTuple):
@@ -38,7 +40,7 @@ def pair_rows(old: list[Told], new: list[Told], dictionary: Dictionary) -> dict[
             is_renamed = share_a_date(was.profile, now.profile) and (
                 judge(was.profile, now.profile, dictionary, same_address=True) is Verdict.SAME
             )
-            return int(is_renamed)
+            return int(is_renamed and _are_named_alike(was, now))
         if was.days == now.days:
             return 4
         if share_a_date(was.profile, now.profile):
@@ -64,6 +66,20 @@ def pair_rows(old: list[Told], new: list[Told], dictionary: Dictionary) -> dict[
                 pairs[number] = index
                 taken.add(index)
     return pairs
+
+
+def _are_named_alike(was: Told, now: Told) -> bool:
+    """The workshops of one conference share their days and their town, so those alone make no renaming."""
+    old, new = was.profile.name, now.profile.name
+    if old.short and new.short:
+        return old.short == new.short
+    return (
+        compare_names(old, new) is Verdict.SAME
+        or bool(old.number and old.number == new.number)
+        or old.words <= new.words
+        or new.words <= old.words
+        or SequenceMatcher(None, was.name, now.name).ratio() >= _RESPELT
+    )
 
 
 def new_keys(rows: list[Told], taken: Collection[str]) -> Iterator[str]:

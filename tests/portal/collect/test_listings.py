@@ -176,3 +176,13 @@ def test_an_edited_sheet_updates_its_records(theme, work, client, curator, liste
 def test_a_sheet_of_only_addresses_is_a_list_of_addresses(site, work, client, curator, listed):
     upload(client, work, "calls.csv", f"Name,URL\nMaps,{site.serve('/a/', call_page())}\n".encode())
     assert listed() == {"MapConf 2027": ["2027-03-05"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "is_renamed"),
+    [("Speech Workshop 2027", False), ("Tide and Port Workshop 2027", True), ("Tyde Workshop 2027", True)],
+)
+def test_another_meeting_on_the_same_days_takes_no_rows_record(work, client, curator, listed, name, is_renamed):
+    for each in ("Tide Workshop 2027", name):
+        upload(client, work, "calls.csv", f"Name,Deadline,Date,Venue\n{each},2027-03-09,2027-06-01,Nara\n".encode())
+    assert set(listed()) == ({name} if is_renamed else {name, "Tide Workshop 2027"})
