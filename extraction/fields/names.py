@@ -253,6 +253,11 @@ def _without_label(name: str, dictionary: Dictionary) -> str:
     lead, _, rest = name.partition(": ")
     if EXTENDED.search(lead) and width(lead) < 28 and not _is_numbered(lead) and (not rest or _is_numbered(rest)):
         return rest
+    # As in 第3回 地図研究会の発表申込締切延長.
+    owner, _, owned = name.rpartition("の")
+    due = dictionary.match(owned, [Kind.DATE]) if _is_numbered(owner) and re.search("締切|期限", owned) else None
+    if due and due.key in dictionary.deadline_keys:
+        return owner
     parts = re.fullmatch(r"(.+[\s\d」』])([^\s\d」』]{1,14})", name)
     is_label = parts and has_japanese(parts[2]) and dictionary.match(_head(parts[2]), [Kind.TEXT])
     is_whole = (
