@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from extraction.labels.mentions import Mention, is_filler
 from extraction.labels.outline import Form, Outline
@@ -212,6 +212,9 @@ class _Pairing:
             lines = document.blocks_in(node.span) if node.span.length < 600 else []
             if self._dates_in(node.span) > 1 or not 0 < len(lines) <= MAX_CARD_LINES:
                 return False
+            # Under the page's title, a heading below the date opens the next section.
+            if lines[0].heading_level == 1:
+                lines = list(takewhile(lambda line: line.index <= block.index or not line.heading_level, lines))
             others = sorted(
                 (line for line in lines if line not in self._dated), key=lambda line: abs(line.index - block.index)
             )

@@ -104,7 +104,9 @@ _LAST_DAY = _pattern(
     rf"(?:{_ENGLISH_WEEKDAY},? )?(?:the )?{_DAY}"
     rf"(?P<unit>\s*日(?!間))?{_NO_TIME}(?!\s*(?:[月時分名件:/%]|日間|pages?|days?|words?))(?:\s*\({_WEEKDAY}\))?{_THEN_YEAR}"
 )
-_BETWEEN = _pattern(rf"{_REST_OF_DAY}\s*(?:\(?[^\x00-\x7f]{{1,8}}\)\s*)?(?:(?P<to>{_TO})|{_AND})\s*(?:the |翌)?")
+_BETWEEN = _pattern(
+    rf"{_REST_OF_DAY}\s*(?:\(?[^\x00-\x7f]{{1,8}}\)\s*|, (?=to |through ))?(?:(?P<to>{_TO})|{_AND})\s*(?:the |翌)?"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -233,7 +235,8 @@ def _day_of(match: re.Match[str], japanese: bool) -> Day | None:
     month = int(name)
     # "1/2" and "1.5" are numbers unless a weekday follows, or a Japanese page sets the first where a date stands.
     is_number = not japanese or parts.get("mark") == "." or re.match(r"\s?[個本枚杯量程カ株片袋丁]", following)
-    if match.re is _SLASHED and is_number and not re.match(rf"\s*[(\[]?{_WEEKDAY}", following, re.I):
+    has_year = parts.get("mark") == "/" and day > 12 and re.match(r",? 20\d\d\b", following)
+    if match.re is _SLASHED and is_number and not has_year and not re.match(rf"\s*[(\[]?{_WEEKDAY}", following, re.I):
         return None
     if match.re is _YEAR_LAST and month > 12:
         month, day = day, month

@@ -12,7 +12,7 @@ from extraction.values import gazetteer
 from extraction.values.date_grammar import MONTHS
 from extraction.values.gazetteer import Region, Town
 
-_WORD = re.compile(r"(?:[A-Z]\.){2,}|[A-Za-zÀ-žʻ][A-Za-zÀ-žʻ'’]*(?:(?<=\bSt)\.)?")
+_WORD = re.compile(r"(?:[A-Z]\.){2,}|[A-Za-zÀ-țḀ-ỹʻ][A-Za-zÀ-țḀ-ỹʻ'’]*(?:(?<=\bSt)\.)?")
 _INSTITUTION = re.compile(r"\s+(?:Univ|Institute|College|State|Tech|Hotel|Conv|Conf|Cent|Campus|Polytech|Normal)", re.I)
 _NOT_A_TOWN = re.compile(r"\s+(?:Street|St\b|Road|Rd\b|Ave|Hall\b|Room|Building|Auditorium|Time\b|Blvd|Square)", re.I)
 # Towns whose names, where a place is expected, nearly always mean something else.
