@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import accumulate
 
 from extraction.labels.dictionary import Entry, Role
 from extraction.labels.reading import Reading
@@ -23,6 +24,8 @@ _EDITION = re.compile(r"(?i)(?:開催|通算)?回[数次]?|edition")
 _COUNTER = re.compile(r"(?i)no\.?|#|id|番号|項番|")
 _PERIOD = re.compile(r"(?i)(?:開催)?(?:年度?|年?月)|year|month")
 _TOWN = re.compile(r"(?i)city|town|country|都市|国")
+_DITTO = re.compile(r"(?i)〃|同上|ditto")
+_TOTAL = re.compile(r"(?i)(?:[合小総]?計|total)[ :]*(?:\d+ ?件?)?")
 _SAMPLE = 30
 
 
@@ -33,7 +36,7 @@ class Columns:
         self.reading, self.document, self.meanings = reading, reading.document, meanings
         self.heads: dict[int, str] = {}
         self._above: list[str] = []
-        self.body = self._under_heads(grid.rows)
+        self.body = list(accumulate(self._under_heads(grid.rows), self._without_dittos))
         full = [cells for cells in self.body[: 2 * _SAMPLE] if len(self._filled(cells)) > 1] or self.body[:_SAMPLE]
         self._samples = {
             column: [text for cells in full[:_SAMPLE] if (text := self._text(cells.get(column)))]
@@ -59,7 +62,7 @@ class Columns:
             text = self._text(filled[0])
             if len(filled) == 1 and (PERIOD.fullmatch(text) or "colspan" in filled[0].attributes):
                 band = [text, *[each for each in band if read_name(each).year and PERIOD.fullmatch(text)][:1]]
-            elif row := max(filled, key=lambda cell: cell.id).parent:
+            elif not _TOTAL.fullmatch(text) and (row := max(filled, key=lambda cell: cell.id).parent):
                 draft, named = self._draft(row, cells, [*band, *self._above]), cells.get(self.name or 0)
                 if previous and previous[0] is named and _goes_on(previous[1], draft):
                     first = previous[1]
@@ -136,6 +139,9 @@ class Columns:
                 return rows[number + 2 :]
             self._above = [*texts[:1], *self._above] if len(filled) == 1 and len(texts[0]) < 100 else self._above
         return []
+
+    def _without_dittos(self, above: dict[int, Node], cells: dict[int, Node]) -> dict[int, Node]:
+        return {c: above.get(c, cell) if _DITTO.fullmatch(self._text(cell)) else cell for c, cell in cells.items()}
 
     def _are_heads(self, cells: list[Node]) -> bool:
         if any(cell.span.length > 80 or dates_in(self._text(cell)) for cell in cells):

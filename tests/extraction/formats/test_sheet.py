@@ -103,3 +103,10 @@ def test_a_list_of_addresses_has_no_rows():
 def test_refusals(body, why):
     with pytest.raises(RefusedError, match=why):
         sheet_of(body)
+
+
+def test_a_ditto_mark_repeats_the_cell_above_and_a_total_is_no_row():
+    sheet = sheet_of(f"{CLEAN}潮汐研究会,2027-04-02,〃,\n河川研究会,同上,〃,\n合計 3件,,,\n")
+    assert [row.name for row in sheet.rows] == ["地図研究会", "潮汐研究会", "河川研究会"]
+    last = fields_of(sheet.rows[-1])
+    assert (last["paper_deadline"].text, last["venue"].text) == ("2027-04-02", "金沢市")
