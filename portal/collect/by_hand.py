@@ -7,7 +7,7 @@ from attrdict.models import Theme
 from extraction.values.kinds import Value
 from portal.collect import placing
 from portal.collect.call_sites import follow_site
-from portal.collect.identity import profile
+from portal.collect.identity import Verdict, judge, profile
 from portal.core.addresses import site_of
 from portal.jobs.queue import request_update
 from portal.store import rules
@@ -28,10 +28,9 @@ def add_call(
     ]
     typed = profile(name, statements, dictionary)
     for known in placing.similar_records(theme, name, []):
-        is_twin = known.name == name and not typed.has_facts
-        if is_twin or placing.is_same_call(
-            placing.record_profile(known, dictionary), typed, dictionary, is_same_host=False
-        ):
+        stored = placing.record_profile(known, dictionary)
+        is_twin = known.name == name and (not typed.has_facts or judge(stored, typed, dictionary) is Verdict.SAME)
+        if is_twin or placing.is_same_call(stored, typed, dictionary, is_same_host=False):
             return known, False
     record = Record.objects.create(theme=theme, source=url or name, site=site_of(url) if url else "", listed_name=name)
     for statement in statements:

@@ -1,13 +1,15 @@
 """The steps that bring one page in, from an address or a file."""
 
+from itertools import combinations
 from pathlib import Path
 
 from django.db import transaction
 
+from extraction.page.formats import Format
 from portal.collect import feeds, loading, placing
 from portal.collect.files import PAGE_SUFFIXES, SourceFile, media_type_of
 from portal.collect.following import start_following
-from portal.collect.identity import Verdict, judge
+from portal.collect.identity import Verdict, compare_names, judge, names_other_edition, profile
 from portal.collect.imports import list_commit_if_list, skipped_rows
 from portal.collect.listings import ReadRow, queue_rows, read_rows
 from portal.collect.loading import LoadedPage
@@ -18,9 +20,11 @@ from portal.core import clock
 from portal.core.addresses import clean_url
 from portal.core.codes import Note, Problem
 from portal.core.problems import Message, ProblemError, RetryLaterError
+from portal.jobs.models import Task
 from portal.jobs.work import Commit, Work
-from portal.store import rules
+from portal.store import reader, rules
 from portal.store.models import Page, Record
+from portal.store.reader import RawPage
 from portal.store.snapshots import raw_of
 
 
@@ -58,7 +62,7 @@ def collect_url(work: Work) -> Commit | None:
             _note_row_checked(row, None)
             return
         page = place(work, loaded, rows, chosen=pasted or bool(options.get("listed")), record=row)
-        if row and pasted and page.record != row and page.record.status == Record.Status.LISTED:
+        if row and pasted and page.record != row and _may_merge(row, page.record, loaded):
             merge_records(page.record, row)
         feeds.mark_seen(task)
         if not task.problem and options.get("follow", True):
@@ -75,6 +79,8 @@ def collect_file(work: Work) -> Commit:
     ):
         return commit_list
     loaded = loading.from_file(work.theme, file, work.parsers)
+    if commit_files := commit_if_several_calls(work, loaded):
+        return commit_files
     rows = read_rows(work, loaded, placing.page_with_key(work.theme, loaded.key))
 
     def commit() -> None:
@@ -136,6 +142,35 @@ def place(
     return page
 
 
+def commit_if_several_calls(work: Work, loaded: LoadedPage) -> Commit | None:
+    """Each file then goes on by itself. Read as one page, they would give one call the dates of another."""
+    files, known = _files(work, loaded), loaded.read_with
+    if len(files) < 2:
+        return None
+    findings = work.parsers.each(reader.read, ((raw, known.packed, loaded.site) for _, raw in files))
+    calls = [
+        (told, Task(step="upload", source=name, body=raw.body))
+        for (name, raw), found in zip(files, findings, strict=True)
+        if not isinstance(found, ProblemError)
+        and (told := profile(found.name, found.fields, known.dictionary)).deadlines
+    ]
+    are_several = any(
+        compare_names(one.name, other.name) is Verdict.OTHER or names_other_edition(one.name, other.name)
+        for (one, _), (other, _) in combinations(calls, 2)
+    )
+    return (lambda: work.add(*(task for _, task in calls))) if are_several else None
+
+
+def refuse_unread_files(work: Work, loaded: LoadedPage) -> None:
+    """For a mail that gave nothing: a scan or a locked file is the likely cause."""
+    for _, raw in _files(work, loaded):
+        work.parsers.run(reader.read, raw, loaded.read_with.packed, loaded.site)
+
+
+def _files(work: Work, loaded: LoadedPage) -> list[tuple[str, RawPage]]:
+    return work.parsers.run(reader.attachments_of, loaded.raw) if loaded.raw.format is Format.MAIL else []
+
+
 def _already_stored(work: Work, page: Page) -> None:
     work.task.record = page.record
     work.task.note = Message.of(Problem.REMOVED) if page.record.status == Record.Status.REMOVED else None
@@ -155,6 +190,17 @@ def _note_failure(work: Work, stored: Page | None, problem: ProblemError) -> Non
 
 def _note_row_checked(row: Record, problem: Message | None) -> None:
     Record.objects.filter(pk=row.pk).update(link_problem=problem, problem=problem, checked_at=clock.now())
+
+
+def _may_merge(followed: Record, stored: Record, loaded: LoadedPage) -> bool:
+    """Anyone may follow a link, and a mail also links to its host and its society. Doubtful merges are a curator's."""
+    dictionary = loaded.read_with.dictionary
+    known, new = placing.record_profile(followed, dictionary), placing.page_profile(loaded)
+    return (
+        stored.status == Record.Status.LISTED
+        and not followed.pages.exclude(fetch_url="").exists()
+        and judge(known, new, dictionary) is Verdict.SAME
+    )
 
 
 def _why_not_of_row(row: Record, loaded: LoadedPage) -> Note | None:

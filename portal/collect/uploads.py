@@ -12,7 +12,7 @@ from portal.collect.identity import Verdict
 from portal.collect.imports import list_commit, list_commit_if_list
 from portal.collect.listings import read_rows
 from portal.collect.loading import LoadedPage
-from portal.collect.pages import collect_url, place
+from portal.collect.pages import collect_url, commit_if_several_calls, place, refuse_unread_files
 from portal.collect.previews import preview_commit
 from portal.collect.storing import same_values, update_page
 from portal.core.addresses import page_key
@@ -38,7 +38,10 @@ def collect_upload(work: Work) -> Commit:
         work.theme, task.source, body, options.get("url", ""), options.get("styles", {}), work.parsers
     )
     if loaded.raw.format in _TEXTS and not _says_anything(loaded):
+        refuse_unread_files(work, loaded)
         return _addresses_commit(work, body)
+    if commit_files := commit_if_several_calls(work, loaded):
+        return commit_files
     if loaded.parsed.sheet and not loaded.asked_url:
         # A sheet is edited and sent again under its name.
         loaded.key = page_key(f"sheet {task.source}")

@@ -4,6 +4,7 @@ import gc
 import json
 import multiprocessing
 import os
+import re
 import sys
 import threading
 from contextlib import suppress
@@ -100,8 +101,17 @@ def mail_to_keep(body: bytes) -> bytes:
     return import_module("extraction.page.formats.mail").without_addresses(body)
 
 
+def attachments_of(raw: RawPage) -> list[tuple[str, RawPage]]:
+    mail = import_module("extraction.page.formats.mail")
+    found = mail.attached_documents(mail.read_letter(raw.body))
+    return [(name, RawPage(body, raw.url, format=form)) for name, body, form in found]
+
+
 def pasted_to_keep(body: bytes) -> bytes:
     """Pasted text is mostly a mail, in whatever shape the mail program showed it."""
+    # Its source needs the headers that say how its parts are encoded.
+    if re.match(rb"\s*+(?:[\w-]++:.*+\n(?:[ \t].*+\n)*+)+?(?i:content-type|content-transfer-encoding):", body):
+        return mail_to_keep(body)
     return import_module("extraction.page.formats.mail_reading").without_people(body.decode()).encode()
 
 

@@ -1,6 +1,8 @@
 """A mail as a page: its subject, body and attachments. And the same mail as it is stored."""
 
 from base64 import encodebytes
+from collections.abc import Iterator
+from contextlib import suppress
 from hashlib import sha256
 from html import escape
 from urllib.parse import quote
@@ -21,6 +23,18 @@ def to_html(body: bytes, encoding: str) -> str:
 def without_addresses(body: bytes) -> bytes:
     """The mail with only its subject, date, body and attachments. Attachments that are no text stay as they are."""
     return _letter_bytes(read_letter(body))
+
+
+def attached_documents(letter: Letter) -> Iterator[tuple[str, bytes, formats.Format]]:
+    """The PDF and Word files of a mail, and of those that it forwards, with their names."""
+    for part in letter.parts:
+        if isinstance(part.content, Letter):
+            yield from attached_documents(part.content)
+        elif isinstance(part.content, bytes):
+            with suppress(formats.RefusedError):
+                form = formats.format_of(part.content, part.media_type)
+                if form in (formats.Format.PDF, formats.Format.WORD):
+                    yield part.name or "attachment", part.content, form
 
 
 def _written(letter: Letter, outer_subject: str) -> Written:

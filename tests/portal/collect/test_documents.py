@@ -1,3 +1,5 @@
+from email.message import EmailMessage
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -77,6 +79,15 @@ def test_the_site_that_a_mail_links_to_is_offered_and_then_checked(
     assert f'value="{url}"' not in client.get(record.get_absolute_url(), follow=True).text
 
 
+def test_following_a_link_to_another_record_merges_nothing(send, site, client, work, listed):
+    url = site.serve("/", "<title>Society of Cartographers</title><h1>Society of Cartographers</h1><p>We like maps.")
+    send(url)
+    record = send(name="call.eml", body=mail(url=url)).tasks.first().record
+    client.post(f"/records/{record.pk}/follow/", {"url": url})
+    work()
+    assert listed() == {"Society of Cartographers": [], "MapConf 2027": ["2027-03-05"]}
+
+
 def test_a_call_that_a_site_has_only_as_a_pdf(site, collect, refresh, listed, client, theme):
     def serve(due):
         site.serve(
@@ -95,6 +106,46 @@ def test_a_call_that_a_site_has_only_as_a_pdf(site, collect, refresh, listed, cl
     refresh()
     assert listed() == {"MapConf 2027": ["2027-03-12"]}
     assert "mp-link" in client.get(f"/frames/{theme.pages.last().pk}/").text
+
+
+def with_files(*files):
+    message = EmailMessage()
+    message["From"], message["Subject"] = "chair@maps.example", "Calls"
+    message.set_content("See the files.")
+    for number, body in enumerate(files):
+        message.add_attachment(body, maintype="application", subtype="octet-stream", filename=f"file {number}")
+    return bytes(message)
+
+
+def word_call(name, due):
+    return docx_of(paragraph(name, style="Heading1"), f"Paper deadline: {due} 2027")
+
+
+def test_a_mail_with_the_files_of_two_calls_gives_two_records(send, listed, collect, tmp_path):
+    body = with_files(word_call("MapConf 2027", "5 March"), word_call("TideConf 2027", "9 April"))
+    (tmp_path / "calls.eml").write_bytes(body)
+    send(name="calls.eml", body=body)
+    collect(str(tmp_path / "calls.eml"))
+    assert listed() == {"MapConf 2027": ["2027-03-05"], "TideConf 2027": ["2027-04-09"]}
+
+
+def test_a_mail_with_two_files_of_one_call_stays_whole(send, theme):
+    send(name="a.eml", body=with_files(word_call("MapConf 2027", "5 March"), word_call("地図会議2027", "5 March")))
+    assert theme.records.get().source == "a.eml"
+
+
+@pytest.mark.parametrize("cte", ["base64", "quoted-printable", "8bit"])
+def test_the_pasted_source_of_a_mail(send, listed, cte):
+    message = EmailMessage()
+    message["From"], message["Subject"] = "chair@maps.example", "第3回 潮汐研究会"
+    message.set_content("開催日：2027年5月7日\n原稿締切：2027年3月3日\n連絡先 desk@maps.example\n", cte=cte)
+    send(bytes(message).decode().replace("\n", "\r\n"))
+    assert listed() == {"第3回 潮汐研究会": ["2027-03-03"]}
+    assert b"@" not in Snapshot.objects.get().body
+
+
+def test_a_mail_with_only_a_scan_says_so(send):
+    assert "is a scan" in problem_of(send(name="a.eml", body=with_files(pdf_of(""))))
 
 
 def test_a_word_file(send, listed):
@@ -138,6 +189,12 @@ def test_a_call_by_hand(theme, client, curator, work, listed, site, collect):
     url = site.serve("/a/", call_page())
     collect(url)
     assert (theme.records.get().source, stored_days(theme.records.get())[-1]) == (url, "2027-03-05")
+
+
+def test_a_call_typed_again_with_another_date_is_not_doubled(theme, client, curator):
+    for name, due in [("MapConf 2027", "1 March 2027"), ("MapConf 2027", "8 March 2027")]:
+        client.post("/add/by-hand/", {"name": name, "value-paper_deadline": due})
+    assert stored_days(theme.records.get()) == ["2027-03-01"]
 
 
 def test_adding_needs_a_sign_in(theme, client):
