@@ -13,6 +13,8 @@ from extraction.page.words import fold, nouns
 DIMENSIONS = 2**22
 TERM = np.dtype([("index", "<i4"), ("weight", "<f4")])
 Vector = NDArray[np.void]
+# What is left of "第12回", "2027年3月" or "12th" says nothing of a subject.
+_COUNTING_WORDS = frozenset([*"第回年月日時分号件名", "年度", "曜日", "令和", "平成", "st", "nd", "rd", "th"])
 
 
 @lru_cache(maxsize=100_000)
@@ -54,6 +56,6 @@ def shared_words(text: str, other: Vector, weights: dict[int, float], most: int 
     scores = {
         word: weights.get(index := term_index(word), 0) * theirs.get(index, 0)
         for word in nouns(fold(text))
-        if not word.isdigit()
+        if not word.isdigit() and word not in _COUNTING_WORDS
     }
     return [word for word in sorted(scores, key=lambda word: -scores[word])[:most] if scores[word] > 0]
