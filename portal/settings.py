@@ -47,6 +47,7 @@ INSTALLED_APPS = [
     "portal.store",
     "portal.jobs",
     "portal.accounts",
+    "portal.meaning",
     "portal.collect",
     "portal.teach",
     "portal.alerts",

@@ -30,8 +30,8 @@ def free_port():
 class Portal:
     def __init__(self, home, **settings):
         self.home, self.processes = Path(home), []
-        own = {"HOME": str(home), "FETCH_HOSTS": "127.0.0.1", "DATABASE_URL": "", "BROWSER": "none"} | settings
-        self.environment = os.environ | {f"MYPORTAL_{name}": value for name, value in own.items()}
+        own = {"HOME": str(home), "FETCH_HOSTS": "127.0.0.1", "DATABASE_URL": "", "BROWSER": "none", "MODEL": "none"}
+        self.environment = os.environ | {f"MYPORTAL_{name}": value for name, value in (own | settings).items()}
 
     def __enter__(self):
         return self

@@ -10,6 +10,7 @@ for _name in [name for name in os.environ if name.startswith("MYPORTAL_") and no
 os.environ["MYPORTAL_HOME"] = tempfile.mkdtemp(prefix="myportal-tests-")
 os.environ["MYPORTAL_FETCH_HOSTS"] = "127.0.0.1"
 os.environ["MYPORTAL_BROWSER"] = "none"
+os.environ["MYPORTAL_MODEL"] = "none"
 os.environ["MYPORTAL_DATABASE_URL"] = os.environ.get("MYPORTAL_TEST_DATABASE_URL", "")
 atexit.register(shutil.rmtree, os.environ["MYPORTAL_HOME"], ignore_errors=True)
 

@@ -5,6 +5,7 @@ SUMMARIES = {
     "collect": "store pages from addresses, files, folders or a search",
     "import": "import lists of addresses, feeds, or the YAML of ccf-deadlines",
     "refresh": "check now what the daily check would",
+    "meaning": "download the language model if it is missing, and embed the stored records",
     "extract": "print records as JSON Lines",
     "dictionary": "print a theme's attributes",
     "links": "print the links between stored pages, with their fit",

@@ -1,0 +1,1 @@
+"""The language model, and the vectors that it gives records."""

@@ -1,0 +1,87 @@
+"""Where the model is, and loading it once."""
+
+import hashlib
+import threading
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from django.conf import settings
+from platformdirs import user_cache_path
+
+from extraction.values.encoder import FILES, Encoder
+from portal.core.codes import Problem
+from portal.core.problems import ProblemError
+
+NAME = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+SIZE_MB = 480
+_SAMPLE_BYTES = 2**22
+
+_loading = threading.Lock()
+
+
+def folder() -> Path:
+    """The downloaded model lies outside the data folder, so that several portals share it."""
+    shared = user_cache_path("my-portal-viewer", appauthor=False) / NAME.partition("/")[2]
+    return Path(settings.MODEL_FOLDER or shared).expanduser()
+
+
+def is_turned_off() -> bool:
+    return settings.MODEL_FOLDER.lower() == "none"
+
+
+def is_ready() -> bool:
+    return not is_turned_off() and all((folder() / name).is_file() for name in FILES)
+
+
+def can_be_fetched() -> bool:
+    """Whether to offer the download: the model is missing, and the setting leaves it to us."""
+    return not settings.MODEL_FOLDER and not is_ready()
+
+
+def fingerprint() -> str:
+    """Tells models apart, wherever they lie, so that the vectors of two are never compared."""
+    return _current().fingerprint
+
+
+def encoder() -> Encoder:
+    with _loading:
+        return _load(_current())
+
+
+@dataclass(frozen=True)
+class _Copy:
+    folder: Path
+    fingerprint: str
+
+
+def _current() -> _Copy:
+    try:
+        return _identify(folder(), tuple((folder() / name).stat().st_mtime_ns for name in FILES))
+    except OSError as error:
+        raise ProblemError(Problem.BAD_MODEL, cause=error) from None
+
+
+@lru_cache(maxsize=1)
+def _identify(place: Path, _changed_at: tuple[int, ...]) -> _Copy:
+    digest = hashlib.sha256()
+    for path in (place / name for name in FILES):
+        with path.open("rb") as file:
+            file.seek(max(path.stat().st_size - _SAMPLE_BYTES, 0))
+            digest.update(file.read())
+    return _Copy(place, digest.hexdigest()[:16])
+
+
+@lru_cache(maxsize=1)
+def _load(copy: _Copy) -> Encoder:
+    from threadpoolctl import threadpool_limits  # noqa: PLC0415 (slow to load)
+
+    # For the whole process. More threads would take the cores that serve pages, and spin while those are busy.
+    threadpool_limits(1, "blas")
+    try:
+        loaded = Encoder(copy.folder)
+        # A missing or misshapen tensor shows only in use.
+        loaded.encode(["maps"])
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise ProblemError(Problem.BAD_MODEL, cause=repr(error)) from None
+    return loaded
