@@ -14,6 +14,7 @@ from extraction.labels.dictionary import Entry, Role
 from extraction.values.kinds import Kind
 from extraction.values.places import Place, is_located, kilometres
 from extraction.values.texts import Vector, shared_words, sum_of, vector_from_bytes, vector_of
+from portal.ranking import meanings
 from portal.ranking.index import Index, Scores, fields_of, valued_fields
 from portal.ranking.postings import likeness
 from portal.ranking.rounds import Rounds, round_title
@@ -40,9 +41,9 @@ def by_attribute(rounds: Rounds, entry: Entry, pinned: Record | None = None, cli
     index = rounds.index
     if entry.kind == Kind.TEXT:
         own = fields_of(pinned, entry.key) if pinned else []
-        return by_words(
-            index, entry.key, "\n".join(field.text for field in own), sum_of([vector_from_bytes(f.terms) for f in own])
-        )
+        text, vector = "\n".join(field.text for field in own), sum_of([vector_from_bytes(f.terms) for f in own])
+        meaning = meanings.of_records(index, [pinned]) if pinned and entry.role == Role.LIST else None
+        return by_meaning(index, meaning, lambda: by_words(index, entry.key, text, vector))
     own = valued_fields(pinned, entry.key, entry.kind) if pinned else []
     own = [field for field in own if entry.kind != Kind.PLACE or is_located(field.value)]
     usual = rounds.current_field(entry, pinned) if pinned and entry.kind == Kind.DATE else next(iter(own), None)
@@ -91,12 +92,36 @@ def by_words(index: Index, key: str | None, text: str, vector: Vector) -> Rankin
     return Ranking(np.nan_to_num(1 - alike.scores, nan=np.inf), reason)
 
 
+def by_meaning(
+    index: Index, meaning: meanings.Meaning | None, words: Callable[[], Ranking], good_below: float | None = None
+) -> Ranking:
+    """Words rank the records that are not embedded yet, and with no meaning all of them."""
+    if meaning is None:
+        return words()
+    distance = meaning.distance(index.size)
+    is_waiting = np.isnan(distance)
+    rest = words() if (is_waiting & index.listed()).any() else Ranking(np.full(index.size, np.inf))
+
+    def reason(record: Record) -> str:
+        return rest.reason(record) if meaning.subjects.of(record.pk) is None else meaning.closest_topics(record)
+
+    return Ranking(np.where(is_waiting, meaning.from_words(rest.distance), distance), reason, good_below=good_below)
+
+
 def by_page(index: Index, record: Record) -> Ranking:
-    texts = Contents.objects.filter(page__record=record).values_list("text", flat=True)
-    return by_words(index, None, "\n".join([record.name, *texts]), vector_from_bytes(record.terms))
+    def words() -> Ranking:
+        texts = Contents.objects.filter(page__record=record).values_list("text", flat=True)
+        return by_words(index, None, "\n".join([record.name, *texts]), vector_from_bytes(record.terms))
+
+    return by_meaning(index, meanings.of_records(index, [record]), words)
 
 
 def by_abstract(index: Index, key: str | None, abstract: str) -> Ranking:
+    meaning = meanings.of_text(index, abstract)
+    return by_meaning(index, meaning, lambda: _by_abstract_words(index, key, abstract), meanings.GOOD_BELOW)
+
+
+def _by_abstract_words(index: Index, key: str | None, abstract: str) -> Ranking:
     """By topics; a call that lists none is judged by its whole page."""
     whole = by_words(index, None, abstract, vector_of(abstract))
     if key is None:
