@@ -132,6 +132,6 @@ def speed(home: Path, count: str = "100000") -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    with set_up() as scratch:
+    with set_up(model="") as scratch:
         measures: dict[str, Callable[..., object]] = {"speed": speed, "fit": fit}
         print(json.dumps(measures[sys.argv[1]](scratch, *sys.argv[2:])))

@@ -10,12 +10,13 @@ import django
 
 
 @contextmanager
-def set_up() -> Iterator[Path]:
+def set_up(model: str = "none") -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(
             MYPORTAL_HOME=home,
             MYPORTAL_DATABASE_URL="",
             MYPORTAL_FETCH_HOSTS="127.0.0.1",
+            MYPORTAL_MODEL=model,
             DJANGO_SETTINGS_MODULE="portal.settings",
         )
         django.setup()

@@ -30,7 +30,7 @@ SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies are shared by every port of localhost, so ours have names of their own.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "myportal_session", "myportal_csrf"
 SESSION_COOKIE_AGE = 90 * 24 * 3600
-DATA_UPLOAD_MAX_NUMBER_FILES = 200
+DATA_UPLOAD_MAX_NUMBER_FILES = 2000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 
 DATABASES = {"default": environment.database(DATA_FOLDER)}

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from statistics import median
 from typing import NamedTuple
@@ -76,6 +77,15 @@ def rows_at(reading: Reading, dictionary: Dictionary, nodes: list[Node]) -> list
     return _rows(
         [draft for draft in drafter.drafts(rows[:MAX_ROWS], run_on=not are_dated) if draft.name], drafter.heads
     )
+
+
+def rows_named(reading: Reading, dictionary: Dictionary, names: Collection[str]) -> list[Row]:
+    """What is left of a known list that has become too short to be recognised, as at the end of a year."""
+    drafter = Drafter(reading, dictionary)
+    holders = (reading.document.block_at(date.start).node.closest("tr", "li") for date in drafter.items.dates[:_SAMPLE])
+    drafts = [draft for node in dict.fromkeys(filter(None, holders)) for draft in drafter.drafts([node])]
+    rows = _rows([draft for draft in drafts if draft.name and signs_of(draft, drafter.heads)], drafter.heads)
+    return rows if any(row.name in names for row in rows) else []
 
 
 def sheet_rows(reading: Reading, dictionary: Dictionary) -> Sheet:

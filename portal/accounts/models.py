@@ -4,6 +4,9 @@ import secrets
 
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from attrdict.models import Theme
 from extraction.values.places import Place, read_typed_place
@@ -80,6 +83,7 @@ class Notice(models.Model):
         PROPOSAL = "proposal"
         CHANGE = "change"
         OVERTAKEN = "overtaken"
+        EDITION = "edition"
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     record = models.ForeignKey(Record, models.CASCADE, related_name="+")
@@ -96,6 +100,48 @@ class Notice(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind}: {self.record}"
+
+
+class Plan(models.Model):
+    """Where one paper is to go, and where next if it is rejected."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    theme = models.ForeignKey(Theme, models.CASCADE, related_name="+")
+    title = models.CharField(max_length=200)
+    abstract = models.TextField(blank=True)
+    is_shared = models.BooleanField(default=False, help_text="All who are signed in may read it.")
+    token = models.CharField(max_length=40, default=new_token, unique=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("plan", args=[self.pk])
+
+
+class Step(models.Model):
+    """One try of a plan. Its dates are looked up anew each time, so that it follows extensions and new editions."""
+
+    class State(models.TextChoices):
+        PLANNED = "planned", _("planned")
+        SUBMITTED = "submitted", _("submitted")
+        ACCEPTED = "accepted", pgettext_lazy("of a paper", "accepted")
+        REJECTED = "rejected", pgettext_lazy("of a paper", "rejected")
+
+    plan = models.ForeignKey(Plan, models.CASCADE, related_name="steps")
+    record = models.ForeignKey(Record, models.CASCADE, related_name="+")
+    due = models.DateField(help_text="Which of its series' deadlines is meant: the nearest to this day.")
+    state = models.CharField(max_length=10, choices=State, default=State.PLANNED)
+    decided_on = models.DateField(null=True)
+
+    class Meta:
+        ordering = ["due", "pk"]
+
+    def __str__(self) -> str:
+        return f"{self.record} {self.due}"
 
 
 class SignInLink(models.Model):

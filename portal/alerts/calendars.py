@@ -4,26 +4,76 @@ import logging
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
+from django.utils.translation import gettext as _
 from icalendar import Alarm, Calendar, Event
 
 from extraction.fields.called_off import CalledOff
 from extraction.labels.dictionary import Role
 from extraction.values.dates import DateValue
 from extraction.values.places import Place
+from portal.accounts.models import Plan, Step
+from portal.alerts.plans import PlannedStep
 from portal.core import clock
 from portal.core.text import one_line
 from portal.ranking.selection import Selection
 from portal.store.changes import event_span
+from portal.store.estimates import Estimate
 from portal.store.models import Field, Record
-from portal.store.wording import called_off_in_words, marks_of
+from portal.store.names import next_name
+from portal.store.wording import called_off_in_words, marks_of, range_in_words
 
 REMINDERS = (timedelta(days=-7), timedelta(days=-1))
+KEPT_FOR = timedelta(days=90)
 _END = b"END:VCALENDAR\r\n"
 
 logger = logging.getLogger(__name__)
 
 
 def calendar_bytes(selection: Selection, records: Iterable[Record], name: str, base_url: str) -> Iterator[bytes]:
+    def events(record: Record) -> Iterator[Event]:
+        yield from _events(selection, record, base_url)
+        if estimate := selection.estimate_of(record):
+            yield estimate_event(record, estimate, base_url)
+
+    return _calendar(name, map(events, records))
+
+
+def plan_calendar(plan: Plan, steps: list[PlannedStep], base_url: str) -> Iterator[bytes]:
+    """The dates of the steps that are still in play. Estimates are part of a plan, so they are in it."""
+    titles = {attribute.key: attribute for attribute in plan.theme.attributes.all()}
+
+    def events(each: PlannedStep) -> Iterator[Event]:
+        if each.chance and each.chance.estimate:
+            yield estimate_event(each.record, each.chance.estimate, base_url)
+        for field in each.chance.fields if each.chance else ():
+            assert isinstance(field.value, DateValue)
+            yield _event(each.record, field, field.value, str(titles.get(field.attribute, "")), base_url)
+
+    return _calendar(
+        plan.title, (events(each) for each in steps if not each.is_needless and each.step.state != Step.State.REJECTED)
+    )
+
+
+def estimate_event(record: Record, estimate: Estimate, base_url: str) -> Event:
+    event = Event()
+    summary = _("[estimate] %(name)s: deadline") % {"name": next_name(record, estimate)}
+    details = _("Estimated from earlier editions. It is likely to fall within %(range)s.")
+    for key, value in (
+        ("uid", f"{record.uid}/estimate/{estimate.start}@my-portal-viewer"),
+        ("dtstamp", clock.now()),
+        ("status", "TENTATIVE"),
+        ("summary", one_line(summary)),
+        ("description", details % {"range": range_in_words(estimate)}),
+        ("url", base_url + record.get_absolute_url()),
+        ("transp", "TRANSPARENT"),
+        ("dtstart", estimate.start),
+        ("dtend", estimate.start + timedelta(days=1)),
+    ):
+        event.add(key, value)
+    return event
+
+
+def _calendar(name: str, groups: Iterable[Iterable[Event]]) -> Iterator[bytes]:
     calendar = Calendar()
     for key, value in (
         ("version", "2.0"),
@@ -33,11 +83,11 @@ def calendar_bytes(selection: Selection, records: Iterable[Record], name: str, b
     ):
         calendar.add(key, value)
     yield calendar.to_ical().removesuffix(_END)
-    for record in records:
+    for events in groups:
         try:
-            yield b"".join(event.to_ical() for event in _events(selection, record, base_url))
+            yield b"".join(event.to_ical() for event in events)
         except (ValueError, OverflowError, KeyError, TypeError):
-            logger.exception("record %s was left out of a calendar", record.pk)
+            logger.exception("a record was left out of the calendar %s", name)
     yield _END
 
 
@@ -46,7 +96,12 @@ def _events(selection: Selection, record: Record, base_url: str) -> Iterator[Eve
     fields = list(record.fields.all())
     place = next((f.text for f in fields if isinstance(f.value, Place) and f.role == Role.HEADLINE), "")
     for field in fields:
-        if isinstance(field.value, DateValue) and (field.role != Role.SIDE or field.attribute == selection.key):
+        is_recent = isinstance(field.value, DateValue) and field.value.last_day >= clock.today() - KEPT_FOR
+        if (
+            isinstance(field.value, DateValue)
+            and is_recent
+            and (field.role != Role.SIDE or field.attribute == selection.key)
+        ):
             attribute = selection.attributes.get(field.attribute, field.attribute)
             title = field.label if field.role == Role.SIDE and field.label else attribute
             event = _event(record, field, field.value, one_line(f"{title} {field.round_name}"), base_url)

@@ -3,13 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from attrdict.models import Attribute, Theme
-from portal.accounts.models import Notice, SavedView, Star
-from portal.alerts.saved_views import calendar_of, records_in
+from portal.accounts.models import Notice, SavedView, Star, Step
+from portal.alerts.saved_views import calendar_of, records_in, set_star
+from portal.core import clock
+from portal.ranking.chances import FOLLOWED_DAYS
 from portal.store import rules, wording
 from portal.store.changes import changes_since_told
 from portal.store.models import Change, Correction, Record
@@ -61,6 +65,21 @@ def tell_corrector(correction: Correction, **_details: object) -> None:
         )
 
 
+def tell_of_edition(record: Record, closes: date, earlier: list[Record], **_details: object) -> None:
+    """Whoever starred or plans for an earlier edition is told of the real date. A star passes on to the new one."""
+    if closes < clock.today():
+        return
+    starring = User.objects.filter(is_active=True, star__record__in=earlier).exclude(star__record=record)
+    steps = Step.objects.filter(
+        record__in=earlier, state=Step.State.PLANNED, due__gt=closes - timedelta(days=FOLLOWED_DAYS)
+    )
+    starred = set(starring)
+    for user in starred | set(User.objects.filter(is_active=True, plan__steps__in=steps)):
+        Notice.objects.create(user=user, record=record, kind=Notice.Kind.EDITION)
+    for user in starred:
+        set_star(user, record, is_starred=True)
+
+
 def in_words(notices: Iterable[Notice]) -> list[News]:
     return [News(notice, _sentence(notice)) for notice in notices]
 
@@ -102,6 +121,11 @@ def _notices(user: int, record: int, interest: _Interest, changes: list[tuple[Ch
 
 
 def _sentence(notice: Notice) -> str:
+    if notice.kind == Notice.Kind.EDITION:
+        keys = rules.published(notice.record.theme).dictionary.deadline_keys
+        fields = notice.record.fields.filter(attribute__in=keys, number__isnull=False).order_by("number")[:3]
+        dates = ", ".join(f"{_title(notice, field.attribute)} {wording.field_in_words(field)}" for field in fields)
+        return _("The next edition is announced: %(dates)s") % {"dates": dates}
     if notice.kind in (Notice.Kind.OVERTAKEN, Notice.Kind.PROPOSAL):
         template = (
             _("The page has changed since you corrected “%(title)s”. Check that your correction still holds.")

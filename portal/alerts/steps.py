@@ -2,8 +2,9 @@
 
 from portal.alerts import mail, notices
 from portal.jobs.registry import register_chore
-from portal.store.signals import correction_overtaken, theme_updated
+from portal.store.signals import correction_overtaken, edition_announced, theme_updated
 
 register_chore(mail.send_pending)
+edition_announced.connect(notices.tell_of_edition)
 theme_updated.connect(notices.tell_watchers)
 correction_overtaken.connect(notices.tell_corrector)

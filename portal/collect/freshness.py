@@ -7,8 +7,10 @@ from django.db import transaction
 from django.db.models import Q
 
 from attrdict.models import Theme
+from portal.collect.catalogues.importing import refresh_task
 from portal.collect.following import look_task
 from portal.collect.identity import GRACE_DAYS
+from portal.collect.next_editions import seeking_tasks
 from portal.core import clock
 from portal.core.addresses import key_of_link
 from portal.jobs.models import Job, Task
@@ -16,7 +18,7 @@ from portal.jobs.queue import start_job
 from portal.ranking.index import index_of
 from portal.ranking.open_status import open_status
 from portal.store import rules
-from portal.store.models import Record, ThemeCounter
+from portal.store.models import Record, Subscription, ThemeCounter
 
 EVERY = timedelta(days=1)
 LOOK_EVERY = timedelta(hours=1)
@@ -30,13 +32,19 @@ def queue_due_checks() -> None:
             due = ThemeCounter.objects.filter(theme=theme, looked_at__lt=clock.now() - LOOK_EVERY)
             is_busy = theme.jobs.filter(kind=Job.Kind.CHECK, finished_at=None, owner=None).exists()
             # Of all the workers that try, one moves the time.
-            if due.update(looked_at=clock.now()) and not is_busy and (tasks := _tasks(theme, clock.now() - EVERY)):
+            if (
+                due.update(looked_at=clock.now())
+                and not is_busy
+                and (tasks := [*_tasks(theme, clock.now() - EVERY), *seeking_tasks(theme, however_lately=False)])
+            ):
                 start_job(theme, Job.Kind.CHECK, tasks)
 
 
 def check_theme(theme: Theme, *, with_closed: bool) -> Job:
     """What the daily check would do, however lately it ran."""
-    return start_job(theme, Job.Kind.CHECK, _tasks(theme, clock.now(), with_closed=with_closed))
+    tasks = [*_tasks(theme, clock.now(), with_closed=with_closed), *seeking_tasks(theme, however_lately=True)]
+    tasks += [refresh_task()] if Subscription.objects.filter(theme=theme).exists() else []
+    return start_job(theme, Job.Kind.CHECK, tasks)
 
 
 def check_record(record: Record, owner: User) -> Job:

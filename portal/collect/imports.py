@@ -1,9 +1,11 @@
-"""Lists of addresses, feeds and the YAML of ccf-deadlines, each recognised by its content."""
+"""Lists of addresses, feeds and catalogues, each recognised by its content."""
 
 from extraction.page.formats import Format, RefusedError, format_of, is_workbook
 from extraction.page.markup import decode
-from portal.collect import ccf, feeds
+from portal.collect import feeds
 from portal.collect.address_lists import find_addresses, is_address_list
+from portal.collect.catalogues.importing import import_commit
+from portal.collect.catalogues.reading import is_catalogue
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.jobs.models import Task
@@ -16,17 +18,19 @@ from portal.store.reader import RawPage
 MAX_ADDRESSES = 100_000
 MAX_REPORTED_ROWS = 1000
 ONLY_LIST_SUFFIXES = (".yml", ".yaml", ".xml", ".rss", ".atom", ".rdf")
-LIST_SUFFIXES = (*ONLY_LIST_SUFFIXES, ".txt", ".csv", ".tsv", ".xlsx", ".xls", ".ods")
+LIST_SUFFIXES = (*ONLY_LIST_SUFFIXES, ".txt", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".zip")
 
 
 def list_commit_if_list(work: Work, body: bytes, media_type: str, url: str = "") -> Commit | None:
+    if body.startswith(b"PK") and is_catalogue(body):
+        return import_commit(work, body)
     form = _format_of(body, media_type)
     if feeds.is_feed(body) or form is Format.SHEET:
         return list_commit(work, body, media_type, url)
     if form not in (Format.TEXT, Format.HTML, None) or decode(body[:2000]).lstrip().startswith("<"):
         return None
     text = decode(body)
-    is_list = ccf.is_ccf(text) or (work.parsers.run(is_address_list, text) and not work.task.options.get("is_pasted"))
+    is_list = is_catalogue(body) or (work.parsers.run(is_address_list, text) and not work.task.options.get("is_pasted"))
     return list_commit(work, body, media_type, url) if is_list else None
 
 
@@ -34,6 +38,8 @@ def list_commit(work: Work, body: bytes, media_type: str, url: str = "") -> Comm
     """None for a sheet whose rows are calls."""
     if feeds.is_feed(body):
         return feeds.feed_commit(work, body, url)
+    if is_catalogue(body):
+        return import_commit(work, body)
     text = decode(body)
     if _format_of(body, media_type) is Format.SHEET:
         try:
@@ -47,8 +53,6 @@ def list_commit(work: Work, body: bytes, media_type: str, url: str = "") -> Comm
         if lines is None:
             return None
         text = lines if is_workbook(body) else text
-    if ccf.is_ccf(text):
-        return ccf.import_commit(work, text)
     found, skipped = work.parsers.run(find_addresses, text)
     if not found or len(skipped) > MAX_REPORTED_ROWS:
         raise ProblemError(Problem.TOO_MANY_BAD_ROWS if found else Problem.NO_ADDRESSES)

@@ -10,7 +10,7 @@ from extraction.listings.rows import Row
 from portal.collect import loading, placing, storing
 from portal.collect.identity import GRACE_DAYS, profile
 from portal.collect.loading import LoadedPage
-from portal.collect.picked_lists import picked_rows
+from portal.collect.picked_lists import picked_rows, remaining_rows
 from portal.collect.row_keys import Told, new_keys, pair_rows
 from portal.core import clock
 from portal.core.addresses import key_of_link, page_key
@@ -36,6 +36,8 @@ def read_rows(work: Work, loaded: LoadedPage, stored: Page | None) -> list[ReadR
     known, rows = loaded.read_with, loaded.parsed.rows
     if stored and stored.row_pattern:
         rows = loaded.parsed.rows = work.parsers.run(picked_rows, loaded.raw, known.packed, stored.row_pattern) or rows
+    if not rows and stored and (names := set(stored.rows.values_list("name", flat=True))):
+        rows = loaded.parsed.rows = work.parsers.run(remaining_rows, loaded.raw, known.packed, names)
     calls = ((reader.raw_of_row(row.html.encode(), loaded.raw.url), known.packed, loaded.site) for row in rows)
     return [
         ReadRow(row, found, Told(row.name, profile(row.name, found.fields, known.dictionary, year=found.year)))

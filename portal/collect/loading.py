@@ -82,13 +82,13 @@ def fetch_source(source: str, *, pasted: bool, headers: dict[str, str] | None = 
 
 def raw_from_web(reply: Reply, parsers: Parsers, kept_sheets: dict[str, str] | None = None) -> RawPage:
     raw = RawPage(reply.body, reply.url, reply.encoding)
-    return _prepared(raw, reply.media_type, stylesheets.from_web(kept_sheets or {}), parsers)
+    return prepared(raw, reply.media_type, stylesheets.from_web(kept_sheets or {}), parsers)
 
 
 def raw_from_file(file: SourceFile, parsers: Parsers) -> RawPage:
     raw = RawPage(read_file(Path(file.path)), Path(file.path).as_uri())
     sheets = stylesheets.from_folder(Path(file.folder), Path(file.site_folder))
-    return _prepared(raw, media_type_of(file.path), sheets, parsers)
+    return prepared(raw, media_type_of(file.path), sheets, parsers)
 
 
 def read_file(path: Path) -> bytes:
@@ -172,7 +172,7 @@ def from_upload(theme: Theme, name: str, body: bytes, url: str, styles: dict[str
     # Authors copy pages with this comment still in them, so it gives links a base but never replaces a stored page.
     saved_from = _saved_from(body)
     base = clean_url(url or saved_from or own)
-    raw = _prepared(RawPage(body, base), media_type_of(name), stylesheets.from_upload(styles), parsers)
+    raw = prepared(RawPage(body, base), media_type_of(name), stylesheets.from_upload(styles), parsers)
     loaded = parse(theme, raw, site_of(base), parsers)
     _refuse_error_page(loaded)
     if url:
@@ -214,7 +214,7 @@ def _saved_from(body: bytes) -> str:
     return match[1].decode() if match and key_of_link(match[1].decode()) else ""
 
 
-def _prepared(raw: RawPage, media_type: str, load_sheet: stylesheets.Loader, parsers: Parsers) -> RawPage:
+def prepared(raw: RawPage, media_type: str, load_sheet: stylesheets.Loader, parsers: Parsers) -> RawPage:
     """As it is stored: a page with its stylesheets, and a mail without its addresses."""
     try:
         form = format_of(raw.body, media_type)

@@ -3,7 +3,7 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from portal.accounts.models import Notice, Star
+from portal.accounts.models import Notice, Star, Step
 from portal.collect import loading, storing
 from portal.core.addresses import key_of_link, site_of
 from portal.core.codes import Problem
@@ -92,6 +92,7 @@ def merge_records(kept: Record, other: Record) -> None:
     kept.rank, kept.given_name = kept.rank or other.rank, kept.given_name or other.given_name
     kept.tags = list(dict.fromkeys([*kept.tags, *other.tags]))
     kept.notes = "\n\n".join(dict.fromkeys(filter(None, (kept.notes, other.notes))))
+    kept.in_charge = kept.in_charge or other.in_charge
     if other.status == Record.Status.LISTED and kept.status != Record.Status.REMOVED:
         kept.status = Record.Status.LISTED
     other.status, other.joined = Record.Status.JOINED, kept
@@ -104,4 +105,5 @@ def _move_followers(old: Record, new: Record) -> None:
     stars = [Star(user_id=user, record=new) for user in old.stars.values_list("user", flat=True)]
     Star.objects.bulk_create(stars, ignore_conflicts=True)
     old.stars.all().delete()
+    Step.objects.filter(record=old).update(record=new)
     Notice.objects.filter(record=old).exclude(kind__in=(Notice.Kind.MATCH, Notice.Kind.LEFT)).update(record=new)

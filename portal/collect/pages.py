@@ -9,7 +9,7 @@ from extraction.page.formats import Format
 from portal.collect import feeds, loading, placing
 from portal.collect.files import PAGE_SUFFIXES, SourceFile, media_type_of
 from portal.collect.following import start_following
-from portal.collect.identity import Verdict, compare_names, judge, names_other_edition, profile
+from portal.collect.identity import Verdict, compare_names, judge, names_other_edition, profile, share_a_date
 from portal.collect.imports import list_commit_if_list, skipped_rows
 from portal.collect.listings import ReadRow, queue_rows, read_rows
 from portal.collect.loading import LoadedPage
@@ -57,7 +57,7 @@ def collect_url(work: Work) -> Commit | None:
     def commit() -> None:
         rules.lock(work.theme)
         row = Record.objects.filter(pk=options.get("record"), joined=None).first()
-        if row and (note := _why_not_of_row(row, loaded)):
+        if row and (note := _why_not_of_row(row, loaded, is_listed=bool(row.series))):
             task.record, task.note = row, Message.of(note)
             _note_row_checked(row, None)
             return
@@ -203,11 +203,13 @@ def _may_merge(followed: Record, stored: Record, loaded: LoadedPage) -> bool:
     )
 
 
-def _why_not_of_row(row: Record, loaded: LoadedPage) -> Note | None:
+def _why_not_of_row(row: Record, loaded: LoadedPage, *, is_listed: bool) -> Note | None:
+    """A catalogue's link is the call's site. One in a mail or a row may be a hotel's, so it must show a sign."""
     if loaded.parsed.rows:
         return Note.OTHER_EVENT
     dictionary = loaded.read_with.dictionary
     known, new = placing.record_profile(row, dictionary), placing.page_profile(loaded)
-    if placing.is_call_of_address(known, new, dictionary):
+    has_sign = is_listed or share_a_date(known, new) or compare_names(known.name, new.name) is Verdict.SAME
+    if (has_sign or new.deadlines) and placing.is_call_of_address(known, new, dictionary):
         return None
     return Note.OTHER_YEAR if judge(known, new, dictionary) is Verdict.OTHER_EDITION else Note.OTHER_EVENT

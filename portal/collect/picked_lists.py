@@ -6,7 +6,7 @@ from extraction.labels.reading import Reading
 from extraction.learn.rows import dropped_parts, rows_of
 from extraction.learn.saved_picks import Pattern, SavedPicks
 from extraction.learn.wrapper import Wrapper, like_by_paper, node_with_text
-from extraction.listings.finding import rows_at
+from extraction.listings.finding import rows_at, rows_named
 from extraction.listings.rows import Row
 from extraction.page.document import Document, Node
 from extraction.page.markup import join_url
@@ -80,6 +80,10 @@ def picked_links(raw: RawPage, pattern: Pattern) -> list[str]:
 def picked_rows(raw: RawPage, packed_rules: str, pattern: Pattern) -> list[Row]:
     document = raw.document()
     return rows_at(Reading(document), unpack_rules(packed_rules)[0], SavedPicks(Wrapper(document)).find(pattern))
+
+
+def remaining_rows(raw: RawPage, packed_rules: str, names: set[str]) -> list[Row]:
+    return rows_named(Reading(raw.document()), unpack_rules(packed_rules)[0], names)
 
 
 def pick_columns(raw: RawPage, picks: list[Clicks]) -> Pick:

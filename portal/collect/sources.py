@@ -6,6 +6,8 @@ from pathlib import Path
 from django.core.files.uploadedfile import UploadedFile
 
 from portal.collect.address_lists import Addresses
+from portal.collect.catalogues.reading import SUFFIXES as CATALOGUE_SUFFIXES
+from portal.collect.catalogues.reading import pack
 from portal.collect.files import SourceFile, files_under
 from portal.collect.imports import LIST_SUFFIXES, ONLY_LIST_SUFFIXES, skipped_rows
 from portal.collect.loading import read_file
@@ -78,6 +80,12 @@ def upload_tasks(files: list[UploadedFile], url: str) -> Iterator[Task]:
     bodies = [(name, file.read()) for name, file in named if (file.size or 0) <= MAX_BYTES]
     styles = {name: css_text(body) for name, body in bodies if name.lower().endswith(".css")}
     others = [(name, body) for name, body in bodies if name not in styles]
+    series = [each for each in others if each[0].lower().endswith(CATALOGUE_SUFFIXES)]
+    if len(series) > 1:
+        others = [each for each in others if not each[0].lower().endswith(CATALOGUE_SUFFIXES)]
+        # Browsers send names without folders, and two folders may have one name.
+        packed = pack({f"{number}/{name}": body for number, (name, body) in enumerate(series, 1)})
+        yield Task(step="import", source=", ".join(name for name, _ in series)[:200], body=packed)
     for name, body in others:
         if name.lower().endswith(ONLY_LIST_SUFFIXES):
             yield Task(step="import", source=name, body=body)
@@ -95,7 +103,7 @@ def _file_task(file: SourceFile) -> Task:
 
 
 def _list_tasks(path: Path, fetch: bool) -> list[Task]:
-    tasks = []
+    tasks, catalogue = [], {}
     for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
         if file != path and (
             not file.is_file() or file.suffix.lower() not in LIST_SUFFIXES or "/." in f"/{file.relative_to(path)}"
@@ -106,9 +114,12 @@ def _list_tasks(path: Path, fetch: bool) -> list[Task]:
         except ProblemError as problem:
             tasks.append(failed_task(str(file), problem))
             continue
-        # ccf-deadlines keeps a legend of its areas beside the series.
-        if file == path or file.suffix not in (".yml", ".yaml") or b"confs" in body:
+        if file != path and file.suffix.lower() in CATALOGUE_SUFFIXES:
+            catalogue[file.relative_to(path).as_posix()] = body
+        else:
             tasks.append(Task(step="import", source=str(file), body=body, options={"fetch": fetch}))
+    if catalogue:
+        tasks.append(Task(step="import", source=str(path), body=pack(catalogue), options={"fetch": fetch}))
     return tasks
 
 

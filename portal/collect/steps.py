@@ -1,7 +1,19 @@
 """What this package registers with the queue."""
 
 from attrdict.signals import dictionary_edited
-from portal.collect import feeds, following, freshness, listings, mending, pages, search, updating, uploads
+from portal.collect import (
+    feeds,
+    following,
+    freshness,
+    listings,
+    mending,
+    next_editions,
+    pages,
+    search,
+    updating,
+    uploads,
+)
+from portal.collect.catalogues import importing
 from portal.jobs.registry import register_chore, register_step
 
 register_step("url", pages.collect_url)
@@ -17,7 +29,10 @@ register_step("use copy", mending.use_copy_step)
 register_step("search", search.search_step)
 register_step("import", uploads.import_list)
 register_step("feed", feeds.check_feed)
+register_step("catalogues", importing.refresh_step)
+register_step("next edition", next_editions.seek_step)
 register_step("rebuild", updating.rebuild_step)
 register_step("update", updating.update_step, is_closing=True)
+register_chore(importing.queue_due_refreshes)
 register_chore(freshness.queue_due_checks)
 dictionary_edited.connect(updating.publish_edited_dictionary)

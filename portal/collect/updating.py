@@ -20,6 +20,7 @@ from portal.jobs.work import Work
 from portal.store import reader, rules
 from portal.store.models import Candidate, Page, Record, Snapshot, ThemeCounter, ThemeRules
 from portal.store.resolving import resolve_fields
+from portal.store.series import update_series
 from portal.store.signals import theme_updated
 from portal.store.snapshots import raw_of, raw_of_snapshot
 
@@ -44,6 +45,7 @@ def update_step(work: Work) -> None:
     geocode_missing(theme)
     for record in theme.records.filter(stale=True):
         resolve_fields(record)
+    update_series(theme)
     theme_updated.send(Theme, theme=theme)
 
 

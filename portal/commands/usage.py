@@ -3,7 +3,7 @@
 SUMMARIES = {
     "serve": "serve the portal with its background work (the default)",
     "collect": "store pages from addresses, files, folders or a search",
-    "import": "import lists of addresses, feeds, or the YAML of ccf-deadlines",
+    "import": "import lists of addresses, feeds, sheets or catalogues",
     "refresh": "check now what the daily check would",
     "meaning": "download the language model if it is missing, and embed the stored records",
     "extract": "print records as JSON Lines",

@@ -61,7 +61,8 @@ class Problem(Enum):
     RENDERING_FAILED = _("The browser could not show the page (%(cause)s). Send it with the bookmarklet.")
     EMPTY_WHEN_RENDERED = _("The page shows no text, even with its scripts run. Send it with the bookmarklet.")
     NO_TEXT = _("The page has no text.")
-    PDF = _("The file could not be opened, and may be damaged. Download or save it again, and retry.")
+    PDF = _("This PDF was not read. Retry it.")
+    DAMAGED_FILE = _("The file could not be opened, and may be damaged. Download or save it again, and retry.")
     SCAN = _("This file is a scan: it has pictures, and no text. Paste the call's text, or add it by hand.")
     LOCKED_FILE = _("The file is locked with a password. Save a copy without one, and upload that.")
     DOCUMENT_TOO_LONG = _("The document has more than 100 pages or 5,000 rows, which is the limit. Split it.")
@@ -78,7 +79,7 @@ class Problem(Enum):
     )
 
     # Files and lists
-    BAD_YAML = _("This is not YAML as ccf-deadlines writes it (%(cause)s).")
+    BAD_YAML = _("This is not YAML as ccf-deadlines or ai-deadlines write it (%(cause)s).")
     EXCEL_FILE = _("This Excel workbook was not read. Retry it.")
     NO_ADDRESSES = _(
         "No web address or call was found in it. A list has one address a line; "
@@ -110,6 +111,11 @@ class Problem(Enum):
     SEARCH_EMPTY = _(
         "The search gave nothing: either nothing matches, or the engines are limiting us. Try other words, or later."
     )
+
+    # Plans
+    NO_CHANCE = _("“%(name)s” has no deadline ahead, real or estimated.")
+    TOO_MANY_PLANS = _("You may have 200 plans of 20 steps, which is the limit. Delete one first.")
+    NO_ABSTRACT = _("Paste an abstract, or choose a file that has one.")
 
     # Matching by meaning
     MODEL_DOWNLOAD_FAILED = _("The language model could not be downloaded (%(cause)s). Try again later.")
@@ -150,6 +156,8 @@ class Note(Enum):
     OTHER_YEAR = _("The page is about another year, so the list's values are kept.")
     LIST_OF_OTHERS = _("This page lists other calls, so each of those gets a record of its own.")
     ROWS = _("Meetings in this list: %(count)s. Each has a record of its own.")
+    CATALOGUE_RECORDS = _("Calls from the catalogue: %(count)s.")
+    NEXT_EDITION = _("The next edition was found.")
     NEW_VALUES = _("New values found: %(count)s.")
     LEARNED = _(
         "Learned: %(used)s. Not used, for want of two labelled pages or of a good result on held-out ones: %(unused)s."

@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 _REFUSALS = {
     Refusal.SCAN: Problem.SCAN,
     Refusal.LOCKED: Problem.LOCKED_FILE,
-    Refusal.DAMAGED: Problem.PDF,
+    Refusal.DAMAGED: Problem.DAMAGED_FILE,
     Refusal.TOO_LONG: Problem.DOCUMENT_TOO_LONG,
     Refusal.OLD_WORD: Problem.OLD_WORD,
     Refusal.WEB_ARCHIVE: Problem.MHTML,

@@ -13,9 +13,11 @@ from extraction.values.kinds import Kind
 from extraction.values.places import kilometres
 from extraction.values.texts import vector_of
 from portal.accounts.models import Star
-from portal.ranking.index import Column, Index, Mask, value_key
+from portal.accounts.users import may_see_notes
+from portal.ranking.index import Column, Index, Mask, Scores, value_key
+from portal.ranking.open_status import open_status
 from portal.ranking.postings import holding_all
-from portal.ranking.query import DEADLINE, DEFAULT_KM, Query
+from portal.ranking.query import DEADLINE, Query
 from portal.ranking.rounds import Rounds
 
 _MAX_ROUNDS = 62
@@ -47,10 +49,12 @@ class _Window:
     has_rounds: bool
 
 
-def matching(index: Index, query: Query, dictionary: Dictionary, user: User | None, rounds: Rounds) -> Matches:
+def matching(
+    index: Index, query: Query, dictionary: Dictionary, user: User | None, rounds: Rounds, expected: Scores
+) -> Matches:
     marked = _with_words_and_marks(index, query, user)
     tests = [*_in_place(index, query, dictionary), *_with_values(index, query)]
-    if windows := list(_windows(index, query, dictionary, rounds)):
+    if windows := list(_windows(index, query, dictionary, rounds, expected)):
         tests.append(
             Matches(_in_windows(index, windows, blanks_pass=False), _in_windows(index, windows, blanks_pass=True))
         )
@@ -70,7 +74,9 @@ def _with_words_and_marks(index: Index, query: Query, user: User | None) -> Mask
     if words := query.get("q"):
         vector = vector_of(words)
         named = index.theme.records.filter(name__icontains=words).values_list("pk", flat=True)
-        mask &= index.mask(holding_all(index.postings(None), vector) if len(vector) else list(named))
+        noted = [ids for text, ids in index.noted().items() if words.casefold() in text] if may_see_notes(user) else []
+        found = holding_all(index.postings(None), vector) if len(vector) else list(named)
+        mask &= index.mask(np.concatenate([found, *noted]))
     for kind in ("rank", "tag"):
         if wanted := query.get(kind):
             ids = [
@@ -101,8 +107,7 @@ def _in_place(index: Index, query: Query, dictionary: Dictionary) -> Iterator[Ma
     # "Online" alone is an answer, not a blank.
     may_be_there = there & ~(column["online"] & no_point & no_country)
     if near:
-        limit = DEFAULT_KM if query.get("km") is None else query.get("km")
-        is_near = kilometres(near.lat, near.lon, column["number"], column["second"]) <= limit
+        is_near = kilometres(near.lat, near.lon, column["number"], column["second"]) <= query.radius
         there, may_be_there = there & is_near, may_be_there & (is_near | no_point)
     if country:
         is_within = column["unit"] == country.upper()
@@ -110,17 +115,23 @@ def _in_place(index: Index, query: Query, dictionary: Dictionary) -> Iterator[Ma
     yield _by_rows(index, column, there | (column["online"] & bool(online)), may_be_there)
 
 
-def _windows(index: Index, query: Query, dictionary: Dictionary, rounds: Rounds) -> Iterator[_Window]:
+def _windows(index: Index, query: Query, dictionary: Dictionary, rounds: Rounds, expected: Scores) -> Iterator[_Window]:
     def inside(key: str, starts: np.ndarray, ends: np.ndarray) -> Mask:
-        first, last = query.get(f"from.{key}"), query.get(f"to.{key}")
+        first, last = query.window(key)
         return (ends >= (first.toordinal() if first else 0)) & (starts <= (last.toordinal() if last else np.inf))
 
     def dated(key: str) -> Mask:
         return index.mask(index.column(key, Kind.DATE)["record"])
 
-    if query.deadline_bounds:
-        column = rounds.next_deadlines()
+    if query.deadline_bounds or (query.get("due") is not None and query.offers_deadline):
+        column = _with_estimates(rounds.next_deadlines(), expected)
         blank = ~index.mask(column["record"])
+        if query.get("due") is not None:
+            # A closed call keeps its last deadline, which is not due.
+            is_ahead = np.isfinite(open_status(index, dictionary, rounds.now).next_at) | np.isfinite(expected)
+            column["number"] = np.where(
+                is_ahead[np.minimum(column["record"], index.size - 1)], column["number"], np.nan
+            )
         for key in rounds.deadlines:
             # A round that is still "TBA" may fall inside. A later step of a dated round is not its next deadline.
             blank |= index.undecided(key) & dated(key)
@@ -131,6 +142,14 @@ def _windows(index: Index, query: Query, dictionary: Dictionary, rounds: Rounds)
         starts = column["second" if role == Role.HEADLINE else "number"]
         blank = ~dated(key) | index.undecided(key)
         yield _Window(column, inside(key, starts, column["number"]), blank, has_rounds=role == Role.MAIN)
+
+
+def _with_estimates(column: Column, expected: Scores) -> Column:
+    """An expected call counts with its estimate, in place of its last edition's deadline."""
+    ids = np.flatnonzero(np.isfinite(expected))
+    kept = ~np.isin(column["record"], ids)
+    estimated = {"record": ids, "round": np.zeros(len(ids), np.int64), "number": expected[ids]}
+    return {name: np.concatenate([column[name][kept], added]) for name, added in estimated.items()}
 
 
 def _in_windows(index: Index, windows: list[_Window], *, blanks_pass: bool) -> Mask:

@@ -139,6 +139,15 @@ class Index:
 
         return self._grouped("marks", load)
 
+    def noted(self) -> dict[str, NDArray[np.int64]]:
+        """Record ids by their notes and who is in charge, in lower case."""
+
+        def load(start: int, end: int) -> Iterable[tuple[str, int]]:
+            rows = self._records(start, end).exclude(notes="", in_charge="").values_list("pk", "notes", "in_charge")
+            return ((f"{notes}\n{in_charge}".casefold(), pk) for pk, notes, in_charge in rows)
+
+        return self._grouped("notes", load)
+
     def valued(self, key: str) -> dict[str, NDArray[np.int64]]:
         """Record ids by the short texts of an attribute."""
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from datetime import date, timedelta
 from typing import Any
 
 from django import forms
@@ -13,6 +14,7 @@ from extraction.values.dates import read_date
 from extraction.values.kinds import Kind
 from extraction.values.places import Place, read_typed_place
 from portal.core import clock
+from portal.ranking.regions import region_named
 
 MAX_ABSTRACT = 3000
 DEFAULT_KM = 500
@@ -33,6 +35,8 @@ class PlaceField(forms.CharField):
     def clean(self, value: Any) -> Any:
         if not (text := super().clean(value)):
             return None
+        if region := region_named(text):
+            return region[0]
         point = re.fullmatch(r"(-?\d{1,2}(?:\.\d+)?)[, ]+(-?\d{1,3}(?:\.\d+)?)", text)
         place = Place(text, None, float(point[1]), float(point[2]), online=False) if point else read_typed_place(text)
         if not place or not place.has_point:
@@ -44,8 +48,13 @@ class PlaceField(forms.CharField):
 
 
 class NumberField(forms.FloatField):
+    """Takes "1,500" and "500 km"."""
+
+    default_error_messages = {"invalid": _("Write a number, such as 500.")}
+
     def to_python(self, value: Any) -> Any:
-        return super().to_python(re.sub(r",(?=\d{3}\b)", "", unicodedata.normalize("NFKC", value or "")))
+        text = unicodedata.normalize("NFKC", value or "").strip()
+        return super().to_python(re.sub(r"(?i),(?=\d{3}(?!\d))|(?<=\d) ?(?:km|キロ(?:メートル)?)(?:以内)?$", "", text))
 
 
 class Query(forms.Form):
@@ -59,13 +68,16 @@ class Query(forms.Form):
     rank = forms.CharField(max_length=60)
     tag = forms.CharField(max_length=60)
     starred = forms.BooleanField()
+    estimates = forms.ChoiceField(choices=[("yes", ""), ("no", "")])
     blanks = forms.ChoiceField(choices=[("only", "")])
     order = forms.ChoiceField(choices=[(name, "") for name in ("closeness", "for-you", "newest")])
     sort = forms.CharField(max_length=80)
     round = forms.CharField(max_length=140)
     page = forms.IntegerField(min_value=1)
+    rows = forms.ChoiceField(choices=[("all", "")])
     show = forms.ChoiceField(choices=[(name, "") for name in ("table", "timeline", "map")])
-    columns = forms.ChoiceField(choices=[("all", "")])
+    columns = forms.CharField(max_length=2000)
+    due = forms.IntegerField(label=_("Due within"), min_value=0, max_value=3660)
     format = forms.ChoiceField(choices=[(name, "") for name in ("html", "json", "csv", "ics", "atom")])
 
     def __init__(self, parameters: QueryDict, dictionary: Dictionary, aliases: dict[str, str]) -> None:
@@ -103,9 +115,23 @@ class Query(forms.Form):
     def get(self, name: str) -> Any:
         return self.cleaned_data.get(name)
 
+    @property
+    def radius(self) -> float:
+        region = region_named(self.data.get("near", ""))
+        return next(km for km in (self.get("km"), region and region[1], DEFAULT_KM) if km is not None)
+
+    def window(self, key: str) -> tuple[date | None, date | None]:
+        """The first and last day that are asked of a date. `due` counts from today, so a saved view moves on."""
+        first, last = self.get(f"from.{key}"), self.get(f"to.{key}")
+        if key == DEADLINE and self.get("due") is not None:
+            last = min(last or date.max, clock.today() + timedelta(days=self.get("due")))
+        return first, last
+
     def problems(self) -> list[str]:
         return [
-            f"{name}: {message}" if name != "__all__" and "“" not in message else str(message)
+            f"{self.fields[name].label or name}: {message}"
+            if name != "__all__" and "“" not in message
+            else str(message)
             for name, messages in self.errors.items()
             for message in map(str, messages)
         ]

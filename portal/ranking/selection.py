@@ -16,13 +16,15 @@ from extraction.values.kinds import Kind
 from portal.core import clock
 from portal.ranking import closeness
 from portal.ranking.closeness import Ranking
+from portal.ranking.expected import expected_days
 from portal.ranking.filters import Matches, matching, place_key
-from portal.ranking.index import Mask, fields_of, index_of, valued_fields
+from portal.ranking.index import Mask, Scores, fields_of, index_of, valued_fields
 from portal.ranking.interests import by_interest
 from portal.ranking.open_status import open_status
-from portal.ranking.query import Query
+from portal.ranking.query import DEADLINE, Query
 from portal.ranking.rounds import Rounds, round_title
 from portal.store import rules
+from portal.store.estimates import Estimate, current_estimate
 from portal.store.models import Field, Record
 from portal.store.records import load_records
 from portal.store.themes import first_theme
@@ -53,6 +55,45 @@ class Selection:
         self.open_status = open_status(self.index, self.dictionary, self.now)
         self.rounds = Rounds(self.index, self.deadlines, self.now)
         self.is_valid = self.query.is_valid()
+        self.shows_estimates = self.query.get("estimates") == "yes"
+        """A page for people turns it on unless asked not to; feeds and scripts have to ask."""
+
+    @cached_property
+    def expected(self) -> Scores:
+        """By record id, the estimated day of the rows that stand for their series' next edition; else infinite."""
+        days = np.full(self.index.size, np.inf)
+        if self.shows_estimates and self.deadlines and not self.is_by_value:
+            days = np.where(np.isfinite(self.open_status.next_at), days, expected_days(self.index, clock.today()))
+        return days
+
+    @property
+    def is_by_value(self) -> bool:
+        """Whether it ranks or filters by an edition's own dates or place, which say nothing of the next one's."""
+        query, ranked_by = self.query, self.dictionary.by_key.get(self.key or self.query.get("sort") or "")
+        is_ranked = ranked_by and ranked_by.kind != Kind.TEXT and not query.get("like")
+        return bool(is_ranked or query.by_attribute or any(map(query.get, ("near", "country", "online"))))
+
+    def estimate_of(self, record: Record) -> Estimate | None:
+        is_expected = record.pk < self.index.size and np.isfinite(self.expected[record.pk])
+        return current_estimate(record.outlook, clock.today()) if is_expected else None
+
+    def is_open(self, record: Record) -> bool:
+        return record.pk < self.index.size and bool(self.open_status.is_open[record.pk])
+
+    @property
+    def fits_well(self) -> bool:
+        """Whether any row does, where the ranking can tell."""
+        limit = self.ranking.good_below
+        return limit is None or not self.count or bool(self.ranking.distance[self.ids].min() < limit)
+
+    @cached_property
+    def is_live(self) -> Mask:
+        return self.open_status.is_open | np.isfinite(self.expected)
+
+    @property
+    def in_reach(self) -> np.ndarray:
+        """The matches that one can still submit to, now or in their next edition."""
+        return np.flatnonzero(self.matching_mask & self.is_live)
 
     @property
     def open_only(self) -> bool:
@@ -65,7 +106,9 @@ class Selection:
         if not self.is_valid:
             return Matches(self.index.mask([]), self.index.mask([]))
         others = ~self.index.mask([self.pinned.pk] if self.pinned else [])
-        return matching(self.index, self.query, self.dictionary, self.user, self.rounds) & Matches(others, others)
+        return matching(self.index, self.query, self.dictionary, self.user, self.rounds, self.expected) & Matches(
+            others, others
+        )
 
     @cached_property
     def matching_mask(self) -> Mask:
@@ -82,7 +125,7 @@ class Selection:
         return len(self._in_state(self._matches.blank))
 
     def _in_state(self, mask: Mask) -> np.ndarray:
-        return np.flatnonzero(mask & self.open_status.is_open if self.open_only else mask)
+        return np.flatnonzero(mask & self.is_live if self.open_only else mask)
 
     def keep(self, earlier: list[int]) -> None:
         """Keep rows that were in this view and still answer it, though they have closed since."""
@@ -131,6 +174,9 @@ class Selection:
         if query.get("order") == "newest" or not self.deadlines:
             return Ranking(newest)
         hours = (self.open_status.next_at - self.now.timestamp()) / 3600
+        # An estimate whose day has passed was more likely missed than moved, so it stands a year on.
+        days = self.expected - clock.today().toordinal()
+        hours = np.minimum(hours, 24 * (np.where(days < 0, days + 365, days) + 1))
         return Ranking(np.where(np.isfinite(hours), hours, _GROUP / 2 + newest))
 
     @cached_property
@@ -151,7 +197,7 @@ class Selection:
         """Open calls come before closed ones, and missing values last."""
         distance = self.ranking.distance[self.ids]
         is_mixed = self.query.get("order") in ("closeness", "newest")
-        group = np.where(np.isinf(distance), 2, 0) + (~self.open_status.is_open[self.ids] & (not is_mixed))
+        group = np.where(np.isinf(distance), 2, 0) + (~self.is_live[self.ids] & (not is_mixed))
         return closeness.in_order(group * _GROUP + np.where(np.isinf(distance), 0, distance), self.ids, start, stop)
 
     @cached_property
@@ -171,8 +217,14 @@ class Selection:
 
     @cached_property
     def columns(self) -> list[str]:
-        keys = self._neighbours(self.pinned) if self.pinned else self._leading()
+        keys = self.chosen_columns or (self._neighbours(self.pinned) if self.pinned else self._leading())
         return [key for key in dict.fromkeys(keys) if key in self.attributes]
+
+    @property
+    def chosen_columns(self) -> list[str]:
+        """Those that the address names, in its order. `DEADLINE` is the next deadline's."""
+        keys = (self.dictionary.aliases.get(key, key) for key in (self.query.get("columns") or "").split(","))
+        return [key for key in dict.fromkeys(keys) if key in self.attributes or (key == DEADLINE and self.deadlines)]
 
     def _neighbours(self, record: Record) -> list[str]:
         """The clicked attribute, then the others by their distance from it on the user's page."""

@@ -130,6 +130,10 @@ def _differ(old: list[Found], new: list[Found]) -> bool:
     return len(old) != len(new) or not all(map(same_fact, map(fact_of, old), map(fact_of, new)))
 
 
+def _last_day(found: list[Found]) -> int:
+    return max((each.value.last_day.toordinal() for each in found if isinstance(each.value, DateValue)), default=0)
+
+
 def _is_firm(found: Found) -> bool:
     return bool(found.value) and getattr(found.value, "is_located", True)
 
@@ -150,7 +154,7 @@ def _best_answer(entry: Entry, answers: list[Answer], year: int | None) -> list[
             counts,
             not is_left_over(answer),
             is_live,
-            answer.changed_at,
+            answer.changed_at * (not is_behind(answer)),
             answer.confidence >= SURE,
             is_extended,
             standing(answer),
@@ -158,13 +162,19 @@ def _best_answer(entry: Entry, answers: list[Answer], year: int | None) -> list[
             answer.breadth,
         )
 
+    def is_behind(answer: Answer) -> bool:
+        """A list may be the first to tell of an extension, but does not overrule the call's own page otherwise."""
+        own = [each for other in answers if not other.page.listed_on_id for each in other.valued]
+        if not (answer.page.listed_on_id and own):
+            return False
+        return entry.role != Role.MAIN or _last_day(answer.valued) <= _last_day(own)
+
     def standing(answer: Answer) -> tuple[int, int]:
         """The call's own pages before lists. Of mails and files, the later deadline; of lists, the later list."""
         if answer.page.listed_on_id:
             return 0, answer.page.pk
-        days = [each.value.last_day.toordinal() for each in answer.valued if isinstance(each.value, DateValue)]
         is_dated_copy = entry.role == Role.MAIN and answer.page.is_document and not answer.page.fetch_url
-        return (1, max(days, default=0)) if is_dated_copy else (2, 0)
+        return (1, _last_day(answer.valued)) if is_dated_copy else (2, 0)
 
     def is_left_over(answer: Answer) -> bool:
         """From the earlier edition's site that this one was copied from."""
@@ -221,22 +231,13 @@ def unsaved_field(found: Found, entry: Entry, page: Page | None = None) -> Field
 
 
 def _with_statements(entry: Entry, fields: list[Field], statements: list[Statement]) -> list[Field]:
-    stated = [
-        Field(
-            attribute=entry.key,
-            text=s.text,
-            value=value_as(entry.kind, s.text, s.value),
-            origin=s.origin,
-            confidence=0.8,
-        )
-        for s in statements
-    ]
+    stated = _fullest_list(entry, statements)
     has_value = any(
         is_located(f.value) if entry.kind == Kind.PLACE else f.value or entry.kind == Kind.TEXT for f in fields
     )
     if not has_value:
         return stated or fields
-    if entry.kind == Kind.TEXT:
+    if entry.kind == Kind.TEXT or entry.role == Role.SIDE:
         return fields
     for field in fields:
         if stated and (value := field.value):
@@ -253,6 +254,33 @@ def _with_statements(entry: Entry, fields: list[Field], statements: list[Stateme
         if others and entry.kind == Kind.DATE
         else fields
     )
+
+
+def _fullest_list(entry: Entry, statements: list[Statement]) -> list[Field]:
+    """What the list with the most values says. Where another list differs, that is shown beside."""
+    lists: dict[str, list[Field]] = defaultdict(list)
+    for each in statements:
+        value = value_as(entry.kind, each.text, each.value)
+        field = Field(attribute=entry.key, text=each.text, value=value, label=each.label, origin=each.origin)
+        field.round_name, field.confidence = each.round_name, 0.8
+        lists[each.origin].append(field)
+
+    def fullness(origin: str) -> tuple[object, ...]:
+        valued = sum(is_located(f.value) if entry.kind == Kind.PLACE else bool(f.value) for f in lists[origin])
+        length = sum(len(field.text) for field in lists[origin]) if entry.kind == Kind.TEXT else 0
+        return valued, origin == GivenBy.EARLIER_EDITION, length, origin == GivenBy.CCF_DEADLINES
+
+    best, *others = [lists[origin] for origin in sorted(lists, key=fullness, reverse=True)] or [[]]
+    for other in (other for other in others if len(other) == len(best) and entry.role in (Role.MAIN, Role.HEADLINE)):
+        for field, rival in zip(best, other, strict=True):
+            # Catalogues put one instant in different zones.
+            if (
+                field.value
+                and rival.value
+                and field.value.distance(rival.value) > (50 if entry.kind == Kind.PLACE else 1)
+            ):
+                field.beside = fact_of(rival, GivenBy(rival.origin))
+    return best
 
 
 def number_rounds(entry: Entry, fields: list[Field]) -> None:

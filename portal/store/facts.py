@@ -12,6 +12,8 @@ class GivenBy(StrEnum):
 
     CORRECTION = "correction"
     CCF_DEADLINES = "ccf-deadlines"
+    AI_DEADLINES = "ai-deadlines"
+    EARLIER_EDITION = "earlier edition"
     HAND = "hand"
     PAGE = "page"
     """Of a value that is shown beside a correction, or beside that of another page."""

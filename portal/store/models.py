@@ -50,6 +50,7 @@ class ThemeCounter(models.Model):
     token = models.UUIDField(default=uuid.uuid4, help_text="Tells apart themes that had the same id.")
     revision = models.BigIntegerField(default=0)
     pages = models.IntegerField(default=0)
+    series_revision = models.BigIntegerField(default=0, help_text="The revision up to which series are worked out.")
     looked_at = models.DateTimeField(default=clock.now, help_text="When due checks were last queued.")
 
     class Meta:
@@ -85,6 +86,7 @@ class Record(models.Model):
     rank = models.CharField(_("rank"), max_length=40, blank=True)
     tags = models.JSONField(default=list, blank=True)
     notes = models.TextField(_("notes"), blank=True)
+    in_charge = models.CharField(_("in charge"), max_length=100, blank=True)
     added_at = models.DateTimeField(_("added"), default=clock.now)
 
     listed_ranks = models.JSONField(default=list, help_text="From an imported list.")
@@ -93,6 +95,12 @@ class Record(models.Model):
     problem = MessageField(null=True, help_text="That, or a problem of one of its pages.")
     called_off = models.CharField(max_length=10, blank=True, help_text="Cancelled or postponed.")
     denied_call_off = models.CharField(max_length=10, blank=True, help_text="What a curator says it is not.")
+    first_edition = models.BigIntegerField(
+        null=True, db_index=True, help_text="The least id among its series' records."
+    )
+    outlook = models.JSONField(null=True, help_text="When its series is likely to fall due again: see `estimates`.")
+    is_announced = models.BooleanField(default=False, help_text="Its series' watchers know that it has a deadline.")
+    sought_at = models.DateTimeField(null=True, help_text="When its next edition was last looked for.")
     last_told = models.JSONField(null=True, help_text="Its values as watchers know them, while they differ from now.")
     source_changed = models.BooleanField(default=False, help_text="A page or a list has changed since they were told.")
     doubt = models.FloatField(default=0, help_text="How much a correction here would teach.")
@@ -267,6 +275,8 @@ class Statement(models.Model):
     attribute = models.CharField(max_length=KEY_LENGTH)
     text = models.TextField()
     value = ValueField(null=True)
+    label = models.TextField(blank=True, help_text="The list's own comment on it.")
+    round_name = models.TextField(blank=True)
     origin = OriginField(max_length=40)
 
     class Meta:
@@ -274,6 +284,36 @@ class Statement(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class Edition(models.Model):
+    """What a catalogue says of one edition of a series. Past ones have no record, and serve estimates."""
+
+    theme = models.ForeignKey(Theme, models.CASCADE, related_name="editions", db_index=False)
+    series = models.CharField(max_length=200, help_text="As in `Record.series`, without the year.")
+    own_id = models.CharField(max_length=200, help_text="The series' id in this catalogue.")
+    origin = models.CharField(max_length=40)
+    year = models.IntegerField()
+    link = models.TextField(blank=True)
+    event = models.DateField(null=True)
+    days = models.JSONField(help_text="Each attribute's days.")
+
+    class Meta:
+        indexes = [models.Index(fields=["theme", "series"])]
+
+    def __str__(self) -> str:
+        return f"{self.series}/{self.year}"
+
+
+class Subscription(models.Model):
+    """A theme that takes the public catalogues."""
+
+    theme = models.OneToOneField(Theme, models.CASCADE, primary_key=True)
+    subjects = models.JSONField(default=list, help_text="Empty for all.")
+    due_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return str(self.theme)
 
 
 class Correction(models.Model):

@@ -7,6 +7,8 @@ from typing import Any
 from django.db.models import Prefetch
 from django.urls import reverse
 
+from portal.core import clock
+from portal.store.estimates import current_estimate
 from portal.store.models import Field, Page, Record
 
 
@@ -32,6 +34,7 @@ def record_json(record: Record) -> dict[str, Any]:
         "called_off": record.called_off or None,
         "checked": record.checked_at and record.checked_at.isoformat(timespec="seconds"),
         "problem": record.problem and str(record.problem),
+        "estimate": estimate_json(record),
         "fields": [
             field_json(
                 field,
@@ -41,6 +44,11 @@ def record_json(record: Record) -> dict[str, Any]:
             for field in record.fields.all()
         ],
     }
+
+
+def estimate_json(record: Record) -> dict[str, Any] | None:
+    estimate = current_estimate(record.outlook, clock.today())
+    return estimate.to_json() | {"basis": record.outlook["basis"]} if estimate and record.outlook else None
 
 
 def field_json(field: Field, source: str, merged: str | None) -> dict[str, Any]:

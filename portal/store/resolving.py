@@ -21,7 +21,7 @@ from portal.store.rules import Rules
 FIRST_ROUND = "1"
 # More than all missing attributes together, so that Review lists doubtful values first.
 _DOUBT_FIRST = 10
-_ENTERED = ["status", "given_name", "denied_call_off", "listed_name", "link_problem", "tags"]
+_ENTERED = ["status", "series", "given_name", "denied_call_off", "listed_name", "link_problem", "tags"]
 _DERIVED = [
     "name",
     "series_key",
@@ -80,7 +80,9 @@ def _describe(
     record: Record, pages: list[Page], fields: list[Field], terms: list[Any], blank: set[str], known: Rules
 ) -> None:
     found_name = record.found_name(pages)
-    record.name, record.series_key = record.given_name or found_name, read_name(found_name).series_key
+    # A catalogue's name goes on to describe the series.
+    short_name = found_name.partition(": ")[0] if record.series else found_name
+    record.name, record.series_key = record.given_name or found_name, read_name(short_name).series_key
     record.called_off = next(
         (page.called_off for page in pages if page.called_off not in ("", record.denied_call_off)), ""
     )

@@ -5,3 +5,7 @@ correction_overtaken = Signal()
 
 theme_updated = Signal()
 """Sent with `theme`, when a job has brought its fields up to date."""
+
+
+edition_announced = Signal()
+"""Sent once, with a `record` that has got a deadline, the day that it `closes`, and its series' `earlier` records."""

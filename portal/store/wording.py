@@ -3,7 +3,7 @@
 from datetime import date, datetime
 
 from babel import Locale
-from babel.dates import format_date, format_interval, format_skeleton
+from babel.dates import format_interval, format_skeleton
 from django.utils import timezone
 from django.utils.translation import get_language, gettext_noop, ngettext
 from django.utils.translation import gettext as _
@@ -15,6 +15,7 @@ from extraction.values.kinds import Value
 from extraction.values.places import Place
 from extraction.values.quantities import Quantity
 from portal.core import clock
+from portal.store.estimates import Estimate
 from portal.store.facts import Fact
 from portal.store.models import Change, Field
 
@@ -36,8 +37,8 @@ def day_in_words(day: date) -> str:
     return format_skeleton("yMMMd", day, locale=_locale())
 
 
-def month_in_words(day: date) -> str:
-    return format_date(day, "yyyy年M月" if _locale() == "ja" else "MMM yyyy", locale=_locale())
+def month_in_words(day: date, *, with_year: bool = True) -> str:
+    return format_skeleton("yMMM" if with_year else "MMM", day, locale=_locale())
 
 
 def country_name(code: str) -> str:
@@ -76,8 +77,17 @@ def _period_in_words(start: date, end: date) -> str:
     if start == end:
         return day_in_words(start)
     if _locale() == "ja":
-        return f"{day_in_words(start)}〜{day_in_words(end) if start.year != end.year else f'{end.month}月{end.day}日'}"
+        same = f"{start.year}年{start.month}月" if start.month == end.month else f"{start.year}年"
+        return f"{day_in_words(start)}〜{day_in_words(end).removeprefix(same * (start.year == end.year))}"
     return format_interval(start, end, "yMMMd", locale=_locale())
+
+
+def estimate_in_words(estimate: Estimate) -> str:
+    return _("about %(day)s") % {"day": day_in_words(estimate.start)}
+
+
+def range_in_words(estimate: Estimate) -> str:
+    return _period_in_words(estimate.earliest, estimate.latest)
 
 
 def _town_in_words(place: Place) -> str:
@@ -91,9 +101,10 @@ def fact_in_words(fact: Fact | None) -> str:
     return value_in_words(fact.value) or fact.text[:200] if fact else ""
 
 
-def local_time(instant: datetime) -> str:
+def local_time(instant: datetime, *, with_year: bool = True) -> str:
     moment = timezone.localtime(instant)
-    return f"{day_in_words(moment.date())} {moment:%H:%M %Z}"
+    day = day_in_words(moment.date()) if with_year else format_skeleton("MMMd", moment.date(), locale=_locale())
+    return f"{day} {moment:%H:%M %Z}"
 
 
 def countdown(ends_at: float, *, has_zone: bool) -> str:

@@ -73,6 +73,30 @@ def test_a_dropped_row_keeps_its_values_and_says_so_until_it_is_back(theme, site
     assert meetings(theme)[61].problem is None
 
 
+def test_the_last_row_of_a_list_is_still_checked(theme, site, collect, refresh):
+    collect(site.serve("/plan/", schedule()))
+    site.serve("/plan/", schedule((62,), n62="2027年4月22日"))
+    refresh()
+    assert stored_days(meetings(theme)[62]) == ["2027-04-22"]
+
+
+@pytest.mark.parametrize(("day", "shown"), [("2027年3月22日", "2027-03-22"), ("2027年2月1日", "2027-03-08")])
+def test_a_row_overrules_its_own_page_only_by_an_extension(theme, site, collect, refresh, day, shown):
+    links = {61: site.serve("/61/", meeting_page(61, 3).replace("4月20日", "4月8日"))}
+    collect(site.serve("/plan/", schedule(links=links)))
+    site.serve("/plan/", schedule(links=links, n61=day))
+    refresh()
+    assert stored_days(meetings(theme)[61]) == [shown]
+
+
+def test_a_removed_list_comes_back_as_a_list(theme, site, collect, client, curator):
+    collect(site.serve("/plan/", schedule()))
+    listing = theme.records.get(status="list")
+    for action in ("remove", "restore"):
+        client.post(f"/records/{listing.pk}/{action}/")
+    assert (theme.records.get(status="list"), set(meetings(theme))) == (listing, {60, 61, 62})
+
+
 def test_another_page_in_the_lists_place_changes_no_row(theme, site, collect, refresh):
     collect(site.serve("/plan/", schedule()))
     site.serve("/plan/", call_page())

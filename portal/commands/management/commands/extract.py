@@ -62,5 +62,6 @@ def _findings_json(findings: Findings, source: str, dictionary: Dictionary) -> d
         "name": findings.name,
         "view": None,
         "called_off": findings.called_off,
+        "estimate": None,
         "fields": [field_json(field, source, None) for field in fields],
     }

@@ -1,0 +1,202 @@
+"""Catalogue files to editions. Worker processes load it, so it uses no database."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+import yaml
+
+from extraction.labels.dictionary import Dictionary
+from extraction.values.dates import read_date
+from extraction.values.places import is_located, read_place
+from portal.collect.catalogues.timelines import ABSTRACT, NOTIFICATION, OTHER, PAPER, Stated, dated, sorted_out
+from portal.store.facts import GivenBy
+from portal.store.reader import unpack_rules
+
+SUFFIXES = (".yml", ".yaml")
+MAX_FILES, MAX_UNPACKED_BYTES, MAX_NESTING = 5000, 20_000_000, 20
+_TYPES = {
+    "abstract": ABSTRACT,
+    "paper": PAPER,
+    "submission": PAPER,
+    "notification": NOTIFICATION,
+    "camera_ready": "camera_ready",
+    "registration": "registration_deadline",
+}
+_PLAIN_KEYS = {"abstract_deadline": ABSTRACT, "deadline": PAPER, "final_decision_date": NOTIFICATION}
+
+
+@dataclass
+class ListedEdition:
+    origin: GivenBy
+    series: str
+    """Its id in its own catalogue."""
+    title: str
+    description: str
+    year: int
+    link: str
+    subject: str
+    ranks: list[str]
+    values: list[Stated]
+
+    @property
+    def name(self) -> str:
+        return f"{self.title} {self.year}" + (f": {self.description}" if self.description else "")
+
+    def days(self, key: str) -> list[date]:
+        return sorted(day for each in self.values if each.key == key and (day := each.day))
+
+
+@dataclass
+class Catalogue:
+    editions: list[ListedEdition] = field(default_factory=list)
+    faults: list[tuple[str, str]] = field(default_factory=list)
+    """The name of each file that could not be read, and the cause."""
+
+
+def is_catalogue(body: bytes) -> bool:
+    if body.startswith(b"PK\x03\x04"):
+        return any(suffix.encode() in body for suffix in SUFFIXES) and b"[Content_Types].xml" not in body
+    has_key = [
+        bool(re.search(rb"(?m)^[ -]{0,4}%b ?:" % key, body)) for key in (b"confs", b"title", b"year", b"deadlines?")
+    ]
+    return has_key[0] or all(has_key[1:])
+
+
+def pack(files: dict[str, bytes]) -> bytes:
+    """Many files as one, so that they are read together: a series in two of them is then one record."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, body in files.items():
+            archive.writestr(name, body)
+    return packed.getvalue()
+
+
+def read_catalogue(name: str, body: bytes, packed_rules: str) -> Catalogue:
+    catalogue, dictionary = Catalogue(), unpack_rules(packed_rules)[0]
+    try:
+        files = list(_unpacked(body)) if body.startswith(b"PK") else [(name, body)]
+    except (zipfile.BadZipFile, RuntimeError, OSError, EOFError, NotImplementedError) as error:
+        return Catalogue([], [(name, str(error))])
+    for file, text in files:
+        try:
+            catalogue.editions += [each for entry in _entries(text) for each in _editions(entry, dictionary)]
+        except (yaml.YAMLError, KeyError, TypeError, ValueError, AttributeError) as error:
+            catalogue.faults.append(
+                (file, f"no {error}" if isinstance(error, KeyError) else " ".join(str(error).split()))
+            )
+    return catalogue
+
+
+def _unpacked(body: bytes) -> Iterator[tuple[str, bytes]]:
+    """A repository has other YAML too, such as a legend and its build's settings."""
+    with zipfile.ZipFile(io.BytesIO(body)) as archive:
+        wanted = [each for each in archive.infolist() if each.filename.lower().endswith(SUFFIXES)]
+        if len(wanted) > MAX_FILES or sum(each.file_size for each in wanted) > MAX_UNPACKED_BYTES:
+            raise zipfile.BadZipFile(
+                f"over {MAX_FILES:,} files or {MAX_UNPACKED_BYTES // 1_000_000} MB, which is the limit"
+            )
+        for each in wanted:
+            if not re.search(r"(?:^|/)(?:\.\w|\._|__MACOSX)", each.filename) and is_catalogue(
+                text := archive.read(each)
+            ):
+                yield each.filename, text
+
+
+def _entries(text: bytes) -> list[dict[str, Any]]:
+    depth = 0
+    for event in yaml.parse(text, yaml.CBaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        # Nested aliases can make a small file stand for gigabytes; the real lists have none.
+        if isinstance(event, yaml.AliasEvent) or depth > MAX_NESTING:
+            raise yaml.YAMLError("aliases and deep nesting are not supported")
+    # This loader leaves every scalar as text, so that "NO" and dates are read as typed.
+    data = yaml.load(text, yaml.CBaseLoader)
+    return data if isinstance(data, list) else [data]
+
+
+def _editions(entry: dict[str, Any], dictionary: Dictionary) -> list[ListedEdition]:
+    if "confs" in entry:
+        return [_of_ccf(entry, conf, dictionary) for conf in entry["confs"] or ()]
+    return [_of_ai(entry, dictionary)]
+
+
+def _of_ccf(series: dict[str, Any], conf: dict[str, Any], dictionary: Dictionary) -> ListedEdition:
+    title, area, year = series["title"].strip(), series.get("sub", "").strip(), _year(conf)
+    description, ranks = series.get("description", "").strip(), series.get("rank") or {}
+    dates = [
+        dated(key, step[name], conf.get("timezone", ""), step.get("comment", ""), is_typed=key != PAPER)
+        for step in conf.get("timeline") or ()
+        for name, key in _PLAIN_KEYS.items()
+        if step.get(name)
+    ]
+    ranks = ranks if isinstance(ranks, dict) else {"ccf": ranks}
+    return ListedEdition(
+        GivenBy.CCF_DEADLINES,
+        # Two pairs of series share a title, in different areas.
+        f"{GivenBy.CCF_DEADLINES}/{area}/{title}"[:190],
+        title,
+        description,
+        year,
+        conf.get("link", "").strip(),
+        area[:60],
+        _ranks(list(ranks.items())),
+        [*sorted_out(dates, dictionary), *_meeting(conf.get("date", ""), [conf.get("place", "")], year, description)],
+    )
+
+
+def _of_ai(entry: dict[str, Any], dictionary: Dictionary) -> ListedEdition:
+    title, year, zone = (entry.get("title") or entry["full_name"]).strip(), _year(entry), entry.get("timezone", "")
+    steps = [
+        (step["type"].strip().replace("-", "_"), step) for step in entry.get("deadlines") or () if step.get("date")
+    ]
+    # Where some are typed as papers, a "submission" is of something else.
+    types = _TYPES | ({"submission": OTHER} if any(kind == "paper" for kind, _ in steps) else {})
+    dates = [
+        dated(
+            NOTIFICATION if kind.endswith("notification") else types.get(kind, OTHER),
+            step["date"],
+            step.get("timezone", zone),
+            step.get("label") or kind.replace("_", " "),
+            is_typed=kind != "submission",
+        )
+        for kind, step in steps
+    ] or [dated(key, entry[name], zone, "", is_typed=True) for name, key in _PLAIN_KEYS.items() if entry.get(name)]
+    description = entry.get("full_name", "").strip()
+    topics = "\n".join([description, *(tag.replace("-", " ") for tag in entry.get("tags") or ())]).strip()
+    town = ", ".join(filter(None, (entry.get("city"), entry.get("country"))))
+    when = entry.get("date") or " to ".join(filter(None, (entry.get("start"), entry.get("end"))))
+    return ListedEdition(
+        GivenBy.AI_DEADLINES,
+        f"{GivenBy.AI_DEADLINES}/{title}"[:190],
+        title,
+        description,
+        year,
+        entry.get("link", "").strip(),
+        "AI",
+        _ranks(re.findall(r"(\w+): *([\w*]+)", entry.get("rankings", ""))),
+        [*sorted_out(dates, dictionary), *_meeting(when, [town, entry.get("venue", "")], year, topics)],
+    )
+
+
+def _year(entry: dict[str, Any]) -> int:
+    if not 1900 < (year := int(entry["year"])) < 2200:
+        raise ValueError(f"{year} is not a year")
+    return year
+
+
+def _ranks(pairs: list[tuple[str, str]]) -> list[str]:
+    return [f"{body.upper()} {rank}"[:60] for body, rank in pairs if rank not in ("N", "")]
+
+
+def _meeting(when: str, places: list[str], year: int, topics: str) -> list[Stated]:
+    venues = [Stated("venue", text, read_place(text)) for text in places if text]
+    return [
+        *([Stated("event_dates", when, read_date(when, near=date(year, 7, 1)))] if when else []),
+        *sorted(venues, key=lambda venue: not is_located(venue.value))[:1],
+        *([Stated("topics", topics, None)] if topics else []),
+    ]

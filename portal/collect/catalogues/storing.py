@@ -1,0 +1,176 @@
+"""A catalogue's editions into a theme. All are kept as history; a series' latest and its open ones become records."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from attrdict.editing import ensure_attribute
+from attrdict.models import Theme
+from extraction.values.dates import DateValue
+from extraction.values.kinds import Kind
+from portal.collect import placing
+from portal.collect.catalogues.reading import ListedEdition
+from portal.collect.catalogues.timelines import ABSTRACT, NOTIFICATION, PAPER
+from portal.collect.identity import profile
+from portal.core import clock
+from portal.core.addresses import host_of, key_of_link, site_of
+from portal.store import rules
+from portal.store.facts import GivenBy
+from portal.store.models import Edition, Record, Statement
+from portal.store.resolving import resolve_fields
+
+_KINDS = {"venue": Kind.PLACE, "topics": Kind.TEXT}
+# Two catalogues may differ on a meeting's days, but not on its season.
+_SAME_MEETING_DAYS = 60
+
+
+@dataclass
+class _Known:
+    """A series that the theme has, and the catalogues that list it."""
+
+    origins: set[str]
+    events: dict[int, date | None]
+    links: set[tuple[int, str | None]]
+
+
+def store_editions(theme: Theme, editions: list[ListedEdition]) -> list[Record]:
+    """Returns the records that they are of. Call it in a transaction."""
+    rules.lock(theme)
+    known = rules.published(theme)
+    used = {each.key for edition in editions for each in edition.values}
+    for key in sorted(used - known.dictionary.by_key.keys() - known.aliases.keys()):
+        ensure_attribute(theme, key, _KINDS.get(key, Kind.DATE))
+    groups = list(_with_series_ids(theme, editions))
+    for series, group in groups:
+        theme.editions.filter(series=series, origin=group[0].origin).delete()
+        Edition.objects.bulk_create(_history(theme, series, each) for each in group)
+    return list(dict.fromkeys(record for series, group in groups for record in _store_series(theme, series, group)))
+
+
+def _with_series_ids(theme: Theme, editions: list[ListedEdition]) -> Iterator[tuple[str, list[ListedEdition]]]:
+    """Each series' editions, under the id that it has in the theme, which may be the other catalogue's."""
+    known: dict[str, _Known] = defaultdict(lambda: _Known(set(), {}, set()))
+    ids = {}
+
+    def note(series: str, origin: str, year: int, link: str, event: date | None) -> None:
+        known[series].origins.add(origin)
+        known[series].events[year] = event or known[series].events.get(year)
+        known[series].links.add((year, key_of_link(link)))
+
+    for stored, source in theme.records.exclude(series="").values_list("series", "source"):
+        series, _, year = stored.rpartition("/")
+        note(series, series.partition("/")[0], int(year) if year.isdecimal() else 0, source, None)
+    for each in theme.editions.all():
+        note(each.series, each.origin, each.year, each.link, each.event)
+        ids[each.own_id] = each.series
+    groups = defaultdict(list)
+    for edition in sorted(editions, key=lambda each: (each.origin != GivenBy.CCF_DEADLINES, each.year)):
+        groups[edition.series].append(edition)
+    for own_id, group in groups.items():
+        others = (series for series, each in known.items() if group[0].origin not in each.origins)
+        twins = (series for series in others if _is_same_series(series, known[series], group))
+        series = ids.get(own_id) or (own_id if own_id in known else next(twins, own_id))
+        for edition in group:
+            note(series, edition.origin, edition.year, edition.link, _event(edition))
+        yield series, group
+
+
+def _is_same_series(series: str, known: _Known, group: list[ListedEdition]) -> bool:
+    short, long = sorted(
+        (_letters(series.split("/", 1 + series.startswith("ccf"))[-1]), _letters(group[0].title)), key=len
+    )
+    # "KDD" is "SIGKDD" if they have one site, but a joint meeting's two series have one site too.
+    if short != long:
+        shares_site = any((each.year, key_of_link(each.link)) in known.links for each in group if each.link)
+        return shares_site and (long.endswith(short) or sorted(short) == sorted(long))
+    pairs = ((known.events.get(each.year), _event(each)) for each in group)
+    return not any(one and other and abs((one - other).days) > _SAME_MEETING_DAYS for one, other in pairs)
+
+
+def _letters(title: str) -> str:
+    return re.sub(r"^(?:acm|ieee) (?=\w{3})|\W", "", title.lower())
+
+
+def _event(edition: ListedEdition) -> date | None:
+    values = (each.value for each in edition.values if each.key == "event_dates")
+    return next((value.start for value in values if isinstance(value, DateValue)), None)
+
+
+def _history(theme: Theme, series: str, edition: ListedEdition) -> Edition:
+    days = {key: list(map(str, edition.days(key))) for key in (ABSTRACT, PAPER, NOTIFICATION)}
+    return Edition(
+        theme=theme,
+        series=series,
+        own_id=edition.series,
+        origin=edition.origin,
+        year=edition.year,
+        link=edition.link,
+        event=_event(edition),
+        days=days,
+    )
+
+
+def _store_series(theme: Theme, series: str, group: list[ListedEdition]) -> Iterator[Record]:
+    last_year = max(theme.editions.filter(series=series).values_list("year", flat=True))
+    for year, edition in {each.year: each for each in group}.items():
+        record = theme.records.filter(series=f"{series}/{year}").select_related("joined").first()
+        is_open = any(day >= clock.today() for day in edition.days(PAPER))
+        if record or is_open or year == last_year:
+            yield _store(theme, f"{series}/{year}", edition, record and (record.joined or record))
+
+
+def _store(theme: Theme, series: str, edition: ListedEdition, record: Record | None) -> Record:
+    site = site_of(edition.link) if key_of_link(edition.link) else series
+    statements = [
+        Statement(
+            attribute=each.key,
+            text=each.text,
+            value=each.value,
+            label=each.label,
+            round_name=each.round_name,
+            origin=edition.origin,
+        )
+        for each in edition.values
+    ]
+    record = record or _collected_record(theme, edition, site, statements)
+    is_known = bool(record and record.series)
+    record = record or Record(theme=theme, source=edition.link or edition.name, site=site)
+    # ccf-deadlines has ranks and areas for more series, so it names those that are in both.
+    is_first = edition.origin == GivenBy.CCF_DEADLINES
+    if not is_known or is_first or not record.statements.filter(origin=GivenBy.CCF_DEADLINES).exists():
+        record.listed_name, record.listed_ranks = edition.name, edition.ranks or record.listed_ranks
+    if edition.subject and not (is_known and record.statements.filter(origin=edition.origin).exists()):
+        record.tags = list(dict.fromkeys([*record.tags, edition.subject]))
+    if (
+        is_known
+        and key_of_link(edition.link)
+        and not record.pages.exists()
+        and (is_first or not key_of_link(record.source))
+    ):
+        record.source, record.site = edition.link, site
+    record.series = record.series or series
+    record.save()
+    record.statements.filter(origin=edition.origin).delete()
+    for statement in statements:
+        statement.record = record
+    Statement.objects.bulk_create(statements)
+    resolve_fields(record, source_changed=is_known)
+    return record
+
+
+def _collected_record(theme: Theme, edition: ListedEdition, site: str, statements: list[Statement]) -> Record | None:
+    """The record that a page of this edition already has."""
+    dictionary = rules.published(theme).dictionary
+    row = profile(edition.name, statements, dictionary, year=edition.year)
+    page = placing.page_at(theme, edition.link)
+    names = placing.similar_records(theme, f"{edition.title} {edition.year}", [site])
+    for record in [*([page.record] if page else []), *names]:
+        if not record.series and record.status != Record.Status.LIST:
+            known = placing.record_profile(record, dictionary)
+            is_linked = page and record == page.record and placing.is_call_of_address(row, known, dictionary)
+            is_same_host = host_of(record.site) == host_of(site)
+            if is_linked or placing.is_same_call(row, known, dictionary, is_same_host=is_same_host):
+                return record
+    return None

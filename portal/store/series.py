@@ -1,0 +1,253 @@
+"""Which records are editions of one series, and what that says of the next. All of it is derived."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+
+from attrdict.models import Theme
+from extraction.labels.dictionary import Dictionary, Role
+from extraction.values.dates import DateValue
+from extraction.values.editions import Name, read_name
+from extraction.values.kinds import Kind
+from portal.core import clock
+from portal.core.addresses import host_of
+from portal.store import rules
+from portal.store.estimates import Held, basis_of, estimate_deadlines
+from portal.store.facts import GivenBy
+from portal.store.models import Field, Record, Statement, ThemeCounter
+from portal.store.resolving import resolve_fields
+from portal.store.signals import edition_announced
+
+# Two meetings may share an acronym, but hardly a season too.
+_SEASON_DAYS = 100
+# Past this many, a name such as "Seminar" is no series, and comparing each pair would not pay.
+_MOST_OF_ONE_NAME = 300
+_BATCH = 300
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The keys of a theme's dates, by what they are for."""
+
+    deadlines: list[str]
+    """In the order in which they fall due."""
+    decision: str
+    event: str
+
+
+def steps_of(dictionary: Dictionary) -> Steps:
+    """The decision is the main date that follows the deadlines in the theme's order."""
+    deadlines = sorted(dictionary.deadline_keys, key=lambda key: dictionary.by_key[key].stage or 0)
+    last = (deadlines and dictionary.by_key[deadlines[-1]].stage) or 0
+    later = [(each.stage, each.key) for each in dictionary.with_role(Role.MAIN, Kind.DATE) if (each.stage or 0) > last]
+    events = dictionary.with_role(Role.HEADLINE, Kind.DATE)
+    return Steps(deadlines, min(later)[1] if later else "", events[0].key if events else "")
+
+
+@dataclass(eq=False)
+class _Member:
+    record: Record
+    fields: list[Field]
+    steps: Steps
+
+    @cached_property
+    def name(self) -> Name:
+        return read_name(self.record.name.partition(": ")[0] if self.record.series else self.record.name)
+
+    @cached_property
+    def held(self) -> Held:
+        days = defaultdict(list)
+        for field in self.fields:
+            if isinstance(field.value, DateValue):
+                days[field.attribute].append(field.value.start if field.role == Role.HEADLINE else field.value.last_day)
+        return _held(self.name.year, self.name.number, days, next(iter(days[self.steps.event]), None), self.steps)
+
+    @property
+    def listed_as(self) -> str:
+        return self.record.series.rpartition("/")[0]
+
+    @property
+    def site(self) -> str:
+        """Its host, with a shared host's first folder, and without years."""
+        folder = self.record.site.partition("://")[2].split("/")[1:2] if ".github.io" in self.record.site else []
+        return re.sub(r"\d+", "", "/".join([host_of(self.record.site), *folder]))
+
+    @property
+    def when(self) -> tuple[date, int, int]:
+        held = self.held
+        day = held.event or max(held.deadlines, default=date(held.year or 1, 12, 31))
+        return day, held.number or 0, self.record.pk
+
+
+@transaction.atomic
+def update_series(theme: Theme) -> None:
+    """Works out again every series that has a record which changed."""
+    since = rules.lock(theme).series_revision
+    dictionary = rules.published(theme).dictionary
+    changed = theme.records.filter(revision__gt=since)
+    # A theme without deadlines has nothing to estimate.
+    changed = changed if dictionary.deadline_keys else changed.exclude(first_edition=None)
+    waiting = iter(list(changed.values_list("pk", flat=True)))
+    done: set[int] = set()
+    while batch := list(islice(waiting, _BATCH)):
+        records = _with_relatives(theme, set(batch) - done)
+        done |= records.keys()
+        for members in _series_among(_members(list(records.values()), dictionary)):
+            _describe(theme, members, dictionary)
+        for record in records.values():
+            if record.status != Record.Status.LISTED or not dictionary.deadline_keys:
+                _save(record, None, None)
+    ThemeCounter.objects.filter(theme=theme).update(series_revision=rules.lock(theme).revision)
+
+
+def _with_relatives(theme: Theme, ids: set[int]) -> dict[int, Record]:
+    """They, and all that are or were of one series with them."""
+    found: dict[int, Record] = {}
+    asked = Q(pk__in=ids)
+    while new := [each for each in theme.records.filter(asked).defer("terms", "last_told") if each.pk not in found]:
+        found |= {each.pk: each for each in new}
+        asked = (
+            Q(series_key__in={each.series_key for each in new} - {""})
+            | Q(first_edition__in={each.first_edition for each in new} - {None})
+            | Q(pk__in={each.previous_id for each in new} - {None})
+            | Q(previous__in=new)
+        )
+    return found
+
+
+def _members(records: list[Record], dictionary: Dictionary) -> list[_Member]:
+    steps, fields = steps_of(dictionary), defaultdict(list)
+    listed = [each for each in records if each.status == Record.Status.LISTED and steps.deadlines]
+    keys = [*steps.deadlines, steps.decision, steps.event]
+    for field in Field.objects.filter(record__in=listed, attribute__in=keys).only(
+        "record", "attribute", "role", "value"
+    ):
+        fields[field.record_id].append(field)
+    return [_Member(record, fields[record.pk], steps) for record in sorted(listed, key=lambda each: each.pk)]
+
+
+def _series_among(members: list[_Member]) -> Iterator[list[_Member]]:
+    groups = {member.record.pk: [member] for member in members}
+
+    def join(first: int | None, second: int) -> None:
+        one, other = groups.get(first or 0), groups[second]
+        # Two series of a catalogue stay two, whatever lies between them.
+        if one and one is not other and len({each.listed_as for each in (*one, *other)} - {""}) < 2:
+            one += other
+            groups.update({each.record.pk: one for each in other})
+
+    by_name = defaultdict(list)
+    for member in members:
+        join(member.record.previous_id, member.record.pk)
+        by_name[member.record.series_key or member.record.pk].append(member)
+    for namesakes in (each for each in by_name.values() if len(each) <= _MOST_OF_ONE_NAME):
+        for number, member in enumerate(namesakes):
+            for other in namesakes[:number]:
+                if groups[other.record.pk] is not groups[member.record.pk] and _is_one_series(other, member):
+                    join(other.record.pk, member.record.pk)
+    yield from (sorted(group, key=lambda each: each.when) for group in {id(g): g for g in groups.values()}.values())
+
+
+def _is_one_series(first: _Member, second: _Member) -> bool:
+    """Of two records whose names agree but for the edition."""
+    if first.listed_as and second.listed_as:
+        return first.listed_as == second.listed_as
+    if not (first.name.has_edition and second.name.has_edition):
+        return False
+    if first.site and first.site == second.site:
+        return True
+    if not first.name.short:
+        # 研究会 alone is everyone's.
+        return len(first.name.words) > 1 or bool(first.listed_as or second.listed_as)
+    apart = (first.held.event - second.held.event).days % 365 if first.held.event and second.held.event else 0
+    return min(apart, 365 - apart) <= _SEASON_DAYS
+
+
+def _describe(theme: Theme, members: list[_Member], dictionary: Dictionary) -> None:
+    latest = members[-1]
+    editions = _history(theme, members)
+    estimates = estimate_deadlines(editions) if latest.name.has_edition or len(members) > 1 else []
+    waits = [each.days_to_decide for each in sorted(editions, key=lambda each: each.deadlines) if each.days_to_decide]
+    outlook: dict[str, Any] = {
+        "next": [list(map(str, each)) for each in estimates],
+        "basis": list(map(str, basis_of(editions))),
+        "closes": str(max((day for each in members for day in each.held.deadlines), default=date.min)),
+        "days_to_decide": waits[-1] if waits else None,
+        "latest": latest.record.pk,
+        "awaited_until": str(_awaited_until(latest.held)),
+    }
+    if len(members) > 1 or latest.record.first_edition not in (None, latest.record.pk):
+        _lend_topics(members, dictionary)
+    for number, member in enumerate(members):
+        _save(member.record, min(each.record.pk for each in members), outlook if estimates else None)
+        if member.held.deadlines and not member.record.is_announced:
+            Record.objects.filter(pk=member.record.pk).update(is_announced=True)
+            # While an earlier edition is open, a later one is not what its watchers wait for.
+            if number and all(day < clock.today() for each in members[:number] for day in each.held.deadlines):
+                earlier = [each.record for each in members[:number]]
+                edition_announced.send(Record, record=member.record, closes=member.held.deadlines[-1], earlier=earlier)
+
+
+def _awaited_until(latest: Held) -> date:
+    """An estimate before this day is of the latest record itself, which has no deadline yet."""
+    return date.min if latest.deadlines else latest.event or date(latest.year or 1, 12, 31)
+
+
+def _history(theme: Theme, members: list[_Member]) -> list[Held]:
+    """The records' own dates, and for the other years the fullest that a catalogue has."""
+    steps = members[0].steps
+    listed: dict[int, Held] = {}
+    ids = {each.listed_as for each in members} - {""}
+    for edition in theme.editions.filter(series__in=ids).order_by("-origin") if ids else ():
+        days = {key: list(map(date.fromisoformat, each)) for key, each in edition.days.items()}
+        held = _held(edition.year, None, days, edition.event, steps)
+        other = listed.setdefault(edition.year, held)
+        other.days_to_decide = other.days_to_decide or held.days_to_decide
+        other.deadlines = max(other.deadlines, held.deadlines, key=len)
+    own = {(each.held.year, each.held.number, each.held.event or each.record.pk): each.held for each in members}
+    years = {each.year for each in own.values()}
+    return [*own.values(), *(each for year, each in listed.items() if year not in years)]
+
+
+def _held(year: int | None, number: int | None, days: dict[str, list[date]], event: date | None, steps: Steps) -> Held:
+    """By its last kind of deadline: the paper's, or the proposal's where nothing more is asked."""
+    deadlines = next((sorted(days[key]) for key in reversed(steps.deadlines) if days.get(key)), [])
+    decisions = sorted(days.get(steps.decision, ()))
+    wait = (decisions[-1] - deadlines[-1]).days if deadlines and len(decisions) == len(deadlines) else 0
+    return Held(year, number, deadlines, event, wait if wait > 0 else None)
+
+
+def _lend_topics(members: list[_Member], dictionary: Dictionary) -> None:
+    """Until the latest edition lists its own, those of the last one that did stand in."""
+    records = [each.record for each in members]
+    keys = [entry.key for entry in dictionary.with_role(Role.LIST)]
+    own = Field.objects.filter(record__in=records, attribute__in=keys, page__isnull=False).exclude(text="")
+    fields = sorted(own.only("record", "attribute", "text"), key=lambda field: records.index(field.record))
+    lent = {field.attribute: field for field in reversed(fields) if field.record_id == fields[-1].record_id}
+    wanted = {(records[-1].pk, key, f.text) for key, f in lent.items() if f.record_id != records[-1].pk}
+    stored = Statement.objects.filter(record__in=records, origin=GivenBy.EARLIER_EDITION)
+    if changed := wanted ^ set(stored.values_list("record", "attribute", "text")):
+        stored.delete()
+        for pk, key, text in wanted:
+            Statement.objects.create(record_id=pk, attribute=key, text=text, origin=GivenBy.EARLIER_EDITION)
+        for record in Record.objects.filter(pk__in={pk for pk, _, _ in changed}):
+            resolve_fields(record)
+
+
+def _save(record: Record, first_edition: int | None, outlook: dict[str, Any] | None) -> None:
+    if (record.first_edition, record.outlook) != (first_edition, outlook):
+        details: dict[str, Any] = {"first_edition": first_edition, "outlook": outlook}
+        if record.outlook != outlook:
+            # The index reloads by revision.
+            counter = rules.lock(record.theme)
+            counter.revision = details["revision"] = counter.revision + 1
+            counter.save(update_fields=["revision"])
+        Record.objects.filter(pk=record.pk).update(**details)
