@@ -3,7 +3,7 @@ const zoneCookie = `myportal_zone=${encodeURIComponent(Intl.DateTimeFormat().res
 if (!document.cookie.includes(zoneCookie)) {
   document.cookie = `${zoneCookie}; path=/; max-age=31536000; samesite=lax`;
   // Times were just shown in another zone. The check on the cookie keeps a blocked one from looping.
-  if (document.cookie.includes(zoneCookie) && !zoneCookie.endsWith("=UTC") && document.querySelector(".value")) location.reload();
+  if (document.cookie.includes(zoneCookie) && !zoneCookie.endsWith("=UTC") && document.querySelector(".value, .glance")) location.reload();
 }
 
 const paste = document.querySelector(".paste");
@@ -24,15 +24,29 @@ cover?.addEventListener("dragleave", () => (cover.hidden = true));
 cover?.addEventListener("drop", (event) => {
   event.preventDefault();
   cover.hidden = true;
-  paste.elements.files.files = event.dataTransfer.files;
-  paste.submit();
+  const input = document.querySelector("[data-takes-drops]") ?? paste.elements.files;
+  input.files = event.dataTransfer.files;
+  input.form.submit();
 });
 
-const POPUPS = ".menu[open], .filters details[open]";
+// A repository has thousands of other files.
+document.querySelector("[data-only]")?.addEventListener("change", ({ target }) => {
+  const kept = new DataTransfer();
+  for (const file of target.files) {
+    const isWanted = target.dataset.only.split(" ").some((end) => file.name.endsWith(end)) && !file.webkitRelativePath.includes("/.");
+    if (isWanted) kept.items.add(file);
+  }
+  target.files = kept.files;
+});
+
+const POPUPS = ".menu[open]";
 addEventListener("click", ({ target }) => {
   for (const popup of document.querySelectorAll(POPUPS)) popup.open = popup.contains(target);
   if (target.matches("input[readonly]")) target.select();
-  if (target.dataset.town) location.hash = target.dataset.town;
+});
+addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
 });
 addEventListener("keydown", ({ key }) => {
   const popup = key === "Escape" && document.querySelector(POPUPS);

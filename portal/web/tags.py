@@ -7,11 +7,23 @@ from babel.dates import format_timedelta
 from django import template
 from django.utils.translation import get_language
 
+from attrdict.models import Theme
 from portal.core import clock
-from portal.store.wording import called_off_in_words
+from portal.meaning import language_model
+from portal.meaning.jobs import waiting_count
+from portal.store.names import next_name, rest_of_name, short_name
+from portal.store.wording import called_off_in_words, day_in_words, estimate_in_words, range_in_words
+from portal.web.subjects import tag_in_words
 
 register = template.Library()
 register.filter("called_off", called_off_in_words)
+register.filter("day", day_in_words)
+register.filter("estimate", estimate_in_words)
+register.filter("range", range_in_words)
+register.filter("short_name", short_name)
+register.filter("rest_of_name", rest_of_name)
+register.filter("next_name", next_name)
+register.filter("tag", tag_in_words)
 
 
 @register.filter
@@ -39,3 +51,13 @@ def short_source(source: str) -> str:
 @register.filter
 def last_part(source: str) -> str:
     return unquote(source.rstrip("/").rpartition("/")[2])[:40]
+
+
+@register.simple_tag
+def meaning_state(theme: Theme) -> dict[str, int]:
+    is_ready = language_model.is_ready()
+    return {
+        "can_be_fetched": not is_ready and language_model.can_be_fetched(),
+        "size": language_model.SIZE_MB,
+        "waiting": waiting_count(theme) if is_ready else 0,
+    }

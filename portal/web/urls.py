@@ -3,7 +3,20 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path, re_path
 
 from portal.web.forms.accounts import LimitedSignInForm
-from portal.web.views import accounts, collecting, curating, jobs, mending, picking, tables, teaching, viewer, watching
+from portal.web.views import (
+    accounts,
+    collecting,
+    curating,
+    jobs,
+    mending,
+    picking,
+    planning,
+    setting_up,
+    tables,
+    teaching,
+    viewer,
+    watching,
+)
 from portal.web.views.health import health
 
 _TOKEN = r"(?P<token>[\w-]{1,40})"
@@ -14,6 +27,18 @@ urlpatterns = [
     path("themes/<str:theme>/aside/", curating.put_aside, name="aside"),
     path("themes/<str:theme>/review/", teaching.review, name="review"),
     path("themes/<str:theme>/learn/", teaching.learn, name="learn"),
+    path("themes/<str:theme>/venues/", planning.find_venues, name="venues"),
+    path("themes/<str:theme>/catalogues/", setting_up.catalogues, name="catalogues"),
+    path("themes/<str:theme>/meaning/", setting_up.fetch_model, name="fetch_model"),
+    path("new-theme/", setting_up.new_theme, name="new_theme"),
+    path("plans/", planning.plan_list, name="plans"),
+    path("plans/<int:plan>/", planning.plan_page, name="plan"),
+    path("plans/<int:plan>/save/", planning.change_plan, {"action": "save"}, name="save_plan"),
+    path("plans/<int:plan>/add/", planning.change_plan, {"action": "add"}, name="add_step"),
+    path("plans/<int:plan>/revoke/", planning.change_plan, {"action": "revoke"}, name="revoke_plan"),
+    path("plans/<int:plan>/delete/", planning.change_plan, {"action": "delete"}, name="delete_plan"),
+    path("plans/<int:plan>/steps/<int:step>/", planning.change_step, name="change_step"),
+    re_path(rf"^feeds/{_TOKEN}/plan\.ics$", planning.plan_feed, name="plan_feed"),
     path("pages/<int:record>/", viewer.viewer, name="viewer"),
     path("pages/<int:record>/<str:key>/", tables.merged, name="merged"),
     path("similar/<int:record>/", tables.merged, name="similar"),

@@ -4,7 +4,7 @@ from axe_playwright_python.sync_playwright import Axe
 from tests.browser.conftest import in_days
 from tests.support import call_page
 
-ADDRESSES = "/ /?show=timeline /?show=map /?near=Nowhere /pages/1/ /pages/1/paper_deadline/ /similar/1/ /add/ /jobs/ /jobs/1/?stay /watching/ /account/ /themes/cfp/review/ /themes/cfp/aside/ /sign-in/ /nothing/ /admin/attrdict/attribute/ /admin/attrdict/attribute/1/change/ /admin/attrdict/theme/"
+ADDRESSES = "/ /?show=timeline /?show=map /?near=Nowhere /pages/1/ /pages/1/paper_deadline/ /similar/1/ /add/ /add/by-hand/ /new-theme/ /plans/ /plans/1/ /themes/cfp/venues/ /themes/cfp/catalogues/ /?like=maps /jobs/ /jobs/1/?stay /watching/ /account/ /themes/cfp/review/ /themes/cfp/aside/ /sign-in/ /nothing/ /admin/attrdict/attribute/ /admin/attrdict/attribute/1/change/ /admin/attrdict/theme/"
 
 
 @pytest.mark.parametrize(("locale", "width", "scheme"), [("en-GB", 1280, "light"), ("ja-JP", 375, "dark")])
@@ -14,6 +14,9 @@ def test_no_serious_fault_and_no_sideways_scrolling(browser, page, portal, site,
         for n, days in enumerate((3, 40, -9))
     ]
     portal.run("collect", *(site.serve(f"/{n}/", each) for n, each in enumerate(pages)), site.url + "/gone/")
+    page.goto("/")
+    page.locator(".glance summary").first.click()
+    page.get_by_role("button", name="Start a plan here").click()
     page.goto("/")
     page.get_by_text("Watch and subscribe").click()
     page.get_by_role("button", name="Save this view").click()
@@ -25,7 +28,7 @@ def test_no_serious_fault_and_no_sideways_scrolling(browser, page, portal, site,
     for address in ADDRESSES.split():
         reader.goto(address)
         reader.evaluate(
-            "document.querySelectorAll('.group, "
+            "document.querySelectorAll('.group, .glance details, .filters details, "
             "form[hidden]').forEach(each => { each.open = true; each.hidden = false })"
         )
         violations = Axe().run(reader, options={"iframes": False}).response["violations"]

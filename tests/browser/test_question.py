@@ -32,9 +32,9 @@ def test_a_rejected_paper_finds_its_next_call_and_the_calendar_follows_an_extens
         serve("Nowhere", 70, 120, None),
     )
     page.goto("/")
-    page.get_by_text("Filters", exact=True).click()
-    page.get_by_label("Next deadline: on or after").fill(str(in_days(60)))
-    page.get_by_label("Notification: on or before").fill(str(in_days(150)))
+    page.get_by_text("More filters", exact=True).click()
+    page.get_by_label("Next deadline: from", exact=True).fill(str(in_days(60)))
+    page.get_by_label("Notification: to").fill(str(in_days(150)))
     page.get_by_label("Near").fill("Osaka")
     page.get_by_label("Within km").fill("500")
     page.get_by_label("Or online").check()
@@ -60,13 +60,3 @@ def test_a_rejected_paper_finds_its_next_call_and_the_calendar_follows_an_extens
     after = deadlines(address)
     assert (after.keys(), before[uid][1], after[uid][1]) == (before.keys(), in_days(70), in_days(77))
     assert after[uid][2] > before[uid][2]
-
-
-def test_the_bookmarklet_sends_the_current_page(page, site):
-    page.goto("/add/")
-    script = page.locator("#bookmarklet").get_attribute("href").removeprefix("javascript:")
-    page.goto(site.serve("/a/?x=1&y=2", call_page()))
-    with page.context.expect_page() as opened:
-        page.evaluate(script)
-    opened.value.get_by_role("button", name="Collect these").click()
-    expect(opened.value.get_by_role("heading", level=1)).to_have_text("MapConf 2027")

@@ -52,6 +52,18 @@ class CollectForm(forms.Form):
         return data
 
 
+class ThemeForm(CollectForm):
+    title = forms.CharField(max_length=100)
+    starter = forms.ChoiceField(choices=[(name, name) for name in ("cfp", "grants")], required=False)
+
+    def clean_title(self) -> str:
+        return one_line(self.cleaned_data["title"])
+
+    def clean(self) -> dict[str, Any]:
+        """Its pages may come later."""
+        return self.cleaned_data
+
+
 class SearchForm(forms.Form):
     search = forms.CharField(required=False)
     most = forms.IntegerField(required=False)

@@ -17,10 +17,14 @@ class DetailsForm(forms.Form):
     denied_call_off = forms.ChoiceField(choices=[(each.value, "") for each in CalledOff], required=False)
     rank = forms.CharField(max_length=40, required=False)
     tags = forms.CharField(max_length=1000, required=False)
+    in_charge = forms.CharField(max_length=100, required=False)
     notes = forms.CharField(max_length=10_000, required=False)
 
     def clean_given_name(self) -> str:
         return one_line(self.cleaned_data["given_name"])
+
+    def clean_in_charge(self) -> str:
+        return one_line(self.cleaned_data["in_charge"])
 
     def clean_tags(self) -> list[str]:
         tags = list(dict.fromkeys(filter(None, map(one_line, re.split("[,;、，]", self.cleaned_data["tags"])))))

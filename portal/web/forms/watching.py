@@ -23,8 +23,10 @@ class SaveViewForm(forms.Form):
 
     def clean_query(self) -> str:
         query = QueryDict(self.cleaned_data["query"], mutable=True)
-        for name in ("page", "format"):
+        for name in ("page", "format", "estimates"):
             query.pop(name, None)
+        if self.data.get("with_estimates"):
+            query["estimates"] = "yes"
         return query.urlencode()
 
     def clean(self) -> dict[str, Any]:

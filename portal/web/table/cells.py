@@ -2,12 +2,14 @@
 
 import dataclasses
 import re
+from collections.abc import Iterable
 from urllib.parse import urlencode
 
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from extraction.fields.field import Origin
+from extraction.labels.dictionary import Dictionary, Role
 from extraction.values.dates import DateValue
 from extraction.values.places import Place
 from portal.core import clock
@@ -33,6 +35,10 @@ class Shown:
     details: list[str] = dataclasses.field(default_factory=list)
     flags: list[str] = dataclasses.field(default_factory=list)
     countdown: str = ""
+    local_time: str = ""
+    change: str = ""
+    """How it was moved, if it was."""
+    warning: str = ""
     is_past: bool = False
     is_urgent: bool = False
 
@@ -46,13 +52,16 @@ def show(record: Record, item: Field, *, is_deadline: bool) -> Shown:
         is_deadline or len(text) > len(main) + 12 or (not text.isascii() and isinstance(item.value, Place))
     )
     href = f"{record.get_absolute_url()}?{urlencode({'field': item.attribute, 'round': item.round})}"
-    shown = Shown(item, main, href, words=Truncator(text).chars(70) if says_more else "", flags=_flags(record, item))
+    shown = Shown(item, main, href, words=Truncator(text).chars(70) if says_more else "", change=_change(record, item))
+    shown.flags = [*filter(None, [shown.change]), *_origin_notes(item)]
     if is_deadline and isinstance(item.value, DateValue) and (end := ends_at(item, clock.now())):
         left = end - clock.now().timestamp()
         shown.countdown = wording.countdown(end, has_zone=bool(item.value.utc))
         shown.is_past, shown.is_urgent = left <= 0, 0 < left < 7 * 86_400
-        if not shown.is_past:
-            shown.details.append(_clock_note(item.value))
+        if not shown.is_past and (note := _clock_note(item, item.value)):
+            shown.details.append(note)
+        if not shown.is_past and item.value.utc:
+            shown.local_time = wording.local_time(item.value.utc, with_year=False)
     return shown
 
 
@@ -68,55 +77,47 @@ def cell(record: Record, key: str, deadlines: list[str]) -> list[Shown]:
     return [show(record, item, is_deadline=key in deadlines) for item in fields[:most]]
 
 
-def next_deadline(record: Record, deadlines: list[str], titles: dict[str, str]) -> list[Shown]:
-    """The next one, or else the last; and before it, an earlier step of its round that has already passed."""
-    now = clock.now()
-    dated = sorted(
-        (item for key in deadlines for item in fields_of(record, key) if item.number),
-        key=lambda item: ends_at(item, now) or 0,
-    )
-    coming = [item for item in dated if (ends_at(item, now) or 0) > now.timestamp()]
-    undecided = [item for key in deadlines for item in fields_of(record, key) if item.text]
-    chosen = coming[:1] or dated[-1:] or undecided[:1]
-    shown = [show(record, item, is_deadline=True) for item in chosen]
-    for each in shown:
-        each.title = titles.get(each.field.attribute, "")
-        missed = [
-            item
-            for item in dated
-            if coming
-            and item not in coming
-            and item.round == each.field.round
-            and item.attribute != each.field.attribute
-        ]
-        each.flags += [
-            _("%(title)s passed on %(day)s")
-            % {"title": titles.get(item.attribute, ""), "day": wording.value_in_words(item.value)}
-            for item in missed
-        ]
-        each.details += [
-            _("then %(title)s, %(day)s")
-            % {"title": titles.get(item.attribute, ""), "day": wording.value_in_words(item.value)}
-            for item in coming[1:3]
-        ]
-    return shown
+def in_order(dictionary: Dictionary, keys: Iterable[str]) -> list[str]:
+    """Deadlines first, then the other leading dates as they fall, the place, and the rest."""
+
+    def place(key: str) -> tuple[bool, bool, int, bool, int]:
+        entry = dictionary.by_key[key]
+        is_leading = key in dictionary.leading_keys
+        return (
+            not entry.is_deadline,
+            not is_leading,
+            entry.stage or 99,
+            entry.role != Role.LIST,
+            dictionary.entries.index(entry),
+        )
+
+    return sorted(keys, key=place)
 
 
-def _clock_note(value: DateValue) -> str:
+def _clock_note(item: Field, value: DateValue) -> str:
+    """A Japanese call means Japan's time without saying so."""
+    if not value.zone and not f"{item.label}{item.text}".isascii():
+        return ""
     if value.utc:
         return _("%(time)s your time") % {"time": wording.local_time(value.utc)}
     return _("“%(zone)s” is more than one time zone") % {"zone": value.zone} if value.zone else _("no time zone stated")
 
 
-def _flags(record: Record, item: Field) -> list[str]:
+def _change(record: Record, item: Field) -> str:
     slot = item.attribute, item.round, Change.Cause.SOURCE
     changes = [each for each in record.changes.all() if (each.attribute, each.round, each.cause) == slot]
     is_current = changes and same_fact(changes[-1].new, fact_of(item)) and item.origin != GivenBy.CORRECTION
-    flags = [wording.change_in_words(changes[-1])] if is_current else []
-    if not flags and isinstance(item.value, DateValue) and item.value.replaces:
+    if is_current:
+        return wording.change_in_words(changes[-1])
+    if isinstance(item.value, DateValue) and item.value.replaces:
         old = item.value.replaces[-1]
         template = _("extended from %(old)s") if old < item.value.last_day else _("changed from %(old)s")
-        flags.append(template % {"old": wording.day_in_words(old)})
+        return template % {"old": wording.day_in_words(old)}
+    return ""
+
+
+def _origin_notes(item: Field) -> list[str]:
+    flags = []
     if item.origin == GivenBy.CORRECTION:
         is_overtaken = item.confidence < 1
         flags.append(
@@ -130,9 +131,13 @@ def _flags(record: Record, item: Field) -> list[str]:
         flags.append(_("no longer on the page"))
     elif item.origin == GivenBy.HAND:
         flags.append(_("typed in"))
+    elif item.origin == GivenBy.EARLIER_EDITION:
+        flags.append(_("from the last edition"))
     elif item.page_id is None:
         flags.append(_("from %(origin)s") % {"origin": item.origin})
-    elif item.beside and item.beside.origin == GivenBy.PAGE:
+    if item.origin == GivenBy.CORRECTION:
+        return flags
+    if item.beside and item.beside.origin == GivenBy.PAGE:
         flags.append(_("another of its pages says %(other)s") % {"other": wording.fact_in_words(item.beside)})
     elif item.beside and item.beside.origin == GivenBy.HAND:
         flags.append(_("typed in as %(other)s") % {"other": wording.fact_in_words(item.beside)})

@@ -10,14 +10,17 @@ from django.utils.translation import gettext as _
 from extraction.labels.dictionary import Role
 from extraction.values.kinds import Kind
 from portal.ranking.filters import place_key
-from portal.ranking.query import DEADLINE, DEFAULT_KM
+from portal.ranking.query import DEADLINE
 from portal.ranking.selection import Selection
 from portal.store import wording
+from portal.store.series import steps_of
 from portal.teach.growing import accepted_values
+from portal.web.subjects import SUBJECTS, tag_in_words
 
 MAX_RANGES = 8
 MAX_CHOICES = 300
-_KEPT = ("order", "sort", "round", "show", "columns", "starred", "state")
+_KEPT = ("order", "sort", "round", "show", "columns", "starred", "state", "estimates")
+DUE_DAYS = ("30", "90")
 _SIGNS = {"from": "≥", "to": "≤", "min": "≥", "max": "≤", "is": "="}
 
 
@@ -33,7 +36,11 @@ def filter_controls(selection: Selection) -> dict[str, Any]:
         if place
         else [],
         "ranks": [name for kind, name in marks if kind == "rank"][:MAX_CHOICES],
-        "tags": [name for kind, name in marks if kind == "tag"][:MAX_CHOICES],
+        "tags": sorted(
+            ((name, tag_in_words(name)) for kind, name in marks if kind == "tag"),
+            key=lambda pair: (pair[0] not in SUBJECTS, pair[1]),
+        )[:MAX_CHOICES],
+        "due_days": DUE_DAYS if query.offers_deadline else (),
         "windows": [
             *([_range(selection, DEADLINE, _("Next deadline"), "from", "to")] if query.offers_deadline else []),
             *(
@@ -48,6 +55,7 @@ def filter_controls(selection: Selection) -> dict[str, Any]:
                 "unit": query.data.get(f"unit.{key}", ""),
             }
             for key in _keys(selection, Kind.QUANTITY)
+            if key in query.by_attribute or len(index.column(key, Kind.QUANTITY)["record"])
         ],
         "vocabularies": _vocabularies(selection),
         "applied": _applied(selection),
@@ -59,13 +67,13 @@ def filter_controls(selection: Selection) -> dict[str, Any]:
 def _applied(selection: Selection) -> list[tuple[str, str]]:
     """Each filter in words, with the address that drops it."""
     query = selection.query
-    near, country, km = query.get("near"), query.get("country"), query.get("km")
+    near, country, due = query.get("near"), query.get("country"), query.get("due")
     worded = [
         (
             near
             and _("within %(km)s km of %(place)s")
             % {
-                "km": wording.amount_in_words(DEFAULT_KM if km is None else km, None),
+                "km": wording.amount_in_words(query.radius, None),
                 "place": wording.value_in_words(near),
             },
             ("near", "km"),
@@ -73,7 +81,10 @@ def _applied(selection: Selection) -> list[tuple[str, str]]:
         (country and wording.country_name(country.upper()), ("country",)),
         (query.get("online") and (_("or online") if near or country else _("online")), ("online",)),
         (query.get("rank"), ("rank",)),
-        (query.get("tag"), ("tag",)),
+        (query.get("tag") and tag_in_words(query.get("tag")), ("tag",)),
+        (due is not None and _("due within %(days)s days") % {"days": due}, ("due",)),
+        (query.get("q") and f"“{query.get('q')}”", ("q",)),
+        (query.get("estimates") == "no" and _("no estimates"), ("estimates",)),
         (query.get("like") and _("like “%(text)s”") % {"text": Truncator(query.get("like")).chars(30)}, ("like",)),
     ]
     bounded = [
@@ -117,7 +128,14 @@ def _range(selection: Selection, key: str, title: str, low: str, high: str) -> d
         "title": title,
         "low": str(typed[low] or ""),
         "high": str(typed[high] or ""),
+        "is_main": _is_main(selection, key) or any(typed.values()),
     }
+
+
+def _is_main(selection: Selection, key: str) -> bool:
+    """Whether its bounds are offered at once. The next deadline stands for each kind of deadline."""
+    steps = steps_of(selection.dictionary)
+    return key in (DEADLINE, steps.decision, steps.event) or not selection.dictionary.leading_keys
 
 
 def _vocabularies(selection: Selection) -> list[dict[str, Any]]:

@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Any
 from urllib.parse import urlencode
 
+import numpy as np
 from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.urls import reverse
@@ -16,6 +17,7 @@ from django.utils.translation import gettext as _
 from attrdict.spreadsheets import write_rows
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
+from portal.accounts.users import may_see_notes
 from portal.alerts.calendars import calendar_bytes
 from portal.core.text import one_line
 from portal.ranking.index import fields_of
@@ -32,12 +34,12 @@ ATOM_ENTRIES = 50
 def export(selection: Selection, name: str, base_url: str) -> HttpResponseBase:
     kind = selection.query.get("format")
     if kind == "json":
+        is_whole = selection.query.get("rows") == "all"
         rows = [
-            record_json(record)
-            | {"why": selection.ranking.reason(record), "open": bool(selection.open_status.is_open[record.pk])}
-            for record in selection.page
+            record_json(record) | {"why": selection.ranking.reason(record), "open": selection.is_open(record)}
+            for record in (_shown_records(selection) if is_whole else selection.page)
         ]
-        pages = selection.page.paginator.num_pages
+        pages = 1 if is_whole else selection.page.paginator.num_pages
         body = {
             "columns": selection.columns,
             "count": selection.count,
@@ -50,8 +52,7 @@ def export(selection: Selection, name: str, base_url: str) -> HttpResponseBase:
     if kind == "atom":
         return _atom(selection, name, base_url)
     if kind == "ics":
-        records = chain(filter(None, [selection.pinned]), selection.all_records())
-        content, media_type = calendar_bytes(selection, records, name, base_url), "text/calendar"
+        content, media_type = calendar_bytes(selection, _shown_records(selection), name, base_url), "text/calendar"
     else:
         content, media_type = write_rows(_csv_rows(selection)), "text/csv"
     headers = {"Content-Disposition": content_disposition_header(True, f"{selection.theme.name}.{kind}")}
@@ -65,6 +66,10 @@ def atom_response(title: str, link: str, items: Iterable[dict[str, Any]]) -> Htt
         item.update(title=one_line(item["title"]), description=escape(one_line(item["description"])))
         feed.add_item(**item)
     return HttpResponse(feed.writeString("utf-8"), content_type="application/atom+xml; charset=utf-8")
+
+
+def _shown_records(selection: Selection) -> Iterator[Record]:
+    return chain(filter(None, [selection.pinned]), selection.all_records())
 
 
 def _blanks_address(selection: Selection) -> str | None:
@@ -97,11 +102,20 @@ def _atom(selection: Selection, name: str, base_url: str) -> HttpResponse:
 
 
 def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
-    shown = [*([] if selection.pinned else selection.deadlines), *selection.columns]
+    def is_filled(key: str) -> bool:
+        return bool(
+            selection.index.given(key)[selection.ids].any() or (selection.pinned and fields_of(selection.pinned, key))
+        )
+
+    shown = (
+        [*selection.columns, *selection.deadlines] if selection.pinned else [*selection.deadlines, *selection.columns]
+    )
     keys = [
         key
-        for key in dict.fromkeys([*shown, *([] if selection.pinned else selection.attributes)])
-        if key in selection.attributes
+        for key in dict.fromkeys(
+            [*shown, *([] if selection.pinned or selection.chosen_columns else selection.attributes)]
+        )
+        if key in selection.attributes and is_filled(key)
     ]
     typed = {key for key in keys if selection.dictionary.by_key[key].kind != Kind.TEXT}
     header = [_("Name"), _("Source"), _("Rank"), _("Tags")]
@@ -117,9 +131,17 @@ def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
             cells += ["\n".join(_plain(field) for field in fields if field.value)] if key in typed else []
             cells.append(text if len(text) <= _MAX_CELL else text[:_MAX_CELL] + "…")
         doubtful = (key for key in keys if any(field.is_doubtful for field in fields_of(record, key)))
+        estimate = selection.estimate_of(record)
+        cells += [f"{estimate.start} ({estimate.earliest}/{estimate.latest})" if estimate else ""] * has_estimates
+        cells += [record.in_charge, record.notes] * sees_notes
         return [*cells, ", ".join(str(selection.attributes[key]) for key in doubtful)]
 
-    return chain([[*header, _("Doubtful values")]], map(row, selection.all_records()))
+    noted = np.concatenate([[], *selection.index.noted().values()])
+    ids = np.append(selection.ids, selection.pinned.pk if selection.pinned else -1)
+    sees_notes = may_see_notes(selection.user) and bool(np.isin(noted, ids).any())
+    has_estimates = bool(np.isfinite(selection.expected[selection.ids]).any())
+    header += [_("Estimated next deadline")] * has_estimates + [_("In charge"), _("Notes")] * sees_notes
+    return chain([[*header, _("Doubtful values")]], map(row, _shown_records(selection)))
 
 
 def _plain(field: Field) -> str:

@@ -37,6 +37,8 @@ def set_status(request: HttpRequest, record: int, action: str) -> HttpResponse:
     found = get_object_or_404(Record.objects.filter(joined=None), pk=record)
     if action == "remove":
         _change(found, status=Record.Status.REMOVED)
+    elif found.status == Record.Status.REMOVED and not found.is_restored and found.pages.filter(rows__isnull=False):
+        _change(found, status=Record.Status.LIST)
     else:
         if found.status == Record.Status.LIST:
             transaction.atomic(put_rows_aside)(found)

@@ -48,6 +48,8 @@ def job_detail(request: HttpRequest, job: int) -> HttpResponse:
         and "stay" not in request.GET
     ):
         return redirect(asked[0].record)
+    if "table" in request.GET and found.finished_at and not (counts["failed"] or counts["asking"]):
+        return redirect("theme", found.theme.name)
     failed = tasks.filter(state=Task.State.FAILED)
     context = {
         "job": found,

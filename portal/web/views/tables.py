@@ -3,25 +3,26 @@
 from typing import Any
 from urllib.parse import urlencode
 
+import numpy as np
 from django.core.exceptions import ObjectDoesNotExist
 from django.http import Http404, HttpRequest, JsonResponse, QueryDict
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from extraction.labels.dictionary import Role
+from attrdict.models import DEFAULT_THEME
 from portal.accounts.models import Star
-from portal.ranking.index import fields_of
 from portal.ranking.selection import Selection, selection_at
-from portal.store.models import Record
+from portal.store.models import Subscription
 from portal.web.access import base_url, signed_in
-from portal.web.table import cells, pictures
+from portal.web.subjects import SUBJECTS
+from portal.web.table import columns, maps, timelines
 from portal.web.table.controls import filter_controls
 from portal.web.table.exports import export
+from portal.web.table.rows import row_of
 
-SHOWN_COLUMNS = 6
+FEW_CALLS = 10
 
 
 @require_safe
@@ -48,10 +49,15 @@ def _respond(request: HttpRequest, selection: Selection) -> HttpResponseBase:
                 {"errors": selection.query.problems()}, status=400, json_dumps_params={"ensure_ascii": False}
             )
         return export(selection, selection.title, base_url(request))
-    # The filter form sends every field; the address that people share holds only the filled ones.
+    selection.shows_estimates = selection.query.get("estimates") != "no"
+    # The forms send every field; the address that people share holds only the filled ones.
     filled = {name: value for name, value in request.GET.items() if value and not _is_idle_unit(name, request.GET)}
-    if len(filled) < len(request.GET):
-        return redirect(f"{request.path}?{urlencode(filled)}".rstrip("?"))
+    if filled.pop("column", None):
+        filled["columns"] = ",".join(request.GET.getlist("column"))
+    if selection.is_valid and selection.page.number > (last := selection.page.paginator.num_pages):
+        filled["page"] = str(last)
+    if filled != request.GET.dict():
+        return redirect(f"{request.path}?{urlencode(filled, safe=',')}".rstrip("?"))
     return render(request, "table/page.html", _context(request, selection), status=200 if selection.is_valid else 400)
 
 
@@ -61,92 +67,34 @@ def _is_idle_unit(name: str, parameters: QueryDict) -> bool:
 
 
 def _context(request: HttpRequest, selection: Selection) -> dict[str, Any]:
-    query, pinned = selection.query, selection.pinned
-    records = list(selection.page)
-    columns = selection.columns if query.get("columns") else selection.columns[:SHOWN_COLUMNS]
-    titles = {key: str(attribute) for key, attribute in selection.attributes.items()}
-    starred = (
-        set(
-            Star.objects.filter(user=selection.user, record__in=[*records, *filter(None, [pinned])]).values_list(
-                "record", flat=True
-            )
-        )
-        if selection.user
-        else set()
-    )
-    show_next = bool(selection.deadlines and not pinned)
-
-    def row(record: Record) -> dict[str, Any]:
-        return {
-            "record": record,
-            "is_pinned": record is pinned,
-            "is_closed": record.pk < selection.index.size
-            and selection.open_status.is_dated[record.pk]
-            and not selection.open_status.is_open[record.pk],
-            "is_starred": record.pk in starred,
-            "why": selection.ranking.reason(record) if record is not pinned else selection.round_title,
-            "cells": [
-                *(
-                    [(_("Next deadline"), cells.next_deadline(record, selection.deadlines, titles))]
-                    if show_next
-                    else []
-                ),
-                *((titles[key], cells.cell(record, key, selection.deadlines)) for key in columns),
-            ],
-        }
-
-    shown = [*filter(None, [pinned]), *records]
+    query, theme, records = selection.query, selection.theme, list(selection.page)
+    shown, keys = [*filter(None, [selection.pinned]), *records], columns.shown_columns(selection, records)
+    heads = columns.heads(selection, keys, request.GET)
+    stars = Star.objects.filter(user=selection.user, record__in=shown) if selection.user else Star.objects.none()
+    starred, show = set(stars.values_list("record", flat=True)), query.get("show") or "table"
     return {
-        "theme": selection.theme,
+        "theme": theme,
         "selection": selection,
         "title": selection.title,
-        "heading": titles.get(selection.key or "", selection.key),
-        "view_path": request.path if request.path != "/" else reverse("theme", args=[selection.theme.name]),
+        "heading": selection.attributes.get(selection.key or "", selection.key),
+        "view_path": request.path if request.path != "/" else reverse("theme", args=[theme.name]),
         "problems": query.problems(),
         "controls": filter_controls(selection),
-        "heads": _heads(request, selection, columns, titles, show_next),
-        "more_columns": len(selection.columns) - len(columns),
-        "rows": [row(record) for record in shown] if query.get("show") in ("", "table", None) else None,
-        "timeline": pictures.timeline(selection, shown) if query.get("show") == "timeline" else None,
-        "map": pictures.world_map(selection) if query.get("show") == "map" else None,
+        "heads": heads,
+        "column_choices": [(head, head.key in keys) for head in columns.choices(selection, keys)],
+        "rows": [row_of(selection, each, heads, is_starred=each.pk in starred) for each in shown if show == "table"],
+        "timeline": timelines.timeline(selection, shown) if show == "timeline" else None,
+        "map": maps.world_map(selection) if show == "map" else None,
         "closed_count": int(selection.matching_mask.sum()) - selection.count,
+        "estimate_count": int(np.isfinite(selection.expected[selection.ids]).sum()),
+        "is_from_catalogue": any(record.series for record in shown),
+        "offers_catalogue": not selection.pinned and not request.GET and _offers_catalogue(selection),
+        "subjects": SUBJECTS,
     }
 
 
-def _heads(
-    request: HttpRequest, selection: Selection, columns: list[str], titles: dict[str, str], show_next: bool
-) -> list[dict[str, Any]]:
-    kept = request.GET.copy()
-    for name in ("page", "round", "like", "sort"):
-        kept.pop(name, None)
-    if kept.get("order") != "closeness":
-        kept.pop("order", None)
-    by_default = not any(selection.query.get(name) for name in ("sort", "like", "order"))
-    heads = (
-        [{"title": _("Next deadline"), "href": f"?{kept.urlencode()}", "is_active": by_default}] if show_next else []
-    )
-    for key in columns:
-        if selection.pinned:
-            parameters = urlencode(kept.dict() | _same_round(selection, key))
-            href, is_active = (
-                f"{reverse('merged', args=[selection.pinned.pk, key])}?{parameters}".rstrip("?"),
-                key == selection.key,
-            )
-        else:
-            href, is_active = (
-                f"?{kept.urlencode()}&{urlencode({'sort': key})}".replace("?&", "?"),
-                key == selection.query.get("sort"),
-            )
-        can_rank = selection.pinned or selection.attributes[key].kind != "text"
-        heads.append({"title": titles[key], "href": href if can_rank else "", "is_active": is_active})
-    return heads
-
-
-def _same_round(selection: Selection, key: str) -> dict[str, str]:
-    """The round that was clicked, to be kept by the head of a column that has that round too."""
-    clicked, pinned = selection.query.get("round"), selection.pinned
-    if not (clicked and pinned and selection.key):
-        return {}
-    entries = [selection.dictionary.by_key.get(each) for each in (key, selection.key)]
-    share_rounds = key == selection.key or all(entry and entry.role == Role.MAIN for entry in entries)
-    return {"round": clicked} if share_rounds and clicked in [field.round for field in fields_of(pinned, key)] else {}
+def _offers_catalogue(selection: Selection) -> bool:
+    """On the first screen, until there is enough to compare."""
+    is_first = selection.theme.is_sample or selection.theme.name == DEFAULT_THEME
+    is_bare = selection.theme.is_sample or selection.index.listed().sum() < FEW_CALLS
+    return bool(is_first and is_bare and not Subscription.objects.filter(theme__name=DEFAULT_THEME).exists())

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.conf import settings
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -21,10 +22,12 @@ from extraction.page.quotes import find_quote
 from extraction.values.kinds import Kind
 from portal.collect.anchors import expectations_of
 from portal.collect.call_sites import offered_sites
+from portal.core import clock
 from portal.core.problems import ProblemError
 from portal.jobs.parsers import shared_parsers
 from portal.ranking.interests import note_visit
 from portal.store import rules, wording
+from portal.store.estimates import current_estimate
 from portal.store.models import Change, Field, Page, Record, Snapshot
 from portal.store.reader import RawPage
 from portal.store.records import load_records
@@ -66,9 +69,10 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
         "lists": Page.objects.filter(rows__record=shown).only("record", "source", "fetch_url", "problem").distinct(),
         "rows": Record.objects.filter(pages__listed_on__record=shown, status=Record.Status.LISTED)
         .only("name", "source")
-        .order_by("pk")[:MAX_ROWS],
+        .order_by("name")[:MAX_ROWS],
         "failed_pages": shown.pages.filter(problem__isnull=False).only("record", "source", "problem"),
-        "editions": [*filter(None, [shown.previous]), *shown.later.filter(status=Record.Status.LISTED)],
+        "editions": _editions(shown),
+        "estimate": current_estimate(shown.outlook, clock.today()),
         "is_being_read": shown.pages.filter(stale=True).exists(),
         "attributes": sorted(
             attributes.values(),
@@ -134,6 +138,13 @@ def _surroundings() -> Surroundings:
         embedded=_("Embedded page: %(name)s"),
         should_lead_to=_("Should lead to: %(words)s"),
         fits_poorly=_("The page behind this link does not fit its words."),
+    )
+
+
+def _editions(record: Record) -> list[Record]:
+    linked = Q(pk=record.previous_id) | Q(previous=record) | Q(first_edition=record.first_edition or -1)
+    return list(
+        record.theme.records.filter(linked, status=Record.Status.LISTED).exclude(pk=record.pk).order_by("-pk")[:12]
     )
 
 
@@ -209,7 +220,9 @@ def _listing(record: Record, attributes: dict[str, Attribute]) -> dict[str, Any]
     leading = {key for key in groups if attributes[key].role in (Role.MAIN, Role.HEADLINE, Role.LIST)} or set(groups)
 
     return {
-        "leading": [(attributes[key], shown) for key, shown in groups.items() if key in leading],
+        "leading": [
+            (attributes[key], groups[key]) for key in cells.in_order(dictionary, leading & dictionary.by_key.keys())
+        ],
         "others": [(attributes[key], shown) for key, shown in groups.items() if key not in leading],
         "missing": [
             attributes[entry.key] for entry in missing_attributes(set(groups), dictionary) if entry.key in attributes

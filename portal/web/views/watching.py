@@ -8,12 +8,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST, require_safe
 
 from portal.accounts.models import Notice, Profile, SavedView, Star, new_token
-from portal.accounts.users import profile_of, zone_named
+from portal.accounts.users import profile_of, speak_as
 from portal.alerts.notices import in_words
 from portal.alerts.saved_views import calendar_of, set_star
 from portal.store.models import Record
@@ -81,7 +80,7 @@ def watching(request: HttpRequest) -> HttpResponse:
 def view_feed(request: HttpRequest, token: str, kind: str) -> HttpResponseBase:
     """The address is the password."""
     view = get_object_or_404(SavedView, token=token, user__is_active=True)
-    _speak_as(profile_of(view.user))
+    speak_as(profile_of(view.user))
     selection = calendar_of(view, f"format={kind}")
     if selection is None:
         raise Http404
@@ -92,7 +91,7 @@ def view_feed(request: HttpRequest, token: str, kind: str) -> HttpResponseBase:
 @require_safe
 def news_feed(request: HttpRequest, token: str) -> HttpResponse:
     profile = get_object_or_404(Profile, news_token=token, user__is_active=True)
-    _speak_as(profile)
+    speak_as(profile)
     items = (
         {
             "title": f"{news.notice.record}: {news.sentence}",
@@ -108,8 +107,3 @@ def news_feed(request: HttpRequest, token: str) -> HttpResponse:
 
 def _remember_language(request: HttpRequest) -> None:
     Profile.objects.filter(user=current_user(request)).update(language=request.LANGUAGE_CODE)
-
-
-def _speak_as(profile: Profile) -> None:
-    translation.activate(profile.language)
-    timezone.activate(zone_named(profile.zone) or "UTC")

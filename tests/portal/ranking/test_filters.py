@@ -38,7 +38,7 @@ def test_home_is_the_open_calls_by_their_next_deadline(found, client):
         "22 days left",
         "no time zone stated",
         "11 Mar 2027 20:59 JST your time",
-        "Abstract deadline passed on 5 Jan 2027",
+        "Abstract deadline has passed",
         "10 March 2027 AoE",
     ):
         assert words in page
@@ -93,4 +93,4 @@ def test_a_bad_filter_is_named_and_not_ignored(client, theme, query, cause):
 
 def test_the_timeline_and_the_map(found, client):
     assert 'aria-label="Notification: 1 May 2027"' in client.get("/?show=timeline").text
-    assert "3 of 4 are on the map" in client.get("/?show=map").text
+    assert "3 of 4 are on the map" in client.get("/?show=map&estimates=no").text

@@ -31,7 +31,7 @@ def summaries(client):
 def test_only_a_doubtful_value_is_marked(client, curator, call, unsure):
     call(call_page("Sure 2027", due="9 March 2027", place="Oslo, Norway"))
     for path in ("/themes/cfp/", f"/pages/{unsure.pk}/", f"/pages/{unsure.pk}/paper_deadline/"):
-        assert marks_at(client, path) == ["5 Mar 2027"]
+        assert set(marks_at(client, path)) == {"5 Mar 2027"}
     events = summaries(client)
     assert (events["[doubtful] Unsure 2027: Paper deadline"], events["Sure 2027: Paper deadline"]) == (
         "TENTATIVE",

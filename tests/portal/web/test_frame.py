@@ -85,7 +85,9 @@ def test_a_name_is_linked_across_tags_and_inside_a_link(client, call):
 
 def test_a_cell_leads_to_its_own_words(client, call):
     record = call(call_page(extra="<p>Last year it was 5 March 2027 too."))
-    (href,) = html.document_fromstring(client.get("/").text).xpath("//td//a[contains(@href, 'paper_deadline')]/@href")
+    (href,) = html.document_fromstring(client.get("/").text).xpath(
+        "//tr[@class='glance']//a[contains(@href, 'paper_deadline')]/@href"
+    )
     frame = html.document_fromstring(client.get(href).text).find(".//iframe")
     assert "allow-same-origin" not in frame.get("sandbox")
     response = client.get(frame.get("src"))

@@ -1,0 +1,116 @@
+"""Which columns a table shows, and where their heads lead."""
+
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from django.http import QueryDict
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from extraction.labels.dictionary import Role
+from extraction.values.kinds import Kind
+from portal.ranking.index import fields_of
+from portal.ranking.query import DEADLINE
+from portal.ranking.selection import Selection
+from portal.store.models import Record
+
+# More would not fit a laptop's screen.
+MOST_BY_DEFAULT = 5
+MOST_TO_CHOOSE = 60
+_LEAST_FILLED = 0.25
+
+
+@dataclass
+class Head:
+    key: str
+    title: str
+    kind: str
+    href: str = ""
+    is_active: bool = False
+
+
+def is_next_deadline(selection: Selection, key: str) -> bool:
+    return key == DEADLINE and key not in selection.attributes
+
+
+def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
+    """The clicked one and its neighbours on the page; always the deadline, dates and place; none that is empty."""
+    if selection.chosen_columns:
+        return selection.chosen_columns
+    query, offered = selection.query, selection.query.offers_deadline
+    deadline = [DEADLINE] if offered and selection.key not in selection.deadlines else []
+    if query.get("columns") == "all":
+        return (
+            [*selection.columns[:1], *deadline, *selection.columns[1:]]
+            if selection.key
+            else [*deadline, *selection.columns]
+        )
+
+    def share(key: str) -> float:
+        return sum(any(field.text for field in fields_of(record, key)) for record in records) / max(len(records), 1)
+
+    headlines = [entry.key for entry in selection.dictionary.with_role(Role.HEADLINE) if share(entry.key)]
+    asked = [key for key in (selection.key, query.get("sort"), *query.by_attribute) if key in selection.attributes]
+    always = list(dict.fromkeys([*asked[:1] * bool(selection.key), *deadline, *headlines, *asked]))
+    near = (key for key in selection.columns if key not in (*always, *selection.deadlines * offered))
+    sides = {entry.key for entry in selection.dictionary.with_role(Role.SIDE)}
+    filled = [key for key in near if share(key) >= _LEAST_FILLED and key not in sides]
+    kept = [*always, *filled[: max(MOST_BY_DEFAULT - len(always), 0)]]
+    if not selection.key:
+        return kept
+    # The next deadline stands where the page has its own.
+    order = [DEADLINE if key in selection.deadlines and key != selection.key else key for key in selection.columns]
+    return sorted(kept, key=lambda key: order.index(key) if key in order else len(order))
+
+
+def choices(selection: Selection, shown: list[str]) -> list[Head]:
+    """The shown ones in their order, and then the others, commonest first."""
+    titles = {entry.key for entry in selection.dictionary.with_role(Role.TITLE)}
+    leading = sorted(selection.attributes, key=lambda key: key not in selection.dictionary.leading_keys)
+    keys = dict.fromkeys([*shown, *[DEADLINE] * selection.query.offers_deadline, *leading])
+    return [_head(selection, key) for key in keys if key not in titles][:MOST_TO_CHOOSE]
+
+
+def heads(selection: Selection, shown: list[str], parameters: QueryDict) -> list[Head]:
+    kept = {name: value for name, value in parameters.items() if name not in ("page", "round", "like", "sort")}
+    if kept.get("order") != "closeness":
+        kept.pop("order", None)
+    found = [_head(selection, key) for key in shown]
+    for head in found:
+        is_next, pinned = is_next_deadline(selection, head.key), selection.pinned
+        if pinned:
+            own = [key for key in selection.deadlines[::-1] if fields_of(pinned, key)] or selection.deadlines[-1:]
+            key = own[0] if is_next else head.key
+            query = urlencode(kept | _same_round(selection, key))
+            head.href, head.is_active = (
+                f"{reverse('merged', args=[pinned.pk, key])}?{query}".rstrip("?"),
+                key == selection.key,
+            )
+        elif is_next:
+            head.href, head.is_active = (
+                f"?{urlencode(kept)}",
+                not any(map(selection.query.get, ("sort", "like", "order"))),
+            )
+        elif head.kind != Kind.TEXT:
+            head.href, head.is_active = (
+                f"?{urlencode(kept | {'sort': head.key})}",
+                head.key == selection.query.get("sort"),
+            )
+    return found
+
+
+def _head(selection: Selection, key: str) -> Head:
+    if is_next_deadline(selection, key):
+        return Head(key, _("Next deadline"), "deadline")
+    attribute = selection.attributes[key]
+    return Head(key, str(attribute), "deadline" if key in selection.deadlines else attribute.kind)
+
+
+def _same_round(selection: Selection, key: str) -> dict[str, str]:
+    """The round that was clicked, to be kept by the head of a column that has that round too."""
+    clicked, pinned = selection.query.get("round"), selection.pinned
+    if not (clicked and pinned and selection.key):
+        return {}
+    entries = [selection.dictionary.by_key.get(each) for each in (key, selection.key)]
+    share_rounds = key == selection.key or all(entry and entry.role == Role.MAIN for entry in entries)
+    return {"round": clicked} if share_rounds and clicked in [field.round for field in fields_of(pinned, key)] else {}

@@ -1,0 +1,128 @@
+"""A timeline from today on, as numbers for its template. A bar runs from a round's deadline to its decision."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from extraction.labels.dictionary import Role
+from extraction.values.dates import DateValue
+from extraction.values.kinds import Kind
+from portal.alerts.plans import PlannedStep
+from portal.core import clock
+from portal.ranking.chances import Chance, rounds_of
+from portal.ranking.index import fields_of
+from portal.ranking.selection import Selection
+from portal.store import names, wording
+from portal.store.estimates import Estimate
+from portal.store.models import Field, Record
+from portal.store.series import steps_of
+
+_LONGEST = timedelta(days=730)
+_SHORTEST = timedelta(days=120)
+_DATES_WITHOUT_ROLES = 5
+
+
+@dataclass
+class _Mark:
+    """A point, or a bar if it has an end."""
+
+    start: date
+    shape: str
+    label: str = ""
+    end: date | None = None
+
+
+def timeline(selection: Selection, records: list[Record]) -> dict[str, Any]:
+    dictionary, steps = selection.dictionary, steps_of(selection.dictionary)
+    entries = [each for each in dictionary.entries if each.kind == Kind.DATE and each.key in selection.attributes]
+    entries = [each for each in entries if each.key in (*dictionary.leading_keys, *steps.deadlines)] or entries[
+        :_DATES_WITHOUT_ROLES
+    ]
+
+    def lane(record: Record) -> tuple[Record, str, list[_Mark]]:
+        if estimate := selection.estimate_of(record):
+            return record, names.next_name(record, estimate), list(_estimated(estimate))
+        bars = [_bar(chance) for chance in rounds_of(record, steps) if chance.is_decision_known]
+        fields = ((entry, field) for entry in entries for field in fields_of(record, entry.key))
+        points = [_point(f, str(selection.attributes[e.key]), is_deadline=e.is_deadline) for e, f in fields]
+        return record, names.short_name(record), [*bars, *filter(None, points)]
+
+    return _drawn(list(map(lane, records)))
+
+
+def plan_timeline(steps: list[PlannedStep]) -> dict[str, Any]:
+    def lane(step: PlannedStep, chance: Chance) -> tuple[Record, str, list[_Mark]]:
+        about = "" if chance.is_decision_known else " guess"
+        decision = _Mark(chance.decided, f"step{about}", f"{_('Decision')}: {wording.day_in_words(chance.decided)}")
+        decision.label += f" ({_('estimate')})" if about else ""
+        if chance.estimate:
+            return (
+                step.record,
+                names.next_name(step.record, chance.estimate),
+                [_bar(chance), *_estimated(chance.estimate), decision],
+            )
+        deadline = _Mark(chance.due, "deadline", f"{_('Submit by')}: {wording.day_in_words(chance.due)}")
+        return step.record, names.short_name(step.record), [_bar(chance), deadline, decision]
+
+    return _drawn(
+        [lane(each, each.chance) for each in steps if each.chance and not each.is_needless and not each.step.decided_on]
+    )
+
+
+def _bar(chance: Chance) -> _Mark:
+    return _Mark(chance.first_due, "review" if chance.is_decision_known else "review guess", end=chance.decided)
+
+
+def _estimated(estimate: Estimate) -> Iterator[_Mark]:
+    yield _Mark(estimate.earliest, "range", end=estimate.latest)
+    label = f"{_('estimate')}: {wording.estimate_in_words(estimate)} ({wording.range_in_words(estimate)})"
+    yield _Mark(max(estimate.start, clock.today()), "deadline guess", label)
+
+
+def _point(field: Field, title: str, *, is_deadline: bool) -> _Mark | None:
+    if not isinstance(field.value, DateValue):
+        return None
+    is_event = field.role == Role.HEADLINE
+    shape = ("event" if is_event else "deadline" if is_deadline else "step") + " doubt" * field.is_doubtful
+    return _Mark(
+        field.value.start if is_event else field.value.last_day, shape, f"{title}: {wording.field_in_words(field)}"
+    )
+
+
+def _drawn(lanes: list[tuple[Record, str, list[_Mark]]]) -> dict[str, Any]:
+    """Only where every date has passed does it start earlier than today."""
+    days = [mark.end or mark.start for _record, _name, marks in lanes for mark in marks]
+    if not days:
+        return {"rows": []}
+    today = clock.today()
+    first = today if max(days) >= today else max(min(days), max(days) - _LONGEST)
+    last = min(max(max(days), first + _SHORTEST), first + _LONGEST) + timedelta(days=15)
+
+    def percent(day: date) -> float:
+        return 100 * (min(max(day, first), last) - first) / (last - first)
+
+    def placed(mark: _Mark) -> dict[str, Any]:
+        width = mark.end and f"{percent(mark.end) - percent(mark.start):.2f}"
+        side = "to-left" if percent(mark.start) > 60 else ""
+        return {
+            "left": f"{percent(mark.start):.2f}",
+            "width": width,
+            "shape": mark.shape,
+            "label": mark.label,
+            "side": side,
+        }
+
+    rows = [
+        {"record": record, "name": name, "marks": shown}
+        for record, name, marks in lanes
+        if (shown := [placed(mark) for mark in marks if (mark.end or mark.start) >= first and mark.start <= last])
+    ]
+    months = [day for number in range((last - first).days) if (day := first + timedelta(days=number)).day == 1]
+    ticks = [
+        (f"{percent(day):.2f}", wording.month_in_words(day, with_year=day.month == 1 or day == months[0]))
+        for day in months
+    ]
+    return {"rows": rows, "ticks": ticks, "is_from_today": first == today, "left_out": len(lanes) - len(rows)}

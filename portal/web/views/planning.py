@@ -1,0 +1,155 @@
+"""From an abstract to fitting venues, and from those to a plan."""
+
+from datetime import date
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required, login_required
+from django.db.models import Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from attrdict.models import Theme
+from portal.accounts.models import Plan, Step, new_token
+from portal.accounts.users import profile_of, speak_as
+from portal.alerts import plans
+from portal.alerts.calendars import plan_calendar
+from portal.collect import loading
+from portal.collect.files import media_type_of
+from portal.core.codes import Problem
+from portal.core.problems import ProblemError
+from portal.fetch.fetcher import MAX_BYTES, too_large
+from portal.jobs.parsers import shared_parsers
+from portal.ranking.query import MAX_ABSTRACT
+from portal.store.models import Record
+from portal.store.reader import RawPage
+from portal.web.abstracts import abstract_in
+from portal.web.access import base_url, current_user
+from portal.web.forms.planning import AddStepForm, PlanForm
+from portal.web.replies import report_errors
+from portal.web.table.timelines import plan_timeline
+
+
+@login_required
+def find_venues(request: HttpRequest, theme: str) -> HttpResponse:
+    found = get_object_or_404(Theme, name=theme)
+    if request.method == "POST":
+        try:
+            return redirect(f"{reverse('theme', args=[theme])}?{urlencode({'like': _abstract(request)})}")
+        except ProblemError as problem:
+            messages.error(request, str(problem))
+    context = {"theme": found, "like": request.POST.get("like", "")}
+    return render(request, "planning/venues.html", context, status=400 if request.method == "POST" else 200)
+
+
+@login_required
+def plan_list(request: HttpRequest) -> HttpResponse:
+    user = current_user(request)
+    if request.method == "POST":
+        form = AddStepForm(request.POST)
+        if not form.is_valid():
+            raise Http404
+        record = get_object_or_404(Record, pk=form.cleaned_data["record"], status=Record.Status.LISTED)
+        try:
+            return redirect(
+                plans.start_plan(user, record, request.POST.get("like", "").replace("\0", "")[:MAX_ABSTRACT])
+            )
+        except ProblemError as problem:
+            messages.error(request, str(problem))
+            return redirect(record)
+    visible = Plan.objects.filter(Q(user=user) | Q(is_shared=True)).select_related("user", "theme")[: plans.MAX_PLANS]
+    listed = [(plan, next((each for each in plans.steps_in(plan) if each.is_current), None)) for plan in visible]
+    return render(request, "planning/list.html", {"plans": listed})
+
+
+@login_required
+@require_safe
+def plan_page(request: HttpRequest, plan: int) -> HttpResponse:
+    user = current_user(request)
+    found = get_object_or_404(Plan, Q(user=user) | Q(is_shared=True), pk=plan)
+    steps = plans.steps_in(found)
+    if request.GET.get("format") == "ics":
+        return _calendar(request, found)
+    context: dict[str, Any] = {
+        "theme": found.theme,
+        "plan": found,
+        "steps": steps,
+        "is_own": found.user == user,
+        "first_choices": plans.suggest(found, steps) if found.user == user else [],
+        "states": Step.State.choices,
+        "timeline": plan_timeline(steps),
+        "base_url": base_url(request),
+    }
+    return render(request, "planning/plan.html", context)
+
+
+@login_required
+@require_POST
+def change_plan(request: HttpRequest, plan: int, action: str) -> HttpResponse:
+    found = get_object_or_404(Plan, pk=plan, user=current_user(request))
+    if action == "delete":
+        found.delete()
+        return redirect("plans")
+    if action == "revoke":
+        Plan.objects.filter(pk=plan).update(token=new_token())
+        messages.success(request, _("The old address no longer works. Subscribe again with the new one."))
+        return redirect(found)
+    form = (AddStepForm if action == "add" else PlanForm)(request.POST)
+    try:
+        if form.is_valid() and action == "add":
+            record = get_object_or_404(found.theme.records, pk=form.cleaned_data["record"])
+            plans.add_step(found, record, form.cleaned_data["due"] or date.min)
+        elif form.is_valid():
+            Plan.objects.filter(pk=plan).update(**form.cleaned_data)
+            messages.success(request, _("Saved."))
+    except ProblemError as problem:
+        messages.error(request, str(problem))
+    report_errors(request, form)
+    return redirect(found)
+
+
+@login_required
+@require_POST
+def change_step(request: HttpRequest, plan: int, step: int) -> HttpResponse:
+    """The step may be gone by a second click."""
+    found = get_object_or_404(Plan, pk=plan, user=current_user(request))
+    for own in found.steps.filter(pk=step):
+        if "remove" in request.POST:
+            own.delete()
+        elif request.POST.get("state") in Step.State.values:
+            plans.set_state(own, Step.State(request.POST["state"]))
+    return redirect(found)
+
+
+@login_not_required
+@require_safe
+def plan_feed(request: HttpRequest, token: str) -> HttpResponse:
+    """The address is the password."""
+    plan = get_object_or_404(Plan, token=token, user__is_active=True)
+    speak_as(profile_of(plan.user))
+    return _calendar(request, plan)
+
+
+def _calendar(request: HttpRequest, plan: Plan) -> HttpResponse:
+    body = b"".join(plan_calendar(plan, plans.steps_in(plan), base_url(request)))
+    headers = {"Content-Disposition": 'attachment; filename="plan.ics"'}
+    return HttpResponse(body, content_type="text/calendar; charset=utf-8", headers=headers)
+
+
+def _abstract(request: HttpRequest) -> str:
+    """A paper is read in a worker process, and is not stored."""
+    text, file = request.POST.get("like", ""), request.FILES.get("paper")
+    if file:
+        if (file.size or 0) > MAX_BYTES:
+            raise too_large()
+        raw = loading.prepared(
+            RawPage(file.read(), ""), media_type_of(file.name or ""), lambda url: None, shared_parsers()
+        )
+        text = shared_parsers().run(abstract_in, raw, MAX_ABSTRACT)
+    if not (text := text.replace("\r", "").replace("\0", "").strip()[:MAX_ABSTRACT]):
+        raise ProblemError(Problem.NO_ABSTRACT)
+    return text

@@ -1,0 +1,54 @@
+for (const choice of document.querySelectorAll("[data-submits]")) choice.addEventListener("change", () => choice.form.requestSubmit());
+
+addEventListener("click", ({ target }) => {
+  if (target.matches("[data-moves-up]")) {
+    const item = target.closest("li");
+    item.previousElementSibling?.before(item);
+    target.focus();
+  }
+  const row = target.closest(".glance");
+  if (row && !target.closest("a, button, summary") && !getSelection().toString()) row.querySelector("details").toggleAttribute("open");
+});
+
+const map = document.querySelector(".map");
+if (map) {
+  const box = map.viewBox.baseVal;
+  const towns = [...map.querySelectorAll(".town")].reverse();
+  const unitsAPixel = () => 1 / map.getScreenCTM().a;
+
+  // Markers keep their size, and a label gives way to that of a busier town.
+  function redraw() {
+    map.style.setProperty("--zoom", unitsAPixel());
+    const taken = [];
+    const labels = towns.map((town) => town.querySelector("text"));
+    for (const [label, own] of labels.map((label) => [label, label.getBoundingClientRect()])) {
+      const isFree = !taken.some((other) => own.left < other.right + 12 && other.left < own.right + 12 && own.top < other.bottom && other.top < own.bottom);
+      label.style.opacity = isFree ? 1 : 0;
+      if (isFree) taken.push(own);
+    }
+  }
+
+  function zoom(factor, around = { x: box.x + box.width / 2, y: box.y + box.height / 2 }) {
+    factor = Math.min(Math.max(box.width * factor, 15), 4000) / box.width;
+    Object.assign(box, { x: around.x - (around.x - box.x) * factor, y: around.y - (around.y - box.y) * factor, width: box.width * factor, height: box.height * factor });
+    redraw();
+  }
+
+  const pointOf = (event) => new DOMPoint(event.clientX, event.clientY).matrixTransform(map.getScreenCTM().inverse());
+  for (const button of document.querySelectorAll("[data-zoom]")) button.addEventListener("click", () => zoom(Number(button.dataset.zoom)));
+  map.addEventListener("dblclick", (event) => zoom(0.5, pointOf(event)));
+  map.addEventListener("wheel", (event) => {
+    event.preventDefault();
+    zoom(Math.exp(event.deltaY / 400), pointOf(event));
+  });
+  let held;
+  map.addEventListener("pointerdown", (event) => (held = pointOf(event)));
+  addEventListener("pointerup", () => (held = null));
+  map.addEventListener("pointermove", (event) => {
+    if (!held) return;
+    const now = pointOf(event);
+    Object.assign(box, { x: box.x + held.x - now.x, y: box.y + held.y - now.y });
+  });
+  map.addEventListener("click", ({ target }) => target.dataset.town && location.replace(`#${target.dataset.town}`));
+  new ResizeObserver(redraw).observe(map);
+}

@@ -1,0 +1,150 @@
+from datetime import date
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+import vobject
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from portal.accounts.models import Notice, Plan
+from portal.alerts.plans import steps_in, suggest
+from tests.documents import lines, pdf_of, text
+from tests.support import call_page
+
+ICE = ("Glaciers", "Ice", "Snow")
+
+
+@pytest.fixture
+def venues(call):
+    def venue(name, due, notice=None, topics=ICE, **more):
+        return call(
+            call_page(name, due, topics=topics, notice=notice, held=f"9 December {name[-4:]}", **more),
+            name[:-5].lower() + name[-4:],
+        )
+
+    return {
+        "first": venue("IceConf 2027", "1 February 2027", "1 April 2027"),
+        "too early": venue("SnowConf 2027", "20 March 2027"),
+        "abstract too early": venue("HailConf 2027", "6 April 2027", abstract="30 March 2027"),
+        "second": venue("FirnConf 2027", "11 April 2027", "1 June 2027"),
+        "estimated": venue("FrostConf 2026", "3 July 2026", "2 September 2026"),
+    }
+
+
+@pytest.fixture
+def plan(venues, client, curator):
+    for _ in range(2):
+        client.post("/plans/", {"record": venues["first"].pk, "like": "How snow turns to ice"})
+    return Plan.objects.get()
+
+
+def add(client, plan, record, due):
+    return client.post(f"/plans/{plan.pk}/add/", {"record": record.pk, "due": due}, follow=True)
+
+
+def test_what_follows_a_step_is_wholly_open_after_its_decision(plan, venues):
+    suggest(plan, steps := steps_in(plan))
+    assert [(each.chance.record, each.days_between, bool(each.chance.estimate)) for each in steps[0].suggestions] == [
+        (venues["second"], 10, False),
+        (venues["estimated"], 92, True),
+    ]
+
+
+def test_a_plan_follows_an_extension_and_a_new_edition_into_its_calendar(plan, venues, client, site, refresh):
+    def calendar():
+        events = vobject.readOne(client.get(f"/feeds/{plan.token}/plan.ics").text).vevent_list
+        return {each.summary.value: each.dtstart.value for each in events if "Notification" not in each.summary.value}
+
+    for _ in range(2):
+        add(client, plan, venues["estimated"], "2027-07-02")
+    assert calendar() == {
+        "IceConf 2027: Paper deadline": date(2027, 2, 1),
+        "[estimate] Next FrostConf: deadline": date(2027, 7, 2),
+    }
+    site.serve("/iceconf2027/", call_page("IceConf 2027", "8 February 2027", topics=ICE, held="9 December 2027"))
+    site.serve("/frostconf2027/", call_page("FrostConf 2027", "20 June 2027", held="9 December 2027"))
+    refresh()
+    assert calendar() == {
+        "IceConf 2027: Paper deadline": date(2027, 2, 8),
+        "FrostConf 2027: Paper deadline": date(2027, 6, 20),
+    }
+    assert Notice.objects.get(kind="edition").user == plan.user
+
+
+def test_a_rejection_moves_the_plan_on_past_what_has_closed(plan, venues, client, time_is):
+    add(client, plan, venues["second"], "2027-04-11")
+    add(client, plan, venues["estimated"], "2027-07-02")
+    time_is(2027, 4, 9)
+    client.force_login(plan.user)
+    time_is(2027, 4, 20)
+    for _ in range(2):
+        client.post(f"/plans/{plan.pk}/steps/{plan.steps.first().pk}/", {"state": "rejected"})
+    steps = steps_in(plan)
+    assert [(each.record.name, each.is_current, each.chance.due.year) for each in steps] == [
+        ("IceConf 2027", False, 2027),
+        ("FrostConf 2026", True, 2027),
+        ("FirnConf 2027", False, 2028),
+    ]
+    assert "IceConf" not in client.get(f"/plans/{plan.pk}/?format=ics").text
+
+
+def test_a_clash_is_shown_and_an_acceptance_ends_the_plan(plan, venues, client):
+    assert "closes before the step above" in add(client, plan, venues["too early"], "2027-03-20").text
+    page = client.post(f"/plans/{plan.pk}/steps/{plan.steps.first().pk}/", {"state": "accepted"}, follow=True)
+    assert "not needed" in page.text
+
+
+def test_a_plan_is_private_until_shared_and_then_only_to_read(plan, client, django_user_model):
+    def as_member(method, address):
+        client.force_login(member)
+        return getattr(client, method)(address, {"title": "x", "state": "accepted"} if method == "post" else {})
+
+    member = django_user_model.objects.create_user("member")
+    assert (as_member("get", f"/plans/{plan.pk}/").status_code, "snow" in as_member("get", "/plans/").text) == (
+        404,
+        False,
+    )
+    Plan.objects.update(is_shared=True)
+    shown = as_member("get", f"/plans/{plan.pk}/").text
+    assert ("IceConf" in shown, plan.token in shown) == (True, False)
+    for action in ("save", "add", "revoke", "delete", f"steps/{plan.steps.get().pk}"):
+        assert as_member("post", f"/plans/{plan.pk}/{action}/").status_code == 404
+
+
+def test_a_dropped_paper_gives_its_title_and_abstract(theme, client, curator):
+    body = text(60, 60, "On Firn", 20) + lines(
+        60,
+        100,
+        "A. Writer",
+        "",
+        "Abstract",
+        "",
+        "We measure how snow turns to ice.",
+        "",
+        "1 Introduction",
+        "",
+        "Maps are old.",
+    )
+    answer = client.post("/themes/cfp/venues/", {"paper": SimpleUploadedFile("paper.pdf", pdf_of(body))})
+    assert parse_qs(urlsplit(answer.url).query) == {"like": ["On Firn\nWe measure how snow turns to ice."]}
+    assert "Paste an abstract" in client.post("/themes/cfp/venues/", {"like": " "}).text
+    assert not theme.records.exists()
+
+
+def test_notes_and_who_is_in_charge_are_for_the_lab_alone(venues, client, curator, settings):
+    def seen():
+        found = (
+            client.get("/?q=reviewers&format=json").json()["count"],
+            client.get("/?q=student+b&format=json").json()["count"],
+        )
+        pages = (
+            client.get("/").text,
+            client.get(venues["first"].get_absolute_url()).text,
+            client.get("/?format=csv").getvalue().decode(),
+        )
+        return [*map(bool, found), *(words in page for page in pages for words in ("Student B", "Kind reviewers"))]
+
+    client.post(f"/records/{venues['first'].pk}/details/", {"notes": "Kind reviewers", "in_charge": "Student B"})
+    assert all(seen())
+    client.logout()
+    settings.PORTAL_URL, settings.PUBLIC_READING = "http://testserver", True
+    assert not any(seen())
