@@ -1,6 +1,7 @@
 """Small catalogues in the two public formats."""
 
 import io
+import json
 import zipfile
 from datetime import timedelta
 
@@ -48,7 +49,8 @@ def ai_edition(title, year, *steps, site="http://127.0.0.1:1", **more):
 
 
 def yaml_of(*entries):
-    return yaml.safe_dump(list(entries), sort_keys=False).encode()
+    # Through JSON, so that a list which is used twice is written out twice.
+    return yaml.safe_dump(json.loads(json.dumps(entries)), sort_keys=False).encode()
 
 
 def zip_of(files):

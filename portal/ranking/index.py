@@ -174,11 +174,13 @@ class Index:
         return self.part(("column", key, kind), load, _column)
 
     def units(self, key: str, kind: Kind) -> list[str]:
+        """Commonest first."""
         with self.store.lock:
             if ("units", key, kind) not in self.store.joined:
-                self.store.joined["units", key, kind] = [
-                    unit for unit in np.unique(self.column(key, kind)["unit"]).tolist() if unit
-                ]
+                units, counts = np.unique(self.column(key, kind)["unit"], return_counts=True)
+                self.store.joined["units", key, kind] = list(
+                    filter(None, units[np.argsort(-counts, kind="stable")].tolist())
+                )
             return self.store.joined["units", key, kind]
 
     def postings(self, key: str | None) -> list[Postings]:

@@ -54,6 +54,8 @@ def show(record: Record, item: Field, *, is_deadline: bool) -> Shown:
     href = f"{record.get_absolute_url()}?{urlencode({'field': item.attribute, 'round': item.round})}"
     shown = Shown(item, main, href, words=Truncator(text).chars(70) if says_more else "", change=_change(record, item))
     shown.flags = [*filter(None, [shown.change]), *_origin_notes(item)]
+    if item.origin in (GivenBy.CCF_DEADLINES, GivenBy.AI_DEADLINES):
+        shown.details.append(_("from %(origin)s") % {"origin": item.origin})
     if is_deadline and isinstance(item.value, DateValue) and (end := ends_at(item, clock.now())):
         left = end - clock.now().timestamp()
         shown.countdown = wording.countdown(end, has_zone=bool(item.value.utc))
@@ -133,8 +135,6 @@ def _origin_notes(item: Field) -> list[str]:
         flags.append(_("typed in"))
     elif item.origin == GivenBy.EARLIER_EDITION:
         flags.append(_("from the last edition"))
-    elif item.page_id is None:
-        flags.append(_("from %(origin)s") % {"origin": item.origin})
     if item.origin == GivenBy.CORRECTION:
         return flags
     if item.beside and item.beside.origin == GivenBy.PAGE:

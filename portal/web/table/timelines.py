@@ -45,9 +45,14 @@ def timeline(selection: Selection, records: list[Record]) -> dict[str, Any]:
     def lane(record: Record) -> tuple[Record, str, list[_Mark]]:
         if estimate := selection.estimate_of(record):
             return record, names.next_name(record, estimate), list(_estimated(estimate))
-        bars = [_bar(chance) for chance in rounds_of(record, steps) if chance.is_decision_known]
+        bars = [
+            _bar(chance)
+            for chance in rounds_of(record, steps)
+            if chance.is_decision_known or chance.due >= clock.today()
+        ]
         fields = ((entry, field) for entry in entries for field in fields_of(record, entry.key))
         points = [_point(f, str(selection.attributes[e.key]), is_deadline=e.is_deadline) for e, f in fields]
+        bars = [bar for bar in bars if steps.decision]
         return record, names.short_name(record), [*bars, *filter(None, points)]
 
     return _drawn(list(map(lane, records)))
