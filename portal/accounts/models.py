@@ -84,6 +84,7 @@ class Notice(models.Model):
         CHANGE = "change"
         OVERTAKEN = "overtaken"
         EDITION = "edition"
+        REMINDER = "reminder"
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     record = models.ForeignKey(Record, models.CASCADE, related_name="+")

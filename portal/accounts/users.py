@@ -34,8 +34,8 @@ def owner() -> User:
 
 
 def curators() -> Group:
-    group, is_new = Group.objects.get_or_create(name=CURATORS)
-    if is_new:
+    group = Group.objects.get_or_create(name=CURATORS)[0]
+    if not group.permissions.exists():
         of_dictionary = Q(content_type__app_label__in=("attrdict", "teach")) & ~Q(codename="delete_theme")
         group.permissions.set(
             Permission.objects.filter(of_dictionary | Q(codename="curate") | Q(content_type__model="feed"))

@@ -24,6 +24,10 @@ from portal.store.wording import called_off_in_words, marks_of, range_in_words
 
 REMINDERS = (timedelta(days=-7), timedelta(days=-1))
 KEPT_FOR = timedelta(days=90)
+_UTC = (
+    b"BEGIN:VTIMEZONE\r\nTZID:UTC\r\nBEGIN:STANDARD\r\nDTSTART:19700101T000000\r\n"
+    b"TZOFFSETFROM:+0000\r\nTZOFFSETTO:+0000\r\nEND:STANDARD\r\nEND:VTIMEZONE\r\n"
+)
 _END = b"END:VCALENDAR\r\n"
 
 logger = logging.getLogger(__name__)
@@ -83,12 +87,15 @@ def _calendar(name: str, groups: Iterable[Iterable[Event]]) -> Iterator[bytes]:
     ):
         calendar.add(key, value)
     yield calendar.to_ical().removesuffix(_END)
+    is_empty = True
     for events in groups:
         try:
-            yield b"".join(event.to_ical() for event in events)
+            yield (written := b"".join(event.to_ical() for event in events))
+            is_empty &= not written
         except (ValueError, OverflowError, KeyError, TypeError):
             logger.exception("a record was left out of the calendar %s", name)
-    yield _END
+    # A calendar must have some component (RFC 5545, 3.6), and a zone shows nothing.
+    yield _UTC * is_empty + _END
 
 
 def _events(selection: Selection, record: Record, base_url: str) -> Iterator[Event]:

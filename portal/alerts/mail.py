@@ -2,12 +2,15 @@
 
 import logging
 from datetime import timedelta
+from smtplib import SMTPDataError, SMTPRecipientsRefused
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import send_mail
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import translation
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from portal.accounts.models import Notice
@@ -15,15 +18,19 @@ from portal.accounts.users import profile_of
 from portal.alerts.notices import in_words
 from portal.core import clock
 from portal.core.text import one_line
+from portal.jobs.models import Host
 
 MAX_IN_MESSAGE = 100
 TOO_OLD = timedelta(days=7)
+AFTER_FAILURE, AFTER_REFUSAL = timedelta(minutes=30), timedelta(days=1)
+_PERMANENT = 500
 
 logger = logging.getLogger(__name__)
 
 
 def send_pending() -> None:
-    if not settings.EMAIL_HOST:
+    """After a failure the server is left alone for a while (RFC 5321, 4.5.4.1): retries can lock an account."""
+    if not settings.EMAIL_HOST or _server().filter(barred_until__gt=clock.now()).exists():
         return
     pending = Notice.objects.filter(mailed=False, at__gt=clock.now() - TOO_OLD)
     for user in User.objects.filter(notice__in=pending, is_active=True).exclude(email="").distinct():
@@ -34,14 +41,39 @@ def send_pending() -> None:
             notices = list(
                 pending.filter(user=user).select_for_update(skip_locked=True, of=["self"]).select_related("record")
             )
-            claimed = Notice.objects.filter(user=user, mailed=False, pk__in=[notice.pk for notice in notices])
+            claimed = Notice.objects.filter(user=user, pk__in=[notice.pk for notice in notices])
             claimed.update(mailed=True)
         try:
             if notices:
                 _send(user, notices)
         except (OSError, ValueError) as error:
-            logger.warning("mail to %s failed, and will be tried again: %s", user, error)
-            Notice.objects.filter(pk__in=[notice.pk for notice in notices]).update(mailed=False)
+            if _is_lost_for_good(error):
+                logger.warning("mail to %s was refused, and stays in the portal only: %s", user, error)
+                continue
+            wait = AFTER_REFUSAL if getattr(error, "smtp_code", 0) >= _PERMANENT else AFTER_FAILURE
+            logger.warning("mail failed, and will be tried again in %s: %s", wait, error)
+            claimed.update(mailed=False)
+            Host.objects.update_or_create(origin=_server_key(), defaults={"barred_until": clock.now() + wait})
+            # One full mailbox must not hold up the others.
+            if not isinstance(error, SMTPRecipientsRefused):
+                return
+
+
+def _is_lost_for_good(error: Exception) -> bool:
+    """The fault lies with this address or this message, and not with the server or our account."""
+    if isinstance(error, SMTPRecipientsRefused):
+        return all(code >= _PERMANENT for code, _ in error.recipients.values())
+    return error.smtp_code >= _PERMANENT if isinstance(error, SMTPDataError) else not isinstance(error, OSError)
+
+
+def _server() -> QuerySet[Host]:
+    return Host.objects.filter(origin=_server_key())
+
+
+def _server_key() -> str:
+    """Mended settings are tried at once."""
+    used = settings.EMAIL_HOST, settings.EMAIL_PORT, settings.EMAIL_HOST_USER, settings.EMAIL_HOST_PASSWORD
+    return f"smtp:{salted_hmac('mail', repr((*used, settings.DEFAULT_FROM_EMAIL))).hexdigest()}"
 
 
 def _send(user: User, notices: list[Notice]) -> None:

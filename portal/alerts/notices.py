@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from attrdict.models import Attribute, Theme
 from portal.accounts.models import Notice, SavedView, Star, Step
+from portal.alerts.reminders import reminded_day
 from portal.alerts.saved_views import calendar_of, records_in, set_star
 from portal.core import clock
 from portal.ranking.chances import FOLLOWED_DAYS
@@ -121,6 +122,15 @@ def _notices(user: int, record: int, interest: _Interest, changes: list[tuple[Ch
 
 
 def _sentence(notice: Notice) -> str:
+    if notice.kind == Notice.Kind.REMINDER:
+        day, keys = reminded_day(notice), rules.published(notice.record.theme).dictionary.deadline_keys
+        field = notice.record.fields.filter(attribute__in=keys, number=day.toordinal()).first()
+        if field is None or field.value is None:
+            return _("A reminder of the deadline of %(day)s, which has since changed") % {
+                "day": wording.day_in_words(day)
+            }
+        when = " ".join([wording.value_with_time(field.value), *(f"({mark})" for mark in wording.marks_of(field))])
+        return _("Due soon: %(title)s, %(when)s") % {"title": _title(notice, field.attribute), "when": when}
     if notice.kind == Notice.Kind.EDITION:
         keys = rules.published(notice.record.theme).dictionary.deadline_keys
         fields = notice.record.fields.filter(attribute__in=keys, number__isnull=False).order_by("number")[:3]

@@ -1,18 +1,16 @@
 """Sources that are checked again for new links: RSS and Atom feeds, and lists that were picked on a page."""
 
-import io
 import re
 
-import feedparser
-
 from attrdict.models import Theme
-from extraction.page.markup import decode, join_url
+from extraction.page.markup import decode
 from portal.collect import loading, placing
+from portal.collect.feed_links import feed_links
 from portal.collect.picked_lists import picked_links
 from portal.core import clock
 from portal.core.addresses import key_of_link
 from portal.core.codes import Note, Problem
-from portal.core.problems import Message, ProblemError
+from portal.core.problems import Message
 from portal.jobs.models import Task
 from portal.jobs.work import Commit, Work
 from portal.store import rules
@@ -38,7 +36,7 @@ def is_feed(body: bytes) -> bool:
 
 def feed_commit(work: Work, body: bytes, url: str) -> Commit:
     """`url` is empty for a file, which cannot be checked again."""
-    links = _feed_links(body, url)
+    links = work.parsers.run(feed_links, body, url)
 
     def commit() -> None:
         rules.lock(work.theme)
@@ -63,7 +61,7 @@ def check_feed(work: Work) -> Commit | None:
         loaded = loading.from_web(work.theme, feed.url, reply, work.parsers, pasted=True)
         links = work.parsers.run(picked_links, loaded.raw, feed.pattern)
     else:
-        links = _feed_links(reply.body, reply.url)
+        links = work.parsers.run(feed_links, reply.body, reply.url)
 
     def commit() -> None:
         rules.lock(work.theme)
@@ -90,11 +88,3 @@ def _queue_links(work: Work, links: list[str], feed: Feed | None) -> None:
     if feed:
         feed.seen, feed.checked_at = sorted(seen), clock.now()
         feed.save()
-
-
-def _feed_links(body: bytes, url: str) -> list[str]:
-    # Given bytes or text, feedparser may take them for a file name or an address, and open it.
-    parsed = feedparser.parse(io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False)
-    if not parsed.get("version"):
-        raise ProblemError(Problem.NOT_A_FEED)
-    return [join_url(url, entry["link"]) for entry in parsed.entries if entry.get("link")]

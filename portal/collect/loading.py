@@ -23,7 +23,7 @@ from portal.store import reader, rules
 from portal.store.models import Page
 from portal.store.reader import ParsedPage, RawPage
 from portal.store.rules import Rules
-from portal.store.snapshots import raw_of
+from portal.store.snapshots import raw_of, stored_sheet
 
 _ERROR_PAGES = {
     ErrorPage.BLOCKED: Problem.ROBOT_CHECK,
@@ -172,7 +172,7 @@ def from_upload(theme: Theme, name: str, body: bytes, url: str, styles: dict[str
     # Authors copy pages with this comment still in them, so it gives links a base but never replaces a stored page.
     saved_from = _saved_from(body)
     base = clean_url(url or saved_from or own)
-    raw = prepared(RawPage(body, base), media_type_of(name), stylesheets.from_upload(styles), parsers)
+    raw = prepared(RawPage(body, base), media_type_of(name), _uploaded(styles), parsers)
     loaded = parse(theme, raw, site_of(base), parsers)
     _refuse_error_page(loaded)
     if url:
@@ -207,6 +207,12 @@ def _refuse_error_rendering(rendered: LoadedPage, missed: str) -> None:
     if problem in (Problem.NEEDS_SCRIPTS, Problem.NO_TEXT):
         raise ProblemError(Problem.EMPTY_WHEN_RENDERED)
     _refuse_error_page(rendered)
+
+
+def _uploaded(styles: dict[str, str]) -> stylesheets.Loader:
+    """`styles` has each stored sheet's digest, by its file's name."""
+    digest_at = stylesheets.from_upload(styles)
+    return lambda url: (digest := digest_at(url)) and stored_sheet(digest)
 
 
 def _saved_from(body: bytes) -> str:

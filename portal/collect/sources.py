@@ -19,6 +19,7 @@ from portal.fetch.fetcher import MAX_BYTES, too_large
 from portal.fetch.stylesheets import css_text
 from portal.jobs.models import Task
 from portal.jobs.queue import failed_task
+from portal.store.snapshots import store_sheets
 
 PASTED_NAME = "pasted.txt"
 
@@ -56,7 +57,10 @@ def argument_tasks(arguments: list[str], *, as_lists: bool = False, fetch: bool 
 
 
 def toolbar_tasks(pasted: Addresses | str, files: list[UploadedFile], *, is_live: bool = False) -> list[Task]:
-    """`pasted` is addresses, or the text of a call. One address with one saved page says where that page is from."""
+    """`pasted` is addresses, or the text of a call. One address with one saved page says where that page is from.
+
+    It stores the stylesheets among the files, so queue the tasks in the same transaction, under the theme's lock.
+    """
     if isinstance(pasted, str):
         text = Task(
             step="upload", source=PASTED_NAME, body=pasted.encode(errors="replace"), options={"is_pasted": True}
@@ -78,7 +82,7 @@ def upload_tasks(files: list[UploadedFile], url: str) -> Iterator[Task]:
         if (file.size or 0) > MAX_BYTES:
             yield failed_task(name, too_large())
     bodies = [(name, file.read()) for name, file in named if (file.size or 0) <= MAX_BYTES]
-    styles = {name: css_text(body) for name, body in bodies if name.lower().endswith(".css")}
+    styles = store_sheets({name: css_text(body) for name, body in bodies if name.lower().endswith(".css")})
     others = [(name, body) for name, body in bodies if name not in styles]
     series = [each for each in others if each[0].lower().endswith(CATALOGUE_SUFFIXES)]
     if len(series) > 1:

@@ -9,6 +9,7 @@ from portal.collect import (
     mending,
     next_editions,
     pages,
+    pruning,
     search,
     updating,
     uploads,
@@ -35,4 +36,5 @@ register_step("rebuild", updating.rebuild_step)
 register_step("update", updating.update_step, is_closing=True)
 register_chore(importing.queue_due_refreshes)
 register_chore(freshness.queue_due_checks)
+register_chore(pruning.prune_daily)
 dictionary_edited.connect(updating.publish_edited_dictionary)

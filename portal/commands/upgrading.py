@@ -12,6 +12,8 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from attrdict.themes import refresh_starter
+from portal.accounts.models import Milestone
+from portal.accounts.users import curators
 from portal.jobs.queue import request_update
 from portal.store import reader
 from portal.store.backups import back_up_before
@@ -21,7 +23,7 @@ _POSTGRESQL_LOCK = 0x6D79706F
 
 
 def prepare_database() -> None:
-    if _pending(MigrationExecutor(connection)):
+    if _pending(executor := MigrationExecutor(connection)) or not _is_finished(executor):
         with _alone():
             _migrate()
     _read_again_if_reader_changed()
@@ -40,13 +42,25 @@ def _pending(executor: MigrationExecutor) -> bool:
 
 def _migrate() -> None:
     executor = MigrationExecutor(connection)
-    if not _pending(executor):
+    is_pending = _pending(executor)
+    if not is_pending and _is_finished(executor):
         return
     if connection.vendor == "sqlite":
         connection.cursor().execute("PRAGMA journal_mode=WAL")
-    if "pages_record" in connection.introspection.table_names():
+    if is_pending and "pages_record" in connection.introspection.table_names():
         print(f"Upgrading. The data as it was is kept in {back_up_before('upgrade')}.", file=sys.stderr)
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    curators()
+    Milestone.objects.get_or_create(name=_finish_mark(executor))
+
+
+def _is_finished(executor: MigrationExecutor) -> bool:
+    """Django makes the permissions after the last migration, so a kill can come between the two."""
+    return Milestone.objects.filter(name=_finish_mark(executor)).exists()
+
+
+def _finish_mark(executor: MigrationExecutor) -> str:
+    return f"set up to migration {len(executor.loader.graph.nodes)}"
 
 
 def _read_again_if_reader_changed() -> None:

@@ -1,18 +1,20 @@
 """The MYPORTAL_ settings, read and checked. docs/settings.md lists them."""
 
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
 DEFAULT_PORT = 8642
+_OWN_FILE = re.compile(r"(?:portal|wake-ups)\.sqlite3(?:-wal|-shm)?|secret_key|backups|port|migrating\.lock|tmp\w+")
 
 
 def setting(name: str, default: str = "") -> str:
@@ -30,11 +32,46 @@ def data_folder() -> Path:
     folder = Path(setting("HOME") or user_data_path("my-portal-viewer", appauthor=False)).expanduser().resolve()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _keep_private(folder)
     except OSError as error:
         raise ImproperlyConfigured(
             f"The data folder {folder} cannot be made ({error.strerror}). Set MYPORTAL_HOME."
         ) from error
     return folder
+
+
+def _keep_private(folder: Path) -> None:
+    """A folder that holds other things too, such as a home directory, keeps its own mode."""
+    entries = list(folder.iterdir())
+    own = [each for each in entries if _OWN_FILE.fullmatch(each.name)]
+    for path in (*own, *([folder] if own == entries else [])):
+        # It may have gone meanwhile, or belong to another user.
+        with suppress(FileNotFoundError, PermissionError):
+            if (mode := path.stat().st_mode) & 0o077:
+                path.chmod(mode & 0o700)
+
+
+def private_file(path: Path) -> Path:
+    """SQLite gives its journal the mode of the database, so that must be right from the start."""
+    with suppress(FileExistsError):
+        path.touch(0o600, exist_ok=False)
+    return path
+
+
+def url_setting(name: str) -> str:
+    """With its password escaped, since people paste one with # or / as it is."""
+    match = re.fullmatch(r"([\w+]+://)([^:/]*):(.*)@([^@]*)", url := setting(name), re.S)
+    return f"{match[1]}{quote(unquote(match[2]), '')}:{quote(unquote(match[3]), '')}@{match[4]}" if match else url
+
+
+def _split(name: str, url: str) -> SplitResult:
+    """The error never repeats the value, which may hold a password."""
+    try:
+        parts = urlsplit(url)
+        _ = parts.port
+    except ValueError:
+        raise ImproperlyConfigured(f"MYPORTAL_{name} has no valid host and port.") from None
+    return parts
 
 
 def secret_key(folder: Path) -> str:
@@ -55,22 +92,23 @@ def secret_key(folder: Path) -> str:
 def public_url() -> SplitResult | None:
     if not setting("URL"):
         return None
-    url = urlsplit(setting("URL").rstrip("/"))
+    url = _split("URL", setting("URL").rstrip("/"))
     if url.scheme not in ("http", "https") or not url.hostname or url.path:
         raise ImproperlyConfigured("MYPORTAL_URL must look like https://portal.lab.example, with no path.")
     return url
 
 
 def database(folder: Path) -> dict[str, Any]:
-    if url := setting("DATABASE_URL"):
+    if url := url_setting("DATABASE_URL"):
         if not url.startswith(("postgres://", "postgresql://")):
             raise ImproperlyConfigured("MYPORTAL_DATABASE_URL must start with postgresql://.")
+        _split("DATABASE_URL", url)
         return dict(dj_database_url.parse(url, conn_max_age=300, conn_health_checks=True))
     # Readers never wait under WAL; IMMEDIATE makes a writer queue where it would otherwise fail.
     options = {"transaction_mode": "IMMEDIATE", "timeout": 120, "init_command": "PRAGMA synchronous=NORMAL"}
     return {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": folder / "portal.sqlite3",
+        "NAME": private_file(folder / "portal.sqlite3"),
         "OPTIONS": options,
         "CONN_MAX_AGE": 300,
     }
@@ -78,7 +116,7 @@ def database(folder: Path) -> dict[str, Any]:
 
 def mail_server() -> dict[str, Any]:
     """Django's EMAIL_ settings, from a URL such as smtp+tls://user:password@mail.lab.example:587."""
-    url = urlsplit(setting("MAIL_URL"))
+    url = _split("MAIL_URL", url_setting("MAIL_URL"))
     ports = {"smtp": 25, "smtp+tls": 587, "smtps": 465}
     if url.geturl() and (url.scheme not in ports or not url.hostname):
         raise ImproperlyConfigured("MYPORTAL_MAIL_URL must start with smtp://, smtp+tls:// or smtps://.")

@@ -1,5 +1,6 @@
 """The long-running side. huey wakes workers and keeps the schedule; what to do is in our own tables."""
 
+import json
 import logging
 import threading
 import time
@@ -12,6 +13,8 @@ from django.db import close_old_connections, connection
 from huey import Huey, PostgresHuey, SqliteHuey, crontab
 from huey.api import TaskWrapper
 from huey.consumer import Consumer
+from huey.registry import Message
+from huey.serializer import Serializer
 
 from portal.core import clock, environment
 from portal.jobs import queue, registry
@@ -53,7 +56,10 @@ def keep_schedule() -> None:
     """Safe to run on many hosts at once: each piece of work is claimed in the database before it is queued."""
     queue.fail_orphans()
     for chore in registry.chores:
-        chore()
+        try:
+            chore()
+        except Exception:
+            logger.exception("a chore failed, and the others go on: %s", chore.__name__)
     Job.objects.filter(finished_at__lt=clock.now() - KEEP_JOBS).delete()
 
 
@@ -62,14 +68,25 @@ def _wake(**_: object) -> None:
         _huey()[1]()
 
 
+class _Plain(Serializer):
+    """huey would pickle, and whoever can write a row could then run code. A wake-up is only an id and a name."""
+
+    def _serialize(self, data: Message) -> bytes:
+        return json.dumps([data.id, data.name]).encode()
+
+    def _deserialize(self, data: bytes) -> Message:
+        task_id, name = json.loads(data)
+        return Message(str(task_id), str(name), retries=0, retry_delay=0, args=(), kwargs={})
+
+
 @cache
 def _huey() -> tuple[Huey, TaskWrapper]:
+    common = {"name": "wake-ups", "results": False, "serializer": _Plain()}
     if connection.vendor == "postgresql":
-        huey = PostgresHuey("myportal", results=False, dsn=environment.setting("DATABASE_URL"), blocking=False)
+        huey = PostgresHuey(**common, dsn=environment.url_setting("DATABASE_URL"), blocking=False)
     else:
-        huey = SqliteHuey(
-            "myportal", results=False, filename=str(settings.DATA_FOLDER / "wake-ups.sqlite3"), timeout=30
-        )
+        file = environment.private_file(settings.DATA_FOLDER / "wake-ups.sqlite3")
+        huey = SqliteHuey(**common, filename=str(file), timeout=30)
     wake = huey.task(name="work")(_work)
     huey.periodic_task(crontab(minute="*"), name="minute")(_every_minute)
     return huey, wake

@@ -3,12 +3,14 @@
 import base64
 import json
 import os
+import re
+import sqlite3
 import tempfile
 import uuid
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -22,12 +24,16 @@ from django.db.migrations.executor import MigrationExecutor
 
 from portal.core import clock
 from portal.core.codes import Problem
+from portal.core.environment import private_file
 from portal.core.problems import ProblemError
 from portal.store.models import ThemeCounter
 
 FORMAT = 1
 _MANIFEST = "manifest.json"
 _BATCH = 500
+# Ways in that a stolen backup must not open, and what is only a note about other sites.
+_LEFT_OUT = ("django_session", "lab_signinlink", "lab_signinattempt", "jobs_host")
+_NUL = re.compile(rb"(?<!\\)((?:\\\\)*+)\\u0000")
 
 
 def write_backup(path: Path) -> None:
@@ -42,7 +48,7 @@ def write_backup(path: Path) -> None:
             _one_moment(),
         ):
             archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "migrations": applied}))
-            for model in _models(loader.project_state(applied).apps):
+            for model in _kept(_models(loader.project_state(applied).apps)):
                 with archive.open(f"{model._meta.db_table}.jsonl", "w", force_zip64=True) as table:
                     for row in model._base_manager.order_by().values().iterator(chunk_size=_BATCH):
                         table.write(json.dumps(row, default=_as_json).encode() + b"\n")
@@ -52,22 +58,54 @@ def write_backup(path: Path) -> None:
 
 
 def back_up_before(event: str) -> Path:
-    path = settings.DATA_FOLDER / "backups" / f"before-{event}-{clock.now():%Y%m%d-%H%M%S-%f}.zip"
-    path.parent.mkdir(exist_ok=True)
+    path = _in_backups(f"before-{event}-{clock.now():%Y%m%d-%H%M%S-%f}.zip")
     write_backup(path)
     return path
 
 
 def restore_backup(path: Path, *, before_replacing: Callable[[], object]) -> None:
     """Replaces all data in one transaction, so a server that is running sees the old data or the new."""
+    with opened_backup(path) as (archive, manifest):
+        _load(archive, manifest, before_replacing)
+
+
+@contextmanager
+def opened_backup(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    """With its manifest, once it is known to be whole."""
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
             if damaged := archive.testzip():
                 raise zipfile.BadZipFile(damaged)
-            _load(archive, manifest, before_replacing)
+            yield archive, manifest
     except (OSError, zipfile.BadZipFile, KeyError, json.JSONDecodeError, zlib.error) as error:
         raise ProblemError(Problem.DAMAGED_BACKUP, cause=error) from None
+
+
+def set_aside_if_damaged() -> Path | None:
+    """Moves a damaged SQLite file under backups/, and says where. One that is merely busy stays."""
+    if connection.vendor != "sqlite":
+        return None
+    file = Path(connection.settings_dict["NAME"])
+    try:
+        with closing(sqlite3.connect(file, timeout=120)) as direct:
+            if direct.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
+                return None
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            return None
+    connection.close()
+    target = _in_backups(f"damaged-{clock.now():%Y%m%d-%H%M%S}.sqlite3")
+    for suffix in ("", "-wal", "-shm"):
+        with suppress(FileNotFoundError):
+            Path(f"{file}{suffix}").rename(f"{target}{suffix}")
+    private_file(file)
+    return target
+
+
+def _in_backups(name: str) -> Path:
+    (settings.DATA_FOLDER / "backups").mkdir(0o700, exist_ok=True)
+    return settings.DATA_FOLDER / "backups" / name
 
 
 def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], before_replacing: Callable[[], object]) -> None:
@@ -98,11 +136,13 @@ def _empty(tables: list[type[models.Model]]) -> None:
 
 def _fill(archive: zipfile.ZipFile, tables: list[type[models.Model]]) -> None:
     _empty(tables)
-    for model in tables:
+    for model in _kept(tables):
         fields = {field.attname: field for field in model._meta.concrete_fields}
         with archive.open(f"{model._meta.db_table}.jsonl") as table:
             rows = (
-                model(**{name: _as_value(fields[name], cell) for name, cell in json.loads(line).items()})
+                model(
+                    **{name: _as_value(fields[name], cell) for name, cell in json.loads(_NUL.sub(rb"\1", line)).items()}
+                )
                 for line in table
             )
             while batch := list(islice(rows, _BATCH)):
@@ -116,6 +156,10 @@ def _models(apps: Apps) -> list[type[models.Model]]:
     return [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
 
 
+def _kept(tables: list[type[models.Model]]) -> list[type[models.Model]]:
+    return [model for model in tables if model._meta.db_table not in _LEFT_OUT]
+
+
 def _as_json(cell: Any) -> Any:
     if hasattr(cell, "to_json"):
         return cell.to_json()
@@ -123,7 +167,11 @@ def _as_json(cell: Any) -> Any:
 
 
 def _as_value(field: "models.Field[Any, Any]", cell: Any) -> Any:
-    return cell if cell is None or isinstance(field, models.JSONField) else field.to_python(cell)
+    """SQLite stores text past a column's length, which PostgreSQL would refuse."""
+    if cell is None or isinstance(field, models.JSONField):
+        return cell
+    is_bounded = isinstance(field, models.CharField) and connection.vendor == "postgresql"
+    return field.to_python(cell[: field.max_length] if is_bounded else cell)
 
 
 @contextmanager

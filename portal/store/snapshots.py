@@ -16,21 +16,25 @@ def digest_of(raw: RawPage) -> str:
     return hashlib.sha256(raw.body + sheets.encode()).hexdigest()
 
 
-def take_snapshot(page: Page, raw: RawPage, **details: Any) -> Snapshot:
-    sheets = {_sheet_digest(css): css for css in raw.sheets.values()}
+def store_sheets(sheets: dict[str, str]) -> dict[str, str]:
+    """Stores each once, and gives its digest in its place. Call it under a theme's lock, which pruning waits for."""
+    digests = {name: _sheet_digest(css) for name, css in sheets.items()}
     if sheets:
-        stored = set(Stylesheet.objects.filter(pk__in=sheets).values_list("pk", flat=True))
-        new = [
-            Stylesheet(digest, zlib.compress(css.encode(), 3)) for digest, css in sheets.items() if digest not in stored
-        ]
-        Stylesheet.objects.bulk_create(new, ignore_conflicts=True)
+        stored = set(Stylesheet.objects.filter(pk__in=digests.values()).values_list("pk", flat=True))
+        new = {digest: sheets[name] for name, digest in digests.items() if digest not in stored}
+        rows = [Stylesheet(digest, zlib.compress(css.encode(), 3)) for digest, css in new.items()]
+        Stylesheet.objects.bulk_create(rows, ignore_conflicts=True)
+    return digests
+
+
+def take_snapshot(page: Page, raw: RawPage, **details: Any) -> Snapshot:
     return Snapshot.objects.create(
         page=page,
         url=raw.url,
         packed=zlib.compress(raw.body, 3),
         encoding=raw.encoding,
         format=raw.format,
-        sheets={url: _sheet_digest(css) for url, css in raw.sheets.items()},
+        sheets=store_sheets(raw.sheets),
         digest=digest_of(raw),
         **details,
     )
@@ -42,7 +46,7 @@ def raw_of(page: Page) -> RawPage:
 
 
 def raw_of_snapshot(snapshot: Snapshot) -> RawPage:
-    sheets = {url: _sheet(digest) for url, digest in snapshot.sheets.items()}
+    sheets = {url: stored_sheet(digest) for url, digest in snapshot.sheets.items()}
     return RawPage(snapshot.body, snapshot.url, snapshot.encoding, sheets, Format(snapshot.format))
 
 
@@ -51,5 +55,5 @@ def _sheet_digest(css: str) -> str:
 
 
 @lru_cache(maxsize=32)
-def _sheet(digest: str) -> str:
+def stored_sheet(digest: str) -> str:
     return zlib.decompress(Stylesheet.objects.get(pk=digest).packed).decode()

@@ -7,6 +7,7 @@ from urllib.parse import quote, urlencode
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -28,6 +29,7 @@ from portal.core.problems import ProblemError
 from portal.core.text import one_line
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
+from portal.store import rules
 from portal.store.models import Record
 from portal.web.access import base_url, current_user
 from portal.web.forms.collecting import CollectForm, HandForm, SearchForm
@@ -110,8 +112,10 @@ def _start(request: HttpRequest, theme: Theme, data: dict[str, Any]) -> Job:
     _refuse_flood(request)
     if "search" in data:
         return start_search(theme, data["search"], data["most"], owner=current_user(request))
-    tasks = toolbar_tasks(data["urls"], data["files"], is_live=data["is_live"])
-    return start_job(theme, Job.Kind.COLLECT, tasks, owner=current_user(request))
+    with transaction.atomic():
+        rules.lock(theme)
+        tasks = toolbar_tasks(data["urls"], data["files"], is_live=data["is_live"])
+        return start_job(theme, Job.Kind.COLLECT, tasks, owner=current_user(request))
 
 
 def _refuse_flood(request: HttpRequest) -> None:

@@ -16,6 +16,7 @@ from portal.collect.sources import toolbar_tasks
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.meaning.jobs import start_fetching
+from portal.store import rules
 from portal.store.models import Subscription
 from portal.web.access import curators_only, current_user
 from portal.web.forms.collecting import ThemeForm
@@ -36,6 +37,7 @@ def new_theme(request: HttpRequest) -> HttpResponse:
             theme = Theme.objects.create(name=free_key(data["title"], taken), title=data["title"])
             if data["starter"]:
                 load_starter(theme, data["starter"])
+        rules.lock(theme)
         if not (tasks := toolbar_tasks(data["urls"], data["files"])):
             return redirect(f"{reverse('add')}?{urlencode({'theme': theme.name})}")
         return redirect(
