@@ -19,6 +19,7 @@ from portal.web.subjects import SUBJECTS, tag_in_words
 
 MAX_RANGES = 8
 MAX_CHOICES = 300
+_COMMON = 0.25
 _KEPT = ("order", "sort", "round", "show", "columns", "starred", "state", "estimates")
 DUE_DAYS = ("30", "90")
 _SIGNS = {"from": "≥", "to": "≤", "min": "≥", "max": "≤", "is": "="}
@@ -29,7 +30,8 @@ def filter_controls(selection: Selection) -> dict[str, Any]:
     marks = sorted(index.marked())
     place = place_key(dictionary)
     return {
-        "has_place": bool(place),
+        "has_place": bool(place and (_is_common(selection, place, Kind.PLACE) or query.data.get("near"))),
+        "has_dates": any(_is_common(selection, key, Kind.DATE) for key in _keys(selection, Kind.DATE)),
         "countries": sorted(
             ((code, wording.country_name(code)) for code in index.units(place, Kind.PLACE)), key=lambda pair: pair[1]
         )
@@ -62,6 +64,13 @@ def filter_controls(selection: Selection) -> dict[str, Any]:
         "kept": [(name, query.data[name]) for name in _KEPT if query.data.get(name)],
         "values": query.data,
     }
+
+
+def _is_common(selection: Selection, key: str, kind: Kind) -> bool:
+    """A few recipes name a place, and that is no reason to offer a map."""
+    if selection.dictionary.by_key[key].role in (Role.MAIN, Role.HEADLINE):
+        return True
+    return len(selection.index.column(key, kind)["record"]) >= _COMMON * selection.index.listed().sum()
 
 
 def _applied(selection: Selection) -> list[tuple[str, str]]:
