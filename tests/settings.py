@@ -7,6 +7,8 @@ import tempfile
 
 for _name in [name for name in os.environ if name.startswith("MYPORTAL_") and not name.startswith("MYPORTAL_TEST_")]:
     del os.environ[_name]
+for _name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+    del os.environ[_name]
 os.environ["MYPORTAL_HOME"] = tempfile.mkdtemp(prefix="myportal-tests-")
 os.environ["MYPORTAL_FETCH_HOSTS"] = "127.0.0.1"
 os.environ["MYPORTAL_BROWSER"] = "none"

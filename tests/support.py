@@ -17,7 +17,7 @@ from extraction.values.kinds import Kind
 
 
 class Site:
-    def __init__(self):
+    def __init__(self, tls=None):
         self.pages, self.requests = {}, []
         site = self
 
@@ -45,7 +45,9 @@ class Site:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()

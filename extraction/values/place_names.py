@@ -74,6 +74,12 @@ def find_countries(text: str) -> list[str]:
     return [name.regions[0].country for name in names if len({region.country for region in name.regions}) == 1]
 
 
+def is_country(text: str) -> bool:
+    """Whether the text is a country's name and nothing more."""
+    text = text.strip(" .")
+    return bool(find_countries(text)) and [(name.start, name.end) for name in _latin_names(text)] == [(0, len(text))]
+
+
 def _latin_names(text: str) -> Iterator[_Name]:
     """The longest known names, left to right."""
     words = list(_WORD.finditer(text))

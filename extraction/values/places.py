@@ -9,8 +9,16 @@ from typing import Any, Self
 import numpy as np
 
 from extraction.page.words import fold
+from extraction.values.dates import is_undecided
 from extraction.values.japanese_towns import japanese_towns
-from extraction.values.place_names import Certainty, TownMention, find_countries, latin_towns, whole_text_town
+from extraction.values.place_names import (
+    Certainty,
+    TownMention,
+    find_countries,
+    is_country,
+    latin_towns,
+    whole_text_town,
+)
 
 EARTH_RADIUS_KM = 6371.0
 SAME_PLACE_KM = 40
@@ -97,6 +105,11 @@ def read_place(text: str, *, at_least: Certainty = Certainty.REGION) -> Place | 
         return ONLINE_ONLY
     countries = find_countries(text) if at_least == Certainty.REGION else []
     return Place(None, countries[-1], None, None) if countries else None
+
+
+def names_a_spot(text: str) -> bool:
+    """Whether to ask a geocoder, which finds some point for anything: for "TBD", and for a whole country."""
+    return not is_undecided(text) and not is_country(fold(text))
 
 
 def read_address(line: str) -> Place | None:

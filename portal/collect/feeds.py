@@ -56,7 +56,7 @@ def check_feed(work: Work) -> Commit | None:
     feed = Feed.objects.filter(pk=work.task.options["feed"]).first()
     if feed is None:
         return None
-    reply = loading.fetch_source(feed.url, pasted=True)
+    reply = loading.fetch_source(feed.url, work.parsers, pasted=True)
     if feed.pattern:
         loaded = loading.from_web(work.theme, feed.url, reply, work.parsers, pasted=True)
         links = work.parsers.run(picked_links, loaded.raw, feed.pattern)

@@ -62,7 +62,7 @@ def follow_link(work: Work) -> Commit | None:
     task = work.task
     loaded = problem = None
     try:
-        reply = loading.fetch_source(task.source, pasted=False)
+        reply = loading.fetch_source(task.source, work.parsers, pasted=False)
         loaded = loading.from_web(work.theme, task.source, reply, work.parsers, pasted=False)
         loaded.is_news = task.options.get("is_news", False)
     except RetryLaterError:

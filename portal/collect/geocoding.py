@@ -15,65 +15,79 @@ from geopy.geocoders import get_geocoder_for_service
 from attrdict.models import Theme
 from extraction.labels.dictionary import Role
 from extraction.values.kinds import Kind
-from extraction.values.places import Place
+from extraction.values.places import Place, names_a_spot
 from portal.core.problems import ProblemError
 from portal.fetch.fetcher import USER_AGENT, fetch
+from portal.fetch.politeness import SECONDS_BETWEEN, heeding_retry_after, take_turn, unbarred_host
+from portal.jobs.queue import request_update
+from portal.jobs.work import NotYetError
 from portal.store import rules
 from portal.store.models import Field, Geocoded
 
-MAX_A_JOB = 60
-SECONDS_BETWEEN = 1.0
+SECONDS_AT_A_TIME = 20
+# Nominatim's usage policy allows a recurring script four requests a minute.
+NOMINATIM_SECONDS_BETWEEN = 15
 
 logger = logging.getLogger(__name__)
 
 
-def geocode_missing(theme: Theme) -> None:
-    """Each text is asked about once. The records that gain a place are marked to be resolved again."""
+def geocode_missing(theme: Theme) -> bool:
+    """Asks about each text once, for as long as it is our turn. Says whether a record is now to be resolved again."""
     if not settings.GEOCODER:
-        return
-
-    geocoder = make_geocoder()
-    keys = [
-        entry.key
-        for entry in rules.published(theme).dictionary.entries
-        if entry.kind == Kind.PLACE and entry.role != Role.SIDE
-    ]
-    asked = 0
-    for record, text in (
-        Field.objects.filter(theme=theme, attribute__in=keys, number=None, online=False)
-        .exclude(text="")
-        .values_list("record", "text")
-    ):
-        if asked < MAX_A_JOB and not Geocoded.objects.filter(pk=Geocoded.key_of(text)).exists():
-            time.sleep(SECONDS_BETWEEN if asked else 0)
-            asked += 1
+        return False
+    geocoder, end, gained = make_geocoder(), time.monotonic() + SECONDS_AT_A_TIME, False
+    places = _unplaced(theme)
+    answers = {each.pk: each.value for each in Geocoded.objects.all()} if places else {}
+    for record, text in places:
+        key, question = Geocoded.key_of(text), Geocoded.question_about(text)
+        if key not in answers and time.monotonic() < end:
             try:
-                found = geocoder.geocode(Geocoded.question_about(text))
+                found = geocoder.geocode(question)
+            except NotYetError:
+                end = 0
             except (GeopyError, ProblemError, ValueError) as error:
-                logger.warning("the geocoder failed, and will be asked again after the next job: %s", error)
-                return
-            value = found and Place(
-                Geocoded.question_about(text), None, round(found.latitude, 2), round(found.longitude, 2), online=False
-            )
-            Geocoded.objects.get_or_create(pk=Geocoded.key_of(text), defaults={"value": value or None})
-        if Geocoded.objects.filter(pk=Geocoded.key_of(text)).exclude(value=None).exists():
-            theme.records.filter(pk=record).update(stale=True)
+                logger.warning("the geocoder failed, and will be asked again: %s", error)
+                end = 0
+            else:
+                answers[key] = found and Place(question, None, round(found.latitude, 2), round(found.longitude, 2))
+                Geocoded.objects.get_or_create(pk=key, defaults={"value": answers[key]})
+        if answers.get(key):
+            gained |= bool(theme.records.filter(pk=record, stale=False).update(stale=True))
+    return gained
+
+
+def geocode_the_rest() -> None:
+    """A job asks only while it need not wait, so most places come a minute at a time."""
+    for theme in Theme.objects.filter(is_sample=False) if settings.GEOCODER else ():
+        if geocode_missing(theme):
+            request_update(theme)
 
 
 def make_geocoder() -> Any:
     """From a setting such as `nominatim` or `opencage?api_key=KEY`. Its requests go through our fetcher."""
+    service, _, options = settings.GEOCODER.partition("?")
+    gap = NOMINATIM_SECONDS_BETWEEN if service.lower() == "nominatim" else SECONDS_BETWEEN
 
     class ThroughFetcher(BaseSyncAdapter):
         def get_text(self, url: str, *, timeout: float, headers: dict[str, str]) -> str:
-            return fetch(url, headers=headers, trusted=True).body.decode()
+            with heeding_retry_after():
+                unbarred_host(url)
+                take_turn(url, gap)
+                return fetch(url, headers=headers, trusted=True).body.decode()
 
         def get_json(self, url: str, *, timeout: float, headers: dict[str, str]) -> Any:
             return json.loads(self.get_text(url, timeout=timeout, headers=headers))
 
-    service, _, options = settings.GEOCODER.partition("?")
     try:
         return get_geocoder_for_service(service)(
             **dict(parse_qsl(options)), user_agent=USER_AGENT, adapter_factory=ThroughFetcher
         )
     except (GeopyError, TypeError) as error:
         raise ImproperlyConfigured(f"MYPORTAL_GEOCODER: {error}") from None
+
+
+def _unplaced(theme: Theme) -> list[tuple[int, str]]:
+    entries = rules.published(theme).dictionary.entries
+    keys = [entry.key for entry in entries if entry.kind == Kind.PLACE and entry.role != Role.SIDE]
+    fields = Field.objects.filter(theme=theme, attribute__in=keys, number=None, online=False).exclude(text="")
+    return [(record, text) for record, text in fields.values_list("record", "text") if names_a_spot(text)]

@@ -16,7 +16,8 @@ from portal.core.addresses import clean_url, has_scheme, key_of_link, page_key, 
 from portal.core.codes import Problem
 from portal.core.problems import Message, ProblemError
 from portal.fetch import browser, stylesheets
-from portal.fetch.fetcher import MAX_BYTES, Reply, UnreachableError, too_large
+from portal.fetch.connection import UnreachableError
+from portal.fetch.fetcher import MAX_BYTES, Reply, too_large
 from portal.fetch.politeness import fetch_politely
 from portal.jobs.parsers import Parsers, refusal
 from portal.store import reader, rules
@@ -70,14 +71,14 @@ class LoadedPage:
         return [self.site, *(site_of(url) for url in (self.asked_url, self.saved_from) if url)]
 
 
-def fetch_source(source: str, *, pasted: bool, headers: dict[str, str] | None = None) -> Reply:
+def fetch_source(source: str, parsers: Parsers, *, pasted: bool, headers: dict[str, str] | None = None) -> Reply:
     url = clean_url(source)
     try:
-        return fetch_politely(url, pasted=pasted, headers=headers)
+        return fetch_politely(url, parsers, pasted=pasted, headers=headers)
     except UnreachableError:
         if has_scheme(source):
             raise
-    return fetch_politely(url.replace("https:", "http:", 1), pasted=pasted, headers=headers)
+    return fetch_politely(url.replace("https:", "http:", 1), parsers, pasted=pasted, headers=headers)
 
 
 def raw_from_web(reply: Reply, parsers: Parsers, kept_sheets: dict[str, str] | None = None) -> RawPage:
@@ -118,7 +119,7 @@ def from_web(
         target = loaded.parsed.refresh and clean_url(loaded.parsed.refresh)
         if not target or target in seen or len(seen) > MAX_REFRESHES:
             break
-        reply = fetch_politely(target, pasted=pasted, is_redirect=True)
+        reply = fetch_politely(target, parsers, pasted=pasted, is_redirect=True)
         seen |= {target, reply.url}
     loaded.validators = reply.validators if reply is first else {}
     if rendering.has_scripts(loaded.raw):

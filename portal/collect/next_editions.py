@@ -98,7 +98,7 @@ def seek_step(work: Work) -> Commit | None:
 
 def _loaded(work: Work) -> LoadedPage | None:
     try:
-        reply = loading.fetch_source(work.task.source, pasted=False)
+        reply = loading.fetch_source(work.task.source, work.parsers, pasted=False)
         return loading.from_web(work.theme, work.task.source, reply, work.parsers, pasted=False)
     except RetryLaterError:
         raise

@@ -39,7 +39,7 @@ def collect_url(work: Work) -> Commit | None:
     if stored and not pasted and not options.get("record"):
         return lambda: _already_stored(work, stored)
     try:
-        reply = loading.fetch_source(task.source, pasted=pasted)
+        reply = loading.fetch_source(task.source, work.parsers, pasted=pasted)
         if pasted and (commit_list := list_commit_if_list(work, reply.body, reply.media_type, reply.lasting_url)):
             return commit_list
         kept_sheets = raw_of(stored).sheets if stored else None
@@ -98,7 +98,7 @@ def check_again(work: Work) -> Commit | None:
     work.task.record = page.record
     try:
         reply = loading.fetch_source(
-            page.fetch_url, pasted=page.pasted, headers=None if page.problem else page.validators
+            page.fetch_url, work.parsers, pasted=page.pasted, headers=None if page.problem else page.validators
         )
         if reply.status == 304:
             return lambda: mark_checked(page, None)

@@ -13,12 +13,15 @@ from attrdict.models import Theme, lines
 from extraction.labels.dictionary import Role
 from extraction.page.words import has_japanese
 from extraction.values.texts import shared_words, term_index, vector_from_bytes
+from portal.collect import engines
 from portal.collect.placing import page_at
 from portal.core.addresses import key_of_link
 from portal.core.codes import Note, Problem
 from portal.core.problems import Message, ProblemError
 from portal.fetch.fetcher import StatusError, fetch
+from portal.fetch.proxies import proxy_for
 from portal.jobs.models import Job, Task
+from portal.jobs.parsers import Parsers
 from portal.jobs.queue import start_job
 from portal.jobs.work import Commit, Work
 from portal.store import rules
@@ -28,8 +31,6 @@ MAX_RESULTS = 1000
 MAX_RESULT_PAGES = 10
 SECONDS_BETWEEN = 1.0
 _FIRST_ROUND_SHARE = 0.6
-# ddgs would otherwise ask two encyclopedias first.
-DDGS_ENGINES = "duckduckgo,startpage,yahoo"
 
 
 def start_search(theme: Theme, queries: list[str], most: int, *, owner: User | None = None) -> Job:
@@ -76,7 +77,7 @@ def search_step(work: Work) -> Commit | None:
         share = -((len(found) - wanted) // (len(queries) - number))
         try:
             # The list keeps what it has taken when a later page of results fails.
-            found.extend(islice(_new_results(work.theme, query, asked), max(share, 0)))
+            found.extend(islice(_new_results(work, query, asked), max(share, 0)))
         except ProblemError as error:
             problem = error
     if problem and not found:
@@ -89,8 +90,8 @@ def search_step(work: Work) -> Commit | None:
     return commit
 
 
-def result_page(query: str, number: int) -> list[str]:
-    return _from_searxng(query, number) if settings.SEARXNG_URL else _from_ddgs(query, number)
+def result_page(query: str, number: int, parsers: Parsers) -> list[str]:
+    return _from_searxng(query, number) if settings.SEARXNG_URL else _from_engines(query, number, parsers)
 
 
 def _with_dictionary(theme: Theme, query: str) -> str:
@@ -102,53 +103,56 @@ def _with_dictionary(theme: Theme, query: str) -> str:
     return " ".join([query, *islice((name for name in fitting if name and name.lower() not in query.lower()), 3)])
 
 
-def _new_results(theme: Theme, query: str, asked: set[str | None]) -> Iterator[str]:
+def _new_results(work: Work, query: str, asked: set[str | None]) -> Iterator[str]:
     listed: set[str] = set()
     for number in range(1, MAX_RESULT_PAGES + 1):
         time.sleep(SECONDS_BETWEEN if number > 1 else 0)
-        urls = [url for url in result_page(query, number) if url not in listed]
+        urls = [url for url in result_page(query, number, work.parsers) if url not in listed]
         # Neither engine says which page is the last: it is empty, or repeats the one before.
         if not urls:
             return
         listed.update(urls)
         for url in urls:
             key = key_of_link(url)
-            if key and key not in asked and not page_at(theme, url):
+            if key and key not in asked and not page_at(work.theme, url):
                 asked.add(key)
                 yield url
 
 
 def _from_searxng(query: str, number: int) -> list[str]:
-    address = f"{settings.SEARXNG_URL}/search?{urlencode({'q': query, 'format': 'json', 'pageno': number})}"
+    language = "ja" if has_japanese(query) else "en"
+    asked = urlencode({"q": query, "format": "json", "pageno": number, "language": language})
     try:
-        answer = json.loads(fetch(address, trusted=True).body)
+        answer = json.loads(
+            fetch(f"{settings.SEARXNG_URL}/search?{asked}", headers={"Accept-Language": language}, trusted=True).body
+        )
         urls = [result["url"] for result in answer["results"] if isinstance(result.get("url"), str)]
     except StatusError as error:
         if error.status == 403:
             raise ProblemError(Problem.SEARXNG_REFUSES_JSON) from None
+        if error.status == 429:
+            raise ProblemError(Problem.SEARXNG_LIMITS_US) from None
         raise
     except (ValueError, KeyError, TypeError, AttributeError):
         raise ProblemError(Problem.NOT_SEARXNG) from None
-    if not urls and number == 1 and (failed := answer.get("unresponsive_engines")):
+    if not urls and (failed := answer.get("unresponsive_engines")):
         raise ProblemError(Problem.SEARXNG_ENGINES_DOWN, cause=failed)
     return urls
 
 
-def _from_ddgs(query: str, number: int) -> list[str]:
-    from ddgs import DDGS  # noqa: PLC0415 (slow to load)
-    from ddgs.exceptions import DDGSException  # noqa: PLC0415
-
+def _from_engines(query: str, number: int, parsers: Parsers) -> list[str]:
+    """From the first engine that has results. If none has, a refusal must not pass for the end of the list."""
     # ddgs makes its own connections, past our guard.
     if "public" not in settings.FETCH_HOSTS:
         raise ProblemError(Problem.SEARCH_NOT_ALLOWED)
-    try:
-        region = "jp-jp" if has_japanese(query) else "us-en"
-        results = DDGS(timeout=10).text(query, region=region, page=number, max_results=None, backend=DDGS_ENGINES)
-    except DDGSException as error:
-        # It reports an engine's refusal and an empty page alike.
-        if "No results" not in str(error):
-            raise ProblemError(Problem.SEARCH_UNREACHABLE, cause=error) from None
-        if number == 1:
-            raise ProblemError(Problem.SEARCH_EMPTY) from None
-        return []
-    return [result["href"] for result in results if result.get("href")]
+    failure = None
+    for name in engines.REGIONS:
+        proxy = proxy_for(f"https://{name}.com/")
+        try:
+            if urls := parsers.run(engines.result_links, name, query, number, has_japanese(query), proxy and proxy.url):
+                return urls
+        except ProblemError as problem:
+            failure = failure or problem
+    if failure or number == 1:
+        raise failure or ProblemError(Problem.SEARCH_EMPTY)
+    return []

@@ -5,6 +5,7 @@ from portal.collect import (
     feeds,
     following,
     freshness,
+    geocoding,
     listings,
     mending,
     next_editions,
@@ -36,5 +37,6 @@ register_step("rebuild", updating.rebuild_step)
 register_step("update", updating.update_step, is_closing=True)
 register_chore(importing.queue_due_refreshes)
 register_chore(freshness.queue_due_checks)
+register_chore(geocoding.geocode_the_rest)
 register_chore(pruning.prune_daily)
 dictionary_edited.connect(updating.publish_edited_dictionary)

@@ -74,7 +74,7 @@ def import_list(work: Work) -> Commit | None:
     task = work.task
     if not task.options.get("is_url"):
         return list_commit(work, bytes(task.body), media_type_of(task.source)) or collect_upload(work)
-    reply = loading.fetch_source(task.source, pasted=True)
+    reply = loading.fetch_source(task.source, work.parsers, pasted=True)
     return list_commit(work, reply.body, reply.media_type, reply.lasting_url) or collect_url(work)
 
 
@@ -99,7 +99,7 @@ def _addresses_commit(work: Work, body: bytes) -> Commit:
 def _fetched_if_alike(work: Work, sent: LoadedPage) -> LoadedPage:
     """The portal's own copy where it gives the same, since only that can be checked daily."""
     with suppress(ProblemError):
-        reply = loading.fetch_source(sent.asked_url, pasted=True)
+        reply = loading.fetch_source(sent.asked_url, work.parsers, pasted=True)
         fetched = loading.from_web(work.theme, sent.asked_url, reply, work.parsers, pasted=True)
         if same_values(sent.parsed.findings.name, sent.parsed.findings.fields, fetched.parsed.findings):
             return fetched

@@ -37,7 +37,7 @@ def raw_pages(sources: list[str], parsers: Parsers, theme: Theme) -> Iterator[tu
 
 
 def _loaded(task: Task, parsers: Parsers, theme: Theme) -> RawPage:
-    reply = _fetched(task)
+    reply = _fetched(task, parsers)
     raw = loading.raw_from_web(reply, parsers)
     if not rendering.has_scripts(raw):
         return raw
@@ -47,9 +47,9 @@ def _loaded(task: Task, parsers: Parsers, theme: Theme) -> RawPage:
     return loaded.raw
 
 
-def _fetched(task: Task) -> Reply:
+def _fetched(task: Task, parsers: Parsers) -> Reply:
     while True:
         try:
-            return loading.fetch_source(task.source, pasted=True)
+            return loading.fetch_source(task.source, parsers, pasted=True)
         except NotYetError as turn:
             time.sleep(turn.seconds)

@@ -3,6 +3,7 @@
 import hashlib
 import posixpath
 import re
+import socket
 import unicodedata
 from contextlib import suppress
 from ipaddress import ip_address
@@ -15,6 +16,9 @@ from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 
 MAX_LENGTH = 2000
+_MAX_HOST = 253
+_PRIVATE_NAME = re.compile(r"\.(?:localhost|local|internal|lan|home|arpa|invalid|intranet|corp|test)$")
+_PUBLIC_NAME = re.compile(r"(?:[a-z0-9-]+\.)+(?:[a-z]{2,}|xn--[a-z0-9-]+)")
 _PORTS = {"http": 80, "https": 443}
 _SCHEME = re.compile(r"(?i)[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))")
 _START = re.compile(
@@ -100,10 +104,16 @@ def _split_host(text: str) -> tuple[str, str, str]:
 
 def _ascii_host(host: str) -> str:
     if ":" in host:
-        return f"[{host}]"
+        return f"[{ip_address(host)}]"
     host = (host if host.isascii() else idna.encode(host, uts46=True).decode()).rstrip(".")
-    if not re.fullmatch(r"(?:[\w-]{1,63}\.)*[\w-]{1,63}", host):
+    if len(host) > _MAX_HOST or not re.fullmatch(r"(?:[\w-]{1,63}\.)*[\w-]{1,63}", host):
         raise ValueError(host)
+    # Browsers read a host that ends in a number as IPv4: 127.1, 0x7f.1 and 2130706433 are all 127.0.0.1.
+    if re.fullmatch(r"\d+|0x[0-9a-f]*", host.rpartition(".")[2]):
+        try:
+            return socket.inet_ntoa(socket.inet_aton(host))
+        except OSError:
+            raise ValueError(host) from None
     return host
 
 
@@ -120,5 +130,11 @@ def key_of_link(url: str) -> str | None:
 
 def is_loopback(host: str) -> bool:
     with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host == "localhost"
+        address = ip_address(host)
+        return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+    return host.rpartition(".")[2] == "localhost"
+
+
+def looks_public(host: str) -> bool:
+    """By its name alone, for where we cannot look it up."""
+    return bool(_PUBLIC_NAME.fullmatch(host)) and not _PRIVATE_NAME.search(host)

@@ -32,10 +32,18 @@ class Problem(Enum):
     BAD_CERTIFICATE = _(
         "The certificate of %(host)s cannot be trusted (%(cause)s). Save the page in your browser and upload it."
     )
-    CONNECTION_FAILED = _("The connection to %(host)s failed (%(cause)s). Check the address, or try again later.")
+    CONNECTION_FAILED = _(
+        "The connection to %(host)s failed (%(cause)s). Try again later or, behind a proxy, set HTTPS_PROXY."
+    )
+    BAD_PROXY = _("The proxy's address must look like http://proxy.lab.example:8080. Check HTTPS_PROXY and HTTP_PROXY.")
+    PROXY_UNREACHABLE = _("The proxy %(proxy)s cannot be reached (%(cause)s). Check HTTPS_PROXY and HTTP_PROXY.")
+    PROXY_WANTS_PASSWORD = _("The proxy %(proxy)s wants a name and password. Put them in HTTPS_PROXY and HTTP_PROXY.")
+    PROXY_REFUSED = _("The proxy %(proxy)s did not connect us to %(host)s (HTTP %(status)s). Check the address.")
     HOST_NOT_ALLOWED = _("%(host)s is not among the hosts that may be fetched. Add it to MYPORTAL_FETCH_HOSTS.")
     PRIVATE_HOST = _("%(host)s is a private or local address. To allow it, add it to MYPORTAL_FETCH_HOSTS.")
-    UNKNOWN_HOST = _("No server is called %(host)s. Check the spelling, and that this machine is online.")
+    UNKNOWN_HOST = _(
+        "No server is called %(host)s. Check the spelling, and that this machine is online or knows its proxy."
+    )
     ROBOTS_FORBID = _(
         "The site's robots.txt asks robots not to fetch this page. Paste its address to collect it yourself."
     )
@@ -107,6 +115,11 @@ class Problem(Enum):
     )
     NOT_SEARXNG = _("MYPORTAL_SEARXNG_URL does not answer as a SearXNG server does. Check the address.")
     SEARXNG_REFUSES_JSON = _("The SearXNG server refuses JSON. Add json to search.formats in its settings.yml.")
+    SEARXNG_LIMITS_US = _(
+        "SearXNG's limiter allows four JSON requests an hour, and a search needs more. "
+        "Add this machine's address to pass_ip in its limiter.toml."
+    )
+    SEARCH_REFUSED = _("The search engines refused to answer (%(cause)s). Try again later, or use a SearXNG server.")
     SEARCH_UNREACHABLE = _("The search engines could not be reached (%(cause)s). Try again later.")
     SEARCH_EMPTY = _(
         "The search gave nothing: either nothing matches, or the engines are limiting us. Try other words, or later."

@@ -59,8 +59,12 @@ def private_file(path: Path) -> Path:
 
 
 def url_setting(name: str) -> str:
-    """With its password escaped, since people paste one with # or / as it is."""
-    match = re.fullmatch(r"([\w+]+://)([^:/]*):(.*)@([^@]*)", url := setting(name), re.S)
+    return with_escaped_password(setting(name))
+
+
+def with_escaped_password(url: str) -> str:
+    """People paste a password with # or / as it is."""
+    match = re.fullmatch(r"([\w+]+://)([^:/]*):(.*)@([^@]*)", url, re.S)
     return f"{match[1]}{quote(unquote(match[2]), '')}:{quote(unquote(match[3]), '')}@{match[4]}" if match else url
 
 

@@ -1,22 +1,16 @@
 """The one place that makes HTTP requests. It turns every failure into a problem with a cause."""
 
-import http.client
-import socket
-import ssl
-import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from email.message import Message
 from email.utils import parsedate_to_datetime
-from functools import cache
+from http.cookiejar import CookieJar
 from importlib.metadata import version
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
+from urllib.request import Request
 
-import certifi
 import urllib3
-from urllib3.connection import HTTPConnection, HTTPSConnection
 
 from extraction.page.links import refresh_target, route_of
 from extraction.page.markup import is_encoding, join_url
@@ -24,25 +18,28 @@ from portal.core import clock
 from portal.core.addresses import clean_url
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
-from portal.fetch.guard import allowed_addresses
+from portal.fetch.connection import Connection
 
 PRODUCT = "MyPortalViewer"
 USER_AGENT = f"Mozilla/5.0 (compatible; {PRODUCT}/{version('my-portal-viewer')})"
 MAX_BYTES = 10_000_000
 MAX_SECONDS = 30.0
 MAX_REDIRECTS = 10
-_CONNECT_SECONDS = 8
+_OWN_HEADERS = {
+    "User-Agent": USER_AGENT,
+    "Accept": "text/html,*/*;q=0.8",
+    "Accept-Encoding": "gzip, deflate",
+    "Accept-Language": "ja, en;q=0.9",
+}
 _DEFAULT_WAIT = 60
 
 
-class UnreachableError(ProblemError):
-    """No connection could be made."""
-
-
 class StatusError(ProblemError):
-    def __init__(self, status: int, retry_after: float | None = None) -> None:
+    """`url` is the address that answered so, after any redirects."""
+
+    def __init__(self, url: str, status: int, retry_after: float | None = None) -> None:
         super().__init__(_status_problem(status), status=status, seconds=round(retry_after or 0))
-        self.status, self.retry_after = status, retry_after
+        self.url, self.status, self.retry_after = url, status, retry_after
 
 
 @dataclass
@@ -64,18 +61,21 @@ def fetch(
     headers: dict[str, str] | None = None,
     seconds: float | None = None,
     trusted: bool = False,
-    before_redirect: Callable[[str], None] = lambda url: None,
+    before_redirect: Callable[[str], object] = lambda url: None,
 ) -> Reply:
     """A reply with status 2xx or 304. The time limit covers redirects, headers and body together."""
     seconds = min(seconds or MAX_SECONDS, MAX_SECONDS)
     deadline, url = time.monotonic() + seconds, clean_url(url)
-    lasting_url, headers = url, headers or {}
+    lasting_url, headers, cookies = url, headers or {}, CookieJar()
     for redirects in range(MAX_REDIRECTS + 1):
-        with _Exchange(url, deadline, seconds, trusted=trusted and not redirects) as exchange:
-            response = exchange.request(headers)
+        cookies.add_cookie_header(asked := Request(url))
+        with Connection(url, deadline, seconds, trusted=trusted and not redirects) as connection:
+            response = connection.get(_OWN_HEADERS | headers | asked.unredirected_hdrs)
             location = response.get_redirect_location() or _refresh(response, url)
             if not location:
-                return exchange.reply(response, lasting_url)
+                return _reply(response, url, lasting_url)
+        # Some sites set a cookie and send the reader back to the same address.
+        cookies.extract_cookies(response, asked)  # type: ignore[arg-type]
         is_lasting = url == lasting_url and response.status in (301, 308)
         # The server never saw the route, so it goes along, as in a browser.
         location += "" if "#" in location else route_of(url)
@@ -92,119 +92,30 @@ def too_large() -> ProblemError:
     return ProblemError(Problem.TOO_LARGE, limit=MAX_BYTES // 1_000_000)
 
 
-class _Exchange:
-    """One request. A timer shuts the socket at the deadline, so that a dripping server cannot hold a thread."""
-
-    def __init__(self, url: str, deadline: float, seconds: float, *, trusted: bool) -> None:
-        self.url, self.deadline, self.seconds, self.trusted = url, deadline, seconds, trusted
-        self.parts = urlsplit(url)
-        self.host = self.parts.hostname or ""
-        is_secure = self.parts.scheme == "https"
-        self.port = self.parts.port or (443 if is_secure else 80)
-        self.connection = (
-            HTTPSConnection(self.host, self.port, ssl_context=_tls(), timeout=seconds)
-            if is_secure
-            else HTTPConnection(self.host, self.port, timeout=seconds)
-        )
-        self.connection._new_conn = self._connect  # type: ignore[method-assign]
-        self._handle: socket.socket | None = None
-        self._timer = threading.Timer(deadline - time.monotonic(), self._cut)
-
-    def __enter__(self) -> "_Exchange":
-        self._timer.daemon = True
-        self._timer.start()
-        return self
-
-    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
-        self._timer.cancel()
-        self._cut()
-        self.connection.close()
-        if self._handle:
-            self._handle.close()
-        if time.monotonic() >= self.deadline:
-            raise ProblemError(
-                Problem.FETCH_TIMEOUT,
-                host=self.host,
-                seconds=round(self.seconds),
-            ) from None
-        if isinstance(error, ssl.SSLCertVerificationError):
-            raise UnreachableError(
-                Problem.BAD_CERTIFICATE,
-                host=self.host,
-                cause=error.verify_message,
-            ) from None
-        if isinstance(error, OSError | urllib3.exceptions.HTTPError | http.client.HTTPException):
-            cause = getattr(error, "strerror", None) or type(error).__name__
-            raise UnreachableError(
-                Problem.CONNECTION_FAILED,
-                host=self.host,
-                cause=cause,
-            ) from None
-
-    def request(self, headers: dict[str, str]) -> urllib3.BaseHTTPResponse:
-        target = self.parts.path + (f"?{self.parts.query}" if self.parts.query else "")
-        own = {
-            "User-Agent": USER_AGENT,
-            "Accept": "text/html,*/*;q=0.8",
-            "Accept-Encoding": "gzip, deflate",
-            "Accept-Language": "ja, en;q=0.9",
-        }
-        self.connection.request("GET", target, headers=own | headers, preload_content=False)
-        return self.connection.getresponse()
-
-    def reply(self, response: urllib3.BaseHTTPResponse, lasting_url: str) -> Reply:
-        if not 200 <= response.status < 300 and response.status != 304:
-            raise StatusError(response.status, _retry_after(response))
-        kind = Message()
-        kind["Content-Type"] = response.headers.get("Content-Type", "text/html")
-        body = bytearray()
-        for chunk in response.stream(65_536, decode_content=True):
-            body += chunk
-            if len(body) > MAX_BYTES:
-                raise too_large()
-        asked_by = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
-        validators = {
-            ask: response.headers[name]
-            for ask, name in asked_by.items()
-            if response.headers.get(name, "\n").isprintable()
-        }
-        encoding = kind.get_content_charset() or ""
-        return Reply(
-            self.url,
-            response.status,
-            bytes(body),
-            kind.get_content_type(),
-            encoding if is_encoding(encoding) else "",
-            validators if lasting_url == self.url else {},
-            lasting_url,
-        )
-
-    def _connect(self) -> socket.socket:
-        *others, last = allowed_addresses(self.host, self.port, trusted=self.trusted)[:4]
-        for address in others:
-            with suppress(OSError):
-                return self._open(address)
-        return self._open(last)
-
-    def _open(self, address: str) -> socket.socket:
-        remaining = max(self.deadline - time.monotonic(), 0.01)
-        opened = socket.create_connection((address, self.port), min(remaining, _CONNECT_SECONDS))
-        opened.settimeout(remaining)
-        # TLS takes the socket over; a duplicate can still shut it.
-        self._handle = opened.dup()
-        return opened
-
-    def _cut(self) -> None:
-        if self._handle:
-            with suppress(OSError):
-                self._handle.shutdown(socket.SHUT_RDWR)
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    context.load_verify_locations(certifi.where())
-    return context
+def _reply(response: urllib3.BaseHTTPResponse, url: str, lasting_url: str) -> Reply:
+    if not 200 <= response.status < 300 and response.status != 304:
+        raise StatusError(url, response.status, _retry_after(response))
+    kind = Message()
+    kind["Content-Type"] = response.headers.get("Content-Type", "text/html")
+    body = bytearray()
+    for chunk in response.stream(65_536, decode_content=True):
+        body += chunk
+        if len(body) > MAX_BYTES:
+            raise too_large()
+    asked_by = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
+    validators = {
+        ask: response.headers[name] for ask, name in asked_by.items() if response.headers.get(name, "\n").isprintable()
+    }
+    encoding = kind.get_content_charset() or ""
+    return Reply(
+        url,
+        response.status,
+        bytes(body),
+        kind.get_content_type(),
+        encoding if is_encoding(encoding) else "",
+        validators if lasting_url == url else {},
+        lasting_url,
+    )
 
 
 def _refresh(response: urllib3.BaseHTTPResponse, url: str) -> str:

@@ -7,11 +7,14 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from django.conf import settings
+
 from portal.core.addresses import clean_url, origin_of
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.fetch.fetcher import Reply, StatusError, fetch
 from portal.fetch.guard import allowed_addresses, is_public
+from portal.fetch.proxies import proxy_for
 
 MAX_REQUESTS = 300
 MAX_TOTAL_BYTES = 40_000_000
@@ -71,7 +74,10 @@ class Relay:
     def _refuse_neighbour(self, url: str) -> None:
         """A private host that the settings allow is for its own pages: another's script could read it and tell."""
         host = urlsplit(url).hostname or ""
-        if origin_of(url) != self._origin and not all(map(is_public, allowed_addresses(host, 0))):
+        if origin_of(url) == self._origin:
+            return
+        addresses = allowed_addresses(host, 0, by_proxy=bool(proxy_for(url)))
+        if not all(map(is_public, addresses)) or (not addresses and host in settings.FETCH_HOSTS):
             raise ProblemError(Problem.PRIVATE_HOST, host=host)
 
     def _spend(self, *, requests: int = 0, size: int = 0) -> bool:

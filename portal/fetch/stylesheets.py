@@ -36,7 +36,8 @@ def with_sheets(raw: RawPage, load: Loader, parsers: Parsers) -> RawPage:
             raise ProblemError(Problem.TOO_MANY_STYLESHEETS)
         if css := load(url):
             sheets[url] = css
-            waiting += [imported for imported in dict.fromkeys(imported_urls(css, url)) if imported not in waiting]
+            imported = parsers.run(imported_urls, css, url) if "@import" in css.lower() else []
+            waiting += [each for each in list(dict.fromkeys(imported))[: MAX_SHEETS + 1] if each not in waiting]
     return replace(raw, sheets=sheets)
 
 

@@ -1,7 +1,7 @@
 """What a record's pages and lists say, before corrections: the best evidence wins, and a rival is shown beside it."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 
@@ -13,7 +13,7 @@ from extraction.page.words import fold
 from extraction.values.dates import DateValue, is_undecided
 from extraction.values.editions import read_name
 from extraction.values.kinds import Kind, Value, read_value
-from extraction.values.places import Place, is_located
+from extraction.values.places import Place, is_located, names_a_spot
 from extraction.values.quantities import Quantity
 from extraction.values.rounds import round_key
 from portal.store.facts import GivenBy, fact_of, same_fact
@@ -77,11 +77,17 @@ def found_fields(record: Record, pages: list[Page], known: Rules, *, is_new: boo
                 field.value = value_as(entry.kind, field.text, field.value) if field.value else None
             number_rounds(entry, chosen)
             for field in chosen if settings.GEOCODER and entry.kind == Kind.PLACE else ():
-                if not is_located(field.value):
-                    asked = Geocoded.objects.filter(pk=Geocoded.key_of(field.text)).first()
-                    field.value = (asked and asked.value) or field.value
+                field.value = _geocoded(field) or field.value
             fields |= {(key, field.round): field for field in chosen}
     return fields
+
+
+def _geocoded(field: Field) -> Place | None:
+    """The geocoder's point, in the country that the text names."""
+    if is_located(field.value) or not names_a_spot(field.text):
+        return None
+    point = Geocoded.objects.filter(pk=Geocoded.key_of(field.text)).values_list("value", flat=True).first()
+    return replace(point, country=getattr(field.value, "country", None)) if isinstance(point, Place) else None
 
 
 def value_as(kind: Kind, text: str, value: Value | None) -> Value | None:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
@@ -17,6 +18,7 @@ def context(request: HttpRequest) -> dict[str, Any]:
     return {
         "can_read": can_read,
         "sees_notes": may_see_notes(user),
+        "geocoder": settings.GEOCODER.partition("?")[0].lower(),
         "themes": Theme.objects.all() if can_read else [],
         "unread": SimpleLazyObject(lambda: Notice.objects.filter(user=user, read=False).count() if user else 0),
     }

@@ -17,10 +17,11 @@ from portal.web.views import (
     viewer,
     watching,
 )
-from portal.web.views.health import health
+from portal.web.views.health import health, server_error
 
 _TOKEN = r"(?P<token>[\w-]{1,40})"
 
+handler500 = server_error
 urlpatterns = [
     path("", tables.home, name="home"),
     path("themes/<str:theme>/", tables.home, name="theme"),

@@ -2,7 +2,7 @@ import json
 import sqlite3
 import zipfile
 from pathlib import Path
-from urllib.request import urlopen
+from urllib.request import HTTPCookieProcessor, build_opener, urlopen
 
 import pytest
 
@@ -47,6 +47,7 @@ def test_a_damaged_backup_changes_nothing_and_a_backup_overwrites_nothing(filled
 
 
 def test_a_portal_moves_from_sqlite_to_postgresql(filled, postgresql, site, tmp_path):
+    filled.python("Host.objects.create(origin='h' * 320); Record.objects.update(in_charge='n' * 320, notes='a\\0b')")
     filled.run("backup", tmp_path / "b.zip")
     moved = Portal(tmp_path / "other", DATABASE_URL=postgresql.new_database())
     moved.run("restore", tmp_path / "b.zip")
@@ -85,3 +86,40 @@ def test_a_damaged_backup_of_an_older_release_leaves_a_running_portal_as_it_was(
             part.writestr(name, whole.read(name))
     assert "nothing was changed" in filled.run("restore", tmp_path / "part.zip", status=1).stderr
     assert json.load(urlopen(f"{filled.url}/?format=json&state=all"))["count"] == 1
+
+
+def test_a_backup_holds_no_way_in_and_only_its_owner_reads_the_data(filled, tmp_path):
+    filled.home.chmod(0o755)
+    (filled.home / "portal.sqlite3").chmod(0o644)
+    filled.serve()
+    build_opener(HTTPCookieProcessor()).open(filled.link)
+    filled.run("invite", "member")
+    secrets = filled.python(
+        "print(json.dumps([*Session.objects.values_list('pk', flat=True), *SignInLink.objects.values_list('digest', flat=True)]))"
+    )
+    filled.run("backup", tmp_path / "b.zip")
+    with zipfile.ZipFile(tmp_path / "b.zip") as backup:
+        kept = b"".join(map(backup.read, backup.namelist())).decode()
+    assert (len(secrets), [secret for secret in secrets if secret in kept]) == (2, [])
+    paths = filled.home, tmp_path / "b.zip", *filled.home.glob("*.sqlite3*"), filled.home / "secret_key"
+    assert [path.name for path in paths if path.stat().st_mode & 0o077] == []
+
+
+@pytest.mark.parametrize("start", [0, 8192])
+def test_restore_sets_a_damaged_database_aside(filled, tmp_path, start):
+    before, file = filled.lines("extract"), filled.home / "portal.sqlite3"
+    filled.run("backup", tmp_path / "b.zip")
+    file.write_bytes(damaged := file.read_bytes()[:start].ljust(file.stat().st_size, b"x"))
+    filled.run("restore", tmp_path / "missing.zip", status=1)
+    assert file.read_bytes() == damaged
+    assert "was damaged" in filled.run("restore", tmp_path / "b.zip").stderr
+    assert filled.lines("extract") == before
+    assert next(filled.home.glob("backups/damaged-*.sqlite3")).read_bytes() == damaged
+
+
+def test_a_start_that_was_killed_after_migrating_is_finished_by_the_next(portal):
+    with sqlite3.connect(portal.home / "portal.sqlite3") as database:
+        for table in ("auth_group_permissions", "auth_permission", "lab_milestone"):
+            database.execute(f"DELETE FROM {table}")
+    portal.run("invite", "helper", "--curator")
+    assert portal.python("print(json.dumps(User.objects.get(username='helper').has_perm('pages.curate')))")

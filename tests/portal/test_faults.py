@@ -1,11 +1,16 @@
+import pickle
+import sqlite3
 import subprocess
 import sys
 import time
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import HTTPCookieProcessor, build_opener
 
 import pytest
 
 from tests.ordeal import Ordeal
-from tests.processes import MANAGE, Portal
+from tests.processes import MANAGE, Portal, wait_for
 from tests.support import call_page
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
@@ -76,3 +81,37 @@ def test_pages_past_the_limits_are_refused_under_a_cap_on_memory_and_time(portal
     }.items():
         assert limit in causes[name]
     assert "Records: 1. Failures: 4." in said
+
+
+def test_postgresql_away_is_503_for_a_member_too_and_nul_is_no_500(tmp_path, postgresql):
+    def status(path):
+        try:
+            return member.open(portal.url + path).status
+        except HTTPError as error:
+            return error.code
+
+    member = build_opener(HTTPCookieProcessor())
+    with Portal(tmp_path / "home", DATABASE_URL=postgresql.new_database()) as portal:
+        portal.serve("--no-worker")
+        member.open(portal.link)
+        assert {status(path) for path in ("/themes/%00/", "/pages/1/%00/")} <= {400, 404}
+        postgresql.control("stop")
+        try:
+            assert {status(path) for path in ("/", "/watching/", "/admin/", "/health/")} == {503}
+        finally:
+            postgresql.control("start")
+        assert status("/watching/") == 200
+
+
+def test_a_row_among_the_wake_ups_is_never_unpickled(portal, site, tmp_path):
+    class Planted:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    portal.serve().terminate()
+    with sqlite3.connect(portal.home / "wake-ups.sqlite3") as database:
+        database.execute("INSERT INTO task (queue, data) SELECT 'wake-ups', ?", [pickle.dumps(Planted())])
+    portal.start("worker")
+    wait_for(lambda: not database.execute("SELECT count(*) FROM task").fetchone()[0])
+    time.sleep(0.5)
+    assert not (tmp_path / "ran").exists()

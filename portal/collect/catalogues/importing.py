@@ -70,7 +70,7 @@ def refresh_step(work: Work) -> Commit | None:
     catalogue, failures = Catalogue(), []
     for name, address in (ADDRESSES | settings.CATALOGUE_URLS).items():
         try:
-            own = _read(work, name, loading.fetch_source(address, pasted=True).body)
+            own = _read(work, name, loading.fetch_source(address, work.parsers, pasted=True).body)
             if not own.editions:
                 raise ProblemError(Problem.BAD_YAML, cause="no series")
         except RetryLaterError:

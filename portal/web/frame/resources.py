@@ -5,15 +5,13 @@ from urllib.parse import urlsplit
 
 from extraction.page.links import route_of
 from extraction.page.markup import Element, join_url
-from portal.core.addresses import clean_url
+from portal.core.addresses import clean_url, is_loopback, looks_public
 from portal.core.problems import ProblemError
 
 MAX_HOSTS = 40
 NOWHERE = "#mp-nowhere"
 
-_PRIVATE_NAME = re.compile(r"(?:^|\.)(?:localhost|local|internal|lan|home|arpa|invalid|intranet|corp|test)$")
-_PUBLIC_NAME = re.compile(r"(?:[a-z0-9-]+\.)+(?:[a-z]{2,}|xn--[a-z0-9-]+)")
-_CSS_URL = re.compile(r"""url\(\s*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s()"']*))\s*\)""", re.I)
+_CSS_URL = re.compile(r"""url\(\s*+(?:"([^"\n]*+)"|'([^'\n]*+)'|([^\s()"']*+))\s*+\)""", re.I)
 # An address in a srcset ends at white space, not at a comma.
 _SRCSET_ITEM = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?:\s|$)|\s*([^,]*)(?:,|$))")
 _LAZY = {
@@ -35,11 +33,7 @@ class Resources:
             return reference.strip()
         url = self._web_address(reference, base_url)
         host = urlsplit(url).netloc
-        if (
-            not _PUBLIC_NAME.fullmatch(host)
-            or _PRIVATE_NAME.search(host)
-            or (host not in self.hosts and len(self.hosts) >= MAX_HOSTS)
-        ):
+        if not looks_public(host) or (host not in self.hosts and len(self.hosts) >= MAX_HOSTS):
             return ""
         self.hosts[host] = None
         fragment = re.sub(r"[^\w#-]", "", "".join(reference.partition("#")[1:]))
@@ -102,5 +96,8 @@ class Resources:
         except ProblemError:
             return ""
         parts, own = urlsplit(url), urlsplit(self._own_url)
-        is_ours = parts.hostname in self._portal_hosts and parts.netloc != own.netloc
-        return "" if is_ours or parts.hostname == "upload.invalid" else url
+        host = parts.hostname or ""
+        is_ours = (
+            host in self._portal_hosts or is_loopback(host) or host in ("0.0.0.0", "::")
+        ) and parts.netloc != own.netloc
+        return "" if is_ours or host == "upload.invalid" else url

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 from urllib.parse import urlencode
+from uuid import NAMESPACE_URL, uuid5
 
 import numpy as np
-from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.urls import reverse
 from django.utils.feedgenerator import Atom1Feed
@@ -25,13 +26,14 @@ from portal.ranking.selection import Selection
 from portal.store import wording
 from portal.store.models import Field, Record
 from portal.store.records import load_records, record_json
+from portal.web.access import base_url
 
 # Excel refuses a longer cell.
 _MAX_CELL = 32_000
 ATOM_ENTRIES = 50
 
 
-def export(selection: Selection, name: str, base_url: str) -> HttpResponseBase:
+def export(selection: Selection, name: str, request: HttpRequest) -> HttpResponseBase:
     kind = selection.query.get("format")
     if kind == "json":
         is_whole = selection.query.get("rows") == "all"
@@ -50,17 +52,22 @@ def export(selection: Selection, name: str, base_url: str) -> HttpResponseBase:
         }
         return JsonResponse(body, json_dumps_params={"ensure_ascii": False})
     if kind == "atom":
-        return _atom(selection, name, base_url)
+        return _atom(selection, name, base_url(request), request.get_full_path())
     if kind == "ics":
-        content, media_type = calendar_bytes(selection, _shown_records(selection), name, base_url), "text/calendar"
+        content, media_type = (
+            calendar_bytes(selection, _shown_records(selection), name, base_url(request)),
+            "text/calendar",
+        )
     else:
         content, media_type = write_rows(_csv_rows(selection)), "text/csv"
     headers = {"Content-Disposition": content_disposition_header(True, f"{selection.theme.name}.{kind}")}
     return StreamingHttpResponse(content, content_type=f"{media_type}; charset=utf-8", headers=headers)
 
 
-def atom_response(title: str, link: str, items: Iterable[dict[str, Any]]) -> HttpResponse:
-    feed = Atom1Feed(one_line(title), link, "", author_name="My Portal Viewer")
+def atom_response(title: str, link: str, own_url: str, items: Iterable[dict[str, Any]]) -> HttpResponse:
+    # Readers show and share an id, so it must not be the address, which may be secret.
+    own_id = uuid5(NAMESPACE_URL, own_url).urn
+    feed = Atom1Feed(one_line(title), link, "", author_name="My Portal Viewer", feed_url=own_url, feed_guid=own_id)
     for item in items:
         # Django marks a summary as HTML.
         item.update(title=one_line(item["title"]), description=escape(one_line(item["description"])))
@@ -85,12 +92,12 @@ def _blanks_address(selection: Selection) -> str | None:
     return f"{path}?{urlencode(kept | {'blanks': 'only'})}"
 
 
-def _atom(selection: Selection, name: str, base_url: str) -> HttpResponse:
+def _atom(selection: Selection, name: str, base: str, path: str) -> HttpResponse:
     def item(record: Record) -> dict[str, Any]:
         valued = (field for field in record.fields.all() if field.value and field.attribute in selection.attributes)
         return {
             "title": str(record),
-            "link": base_url + record.get_absolute_url(),
+            "link": base + record.get_absolute_url(),
             "description": "; ".join(
                 f"{selection.attributes[f.attribute]}: {wording.field_in_words(f)}" for f in valued
             ),
@@ -98,7 +105,7 @@ def _atom(selection: Selection, name: str, base_url: str) -> HttpResponse:
             "updateddate": max([record.added_at, *(change.seen_at for change in record.changes.all())]),
         }
 
-    return atom_response(name, base_url + "/", map(item, load_records(selection.ids[::-1][:ATOM_ENTRIES])))
+    return atom_response(name, base + "/", base + path, map(item, load_records(selection.ids[::-1][:ATOM_ENTRIES])))
 
 
 def _csv_rows(selection: Selection) -> Iterator[list[Any]]:

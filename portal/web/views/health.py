@@ -1,17 +1,14 @@
-import logging
+import sys
 
 from django.contrib.auth.decorators import login_not_required
+from django.db import DataError, InterfaceError, OperationalError
 from django.db import Error as DatabaseError
-from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
-from django.utils.deprecation import MiddlewareMixin
 
 from portal.core import clock
 from portal.jobs.models import Job
 from portal.jobs.queue import OPEN_STATES
-
-logger = logging.getLogger(__name__)
 
 
 @login_not_required
@@ -27,10 +24,10 @@ def health(request: HttpRequest) -> JsonResponse:
         return JsonResponse({"database": "unavailable"}, status=503)
 
 
-class ExplainDatabaseFaults(MiddlewareMixin):
-    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, OperationalError):
-            return None
-        logger.error("the database refused a request: %s", error)
-        # Rendered without the request, whose user would be looked up in the database.
+def server_error(request: HttpRequest) -> HttpResponse:
+    """For a view or a middleware that failed. Rendered without the request, whose user lives in the database."""
+    if isinstance(sys.exception(), OperationalError | InterfaceError):
         return HttpResponse(render_to_string("503.html"), status=503, headers={"Retry-After": "30"})
+    # PostgreSQL refuses some text that SQLite takes, such as NUL.
+    status = 400 if isinstance(sys.exception(), DataError) else 500
+    return HttpResponse(render_to_string(f"{status}.html"), status=status)

@@ -15,7 +15,7 @@ from attrdict.models import DEFAULT_THEME
 from portal.accounts.models import Star
 from portal.ranking.selection import Selection, selection_at
 from portal.store.models import Subscription
-from portal.web.access import base_url, signed_in
+from portal.web.access import signed_in
 from portal.web.subjects import SUBJECTS
 from portal.web.table import columns, maps, timelines
 from portal.web.table.controls import filter_controls
@@ -48,7 +48,7 @@ def _respond(request: HttpRequest, selection: Selection) -> HttpResponseBase:
             return JsonResponse(
                 {"errors": selection.query.problems()}, status=400, json_dumps_params={"ensure_ascii": False}
             )
-        return export(selection, selection.title, base_url(request))
+        return export(selection, selection.title, request)
     selection.shows_estimates = selection.query.get("estimates") != "no"
     # The forms send every field; the address that people share holds only the filled ones.
     filled = {name: value for name, value in request.GET.items() if value and not _is_idle_unit(name, request.GET)}

@@ -84,7 +84,7 @@ def view_feed(request: HttpRequest, token: str, kind: str) -> HttpResponseBase:
     selection = calendar_of(view, f"format={kind}")
     if selection is None:
         raise Http404
-    return export(selection, view.name, base_url(request))
+    return export(selection, view.name, request)
 
 
 @login_not_required
@@ -102,7 +102,9 @@ def news_feed(request: HttpRequest, token: str) -> HttpResponse:
         }
         for news in in_words(Notice.objects.filter(user=profile.user).select_related("record")[: ATOM_ENTRIES * 4])
     )
-    return atom_response(str(_("Watching")), base_url(request) + reverse("watching"), items)
+    return atom_response(
+        str(_("Watching")), base_url(request) + reverse("watching"), base_url(request) + request.path, items
+    )
 
 
 def _remember_language(request: HttpRequest) -> None:

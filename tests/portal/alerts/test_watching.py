@@ -3,11 +3,12 @@ from html import escape
 
 import feedparser
 import pytest
+import vobject
 from django.contrib.auth.models import User
 from django.test import Client
 
 from portal.accounts.models import Notice, SavedView, Star, Visit
-from portal.alerts import mail
+from portal.alerts import mail, reminders
 from portal.jobs.models import Job
 from tests.support import call_page
 
@@ -45,7 +46,7 @@ def test_a_new_match_and_a_change_are_each_told_once_in_portal_feed_and_mail(cli
         assert ("extended from 5 Mar" in text, "New 2027" in text, "Far 2027" in text) == (True, True, False)
 
 
-def test_mail_is_plain_text_and_is_tried_again_after_a_failure(client, reader, call, mailoutbox, monkeypatch):
+def test_mail_is_plain_text_and_is_tried_again_after_a_failure(client, reader, call, mailoutbox, monkeypatch, time_is):
     save_view(client)
     call(call_page(escape("<b>X</b> 2027\nBcc: other@lab.example")))
 
@@ -55,6 +56,9 @@ def test_mail_is_plain_text_and_is_tried_again_after_a_failure(client, reader, c
     with monkeypatch.context() as patch:
         patch.setattr(mail, "send_mail", refuse)
         mail.send_pending()
+    mail.send_pending()
+    assert not mailoutbox
+    time_is(2027, 1, 10, 13)
     mail.send_pending()
     (message,) = mailoutbox
     assert (message.content_subtype, message.recipients()) == ("plain", ["reader@lab.example"])
@@ -111,3 +115,39 @@ def test_one_user_cannot_see_or_change_anothers_things(client, reader, call, sit
     other.post("/watching/")
     assert [model.objects.filter(user=reader).count() for model in (Star, Visit)] == [1, 1]
     assert Notice.objects.filter(user=reader, read=False).count() == 1
+
+
+def test_a_watched_deadline_is_recalled_a_week_and_a_day_before_and_again_if_it_moves(
+    client, reader, call, time_is, mailoutbox
+):
+    def on(month, day):
+        time_is(2027, month, day, 12)
+        before = len(mailoutbox)
+        for _ in range(2):
+            reminders.remind()
+            mail.send_pending()
+        return "".join(message.body for message in mailoutbox[before:]).count("Due soon")
+
+    starred = call(call_page("Kept 2027"), "kept")
+    call(call_page("Other 2027"))
+    client.post(f"/records/{starred.pk}/star/", {"starred": "yes"})
+    assert [on(2, 20), on(2, 27), on(2, 28), on(3, 4), on(3, 5)] == [0, 1, 0, 1, 0]
+    assert "Due soon: Paper deadline, 5 Mar 2027" in client.get("/watching/").text
+    call(call_page("Kept 2027", "20 March 2027"), "kept")
+    assert [on(3, 6), on(3, 14), on(3, 25)] == [0, 1, 0]
+    assert "Due soon: Paper deadline, 5 Mar 2027" not in client.get("/watching/").text
+
+
+def test_each_atom_view_has_its_own_id_and_says_where_it_is(client, reader, theme):
+    view = save_view(client)
+    addresses = ["/?format=atom", "/?format=atom&near=Osaka", f"/feeds/{view.token}/view.atom"]
+    addresses.append(f"/feeds/{reader.profile.news_token}/news.atom")
+    feeds = [feedparser.parse(io.BytesIO(client.get(address).content)).feed for address in addresses]
+    assert len({feed.id for feed in feeds}) == 4
+    own = [link.href for feed in feeds for link in feed.links if link.rel == "self"]
+    assert own == [f"http://testserver{address}" for address in addresses]
+
+
+def test_an_empty_calendar_still_has_a_component(client, theme):
+    calendar = vobject.readOne(b"".join(client.get("/?format=ics").streaming_content).decode())
+    assert [each.name for each in calendar.components()] == ["VTIMEZONE"]

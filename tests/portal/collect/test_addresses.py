@@ -7,12 +7,16 @@ from portal.core.addresses import clean_url, key_of_link, page_key
 from portal.core.problems import ProblemError
 from portal.fetch.fetcher import fetch
 from portal.fetch.guard import allowed_addresses, is_public
+from portal.web.frame.resources import Resources
 
 
 @pytest.mark.parametrize(
     ("pasted", "url"),
     [
         ("  conf.example/2027/#dates ", "https://conf.example/2027/"),
+        ("http://127.1/", "http://127.0.0.1/"),
+        ("http://0x7f.1:81/", "http://127.0.0.1:81/"),
+        ("http://2130706433/", "http://127.0.0.1/"),
         ("<HTTP://Conf.Example:80>", "http://conf.example/"),
         ("conf.example:8080/call for papers.html", "https://conf.example:8080/call%20for%20papers.html"),
         ("ｈｔｔｐｓ：／／学会。example/募集", "https://xn--6oq402a.example/%E5%8B%9F%E9%9B%86"),
@@ -29,6 +33,8 @@ def test_addresses_as_people_paste_them(pasted, url):
         "javascript:alert(1)",
         "ftp://a.example",
         "two words",
+        "http://" + "a" * 60 + ".b" * 130,
+        "http://1.2.3.4.5/",
         "http://[",
         "http://a.example:x",
         "https://me:secret@a.example",
@@ -63,10 +69,25 @@ def test_spellings_of_one_page_share_a_key():
         "::ffff:192.168.0.1",
         "64:ff9b::a00:1",
         "2002:a00:1::",
+        "::ffff:0:7f00:1",
+        "::7f00:1",
+        "fec0::1",
     ],
 )
 def test_private_addresses_are_not_public(address):
     assert not is_public(address)
+
+
+def test_public_addresses_are():
+    assert all(map(is_public, ["8.8.8.8", "2606:4700::1", "::ffff:8.8.8.8"]))
+
+
+@pytest.mark.parametrize(
+    "host", ["127.1", "0x7f000001", "127.0.0.2", "0", "[0:0::1]", "[::ffff:7f00:1]", "a.localhost"]
+)
+def test_a_foreign_page_cannot_link_to_this_machine_by_any_spelling(host):
+    resources = Resources("https://conf.example/", "https://conf.example/", ["127.0.0.1", "localhost"])
+    assert (resources.link(f"http://{host}:8642/add/"), resources.link("/a")) == ("", "https://conf.example/a")
 
 
 def answer(monkeypatch, *addresses):

@@ -4,13 +4,14 @@ import time
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from portal.collect.feed_links import feed_links
+from portal.collect.pruning import prune_stylesheets
 from portal.collect.sources import argument_tasks
-from portal.fetch import fetcher, politeness
-from portal.jobs.models import Job
+from portal.fetch import fetcher
+from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
 from portal.jobs.runner import Runner
-from portal.jobs.work import NotYetError
-from portal.store.models import Snapshot
+from portal.store.models import Snapshot, Stylesheet
 from tests.support import call_page, problem_of, stored_days
 
 HIDING = (
@@ -75,27 +76,6 @@ def test_one_bad_source_does_not_stop_the_others(site, collect, theme):
     assert (job.tasks.filter(state="failed").count(), theme.records.count()) == (2, 1)
 
 
-def test_retry_after_is_honoured(site, collect, theme):
-    times = []
-
-    def busy_once(_):
-        times.append(time.monotonic())
-        return (429, {"Retry-After": "1"}, "") if len(times) == 1 else (200, {}, call_page())
-
-    collect(site.serve("/a/", busy_once))
-    assert theme.records.count() == 1
-    assert times[1] - times[0] >= 1
-
-
-def test_a_host_is_paced_by_its_crawl_delay(site, theme):
-    site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 20")
-    url = site.serve("/a/", "page")
-    politeness.fetch_politely(url, pasted=False)
-    with pytest.raises(NotYetError) as turn:
-        politeness.fetch_politely(url, pasted=False)
-    assert 15 < turn.value.seconds <= 20
-
-
 def test_a_saved_page_stands_in_under_the_address_of_one_that_needs_scripts(client, curator, theme, work, site):
     url = site.serve("/a/", "<script></script>")
     files = [
@@ -129,3 +109,24 @@ def test_files_use_only_the_stylesheets_under_their_folder(theme, parsers, tmp_p
         "web.html": 0,
     }
     assert (site.paths, len({record.site for record in theme.records.all()})) == ([], 2)
+
+
+def test_uploaded_stylesheets_are_stored_once_and_unused_ones_go(client, curator, theme, work):
+    pages = [SimpleUploadedFile(f"{n}.html", (HIDING.format("0.css") + f"<h1>No. {n}</h1>").encode()) for n in range(3)]
+    sheets = [SimpleUploadedFile(f"{n}.css", b".old{display:none}" + b" " * (9000 + n)) for n in range(4)]
+    client.post("/add/", {"files": [*pages, *sheets, SimpleUploadedFile("empty.html", b"<p>")]})
+    assert max(len(str(task.options)) for task in Task.objects.all()) < 1000
+    prune_stylesheets()
+    work()
+    assert [stored_days(record) for record in theme.records.all()] == [["2027-03-05"]] * 3
+    prune_stylesheets()
+    assert Stylesheet.objects.count() == 4, "a failed upload can still be retried"
+    Job.objects.all().delete()
+    prune_stylesheets()
+    assert Stylesheet.objects.count() == 1
+
+
+def test_a_feeds_entities_are_not_expanded():
+    feed = '<?xml version="1.0"?>\n<!DOCTYPE rss [\n<!ENTITY a "{}">\n]>\n<rss version="2.0"><channel><item><link>{}'
+    body = feed.format("x" * 1000, "https://conf.example/" + "&a;" * 1000) + "</link></item></channel></rss>"
+    assert len(feed_links(body.encode(), "")[0]) < len(body)

@@ -1,8 +1,10 @@
 import json
-from urllib.parse import parse_qs, urlsplit
+from html import escape
+from types import SimpleNamespace
+from urllib.parse import parse_qs, quote, urlsplit
 
 import pytest
-from ddgs.engines.duckduckgo import Duckduckgo
+from ddgs.http_client import HttpClient
 
 from attrdict.themes import open_theme
 from portal.collect import search
@@ -59,7 +61,7 @@ def test_calls_like_this_are_searched_by_its_topics(call):
     ("status", "body", "cause"),
     [
         (403, "", "search.formats"),
-        (429, "", "slow down"),
+        (429, "", "pass_ip"),
         (200, "<html>", "does not answer as a SearXNG"),
         (200, '{"results": [], "unresponsive_engines": [["brave", "Suspended: CAPTCHA"]]}', "CAPTCHA"),
     ],
@@ -71,17 +73,53 @@ def test_searxng_failures_say_their_cause(site, searxng, theme, work, status, bo
 
 def test_ddgs_is_not_used_where_public_hosts_are_barred():
     with pytest.raises(ProblemError, match="MYPORTAL_FETCH_HOSTS"):
-        search.result_page("maps", 1)
+        search.result_page("maps", 1, None)
 
 
-def test_ddgs_against_a_stand_in_for_its_engine(site, settings, monkeypatch):
-    result = "<div class='body'><h2>Maps</h2><a href='https://conf.example/'>maps call</a></div>"
-    monkeypatch.setattr(Duckduckgo, "search_url", site.serve("/html/", f"<html>{result}</html>"))
-    monkeypatch.setattr(search, "DDGS_ENGINES", "duckduckgo")
-    monkeypatch.delenv("DDGS_PROXY", raising=False)
+def test_searxng_is_asked_in_the_querys_language(site, searxng):
+    searxng(lambda query, page: [])
+    for query in ("maps", "地図 論文募集"):
+        search.result_page(query, 1, None)
+    asked = [(parse_qs(urlsplit(path).query)["language"], head["Accept-Language"]) for path, head in site.requests]
+    assert asked == [(["en"], "en"), (["ja"], "ja")]
+
+
+FOUND = "https://conf.example/call%20for/?page=cfp&year=2027&q=a+b"
+ESCAPED = quote(FOUND, safe="")
+RESULTS = {
+    "duckduckgo": f"<div class=body><h2>A</h2><a href='//duckduckgo.com/l/?uddg={ESCAPED}&amp;rut=1'>a</a></div>",
+    "startpage": f"<div class='result css'><a href='{escape(FOUND)}'><h2>A</h2></a></div>",
+    "yahoo": f"<div><div class=Title><a href='https://r.yahoo.example/RU={ESCAPED}/RK=2/'><h3>A</h3></a></div></div>",
+}
+
+
+@pytest.fixture
+def engines(site, settings, monkeypatch):
+    """Gives a page of results, with every request of ddgs's sent to the site, at its engine's name."""
+    request, forms = HttpClient.request, []
+
+    def to_site(client, method, url, **options):
+        forms.append(options.get("data") or options.get("params") or {})
+        return request(client, "GET", f"{site.url}/{urlsplit(url).hostname.split('.')[-2]}")
+
+    monkeypatch.setattr(HttpClient, "request", to_site)
     settings.FETCH_HOSTS = ["public"]
-    assert search.result_page("maps", 1) == ["https://conf.example/"]
-    site.serve("/html/", status=429)
-    assert search.result_page("maps", 2) == []
-    with pytest.raises(ProblemError, match="limiting us"):
-        search.result_page("maps", 1)
+    for name in RESULTS:
+        site.serve(f"/{name}", "<p>Try later", 202)
+    here = SimpleNamespace(run=lambda function, *arguments: function(*arguments))
+    return SimpleNamespace(page=lambda query, number: search.result_page(query, number, here), forms=forms)
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_whichever_engine_answers_its_addresses_arrive_whole(site, engines, name):
+    site.serve(f"/{name}", RESULTS[name])
+    assert engines.page("maps", 1) == [FOUND]
+
+
+def test_a_refusal_is_not_the_end_of_the_results_and_each_engine_has_its_own_region(site, engines):
+    with pytest.raises(ProblemError, match=r"refused.*202"):
+        engines.page("地図", 2)
+    assert {form.get("l") or form.get("qsr") for form in engines.forms} == {"jp-jp", "ja_JP", None}
+    for name in RESULTS:
+        site.serve(f"/{name}", "<p>No results")
+    assert engines.page("地図", 2) == []

@@ -1,4 +1,3 @@
-import json
 import math
 import random
 from collections import Counter
@@ -106,11 +105,3 @@ def test_every_order_equals_a_brute_force_check_across_pages_and_segments(client
         assert [distance(by_name[row["name"]]) for row in rows] == pytest.approx(
             sorted(map(distance, others)), abs=1e-4
         )
-
-
-def test_a_geocoder_places_what_the_tables_miss_and_is_asked_once(site, call, settings):
-    site.serve("/search", json.dumps([{"lat": "47.5", "lon": "13.6", "display_name": "x"}]))
-    settings.GEOCODER = f"nominatim?scheme=http&domain={site.url.removeprefix('http://')}"
-    records = [call(call_page(place="The Salt Barn")) for _ in range(2)]
-    assert [record.fields.get(attribute="venue").value.lat for record in records] == [47.5, 47.5]
-    assert sum(path.startswith("/search") for path in site.paths) == 1

@@ -1,0 +1,34 @@
+"""The proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY, or the system's settings, name for an address."""
+
+from base64 import b64encode
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+from portal.core.codes import Problem
+from portal.core.environment import with_escaped_password
+from portal.core.problems import ProblemError
+
+
+class Proxy(NamedTuple):
+    url: str
+    host: str
+    port: int
+    headers: dict[str, str]
+
+
+def proxy_for(url: str) -> Proxy | None:
+    target = urlsplit(url)
+    named = getproxies().get(target.scheme)
+    if not named or proxy_bypass(target.netloc):
+        return None
+    named = with_escaped_password(named if "://" in named else f"http://{named}")
+    try:
+        parts = urlsplit(named)
+        if parts.scheme != "http" or not parts.hostname:
+            raise ValueError
+        secret = b64encode(f"{unquote(parts.username or '')}:{unquote(parts.password or '')}".encode()).decode()
+        headers = {"Proxy-Authorization": f"Basic {secret}"} if parts.username else {}
+        return Proxy(named, parts.hostname, parts.port or 80, headers)
+    except ValueError:
+        raise ProblemError(Problem.BAD_PROXY) from None
