@@ -26,6 +26,7 @@ SUGGESTED = 8
 # Of the best fitting, and within this time: a perfect venue in eleven months is no next step.
 _CONSIDERED = 80
 _WAIT = timedelta(days=240)
+_UNRELATED = 1
 
 
 @dataclass
@@ -46,7 +47,7 @@ class PlannedStep:
     """From the decision on the step before. Below zero, the two clash."""
     is_current: bool = False
     is_needless: bool = False
-    """An earlier step was accepted."""
+    """Another step was accepted."""
     suggestions: list[Suggestion] = field(default_factory=list)
 
     @property
@@ -56,23 +57,23 @@ class PlannedStep:
 
     @property
     def is_missed(self) -> bool:
-        last = self.chance and (self.chance.estimate.latest if self.chance.estimate else self.chance.due)
-        return self.step.state == Step.State.PLANNED and bool(last and last < clock.today())
+        return self.step.state == Step.State.PLANNED and bool(self.chance and self.chance.is_closed)
 
 
 def steps_in(plan: Plan) -> list[PlannedStep]:
     steps = list(plan.steps.all())
     records = {record.pk: record for record in load_records({step.record_id for step in steps})}
     chances = _chances(plan.theme, list(records.values()))
+    is_accepted = any(step.state == Step.State.ACCEPTED for step in steps)
     planned: list[PlannedStep] = []
     for step in steps:
         chance = _meant(step, chances[step.record_id])
         own = PlannedStep(step, chance.record if chance else records[step.record_id], chance)
-        states = [each.step.state for each in planned]
-        own.is_needless = Step.State.ACCEPTED in states and step.state == Step.State.PLANNED
-        own.is_current = step.state != Step.State.REJECTED and set(states) <= {Step.State.REJECTED}
+        own.is_needless = is_accepted and step.state == Step.State.PLANNED
         own.days_between = (chance.first_due - planned[-1].free_on).days if planned and chance else None
         planned.append(own)
+    if current := _current(planned):
+        current.is_current = True
     return planned
 
 
@@ -84,27 +85,30 @@ def suggest(plan: Plan, steps: list[PlannedStep]) -> list[Suggestion]:
     selection = Selection(plan.theme, QueryDict(query), plan.user, pinned)
     selection.ids = selection.in_reach
     records, ranking = list(load_records(selection.ordered(0, _CONSIDERED))), selection.ranking
+    # What has nothing in common with the paper is no suggestion, however few the others are.
+    records = [record for record in records if ranking.distance[record.pk] < _UNRELATED]
     chances, today = _chances(plan.theme, records), clock.today()
     taken = {(each.record.first_edition or -each.record.pk, each.chance and each.chance.due) for each in steps}
 
-    def after(day: date, apart_from: Record | None) -> list[Suggestion]:
+    def after(step: PlannedStep | None) -> list[Suggestion]:
+        day, apart_from = (step.free_on, step.record) if step else (today, None)
+        # A decision that is still to come may take all of its day.
+        start = max(day + timedelta(days=1) if step and not step.step.decided_on else day, today)
         found: dict[int, Suggestion] = {}
         for record in records:
-            series, chance = record.first_edition or -record.pk, first_after(chances[record.pk], max(day, today), today)
+            series, chance = record.first_edition or -record.pk, first_after(chances[record.pk], start)
             is_new = (
                 chance and (series, chance.due) not in taken and series not in found and chance.record != apart_from
             )
-            if chance and is_new and chance.due <= max(day, today) + _WAIT and len(found) < SUGGESTED:
+            if chance and is_new and chance.due <= start + _WAIT and len(found) < SUGGESTED:
                 fits = ranking.good_below is None or ranking.distance[record.pk] < ranking.good_below
                 found[series] = Suggestion(chance, (chance.first_due - day).days, ranking.reason(record), bool(fits))
         return sorted(found.values(), key=lambda each: each.chance.due)
 
     for each in steps:
         if each.step.state != Step.State.ACCEPTED and not each.is_needless:
-            each.suggestions = after(each.free_on + timedelta(days=1), each.record)
-            for suggestion in each.suggestions:
-                suggestion.days_between += 1
-    return [] if steps else after(today, None)
+            each.suggestions = after(each)
+    return [] if steps else after(None)
 
 
 @transaction.atomic
@@ -113,31 +117,33 @@ def start_plan(user: User, record: Record, abstract: str) -> Plan:
     rules.lock(record.theme)
     twins = Plan.objects.filter(user=user, theme=record.theme, abstract=abstract)
     if twin := (twins if abstract else twins.filter(steps__record=record)).first():
-        add_step(twin, record, clock.today())
+        add_step(twin, record)
         return twin
     if Plan.objects.filter(user=user).count() >= MAX_PLANS:
         raise ProblemError(Problem.TOO_MANY_PLANS)
     title = " ".join(abstract.strip().partition("\n")[0].split()) or str(record)
     plan = Plan.objects.create(user=user, theme=record.theme, title=Truncator(title).chars(60), abstract=abstract)
-    add_step(plan, record, clock.today())
+    add_step(plan, record)
     return plan
 
 
 @transaction.atomic
-def add_step(plan: Plan, record: Record, not_before: date) -> None:
-    """For the first chance of the record's series from that day on."""
+def add_step(plan: Plan, record: Record, due: date | None = None) -> None:
+    """For the chance that was offered as due on that day, though it may have moved since; else for the next one."""
     rules.lock(plan.theme)
     record = next(load_records([record.joined_id or record.pk]))
     chances = _chances(plan.theme, [record])[record.pk]
-    chance = next((each for each in chances if each.due == not_before), None) or first_after(
-        chances, max(not_before, clock.today()), clock.today()
-    )
-    if chance is None:
+    chances = [each for each in chances if not (each.is_closed or each.is_called_off)]
+    # Someone may have registered an abstract, so a call that still takes papers comes before next year's.
+    usual = min(chances, key=lambda each: (bool(each.estimate), each.is_partly_closed), default=None)
+    chance = _nearest(chances, due) if due else usual
+    if chance is None or record.status != Record.Status.LISTED:
         raise ProblemError(Problem.NO_CHANCE, name=record)
+    if chance in [each.chance for each in steps_in(plan)]:
+        return
     if plan.steps.count() >= MAX_STEPS:
         raise ProblemError(Problem.TOO_MANY_PLANS)
-    if chance not in [each.chance for each in steps_in(plan)]:
-        Step.objects.create(plan=plan, record=chance.record, due=chance.due)
+    Step.objects.create(plan=plan, record=chance.record, due=chance.due)
 
 
 @transaction.atomic
@@ -152,18 +158,35 @@ def set_state(step: Step, state: Step.State) -> None:
     step.record, step.due = own.record, own.chance.due if own.chance else step.due
     step.save()
     later = [each for each in planned[planned.index(own) + 1 :] if each.is_missed]
+    taken = [each.chance for each in planned]
     for each in later if state == Step.State.REJECTED else ():
-        if chance := first_after(_chances(step.plan.theme, [each.record])[each.record.pk], today, today):
+        chances = _chances(step.plan.theme, [each.record])[each.record.pk]
+        if chance := first_after((other for other in chances if other not in taken), today):
             Step.objects.filter(pk=each.step.pk).update(record=chance.record, due=chance.due)
+            taken.append(chance)
 
 
 def _chances(theme: Theme, records: list[Record]) -> dict[int, list[Chance]]:
     return chances_of(records, steps_of(rules.published(theme).dictionary))
 
 
+def _current(steps: list[PlannedStep]) -> PlannedStep | None:
+    """Where the paper is, or else where it goes next. A step that was skipped does not hold the plan up."""
+    tried = max((number for number, each in enumerate(steps) if each.step.decided_on), default=0)
+    ahead = [each for number, each in enumerate(steps) if number >= tried or not each.is_missed]
+    states = (Step.State.ACCEPTED, Step.State.SUBMITTED, Step.State.PLANNED)
+    return next((each for state in states for each in ahead if each.step.state == state), None)
+
+
 def _meant(step: Step, chances: list[Chance]) -> Chance | None:
-    """The nearest to the day that was chosen. Of a real date and an estimate that are both near, the real one."""
-    near = [each for each in chances if abs((each.due - step.due).days) <= FOLLOWED_DAYS or each.record == step.record]
-    exact = [each for each in near if each.due == step.due]
-    close = [each for each in near if not each.estimate and abs((each.due - step.due).days) <= FOLLOWED_DAYS]
-    return min(exact or close or near, key=lambda each: abs((each.due - step.due).days), default=None)
+    """The nearest to the day that was chosen. A step that is only planned follows its series however far it moves."""
+
+    def may_be_meant(chance: Chance) -> bool:
+        is_ahead = chance.due > step.due or not chance.is_closed
+        return abs((chance.due - step.due).days) <= FOLLOWED_DAYS or (is_ahead and step.state == Step.State.PLANNED)
+
+    return _nearest(list(filter(may_be_meant, chances)), step.due)
+
+
+def _nearest(chances: list[Chance], day: date) -> Chance | None:
+    return min(chances, key=lambda each: abs((each.due - day).days), default=None)

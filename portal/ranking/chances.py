@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from extraction.values.dates import DateValue
+from portal.core import clock
 from portal.ranking.index import fields_of
+from portal.ranking.open_status import ends_at
 from portal.store.estimates import Estimate, estimates_in
 from portal.store.models import Field, Record
 from portal.store.records import load_records
 from portal.store.series import Steps
 
-# A plan's step follows a deadline that moves this far, and an estimate that turns out this far off.
+# Within this many days, a date is a step's own, moved or announced.
 FOLLOWED_DAYS = 120
 # The median in ai-deadlines, for a series that has never said how long it takes.
 _USUAL_WAIT = timedelta(days=85)
@@ -32,6 +34,24 @@ class Chance:
     estimate: Estimate | None = None
     is_decision_known: bool = False
 
+    @property
+    def deadlines(self) -> tuple[Field, ...]:
+        return self.fields[:-1] if self.is_decision_known else self.fields
+
+    @property
+    def is_closed(self) -> bool:
+        """At its instant, as in tables: an AoE deadline is open for most of Japan's next day."""
+        return self.estimate.latest < clock.today() if self.estimate else all(map(_has_passed, self.deadlines))
+
+    @property
+    def is_partly_closed(self) -> bool:
+        """As when abstracts had to be registered by now."""
+        return self.is_closed or any(map(_has_passed, self.deadlines))
+
+    @property
+    def is_called_off(self) -> bool:
+        return bool(self.record.called_off) and not self.estimate
+
 
 def chances_of(records: list[Record], steps: Steps) -> dict[int, list[Chance]]:
     """For each record, those of its whole series, in order."""
@@ -44,15 +64,18 @@ def chances_of(records: list[Record], steps: Steps) -> dict[int, list[Chance]]:
     return {record.pk: found[record.first_edition or -record.pk] for record in records}
 
 
-def first_after(chances: Iterable[Chance], day: date, today: date) -> Chance | None:
+def first_after(chances: Iterable[Chance], day: date) -> Chance | None:
     """The first that is still wholly open on the day. An estimate counts until its range is over, but only today."""
 
     def is_open(chance: Chance) -> bool:
-        is_awaited = chance.estimate and day <= today <= chance.estimate.latest
-        is_off = chance.record.called_off and not chance.estimate
-        return bool(chance.first_due >= day or is_awaited) and not is_off
+        return not chance.is_partly_closed if day <= clock.today() else chance.first_due >= day
 
-    return next(filter(is_open, chances), None)
+    return next((each for each in chances if is_open(each) and not each.is_called_off), None)
+
+
+def _has_passed(field: Field) -> bool:
+    now = clock.now()
+    return (ends_at(field, now) or 0) <= now.timestamp()
 
 
 def _of_series(records: list[Record], steps: Steps) -> Iterator[Chance]:

@@ -188,7 +188,8 @@ def _describe(theme: Theme, members: list[_Member], dictionary: Dictionary) -> N
         _lend_topics(members, dictionary)
     for number, member in enumerate(members):
         _save(member.record, min(each.record.pk for each in members), outlook if estimates else None)
-        if member.held.deadlines and not member.record.is_announced:
+        # A new site may still show last year's dates.
+        if not member.record.is_announced and any(day >= clock.today() for day in member.held.deadlines):
             Record.objects.filter(pk=member.record.pk).update(is_announced=True)
             # While an earlier edition is open, a later one is not what its watchers wait for.
             if number and all(day < clock.today() for each in members[:number] for day in each.held.deadlines):

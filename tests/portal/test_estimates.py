@@ -129,3 +129,21 @@ def test_the_next_edition_is_found_and_told_once(call, site, refresh, theme, cur
 )
 def test_likely_addresses(source, name, expected):
     assert likely_addresses(source, read_name(name)) == expected
+
+
+def test_a_new_site_with_last_year_s_deadline_is_told_of_once_it_has_its_own(call, site, refresh, curator):
+    Star.objects.create(user=curator, record=call(edition(2026, "6 March"), "maps/2026"))
+    new = call(call_page("MapConf 2027", "6 March 2026"), "maps/2027")
+    site.serve("/maps/2027/", edition(2027, "12 March"))
+    refresh()
+    assert ([notice.record for notice in Notice.objects.filter(kind="edition")], new.stars.count()) == ([new], 1)
+
+
+def test_an_estimate_follows_a_correction_and_its_undoing(call, client, curator, work):
+    record = call(edition(2026, "6 March"))
+    client.post(f"/records/{record.pk}/correct/", {"attribute": "paper_deadline", "text": "20 March 2026"})
+    work()
+    assert estimate_of(record)["start"] == "2027-03-19"
+    client.post(f"/corrections/{record.corrections.get().pk}/undo/")
+    work()
+    assert estimate_of(record)["start"] == "2027-03-05"

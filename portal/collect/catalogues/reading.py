@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
@@ -13,6 +14,7 @@ import yaml
 from extraction.labels.dictionary import Dictionary
 from extraction.values.dates import read_date
 from extraction.values.places import is_located, read_place
+from extraction.values.rounds import ROUND
 from portal.collect.catalogues.timelines import ABSTRACT, NOTIFICATION, OTHER, PAPER, Stated, dated, sorted_out
 from portal.store.facts import GivenBy
 from portal.store.reader import unpack_rules
@@ -27,6 +29,9 @@ _TYPES = {
     "camera_ready": "camera_ready",
     "registration": "registration_deadline",
 }
+_PAPERS = re.compile(r"(?i)(?:full |main )?papers?\b")
+_MAIN_TRACK = re.compile(r"(?i)\b(?:papers?|abstracts?|main|research|regular)\b")
+_SUBMISSION = re.compile(r"(?i) submissions?\b.*")
 _PLAIN_KEYS = {"abstract_deadline": ABSTRACT, "deadline": PAPER, "final_decision_date": NOTIFICATION}
 
 
@@ -55,7 +60,7 @@ class ListedEdition:
 class Catalogue:
     editions: list[ListedEdition] = field(default_factory=list)
     faults: list[tuple[str, str]] = field(default_factory=list)
-    """The name of each file that could not be read, and the cause."""
+    """The name of each file or series that could not be read, and the cause."""
 
 
 def is_catalogue(body: bytes) -> bool:
@@ -83,13 +88,25 @@ def read_catalogue(name: str, body: bytes, packed_rules: str) -> Catalogue:
     except (zipfile.BadZipFile, RuntimeError, OSError, EOFError, NotImplementedError) as error:
         return Catalogue([], [(name, str(error))])
     for file, text in files:
-        try:
-            catalogue.editions += [each for entry in _entries(text) for each in _editions(entry, dictionary)]
-        except (yaml.YAMLError, KeyError, TypeError, ValueError, AttributeError) as error:
-            catalogue.faults.append(
-                (file, f"no {error}" if isinstance(error, KeyError) else " ".join(str(error).split()))
-            )
+        entries = []
+        with _noting_fault(catalogue, file):
+            entries = _entries(text)
+        # ccf-deadlines is published as one file, and one series' slip must not cost the others.
+        for entry in entries:
+            title = entry.get("title") if isinstance(entry, dict) and len(entries) > 1 else None
+            with _noting_fault(catalogue, f"{file}: {title}" if title else file):
+                catalogue.editions += _editions(entry, dictionary)
     return catalogue
+
+
+@contextmanager
+def _noting_fault(catalogue: Catalogue, name: str) -> Iterator[None]:
+    try:
+        yield
+    except (yaml.YAMLError, KeyError, TypeError, ValueError, AttributeError) as error:
+        cause = f"no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
+        if len(catalogue.faults) < MAX_FILES:
+            catalogue.faults.append((name, cause))
 
 
 def _unpacked(body: bytes) -> Iterator[tuple[str, bytes]]:
@@ -151,21 +168,9 @@ def _of_ccf(series: dict[str, Any], conf: dict[str, Any], dictionary: Dictionary
 
 def _of_ai(entry: dict[str, Any], dictionary: Dictionary) -> ListedEdition:
     title, year, zone = (entry.get("title") or entry["full_name"]).strip(), _year(entry), entry.get("timezone", "")
-    steps = [
-        (step["type"].strip().replace("-", "_"), step) for step in entry.get("deadlines") or () if step.get("date")
+    dates = _typed_dates([step for step in entry.get("deadlines") or () if step.get("date")], zone) or [
+        dated(key, entry[name], zone, "", is_typed=True) for name, key in _PLAIN_KEYS.items() if entry.get(name)
     ]
-    # Where some are typed as papers, a "submission" is of something else.
-    types = _TYPES | ({"submission": OTHER} if any(kind == "paper" for kind, _ in steps) else {})
-    dates = [
-        dated(
-            NOTIFICATION if kind.endswith("notification") else types.get(kind, OTHER),
-            step["date"],
-            step.get("timezone", zone),
-            step.get("label") or kind.replace("_", " "),
-            is_typed=kind != "submission",
-        )
-        for kind, step in steps
-    ] or [dated(key, entry[name], zone, "", is_typed=True) for name, key in _PLAIN_KEYS.items() if entry.get(name)]
     description = entry.get("full_name", "").strip()
     topics = "\n".join([description, *(tag.replace("-", " ") for tag in entry.get("tags") or ())]).strip()
     town = ", ".join(filter(None, (entry.get("city"), entry.get("country"))))
@@ -181,6 +186,31 @@ def _of_ai(entry: dict[str, Any], dictionary: Dictionary) -> ListedEdition:
         _ranks(re.findall(r"(\w+): *([\w*]+)", entry.get("rankings", ""))),
         [*sorted_out(dates, dictionary), *_meeting(when, [town, entry.get("venue", "")], year, topics)],
     )
+
+
+def _typed_dates(steps: list[dict[str, str]], zone: str) -> list[Stated]:
+    kinds = [step["type"].strip().replace("-", "_") for step in steps]
+    labels = [step.get("label") or kind.replace("_", " ") for kind, step in zip(kinds, steps, strict=True)]
+    has_papers = "paper" in kinds or any(
+        kind == "submission" and _PAPERS.match(label) for kind, label in zip(kinds, labels, strict=True)
+    )
+
+    # Beside the papers' own deadline, a "submission" that names no papers is of something else, such as art.
+    side_tracks = tuple(
+        _SUBMISSION.sub("", label) or label
+        for kind, label in zip(kinds, labels, strict=True)
+        if kind == "submission" and has_papers and not (_MAIN_TRACK.search(label) or ROUND.search(label))
+    )
+
+    def stated(kind: str, label: str, step: dict[str, str]) -> Stated:
+        key, is_typed = NOTIFICATION if kind.endswith("notification") else _TYPES.get(kind, OTHER), kind != "submission"
+        if label.startswith(side_tracks) and (key == NOTIFICATION or kind == "submission"):
+            key, is_typed = OTHER, True
+        elif kind == "submission" and "paper" in kinds:
+            key = OTHER
+        return dated(key, step["date"], step.get("timezone", zone), label, is_typed=is_typed)
+
+    return list(map(stated, kinds, labels, steps))
 
 
 def _year(entry: dict[str, Any]) -> int:

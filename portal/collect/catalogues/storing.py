@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain
 
 from attrdict.editing import ensure_attribute
 from attrdict.models import Theme
@@ -33,6 +34,7 @@ class _Known:
     origins: set[str]
     events: dict[int, date | None]
     links: set[tuple[int, str | None]]
+    deadlines: set[str]
 
 
 def store_editions(theme: Theme, editions: list[ListedEdition]) -> list[Record]:
@@ -50,20 +52,21 @@ def store_editions(theme: Theme, editions: list[ListedEdition]) -> list[Record]:
 
 
 def _with_series_ids(theme: Theme, editions: list[ListedEdition]) -> Iterator[tuple[str, list[ListedEdition]]]:
-    """Each series' editions, under the id that it has in the theme, which may be the other catalogue's."""
-    known: dict[str, _Known] = defaultdict(lambda: _Known(set(), {}, set()))
+    """Each series' editions, under its id in the theme, which may be the other catalogue's or a former one."""
+    known: dict[str, _Known] = defaultdict(lambda: _Known(set(), {}, set(), set()))
     ids = {}
 
-    def note(series: str, origin: str, year: int, link: str, event: date | None) -> None:
+    def note(series: str, origin: str, year: int, link: str, event: date | None, deadlines: list[str]) -> None:
+        known[series].deadlines.update(deadlines)
         known[series].origins.add(origin)
         known[series].events[year] = event or known[series].events.get(year)
         known[series].links.add((year, key_of_link(link)))
 
     for stored, source in theme.records.exclude(series="").values_list("series", "source"):
         series, _, year = stored.rpartition("/")
-        note(series, series.partition("/")[0], int(year) if year.isdecimal() else 0, source, None)
+        note(series, series.partition("/")[0], int(year) if year.isdecimal() else 0, source, None, [])
     for each in theme.editions.all():
-        note(each.series, each.origin, each.year, each.link, each.event)
+        note(each.series, each.origin, each.year, each.link, each.event, each.days.get(PAPER, []))
         ids[each.own_id] = each.series
     groups = defaultdict(list)
     for edition in sorted(editions, key=lambda each: (each.origin != GivenBy.CCF_DEADLINES, each.year)):
@@ -71,22 +74,44 @@ def _with_series_ids(theme: Theme, editions: list[ListedEdition]) -> Iterator[tu
     for own_id, group in groups.items():
         others = (series for series, each in known.items() if group[0].origin not in each.origins)
         twins = (series for series in others if _is_same_series(series, known[series], group))
-        series = ids.get(own_id) or (own_id if own_id in known else next(twins, own_id))
+        absent = (ids[each] for each in ids if each not in groups and each.startswith(group[0].origin))
+        former = (series for series in absent if _is_renamed(series, known[series], group))
+        series = ids.get(own_id) or (own_id if own_id in known else next(chain(former, twins), own_id))
         for edition in group:
-            note(series, edition.origin, edition.year, edition.link, _event(edition))
+            note(
+                series, edition.origin, edition.year, edition.link, _event(edition), list(map(str, edition.days(PAPER)))
+            )
         yield series, group
 
 
 def _is_same_series(series: str, known: _Known, group: list[ListedEdition]) -> bool:
-    short, long = sorted(
-        (_letters(series.split("/", 1 + series.startswith("ccf"))[-1]), _letters(group[0].title)), key=len
-    )
+    short, long = sorted((_letters(_title(series)), _letters(group[0].title)), key=len)
+    shares_site = bool(_shared_links(known, group))
     # "KDD" is "SIGKDD" if they have one site, but a joint meeting's two series have one site too.
     if short != long:
-        shares_site = any((each.year, key_of_link(each.link)) in known.links for each in group if each.link)
         return shares_site and (long.endswith(short) or sorted(short) == sorted(long))
+    # A catalogue may have a meeting's days wrong.
+    if shares_site or any(str(day) in known.deadlines for each in group for day in each.days(PAPER)):
+        return True
     pairs = ((known.events.get(each.year), _event(each)) for each in group)
     return not any(one and other and abs((one - other).days) > _SAME_MEETING_DAYS for one, other in pairs)
+
+
+def _is_renamed(series: str, known: _Known, group: list[ListedEdition]) -> bool:
+    """Whether its catalogue has moved it to another subject, or given it another title."""
+    shared = _shared_links(known, group)
+    if _letters(_title(series)) == _letters(group[0].title):
+        return bool(shared)
+    # Two series that meet jointly share a site, but not every year's.
+    return len(shared) > 1 and shared == {key for _, key in known.links if key}
+
+
+def _shared_links(known: _Known, group: list[ListedEdition]) -> set[str]:
+    return {key for each in group if (key := key_of_link(each.link)) and (each.year, key) in known.links}
+
+
+def _title(series: str) -> str:
+    return series.split("/", 1 + series.startswith("ccf"))[-1]
 
 
 def _letters(title: str) -> str:
@@ -138,8 +163,12 @@ def _store(theme: Theme, series: str, edition: ListedEdition, record: Record | N
     is_known = bool(record and record.series)
     record = record or Record(theme=theme, source=edition.link or edition.name, site=site)
     # ccf-deadlines has ranks and areas for more series, so it names those that are in both.
-    is_first = edition.origin == GivenBy.CCF_DEADLINES
-    if not is_known or is_first or not record.statements.filter(origin=GivenBy.CCF_DEADLINES).exists():
+    is_first = (
+        not is_known
+        or edition.origin == GivenBy.CCF_DEADLINES
+        or not record.statements.filter(origin=GivenBy.CCF_DEADLINES).exists()
+    )
+    if is_first:
         record.listed_name, record.listed_ranks = edition.name, edition.ranks or record.listed_ranks
     if edition.subject and not (is_known and record.statements.filter(origin=edition.origin).exists()):
         record.tags = list(dict.fromkeys([*record.tags, edition.subject]))

@@ -1,8 +1,7 @@
 """From an abstract to fitting venues, and from those to a plan."""
 
-from datetime import date
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote_plus, urlencode
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required, login_required
@@ -33,6 +32,9 @@ from portal.web.forms.planning import AddStepForm, PlanForm
 from portal.web.replies import report_errors
 from portal.web.table.timelines import plan_timeline
 
+# Django redirects to no address over 16,384 characters, and a kanji takes nine.
+_MOST_IN_ADDRESS = 16_000
+
 
 @login_required
 def find_venues(request: HttpRequest, theme: str) -> HttpResponse:
@@ -55,9 +57,7 @@ def plan_list(request: HttpRequest) -> HttpResponse:
             raise Http404
         record = get_object_or_404(Record, pk=form.cleaned_data["record"], status=Record.Status.LISTED)
         try:
-            return redirect(
-                plans.start_plan(user, record, request.POST.get("like", "").replace("\0", "")[:MAX_ABSTRACT])
-            )
+            return redirect(plans.start_plan(user, record, _tidied(request.POST.get("like", ""))))
         except ProblemError as problem:
             messages.error(request, str(problem))
             return redirect(record)
@@ -102,7 +102,7 @@ def change_plan(request: HttpRequest, plan: int, action: str) -> HttpResponse:
     try:
         if form.is_valid() and action == "add":
             record = get_object_or_404(found.theme.records, pk=form.cleaned_data["record"])
-            plans.add_step(found, record, form.cleaned_data["due"] or date.min)
+            plans.add_step(found, record, form.cleaned_data["due"])
         elif form.is_valid():
             Plan.objects.filter(pk=plan).update(**form.cleaned_data)
             messages.success(request, _("Saved."))
@@ -150,6 +150,13 @@ def _abstract(request: HttpRequest) -> str:
             RawPage(file.read(), ""), media_type_of(file.name or ""), lambda url: None, shared_parsers()
         )
         text = shared_parsers().run(abstract_in, raw, MAX_ABSTRACT)
-    if not (text := text.replace("\r", "").replace("\0", "").strip()[:MAX_ABSTRACT]):
+    if not (text := _tidied(text)):
         raise ProblemError(Problem.NO_ABSTRACT)
+    while len(quote_plus(text)) > _MOST_IN_ADDRESS:
+        text = text[:-20]
     return text
+
+
+def _tidied(abstract: str) -> str:
+    """As a plan keeps it, so that it finds its plan again. Browsers send a line's end as CR LF."""
+    return abstract.replace("\r", "").replace("\0", "").strip()[:MAX_ABSTRACT].rstrip()

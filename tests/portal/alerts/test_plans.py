@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from portal.accounts.models import Notice, Plan
 from portal.alerts.plans import steps_in, suggest
 from tests.documents import lines, pdf_of, text
-from tests.support import call_page
+from tests.support import call_page, meeting_page
 
 ICE = ("Glaciers", "Ice", "Snow")
 
@@ -148,3 +148,81 @@ def test_notes_and_who_is_in_charge_are_for_the_lab_alone(venues, client, curato
     client.logout()
     settings.PORTAL_URL, settings.PUBLIC_READING = "http://testserver", True
     assert not any(seen())
+
+
+def mark(client, plan, number, state):
+    client.post(f"/plans/{plan.pk}/steps/{plan.steps.all()[number].pk}/", {"state": state})
+
+
+def dues(plan):
+    return [(each.record.name, str(each.chance.due)) for each in steps_in(plan)]
+
+
+def test_a_long_japanese_abstract_is_cut_to_fit_an_address(theme, client, curator):
+    answer = client.post("/themes/cfp/venues/", {"like": "氷河の流れを測る。" * 300}, follow=True)
+    assert (answer.status_code, "氷河の流れを測る。" * 190 in answer.text) == (200, True)
+
+
+def test_an_abstract_finds_its_plan_again_once_that_is_saved(venues, client, curator):
+    abstract = "On Firn\r\nHow snow turns to ice"
+    client.post("/plans/", {"record": venues["first"].pk, "like": abstract})
+    client.post(f"/plans/{Plan.objects.get().pk}/save/", {"title": "Firn", "abstract": abstract})
+    client.post("/plans/", {"record": venues["second"].pk, "like": abstract})
+    assert Plan.objects.get().steps.count() == 2
+
+
+def test_a_venue_with_nothing_in_common_is_not_suggested(plan, call):
+    other = call(call_page("CodeConf 2027", "20 April 2027", topics=("Compilers", "Types", "Linkers")))
+    suggest(plan, steps := steps_in(plan))
+    assert other not in [each.chance.record for each in steps[0].suggestions]
+
+
+def test_a_call_is_open_to_a_plan_as_long_as_in_the_table(call, client, curator, time_is):
+    record = call(call_page("IceConf 2027", "10 January 2027 23:59 AoE", abstract="2 January 2027"))
+    late = call(call_page("FirnConf 2027", "20 January 2027", abstract="2 January 2027"))
+    time_is(2027, 1, 11, 6)
+    for each, due in ((record, "2027-01-10"), (late, "2027-01-20")):
+        page = client.post("/plans/", {"record": each.pk}, follow=True).text
+        assert dues(Plan.objects.first()) == [(each.name, due)]
+        assert ("first step has passed" in page, "This deadline has passed" in page) == (True, False)
+
+
+def test_an_offer_that_has_moved_since_is_not_put_off_for_a_year(plan, venues, client):
+    add(client, plan, venues["second"], "2027-04-14")
+    assert dues(plan)[1] == ("FirnConf 2027", "2027-04-11")
+
+
+def test_an_estimated_step_follows_its_series_to_another_season(plan, venues, client, site, refresh):
+    add(client, plan, venues["estimated"], "2027-07-02")
+    site.serve("/frostconf2027/", call_page("FrostConf 2027", "10 November 2027", held="9 December 2027"))
+    refresh()
+    assert dues(plan)[1] == ("FrostConf 2027", "2027-11-10")
+
+
+def test_an_estimate_that_shifts_does_not_fall_back_to_the_last_meeting(call, client, curator):
+    def meeting(number, month):
+        return call(meeting_page(number, month).replace("2027", "2026"))
+
+    meeting(60, 9)
+    client.post("/plans/", {"record": meeting(61, 11).pk})
+    meeting(59, 6)
+    (step,) = steps_in(Plan.objects.get())
+    assert (bool(step.chance.estimate), step.is_missed) == (True, False)
+
+
+def test_the_current_step_is_where_the_paper_is_though_one_was_skipped(plan, venues, client, time_is):
+    add(client, plan, venues["second"], "2027-04-11")
+    add(client, plan, venues["estimated"], "2027-07-02")
+    time_is(2027, 4, 9)
+    client.force_login(plan.user)
+    for state, current in (("submitted", 1), ("rejected", 2), ("accepted", 1)):
+        mark(client, plan, 1, state)
+        assert [each.is_current for each in steps_in(plan)].index(True) == current
+    assert [each.is_needless for each in steps_in(plan)] == [True, False, True]
+
+
+def test_a_provisional_date_and_a_removed_call_say_so(call, client, curator):
+    record = call(call_page("IceConf 2027", "1 February 2027 (tentative)"))
+    assert "provisional" in client.post("/plans/", {"record": record.pk}, follow=True).text
+    client.post(f"/records/{record.pk}/remove/")
+    assert ">removed<" in client.get(Plan.objects.get().get_absolute_url()).text

@@ -135,3 +135,45 @@ def test_a_collected_page_and_its_series_meet(upload, theme, call, client):
     assert latest.first_edition == earlier.pk
     assert "Reefs" in latest.fields.get(attribute="topics").text
     assert "from the last edition" in client.get(latest.get_absolute_url()).text
+
+
+def test_one_bad_series_in_the_single_file_costs_only_itself(upload, theme):
+    bad = ccf_series("BAD", {2027: DUE}, year="TBD")
+    assert "TBD" in problem_of(upload(("all.yml", yaml_of(bad, ccf_series("MAP", {2027: DUE})))))
+    assert theme.records.count() == 1
+
+
+@pytest.mark.parametrize("other", [{"link": "http://127.0.0.1:2/"}, {"deadlines": []}])
+def test_a_meeting_s_mistyped_days_do_not_split_its_series(upload, theme, other):
+    twin = ai_edition("MAP", 2027, ("paper", "Papers", DUE), date="August 2-4, 2026", **other)
+    upload(("a.yml", yaml_of(ccf_series("MAP", {2027: DUE}))), ("b.yml", yaml_of(twin)))
+    assert theme.records.count() == 1
+
+
+@pytest.mark.parametrize("change", [{"sub": "CG"}, {"title": "ATLAS"}])
+def test_a_series_that_is_moved_or_renamed_keeps_its_record(upload, theme, change):
+    upload(("a.yml", yaml_of(ccf_series("MAP", {2026: date(2026, 3, 6), 2027: DUE}))))
+    for _ in range(2):
+        upload(("a.yml", yaml_of(ccf_series("MAP", {2026: date(2026, 3, 6), 2027: date(2027, 3, 12)}) | change)))
+    assert stored_days(theme.records.get()) == ["2027-03-12"]
+
+
+def test_two_series_of_a_joint_meeting_stay_two(upload, theme):
+    for title in ("MAP", "TIDE"):
+        upload(("a.yml", yaml_of(ccf_series(title, {2026: date(2026, 3, 6), 2027: DUE}, link="http://127.0.0.1:1/"))))
+    assert theme.records.count() == 2
+
+
+def test_a_series_of_ai_deadlines_follows_its_site(upload, theme):
+    for port in (1, 2):
+        upload(("a.yml", yaml_of(ai_edition("MAP", 2027, ("paper", "Papers", DUE), site=f"http://127.0.0.1:{port}"))))
+    assert theme.records.get().source == "http://127.0.0.1:2/MAP/2027/"
+
+
+@pytest.mark.parametrize("kind", ["paper", "submission"])
+def test_a_submission_of_something_else_is_no_round_of_papers(upload, theme, kind):
+    steps = (kind, "Paper submission", DUE), ("submission", "Film Submission", "2027-06-06")
+    notices = ("notification", "Decisions", "2027-05-05"), ("notification", "Film Acceptance", "2027-07-07")
+    upload(("a.yml", yaml_of(ai_edition("MAP", 2027, *steps, *notices))))
+    record = theme.records.get()
+    assert (stored_days(record), stored_days(record, "notification")) == (["2027-03-05"], ["2027-05-05"])
