@@ -18,5 +18,7 @@ def abstract_in(raw: RawPage, most: int) -> str:
     start = _START.search(text)
     body = text[start.end() :] if start else text
     end = _END.search(body, 20)
-    title = (document.title or text.partition("\n")[0]) if start and start.start() else ""
+    # A plain text's only heading may be the abstract's own.
+    named = "" if _START.match(document.title or "") else document.title
+    title = (named or text.partition("\n")[0]) if start and start.start() else ""
     return f"{title}\n{body[: end.start() if end else None]}".strip()[:most]

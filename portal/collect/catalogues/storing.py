@@ -75,7 +75,7 @@ def _with_series_ids(theme: Theme, editions: list[ListedEdition]) -> Iterator[tu
         others = (series for series, each in known.items() if group[0].origin not in each.origins)
         twins = (series for series in others if _is_same_series(series, known[series], group))
         absent = (ids[each] for each in ids if each not in groups and each.startswith(group[0].origin))
-        former = (series for series in absent if _is_renamed(series, known[series], group))
+        former = (series for series in absent if _is_moved(series, known[series], group))
         series = ids.get(own_id) or (own_id if own_id in known else next(chain(former, twins), own_id))
         for edition in group:
             note(
@@ -86,7 +86,7 @@ def _with_series_ids(theme: Theme, editions: list[ListedEdition]) -> Iterator[tu
 
 def _is_same_series(series: str, known: _Known, group: list[ListedEdition]) -> bool:
     short, long = sorted((_letters(_title(series)), _letters(group[0].title)), key=len)
-    shares_site = bool(_shared_links(known, group))
+    shares_site = _shares_site(known, group)
     # "KDD" is "SIGKDD" if they have one site, but a joint meeting's two series have one site too.
     if short != long:
         return shares_site and (long.endswith(short) or sorted(short) == sorted(long))
@@ -97,17 +97,13 @@ def _is_same_series(series: str, known: _Known, group: list[ListedEdition]) -> b
     return not any(one and other and abs((one - other).days) > _SAME_MEETING_DAYS for one, other in pairs)
 
 
-def _is_renamed(series: str, known: _Known, group: list[ListedEdition]) -> bool:
-    """Whether its catalogue has moved it to another subject, or given it another title."""
-    shared = _shared_links(known, group)
-    if _letters(_title(series)) == _letters(group[0].title):
-        return bool(shared)
-    # Two series that meet jointly share a site, but not every year's.
-    return len(shared) > 1 and shared == {key for _, key in known.links if key}
+def _is_moved(series: str, known: _Known, group: list[ListedEdition]) -> bool:
+    """To another subject of its catalogue. A new title is not followed: two series may share every year's site."""
+    return _letters(_title(series)) == _letters(group[0].title) and _shares_site(known, group)
 
 
-def _shared_links(known: _Known, group: list[ListedEdition]) -> set[str]:
-    return {key for each in group if (key := key_of_link(each.link)) and (each.year, key) in known.links}
+def _shares_site(known: _Known, group: list[ListedEdition]) -> bool:
+    return any((each.year, key) in known.links for each in group if (key := key_of_link(each.link)))
 
 
 def _title(series: str) -> str:
@@ -161,6 +157,7 @@ def _store(theme: Theme, series: str, edition: ListedEdition, record: Record | N
     ]
     record = record or _collected_record(theme, edition, site, statements)
     is_known = bool(record and record.series)
+    is_renewal = bool(record and record.statements.filter(origin=edition.origin).exists())
     record = record or Record(theme=theme, source=edition.link or edition.name, site=site)
     # ccf-deadlines has ranks and areas for more series, so it names those that are in both.
     is_first = (
@@ -170,7 +167,7 @@ def _store(theme: Theme, series: str, edition: ListedEdition, record: Record | N
     )
     if is_first:
         record.listed_name, record.listed_ranks = edition.name, edition.ranks or record.listed_ranks
-    if edition.subject and not (is_known and record.statements.filter(origin=edition.origin).exists()):
+    if edition.subject and not is_renewal:
         record.tags = list(dict.fromkeys([*record.tags, edition.subject]))
     if (
         is_known
@@ -185,7 +182,8 @@ def _store(theme: Theme, series: str, edition: ListedEdition, record: Record | N
     for statement in statements:
         statement.record = record
     Statement.objects.bulk_create(statements)
-    resolve_fields(record, source_changed=is_known)
+    # What a second catalogue words otherwise is no change in the call.
+    resolve_fields(record, source_changed=is_renewal)
     return record
 
 

@@ -126,6 +126,8 @@ def test_a_dropped_paper_gives_its_title_and_abstract(theme, client, curator):
     )
     answer = client.post("/themes/cfp/venues/", {"paper": SimpleUploadedFile("paper.pdf", pdf_of(body))})
     assert parse_qs(urlsplit(answer.url).query) == {"like": ["On Firn\nWe measure how snow turns to ice."]}
+    answer = client.post("/themes/cfp/venues/", {"paper": SimpleUploadedFile("a.txt", "雪\n概要\n氷を測る。".encode())})
+    assert parse_qs(urlsplit(answer.url).query) == {"like": ["雪\n氷を測る。"]}
     assert "Paste an abstract" in client.post("/themes/cfp/venues/", {"like": " "}).text
     assert not theme.records.exists()
 

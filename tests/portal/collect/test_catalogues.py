@@ -80,6 +80,7 @@ def test_a_series_in_both_is_one_record_with_the_dates_of_both(upload, theme, or
     record = theme.records.get()
     assert (stored_days(record), stored_days(record, "notification")) == (["2027-03-05"], ["2027-05-05"])
     assert (record.ranks, sorted(record.tags)) == (["CCF B"], ["AI", "DB"])
+    assert not record.changes.exists()
 
 
 def test_namesakes_in_other_seasons_stay_apart(upload, theme):
@@ -150,17 +151,16 @@ def test_a_meeting_s_mistyped_days_do_not_split_its_series(upload, theme, other)
     assert theme.records.count() == 1
 
 
-@pytest.mark.parametrize("change", [{"sub": "CG"}, {"title": "ATLAS"}])
-def test_a_series_that_is_moved_or_renamed_keeps_its_record(upload, theme, change):
+def test_a_series_that_is_moved_to_another_subject_keeps_its_record(upload, theme):
     upload(("a.yml", yaml_of(ccf_series("MAP", {2026: date(2026, 3, 6), 2027: DUE}))))
     for _ in range(2):
-        upload(("a.yml", yaml_of(ccf_series("MAP", {2026: date(2026, 3, 6), 2027: date(2027, 3, 12)}) | change)))
+        upload(("a.yml", yaml_of(ccf_series("MAP", {2026: date(2026, 3, 6), 2027: date(2027, 3, 12)}, area="CG"))))
     assert stored_days(theme.records.get()) == ["2027-03-12"]
 
 
 def test_two_series_of_a_joint_meeting_stay_two(upload, theme):
     for title in ("MAP", "TIDE"):
-        upload(("a.yml", yaml_of(ccf_series(title, {2026: date(2026, 3, 6), 2027: DUE}, link="http://127.0.0.1:1/"))))
+        upload(("a.yml", yaml_of(ccf_series("MAP", {2026: date(2026, 3, 6), 2027: DUE}) | {"title": title})))
     assert theme.records.count() == 2
 
 
