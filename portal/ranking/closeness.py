@@ -122,13 +122,13 @@ def by_abstract(index: Index, key: str | None, abstract: str) -> Ranking:
 
 
 def _by_abstract_words(index: Index, key: str | None, abstract: str) -> Ranking:
-    """By topics; a call that lists none is judged by its whole page."""
+    """By topics; a call that lists none is judged by its whole page. One that shares no word does not fit."""
     whole = by_words(index, None, abstract, vector_of(abstract))
-    if key is None:
-        return whole
-    topics = by_words(index, key, abstract, vector_of(abstract))
+    topics = by_words(index, key, abstract, vector_of(abstract)) if key else whole
     return Ranking(
-        np.minimum(topics.distance, whole.distance), lambda record: topics.reason(record) or whole.reason(record)
+        np.minimum(topics.distance, whole.distance),
+        lambda record: topics.reason(record) or whole.reason(record),
+        good_below=1,
     )
 
 

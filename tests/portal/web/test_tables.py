@@ -46,6 +46,7 @@ def test_exports_filters_pages_and_columns_of_one_table(client, calls):
     ]
     assert [count(f"due={days}") for days in (30, 90)] == [9, 27]
 
+    assert ["Nothing here fits" in client.get(f"/?like={text}").text for text in ("氷河", "atlases")] == [True, False]
     assert client.get("/?page=9").url == "/?page=2"
     assert heads(client.get(address))[0] == "venue"
     assert {"deadline", "event_dates"} <= set(heads(client.get(address)))
