@@ -63,7 +63,7 @@ def test_collect_extract_and_dictionary(portal, tmp_path):
 
 
 def test_the_status_is_not_zero_when_nothing_could_be_done(portal, tmp_path):
-    assert "holds no HTML" in portal.run("collect", tmp_path, status=1).stderr
+    assert "holds no pages" in portal.run("collect", tmp_path, status=1).stderr
     assert "letters, digits" in portal.run("extract", "--theme", "a/b", status=1).stderr
     assert "no command" in portal.run("colect", status=2).stderr
 

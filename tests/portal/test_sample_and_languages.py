@@ -49,8 +49,8 @@ def test_every_message_is_translated_and_the_compiled_catalogue_is_current(tmp_p
     catalog = [each for each in read_po(io.BytesIO((tmp_path / CATALOGUE).read_bytes())) if each.id]
     assert [each.id for each in catalog if each.fuzzy or not any(each.string or ())] == []
     compiled = read_mo(io.BytesIO((ROOT / CATALOGUE).with_suffix(".mo").read_bytes()))
-    assert {each.id: each.string for each in compiled if each.id and not each.pluralizable} == {
-        each.id: each.string for each in catalog if not each.pluralizable
+    assert {(each.id, each.string) for each in compiled if each.id and not each.pluralizable} == {
+        (each.id, each.string) for each in catalog if not each.pluralizable
     }
 
 

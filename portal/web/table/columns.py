@@ -49,12 +49,23 @@ def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
     def share(key: str) -> float:
         return sum(any(field.text for field in fields_of(record, key)) for record in records) / max(len(records), 1)
 
+    def is_section(key: str) -> bool:
+        """Such as "Important dates", which only repeats the deadlines."""
+        entry = selection.dictionary.by_key[key]
+        return (entry.kind, entry.role) == (Kind.TEXT, Role.ANY) and any(
+            due.text and due.text in field.text
+            for record in records
+            for field in fields_of(record, key)
+            for each in selection.deadlines
+            for due in fields_of(record, each)
+        )
+
     headlines = [entry.key for entry in selection.dictionary.with_role(Role.HEADLINE) if share(entry.key)]
     asked = [key for key in (selection.key, query.get("sort"), *query.by_attribute) if key in selection.attributes]
     always = list(dict.fromkeys([*asked[:1] * bool(selection.key), *deadline, *headlines, *asked]))
     near = (key for key in selection.columns if key not in (*always, *selection.deadlines * offered))
     sides = {entry.key for entry in selection.dictionary.with_role(Role.SIDE)}
-    filled = [key for key in near if share(key) >= _LEAST_FILLED and key not in sides]
+    filled = [key for key in near if share(key) >= _LEAST_FILLED and key not in sides and not is_section(key)]
     kept = [*always, *filled[: max(MOST_BY_DEFAULT - len(always), 0)]]
     if not selection.key:
         return kept

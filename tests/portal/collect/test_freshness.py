@@ -64,7 +64,8 @@ def test_a_lost_page_keeps_its_values_and_says_so_until_it_is_back(site, call, n
     record = call(call_page(), "m")
     site.serve("/m/", **answer)
     next_day()
-    assert (stored_days(record), cause in client.get("/").text) == (["2027-03-05"], True)
+    assert (stored_days(record), cause in client.get(record.get_absolute_url()).text) == (["2027-03-05"], True)
+    assert "The last check failed" in client.get("/").text
     site.serve("/m/", call_page())
     next_day()
-    assert cause not in client.get("/").text
+    assert "The last check failed" not in client.get("/").text

@@ -50,7 +50,7 @@ def test_exports_filters_pages_and_columns_of_one_table(client, calls):
     assert client.get("/?page=9").url == "/?page=2"
     assert heads(client.get(address))[0] == "venue"
     assert {"deadline", "event_dates"} <= set(heads(client.get(address)))
-    assert "notification" not in heads(client.get(address))
+    assert not {"notification", "important_dates"} & set(heads(client.get(address)))
     assert heads(client.get("/?columns=venue,topics")) == ["venue", "topics"]
 
 
