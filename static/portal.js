@@ -1,4 +1,4 @@
-// Every page works without this, except that a job's page must then be reloaded by hand.
+// Every page works without this, except that a job's page must then be reloaded by hand, and nothing asks before deleting.
 const zoneCookie = `myportal_zone=${encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone)}`;
 if (!document.cookie.includes(zoneCookie)) {
   document.cookie = `${zoneCookie}; path=/; max-age=31536000; samesite=lax`;
@@ -55,18 +55,30 @@ addEventListener("keydown", ({ key }) => {
   popup.querySelector("summary").focus();
 });
 
+// This page as it is now, or null. A failure is shown until a later request succeeds.
+const failure = document.getElementById("failure");
+async function fetchThisPage() {
+  try {
+    const response = await fetch(location.href, { signal: AbortSignal.timeout(30000) });
+    if (!response.ok) throw new Error(response.statusText);
+    const text = await response.text();
+    failure.textContent = "";
+    if (!response.redirected) return new DOMParser().parseFromString(text, "text/html");
+    location.replace(response.url);
+    // Asking again would start the move afresh, so the caller waits for good.
+    return new Promise(() => {});
+  } catch {
+    failure.textContent ||= failure.dataset.words;
+    return null;
+  }
+}
+
 async function followJob() {
   const live = document.querySelector("#live[data-working]");
   if (!live) return;
-  try {
-    const response = await fetch(location.href);
-    if (response.redirected) return location.replace(response.url);
-    const next = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("live");
-    const isInUse = live.querySelector(":focus, button:hover") && next?.hasAttribute("data-working");
-    if (next && !isInUse) live.replaceWith(next);
-  } catch {
-    // The server may be restarting; the job goes on when it is back.
-  }
-  setTimeout(followJob, 600);
+  const next = (await fetchThisPage())?.getElementById("live");
+  const isInUse = live.querySelector(":focus, button:hover") && next?.hasAttribute("data-working");
+  if (next && !isInUse) live.replaceWith(next);
+  setTimeout(followJob, next ? 600 : 2000);
 }
 setTimeout(followJob, 300);

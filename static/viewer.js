@@ -31,8 +31,8 @@ let hasTyped = false;
 addEventListener("input", () => (hasTyped = true));
 async function awaitReading(wait) {
   await new Promise((resolve) => setTimeout(resolve, wait));
-  const text = await fetch(location.href).then((response) => response.text(), () => "");
-  const isRead = text && !new DOMParser().parseFromString(text, "text/html").getElementById("being-read");
+  const page = await fetchThisPage();
+  const isRead = page && !page.getElementById("being-read");
   if (isRead && mode === "read" && !hasTyped) location.reload();
   else awaitReading(Math.min(wait * 1.5, 30000));
 }

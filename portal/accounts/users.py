@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.contrib.auth.models import Group, Permission, User
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone, translation
 
@@ -67,11 +67,20 @@ def profile_of(user: User) -> Profile:
     return user.profile
 
 
+def invited_by(token: str) -> User | None:
+    """The user whom the link would sign in."""
+    link = _valid_links(token).select_related("user").first()
+    return link.user if link else None
+
+
 def use_link(token: str) -> User | None:
     """The user whom the link signs in. It then works no more."""
-    links = SignInLink.objects.filter(digest=_digest(token), expires_at__gt=clock.now(), user__is_active=True)
-    link = links.select_related("user").first()
-    return link.user if link and links.delete()[0] else None
+    user = invited_by(token)
+    return user if user and _valid_links(token).delete()[0] else None
+
+
+def _valid_links(token: str) -> QuerySet[SignInLink]:
+    return SignInLink.objects.filter(digest=_digest(token), expires_at__gt=clock.now(), user__is_active=True)
 
 
 def count_attempt(username: str) -> bool:

@@ -1,19 +1,27 @@
 """Who may reach the portal, and who may read it."""
 
 from collections.abc import Callable
+from http import HTTPStatus
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth.decorators import permission_required
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.models import User
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 
 from portal.accounts.users import CURATE, profile_of, zone_named
 from portal.core.addresses import is_loopback
+from portal.web.replies import go_back
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -50,6 +58,22 @@ def refuse_strangers(get_response: Handler) -> Handler:
 class SignInToRead(LoginRequiredMiddleware):
     def process_view(self, request: HttpRequest, *arguments: Any) -> Any:
         return None if may_read(request) else super().process_view(request, *arguments)
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        """Signing in ends with a GET, which a form's address may refuse. So it leads back to the form's page."""
+        doors = reverse("sign_in"), reverse("admin:login")
+        is_sent_to_sign_in = urlsplit(response.get("Location", "")).path in doors and request.path not in doors
+        if request.method == "POST" and is_sent_to_sign_in and not request.user.is_authenticated:
+            messages.warning(request, _("You were signed out, so that was not done. Sign in and try again."))
+            return redirect_to_login(go_back(request, _referring_path(request))["Location"])
+        if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
+            response.content = render_to_string("405.html", request=request)
+        return response
+
+
+def _referring_path(request: HttpRequest) -> str:
+    path = request.headers.get("Referer", "").removeprefix(base_url(request))
+    return path if path.startswith("/") and url_has_allowed_host_and_scheme(path, None) else "/"
 
 
 def set_zone_and_policy(get_response: Handler) -> Handler:

@@ -23,12 +23,13 @@ from portal.web.access import current_user
 def rebuild(model_admin: Any, request: HttpRequest, selected: QuerySet[Any]) -> HttpResponse:
     themes = Theme.objects.filter(attributes__in=selected).distinct() if selected.model is Attribute else selected
     jobs = [start_job(theme, Job.Kind.UPDATE, [], owner=current_user(request), rebuild=True) for theme in themes]
+    model_admin.message_user(request, _("The dictionary is being rebuilt. Your edits are kept."))
     return redirect(jobs[0] if len(jobs) == 1 else "jobs")
 
 
 class GrowOptions(ActionForm):
     page_budget = forms.IntegerField(
-        label=_("When growing, also collect this many pages from the web:"),
+        label=_("Web pages to add when growing:"),
         required=False,
         min_value=0,
         max_value=MAX_RESULTS,
@@ -45,6 +46,7 @@ def grow(model_admin: Any, request: HttpRequest, selected: QuerySet[Attribute]) 
         )
         for theme in Theme.objects.filter(attributes__in=selected).distinct()
     ]
+    model_admin.message_user(request, _("The portal is looking for more values like the seeds."))
     return redirect(jobs[0] if len(jobs) == 1 else "jobs")
 
 
@@ -53,5 +55,7 @@ def take_seeds(model_admin: Any, request: HttpRequest, selected: QuerySet[Attrib
     attributes = list(selected)
     for attribute in attributes:
         attribute.seeds = "\n".join(lines("\n".join([attribute.seeds, *growing.seeds_from_fields(attribute)])))
-        model_admin.message_user(request, f"{attribute}: {', '.join(lines(attribute.seeds)) or '—'}")
+        seeds = ", ".join(lines(attribute.seeds))
+        told = _("Seeds of “%(title)s”: %(seeds)s") if seeds else _("“%(title)s” has no values to take as seeds.")
+        model_admin.message_user(request, told % {"title": attribute, "seeds": seeds})
     save_edited(*attributes)

@@ -9,7 +9,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html, format_html_join
@@ -25,6 +25,7 @@ from portal.web.admin.actions import GrowOptions, grow, rebuild, take_seeds
 from portal.web.admin.merging import merge_selected
 
 MAX_WARNINGS = 20
+THEME = "theme__id__exact"
 
 
 @contextmanager
@@ -49,13 +50,10 @@ class ThemeAdmin(admin.ModelAdmin):
     list_display = ["__str__", "name", "dictionary"]
     actions = [rebuild]
 
-    class Media:
-        css = {"all": ["dictionary.css"]}
-
     @admin.display(description=_("dictionary"))
     def dictionary(self, theme: Theme) -> str:
         links = [
-            (f"{reverse('admin:attrdict_attribute_changelist')}?theme__id__exact={theme.pk}", _("Attributes")),
+            (f"{reverse('admin:attrdict_attribute_changelist')}?{THEME}={theme.pk}", _("Attributes")),
             (reverse("admin:attrdict_theme_import", args=[theme.pk]), _("Import CSV")),
             (reverse("admin:attrdict_theme_export", args=[theme.pk]), _("Export CSV")),
         ]
@@ -99,12 +97,12 @@ class ThemeAdmin(admin.ModelAdmin):
                 form.add_error("file", str(error))
             else:
                 self.message_user(request, _("Attributes added or changed: %(count)s.") % {"count": count})
-                return redirect(f"{reverse('admin:attrdict_attribute_changelist')}?theme__id__exact={theme.pk}")
+                return redirect(f"{reverse('admin:attrdict_attribute_changelist')}?{THEME}={theme.pk}")
         title = _("Import a dictionary into %(theme)s") % {"theme": theme}
         return render(
             request,
             "admin/import_dictionary.html",
-            {**self.admin_site.each_context(request), "form": form, "title": title},
+            {**self.admin_site.each_context(request), "form": form, "title": title, "theme": theme},
         )
 
 
@@ -155,20 +153,22 @@ class RowForm(CheckedForm):
 @admin.register(Attribute)
 class AttributeAdmin(admin.ModelAdmin):
     form = AttributeForm
+    change_list_template = "admin/attributes.html"
     list_display = [
-        "title",
+        "shown_title",
         "known_names",
+        "example_values",
         "kind",
         "enabled",
-        "weight",
-        "size_weight",
-        "bold_weight",
-        "page_count",
-        "example_values",
-        "origin",
+        "found_on",
+        "importance",
+        "by_size",
+        "by_boldness",
     ]
     list_editable = ["kind", "enabled"]
-    list_filter = ["theme", "kind", "enabled", "origin"]
+    list_filter = ["kind", "enabled", "origin"]
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
     list_select_related = ["merged_into"]
     search_fields = ["key", "title", "title_ja", "names"]
     actions = [merge_selected, "disable", "enable", rebuild, take_seeds, grow]
@@ -199,13 +199,48 @@ class AttributeAdmin(admin.ModelAdmin):
         ),
     ]
 
-    class Media:
-        css = {"all": ["dictionary.css"]}
-
     def get_changelist_form(self, request: HttpRequest, **kwargs: Any) -> Any:
         return super().get_changelist_form(request, form=RowForm, **kwargs)
 
-    @admin.display(description=_("names"))
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        """Shows one theme, named in the address, so that an action on all rows stays within it."""
+        theme = _chosen_theme(request.GET)
+        if theme and request.method == "GET" and request.GET.get(THEME) != str(theme.pk):
+            query = request.GET.copy()
+            query[THEME] = str(theme.pk)
+            return redirect(f"{request.path}?{query.urlencode()}")
+        return super().changelist_view(request, {"theme": theme})
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        theme = _chosen_theme(QueryDict(request.GET.get("_changelist_filters")))
+        return {"theme": theme, **super().get_changeform_initial_data(request)}
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if attribute := context["original"]:
+            context["theme"] = attribute.theme
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    @admin.display(description=_("Attribute"), ordering="title")
+    def shown_title(self, attribute: Attribute) -> str:
+        return str(attribute)
+
+    @admin.display(description=_("Pages with it"), ordering="page_count")
+    def found_on(self, attribute: Attribute) -> int:
+        return attribute.page_count
+
+    @admin.display(description=_("Importance"), ordering="weight")
+    def importance(self, attribute: Attribute) -> str:
+        return f"{attribute.weight:.2f}"
+
+    @admin.display(description=_("Large type"), ordering="size_weight")
+    def by_size(self, attribute: Attribute) -> str:
+        return f"{attribute.size_weight:.2f}"
+
+    @admin.display(description=_("Bold type"), ordering="bold_weight")
+    def by_boldness(self, attribute: Attribute) -> str:
+        return f"{attribute.bold_weight:.2f}"
+
+    @admin.display(description=_("Labels in pages"))
     def known_names(self, attribute: Attribute) -> str:
         if attribute.merged_into:
             return format_html("→ {}", attribute.merged_into)
@@ -213,7 +248,9 @@ class AttributeAdmin(admin.ModelAdmin):
 
     @admin.display(description=_("example values"))
     def example_values(self, attribute: Attribute) -> str:
-        return format_html_join("", "<div>{}</div>", ([Truncator(example).chars(40)] for example in attribute.examples))
+        return format_html_join(
+            "", "<div>{}</div>", ([Truncator(example).chars(40)] for example in attribute.examples[:2])
+        )
 
     def get_readonly_fields(self, request: HttpRequest, obj: Attribute | None = None) -> list[str]:
         return ["theme", "key", "contested"] if obj else ["contested"]
@@ -245,6 +282,11 @@ class AttributeAdmin(admin.ModelAdmin):
         _set_enabled(request, selected, True)
 
 
+def _chosen_theme(query: QueryDict) -> Theme | None:
+    """The one that is asked for, or else the first."""
+    return min(Theme.objects.all(), key=lambda theme: str(theme.pk) != query.get(THEME), default=None)
+
+
 def _set_enabled(request: HttpRequest, selected: QuerySet[Attribute], enabled: bool) -> None:
     for theme in Theme.objects.filter(attributes__in=selected).distinct():
         attributes = list(selected.filter(theme=theme))
@@ -252,3 +294,5 @@ def _set_enabled(request: HttpRequest, selected: QuerySet[Attribute], enabled: b
             attribute.enabled = enabled
         with warning_of_taken_names(request, theme):
             save_edited(*attributes)
+        told = _("Enabled: %(titles)s.") if enabled else _("Disabled: %(titles)s.")
+        messages.success(request, told % {"titles": Truncator(", ".join(map(str, attributes))).chars(200)})

@@ -1,6 +1,6 @@
 """Growing values, in the admin."""
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
@@ -17,14 +17,15 @@ class GrownValueAdmin(admin.ModelAdmin):
     list_display_links = None
     list_filter = ["state", ("attribute", admin.RelatedOnlyFieldListFilter)]
     list_select_related = ["attribute"]
+    show_facets = admin.ShowFacets.NEVER
     search_fields = ["text"]
     actions = ["accept", "reject"]
 
-    @admin.display(description=_("templates"))
+    @admin.display(description=_("Words around it"))
     def found_by(self, value: GrownValue) -> str:
         return format_html_join("", "<div><code>{}</code></div>", ([template] for template in value.templates[:3]))
 
-    @admin.display(description=_("places"))
+    @admin.display(description=_("Found in"))
     def found_in(self, value: GrownValue) -> str:
         links = (
             (reverse("viewer", args=[record]), page, start, end, record) for page, record, start, end in value.places
@@ -34,10 +35,12 @@ class GrownValueAdmin(admin.ModelAdmin):
     @admin.action(description=_("Accept the selected values"), permissions=["decide"])
     def accept(self, request: HttpRequest, selected: QuerySet[GrownValue]) -> None:
         growing.decide(list(selected), GrownValue.State.ACCEPTED)
+        self.message_user(request, _("Values accepted: %(count)s.") % {"count": len(selected)}, messages.SUCCESS)
 
     @admin.action(description=_("Reject the selected values"), permissions=["decide"])
     def reject(self, request: HttpRequest, selected: QuerySet[GrownValue]) -> None:
         growing.decide(list(selected), GrownValue.State.REJECTED)
+        self.message_user(request, _("Values rejected: %(count)s.") % {"count": len(selected)}, messages.SUCCESS)
 
     def has_decide_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("teach.change_grownvalue")

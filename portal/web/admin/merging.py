@@ -14,6 +14,7 @@ from attrdict.models import Attribute, lines
 from extraction.labels.dictionary import Role
 from portal.store.models import Correction, Field
 from portal.teach.models import GrownValue
+from portal.web.replies import go_back
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,13 @@ class Choice:
 
 
 @admin.action(description=_("Merge the selected attributes into one"), permissions=["change"])
-def merge_selected(model_admin: Any, request: HttpRequest, selected: QuerySet[Attribute]) -> HttpResponse | None:
+def merge_selected(model_admin: Any, request: HttpRequest, selected: QuerySet[Attribute]) -> HttpResponse:
+    # A merge that began in a table ends there.
+    back = go_back(request, request.get_full_path())
     attributes = sorted(selected, key=lambda each: (each.origin == Attribute.Origin.LEARNED, -each.weight))
     if len(attributes) < 2 or len({each.theme_id for each in attributes}) > 1:
         messages.error(request, _("Select two or more attributes of one theme."))
-        return None
+        return back
     choices = [Choice(one, [other for other in attributes if other != one]) for one in attributes]
     chosen = next((each for each in choices if str(each.attribute.pk) == request.POST.get("survivor")), None)
     if chosen:
@@ -72,14 +75,17 @@ def merge_selected(model_admin: Any, request: HttpRequest, selected: QuerySet[At
             messages.error(request, str(error))
         else:
             messages.success(request, _("Merged into “%(title)s”.") % {"title": chosen.attribute})
-        return None
+        return back
     possible = [each for each in choices if not each.refusal]
     if not possible:
         messages.error(request, choices[0].refusal)
-        return None
+        return back
     fields = Field.objects.filter(theme=attributes[0].theme_id, attribute__in=[each.key for each in attributes])
     context = {
-        "title": _("Which attribute remains?"),
+        "title": _("Which attribute do you want to keep?"),
+        "theme": attributes[0].theme,
+        "opts": model_admin.opts,
+        "back": back["Location"],
         "choices": choices,
         "suggested": possible[0],
         "overlap": fields.values("record")

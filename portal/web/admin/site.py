@@ -2,13 +2,13 @@
 
 from django.contrib import admin
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 from django.views.generic import RedirectView
 
 from portal.store.models import Feed
 
 admin.site.site_header = admin.site.site_title = "My Portal Viewer"
-# The dictionary's table needs the width.
-admin.site.enable_nav_sidebar = False
+admin.site.index_title = _("Admin")
 # The admin's own form would let passwords be guessed without limit.
 admin.site.login = RedirectView.as_view(pattern_name="sign_in", query_string=True)  # type: ignore[method-assign, assignment]
 

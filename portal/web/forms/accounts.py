@@ -31,5 +31,5 @@ class ProfileForm(forms.Form):
     zone = forms.ChoiceField(
         label=_("Time zone"),
         required=False,
-        choices=lambda: [("", _("As the browser")), *((name, name) for name in sorted(available_timezones()))],
+        choices=lambda: [("", _("Same as the browser")), *((name, name) for name in sorted(available_timezones()))],
     )

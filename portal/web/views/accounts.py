@@ -8,35 +8,51 @@ from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_http_methods
 
 from portal.accounts.models import Visit, new_token
-from portal.accounts.users import profile_of, use_link
-from portal.web.access import current_user
+from portal.accounts.users import forget_attempts, invited_by, profile_of, use_link
+from portal.core import clock
+from portal.web.access import current_user, signed_in
 from portal.web.forms.accounts import ProfileForm
 from portal.web.replies import go_back
 
+# A link stands in for the old password, but not for as long as the browser stays signed in.
+RESET_SECONDS = 3600
+_LINK_USED_AT = "link_used_at"
+_DONE = {
+    "profile": _("Saved."),
+    "password": _("Your password is set."),
+    "forget": _("Your history is cleared."),
+    "revoke": _("The old address no longer works. Subscribe again with the new one."),
+}
+
 
 @login_not_required
-@require_GET
+@require_http_methods(["GET", "POST"])
 def welcome(request: HttpRequest, token: str) -> HttpResponse:
-    if user := use_link(token):
-        login(request, user)
-    elif not request.user.is_authenticated:
+    current, invited = signed_in(request), invited_by(token)
+    if current and invited and invited != current and request.method == "GET":
+        return render(request, "accounts/switch.html", {"invited": invited})
+    user = use_link(token)
+    if user is None:
         messages.error(request, _("That link was already used, or is too old. Run “myportal invite” for a new one."))
-        return redirect("sign_in")
+        return redirect("home" if current else "sign_in")
+    login(request, user)
+    forget_attempts(user.username)
+    request.session[_LINK_USED_AT] = clock.now().timestamp()
+    if user.has_usable_password():
+        messages.info(request, _("Forgot your password? For the next hour you can set a new one under Account."))
     return redirect("home")
 
 
 @login_required
 def account(request: HttpRequest) -> HttpResponse:
-    user, action = current_user(request), request.POST.get("action")
+    user, action = current_user(request), request.POST.get("action", "")
     profile = profile_of(user)
     initial = {"email": user.email, "wants_mail": profile.wants_mail, "place": profile.place, "zone": profile.zone}
     form = ProfileForm(request.POST if action == "profile" else None, initial=initial)
-    password = (PasswordChangeForm if user.has_usable_password() else SetPasswordForm)(
-        user, request.POST if action == "password" else None
-    )
+    password = _password_form(request)(user, request.POST if action == "password" else None)
     if action == "profile" and form.is_valid():
         user.email = form.cleaned_data["email"]
         user.save(update_fields=["email"])
@@ -47,6 +63,7 @@ def account(request: HttpRequest) -> HttpResponse:
         )
     elif action == "password" and password.is_valid():
         update_session_auth_hash(request, password.save())
+        request.session.pop(_LINK_USED_AT, None)
     elif action == "forget":
         Visit.objects.filter(user=user).delete()
     elif action == "revoke":
@@ -61,5 +78,10 @@ def account(request: HttpRequest) -> HttpResponse:
         return render(request, "accounts/account.html", context)
     profile.language = request.LANGUAGE_CODE
     profile.save()
-    messages.success(request, _("Saved."))
+    messages.success(request, _DONE[action])
     return go_back(request, "account")
+
+
+def _password_form(request: HttpRequest) -> type[SetPasswordForm]:
+    came_by_link = clock.now().timestamp() - request.session.get(_LINK_USED_AT, 0) < RESET_SECONDS
+    return SetPasswordForm if came_by_link or not current_user(request).has_usable_password() else PasswordChangeForm

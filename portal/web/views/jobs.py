@@ -16,16 +16,21 @@ from extraction.values.kinds import value_from_json
 from portal.collect.changes import changes_in_words
 from portal.jobs import queue
 from portal.jobs.models import Job, Task
+from portal.meaning import language_model
 from portal.store import wording
 from portal.store.models import Record
 from portal.web.access import current_user, is_curator
+
+PER_PAGE = 60
 
 
 @login_required
 def job_list(request: HttpRequest) -> HttpResponse:
     page = Paginator(_visible(request).select_related("theme"), 30).get_page(request.GET.get("page"))
     return render(
-        request, "jobs/list.html", {"page": page, "jobs": [(job, queue.counts(job), job.tasks.first()) for job in page]}
+        request,
+        "jobs/list.html",
+        {"page": page, "jobs": [(job, queue.counts(job), job.tasks.defer("body").first()) for job in page]},
     )
 
 
@@ -50,21 +55,30 @@ def job_detail(request: HttpRequest, job: int) -> HttpResponse:
         return redirect(asked[0].record)
     if "table" in request.GET and found.finished_at and not (counts["failed"] or counts["asking"]):
         return redirect("theme", found.theme.name)
-    failed = tasks.filter(state=Task.State.FAILED)
+    failed, done = tasks.filter(state=Task.State.FAILED), tasks.filter(state=Task.State.DONE)
+    results = done.exclude(record=None).select_related("record")
+    # One pager turns both lists, for as long as the longer lasts.
+    page = Paginator(range(max(failed.count(), results.count())), PER_PAGE).get_page(request.GET.get("page"))
+    shown = slice((page.number - 1) * PER_PAGE, page.number * PER_PAGE)
     context = {
         "job": found,
         "theme": found.theme,
         "counts": counts,
         "running": tasks.filter(state=Task.State.RUNNING)[:5],
         "delayed": tasks.filter(state=Task.State.WAITING).exclude(problem=None)[:5],
-        "failures": Paginator(failed, 100).get_page(request.GET.get("page")),
+        "first": tasks.first(),
+        "page": page,
+        "failures": failed.select_related("record")[shown],
         "previews": [
             (task, _preview(task, found.theme)) for task in found.tasks.filter(state=Task.State.ASKING).defer("body")
         ],
         "can_retry": queue.retriable(found).exists(),
-        "done": tasks.filter(Q(record__isnull=False) | Q(note__isnull=False), state=Task.State.DONE).select_related(
-            "record"
-        )[:100],
+        "reports": done.filter(record=None).exclude(note=None)[:PER_PAGE],
+        "results": results[shown],
+        "result_count": results.count(),
+        "is_meaning_ready": found.kind == Job.Kind.MEANING
+        and counts["done"] == counts["total"]
+        and language_model.is_ready(),
         "changes": changes_in_words(found) if found.kind == Job.Kind.CHECK and found.finished_at else None,
         "aside": Record.Status.ASIDE,
     }

@@ -218,13 +218,12 @@ def _listing(record: Record, attributes: dict[str, Attribute]) -> dict[str, Any]
                 cells.show(record, field, is_deadline=field.attribute in deadlines)
             )
     leading = {key for key in groups if attributes[key].role in (Role.MAIN, Role.HEADLINE, Role.LIST)} or set(groups)
-
+    leading |= groups.keys() & deadlines
+    missing = {entry.key for entry in missing_attributes(set(groups), dictionary)} & attributes.keys()
     return {
         "leading": [
-            (attributes[key], groups[key]) for key in cells.in_order(dictionary, leading & dictionary.by_key.keys())
+            (attributes[key], groups.get(key, []))
+            for key in cells.in_order(dictionary, (leading | missing) & dictionary.by_key.keys())
         ],
         "others": [(attributes[key], shown) for key, shown in groups.items() if key not in leading],
-        "missing": [
-            attributes[entry.key] for entry in missing_attributes(set(groups), dictionary) if entry.key in attributes
-        ],
     }

@@ -49,6 +49,7 @@ def change_view(request: HttpRequest, view: int, action: str) -> HttpResponse:
     found = get_object_or_404(SavedView, pk=view, user=current_user(request))
     if action == "delete":
         found.delete()
+        messages.success(request, _("“%(name)s” was deleted.") % {"name": found})
     else:
         SavedView.objects.filter(pk=view).update(token=new_token())
         messages.success(request, _("The old address no longer works. Subscribe again with the new one."))

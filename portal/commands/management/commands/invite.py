@@ -1,12 +1,11 @@
 from argparse import ArgumentParser, Namespace
 
-from django.conf import settings
 from django.contrib.auth.models import User
 
 from portal.accounts.users import curators, new_link_path, owner
 from portal.commands.base import PortalCommand
 from portal.commands.console import emit
-from portal.core.environment import DEFAULT_PORT
+from portal.commands.listening import portal_address
 
 
 class Command(PortalCommand):
@@ -22,10 +21,5 @@ class Command(PortalCommand):
         if options.curator:
             user.groups.add(curators())
             User.objects.filter(pk=user.pk).update(is_staff=True)
-        emit(
-            {
-                "user": user.username,
-                "link": (settings.PORTAL_URL or f"http://127.0.0.1:{DEFAULT_PORT}") + new_link_path(user),
-            }
-        )
+        emit({"user": user.username, "link": portal_address() + new_link_path(user)})
         return 0

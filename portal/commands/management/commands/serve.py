@@ -17,6 +17,7 @@ from portal.collect.geocoding import make_geocoder
 from portal.collect.sample import prepare_themes
 from portal.commands.base import PortalCommand
 from portal.commands.console import say
+from portal.commands.listening import portal_address, remember
 from portal.core.addresses import is_loopback
 from portal.core.environment import DEFAULT_PORT
 from portal.jobs import background
@@ -56,7 +57,8 @@ class Command(PortalCommand):
         consumer = None if options.no_worker else background.start_consumer()
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
-        _greet(options, listener.getsockname()[1])
+        remember(options.host, listener.getsockname()[1])
+        _greet(options)
         try:
             server.run()
         finally:
@@ -77,8 +79,8 @@ def _listen(host: str, port: int | None) -> socket.socket:
         ) from None
 
 
-def _greet(options: Namespace, port: int) -> None:
-    address = settings.PORTAL_URL or f"http://{f'[{options.host}]' if ':' in options.host else options.host}:{port}"
+def _greet(options: Namespace) -> None:
+    address = portal_address()
     say(f"My Portal Viewer is at {address}/ and keeps its data in {settings.DATA_FOLDER}. Stop it with Ctrl-C.")
     user = owner()
     # A lab's log must not hold a way in once the owner has a password.

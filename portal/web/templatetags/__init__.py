@@ -1,0 +1,1 @@
+"""Tags that a template loads by name."""
