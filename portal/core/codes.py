@@ -82,14 +82,16 @@ class Problem(Enum):
     TOO_DEEP = _("The page nests its elements more than %(limit)s deep, which is the limit.")
     TOO_MANY_ELEMENTS = _("The page has more than %(limit)s elements, which is the limit.")
     READ_TIMEOUT = _("Reading the page took more than %(seconds)s seconds, which is the limit.")
-    READER_DIED = _("Reading this page stopped unexpectedly. Retry it; if that fails too, the page cannot be read.")
+    READER_DIED = _(
+        "The process that was reading this page died. Retry it; if that fails too, the page cannot be read."
+    )
 
     # Files and lists
     BAD_YAML = _("This is not YAML as ccf-deadlines or ai-deadlines write it (%(cause)s).")
     EXCEL_FILE = _("This Excel workbook was not read. Retry it.")
     NO_ADDRESSES = _(
         "No web address or call was found in it. A list has one address a line; "
-        "a sheet has column headings such as Name, Deadline and Venue."
+        "a sheet has headings such as Name, Deadline and Venue."
     )
     TOO_MANY_ADDRESSES = _("It lists more than 100,000 addresses, which is the limit. Split it.")
     ROW_HAS_NO_ADDRESS = _("Line %(line)s holds no web address.")
@@ -134,14 +136,12 @@ class Problem(Enum):
 
     # Jobs and backups
     COMMAND_STOPPED = _("The command was stopped before it read this file. Run it again.")
-    INTERRUPTED = _("This was interrupted several times. Retry it by itself.")
+    INTERRUPTED = _("Work on this was interrupted again and again. Retry it by itself.")
     DATABASE_REFUSED = _("The database could not store this: %(cause)s")
     UNEXPECTED = _("An unexpected fault stopped this: %(cause)s")
     NEWER_BACKUP = _("The backup was made by a newer release. Upgrade my-portal-viewer first.")
     DAMAGED_BACKUP = _("This is not a whole backup, and nothing was changed (%(cause)s).")
-    TOO_MANY_JOBS = _(
-        "You have made 60 requests in a minute, which is the limit. Paste many addresses at once instead."
-    )
+    TOO_MANY_JOBS = _("You have started 60 tasks in a minute, which is the limit. Paste many addresses at once.")
 
     # Mending records
     COPY_GONE = _("That copy is no longer kept. Choose another.")
@@ -172,4 +172,6 @@ class Note(Enum):
     CATALOGUE_RECORDS = _("Calls from the catalogue: %(count)s.")
     NEXT_EDITION = _("The next edition was found.")
     NEW_VALUES = _("New values found: %(count)s.")
-    LEARNED = _("Learned: %(used)s. Too few corrections, or not yet reliable: %(unused)s.")
+    LEARNED = _(
+        "Learned: %(used)s. Not used, for want of two labelled pages or of a good result on held-out ones: %(unused)s."
+    )

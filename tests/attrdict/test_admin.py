@@ -1,6 +1,8 @@
+import lxml.html
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from attrdict.themes import open_theme
 from portal.store.models import Page
 from tests.support import call_page
 
@@ -25,8 +27,8 @@ def upload(client, theme, text):
 
 def test_the_list_shows_weights_pages_and_examples(client, curator, call):
     call(call_page())
-    page = client.get(LIST).text
-    assert all(words in page for words in ("Paper deadline", "By boldness", "5 March 2027"))
+    page = client.get(LIST, follow=True).text
+    assert all(words in page for words in ("Paper deadline", "Bold type", "5 March 2027"))
 
 
 def test_a_new_attribute_redoes_only_the_pages_that_have_its_label(client, curator, theme, call, work):
@@ -101,3 +103,39 @@ def test_the_curator_is_told_once_whose_label_they_took(client, curator, theme):
     assert told not in page
     assert "“Demo deadline” now goes to “show”, and no longer to “Other dates”" in page
     assert page.count("was given to both") == 1
+
+
+def test_the_list_is_one_themes_in_the_portals_frame_and_the_readers_language(client, curator, theme):
+    grants = open_theme("grants")
+    assert client.get(LIST, {"q": "venue"}).url == f"{LIST}?q=venue&theme__id__exact={theme.pk}"
+    page = client.get(LIST, {"theme__id__exact": "none"}, follow=True, headers={"Accept-Language": "ja"})
+    assert {each.theme for each in page.context["cl"].result_list} == {theme}
+    assert all(words in page.text for words in ("辞書: 論文募集", ">論文締切</a>", 'href="/watching/"'))
+    adding = client.get(f"{LIST}add/", {"_changelist_filters": f"theme__id__exact={grants.pk}"})
+    assert adding.context["adminform"].form["theme"].value() == grants.pk
+
+
+@pytest.mark.parametrize(
+    ("action", "told"),
+    [
+        ("disable", "Disabled: Venue."),
+        ("enable", "Enabled: Venue."),
+        ("rebuild", "being rebuilt"),
+        ("take_seeds", "no values to take as seeds"),
+        ("grow", "looking for more values"),
+    ],
+)
+def test_every_action_says_what_it_did(client, curator, theme, action, told):
+    assert told in act(client, action, theme.attributes.get(key="venue"), follow=True).text
+
+
+@pytest.mark.parametrize(
+    ("asked", "back"),
+    [("/themes/cfp/?state=all&q=a", "/themes/cfp/?state=all&q=a"), ("//x.example/", LIST), ("javascript:1", LIST)],
+)
+def test_a_merge_leads_back_to_the_table_but_never_out_of_the_portal(client, curator, theme, asked, back):
+    awards, notes = (theme.attributes.get(key=key) for key in ("awards", "notes"))
+    assert act(client, "merge_selected", awards, awards, next=asked).url == back
+    question = lxml.html.fromstring(act(client, "merge_selected", awards, notes, next=asked).text)
+    assert question.xpath("//input[@name='next']/@value") == question.xpath("//a[.='Go back']/@href") == [back]
+    assert act(client, "merge_selected", awards, notes, survivor=awards.pk, next=asked).url == back

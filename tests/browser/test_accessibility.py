@@ -4,7 +4,14 @@ from axe_playwright_python.sync_playwright import Axe
 from tests.browser.conftest import in_days
 from tests.support import call_page
 
-ADDRESSES = "/ /?show=timeline /?show=map /?near=Nowhere /pages/1/ /pages/1/paper_deadline/ /similar/1/ /add/ /add/by-hand/ /new-theme/ /plans/ /plans/1/ /themes/cfp/venues/ /themes/cfp/catalogues/ /?like=maps /jobs/ /jobs/1/?stay /watching/ /account/ /themes/cfp/review/ /themes/cfp/aside/ /sign-in/ /nothing/ /admin/attrdict/attribute/ /admin/attrdict/attribute/1/change/ /admin/attrdict/theme/"
+ADDRESSES = """
+    / /?show=timeline /?show=map /?near=Nowhere /?like=maps /pages/1/ /pages/1/paper_deadline/ /similar/1/
+    /add/ /add/by-hand/ /new-theme/ /plans/ /plans/1/ /themes/cfp/venues/ /themes/cfp/catalogues/
+    /jobs/ /jobs/1/?stay /watching/ /account/ /sign-in/ /nothing/ /records/1/pages/
+    /themes/cfp/review/ /themes/cfp/aside/ /admin/ /admin/attrdict/attribute/?q=deadline
+    /admin/attrdict/attribute/1/change/ /admin/attrdict/theme/ /admin/attrdict/theme/1/import/
+    /admin/teach/grownvalue/ /admin/auth/user/1/change/
+"""
 
 
 @pytest.mark.parametrize(("locale", "width", "scheme"), [("en-GB", 1280, "light"), ("ja-JP", 375, "dark")])
@@ -25,13 +32,13 @@ def test_no_serious_fault_and_no_sideways_scrolling(browser, page, portal, site,
         base_url=portal.url, storage_state=page.context.storage_state(), timezone_id="Asia/Tokyo", **options
     )
     reader, faults = context.new_page(), []
-    for address in ADDRESSES.split():
+    for address in [*ADDRESSES.split(), portal.lines("invite", "member")[0]["link"]]:
         reader.goto(address)
         reader.evaluate(
             "document.querySelectorAll('.group, .glance details, .filters details, "
             "form[hidden]').forEach(each => { each.open = true; each.hidden = false })"
         )
-        violations = Axe().run(reader, options={"iframes": False}).response["violations"]
+        violations = Axe().run(reader, options={"iframes": False, "resultTypes": ["violations"]}).response["violations"]
         faults += [
             (address, each["id"], each["nodes"][0]["html"])
             for each in violations

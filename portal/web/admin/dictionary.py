@@ -244,7 +244,7 @@ class AttributeAdmin(admin.ModelAdmin):
     def known_names(self, attribute: Attribute) -> str:
         if attribute.merged_into:
             return format_html("→ {}", attribute.merged_into)
-        return Truncator(" · ".join(lines(attribute.names))).chars(90)
+        return Truncator(" · ".join(lines(attribute.names))).chars(70)
 
     @admin.display(description=_("example values"))
     def example_values(self, attribute: Attribute) -> str:

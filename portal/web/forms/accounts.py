@@ -24,7 +24,7 @@ class LimitedSignInForm(AuthenticationForm):
 
 class ProfileForm(forms.Form):
     email = forms.EmailField(label=_("E-mail address"), required=False)
-    wants_mail = forms.BooleanField(label=_("Send me news by e-mail"), required=False)
+    wants_mail = forms.BooleanField(label=_("Send me news by e-mail"), label_suffix="", required=False)
     place = PlaceField(
         label=_("My place"), required=False, max_length=200, help_text=_("Distances are measured from here.")
     )

@@ -23,7 +23,7 @@ _STEPS = {
     "rebuild": _("Rebuilding the dictionary"),
     "update": _("Updating the dictionary and the table"),
 }
-_NOT_ALLOWED = _("This portal is not allowed to open that site. Ask its owner, or upload a saved copy of the page.")
+_NOT_ALLOWED = _("That site may not be fetched from here. Upload a saved copy, or ask the portal's owner.")
 _SEARCH_NOT_SET_UP = _("Searching the web is not set up properly on this portal. Ask its owner.")
 _SEARCH_AWAY = _("The search engines did not answer. Try again later.")
 _OUR_FAULT = _("Something went wrong in the portal. Retry, and tell its owner if it happens again.")
