@@ -16,7 +16,7 @@ admin.site.login = RedirectView.as_view(pattern_name="sign_in", query_string=Tru
 @admin.register(Feed)
 class FeedAdmin(admin.ModelAdmin):
     list_display = ["url", "theme", "checked_at"]
-    readonly_fields = ["url", "theme"]
+    readonly_fields = ["url", "theme", "checked_at"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         """A source is added by pasting it into the toolbar, which checks it."""

@@ -76,7 +76,12 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
         "is_being_read": shown.pages.filter(stale=True).exists(),
         "attributes": sorted(
             attributes.values(),
-            key=lambda attribute: (attribute.role == Role.ANY, attribute.kind == Kind.TEXT, str(attribute)),
+            key=lambda attribute: (
+                not attribute.is_deadline,
+                attribute.role == Role.ANY,
+                attribute.kind == Kind.TEXT,
+                str(attribute),
+            ),
         ),
         "kinds": Attribute.KINDS,
         "is_starred": bool(user and shown.stars.filter(user=user).exists()),
