@@ -29,6 +29,7 @@ def test_going_back_to_a_copy_splitting_and_merging(page, site):
     expect(side.locator("a.main", has_text="5 Mar 2047")).to_have_count(0)
 
     open_pages()
+    page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Merge this one").click()
     expect(side.locator("a.main", has_text="5 Mar 2047")).to_be_visible()
     expect(page.get_by_role("navigation", name="Pages of this call").get_by_role("link")).to_have_count(2)

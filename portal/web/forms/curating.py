@@ -29,7 +29,7 @@ class DetailsForm(forms.Form):
     def clean_tags(self) -> list[str]:
         tags = list(dict.fromkeys(filter(None, map(one_line, re.split("[,;、，]", self.cleaned_data["tags"])))))
         if any(len(tag) > 60 for tag in tags):
-            raise forms.ValidationError(_("A tag may have 60 characters at most. Part tags with commas."))
+            raise forms.ValidationError(_("A tag may have 60 characters at most. Separate tags with commas."))
         return tags
 
 
