@@ -111,5 +111,5 @@ LOGGING = {
     "filters": {"no_secrets": {"()": "portal.core.logs.HideSecretPaths"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["no_secrets"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}, "huey": {"level": "CRITICAL"}},
 }

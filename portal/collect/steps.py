@@ -18,21 +18,21 @@ from portal.collect import (
 from portal.collect.catalogues import importing
 from portal.jobs.registry import register_chore, register_step
 
-register_step("url", pages.collect_url)
+register_step("url", pages.collect_url, fetches=True)
 # A server never reads its own disk for a task.
 register_step("file", pages.collect_file, is_local=True)
 register_step("upload", uploads.collect_upload)
 register_step("row", listings.row_step)
 register_step("picked rows", listings.picked_rows_step)
-register_step("check", pages.check_again)
-register_step("follow", following.follow_link)
+register_step("check", pages.check_again, fetches=True)
+register_step("follow", following.follow_link, fetches=True)
 register_step("look", following.look_again)
 register_step("use copy", mending.use_copy_step)
 register_step("search", search.search_step)
 register_step("import", uploads.import_list)
-register_step("feed", feeds.check_feed)
+register_step("feed", feeds.check_feed, fetches=True)
 register_step("catalogues", importing.refresh_step)
-register_step("next edition", next_editions.seek_step)
+register_step("next edition", next_editions.seek_step, fetches=True)
 register_step("rebuild", updating.rebuild_step)
 register_step("update", updating.update_step, is_closing=True)
 register_chore(importing.queue_due_refreshes)

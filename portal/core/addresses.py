@@ -81,7 +81,7 @@ def origin_of(url: str) -> str:
 
 def host_of(url: str) -> str:
     """With its port, and without www."""
-    return url.partition("://")[2].partition("/")[0].removeprefix("www.")
+    return url.split("://", 1)[-1].partition("/")[0].removeprefix("www.")
 
 
 def site_of(url: str) -> str:

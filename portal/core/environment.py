@@ -14,7 +14,9 @@ from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
 DEFAULT_PORT = 8642
-_OWN_FILE = re.compile(r"(?:portal|wake-ups)\.sqlite3(?:-wal|-shm)?|secret_key|backups|port|migrating\.lock|tmp\w+")
+_OWN_FILE = re.compile(
+    r"(?:portal|queue|wake-ups)\.sqlite3(?:-wal|-shm)?|secret_key|backups|port|migrating\.lock|tmp\w+"
+)
 
 
 def setting(name: str, default: str = "") -> str:

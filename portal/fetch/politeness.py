@@ -14,6 +14,7 @@ from portal.core.codes import Problem
 from portal.core.problems import ProblemError, RetryLaterError
 from portal.fetch.fetcher import PRODUCT, Reply, StatusError, fetch
 from portal.fetch.robots import read_robots
+from portal.jobs.handing import MOST_OF_A_HOST
 from portal.jobs.models import Host
 from portal.jobs.parsers import Parsers
 from portal.jobs.work import NotYetError
@@ -74,8 +75,8 @@ def take_turn(url: str, gap: float) -> None:
     with transaction.atomic():
         host = Host.objects.select_for_update().get(origin=origin_of(url))
         wait = max((host.free_at - clock.now()).total_seconds(), 0)
-        # A thread sleeps through one turn at most; the others are free for other hosts.
-        if wait > SECONDS_BETWEEN:
+        # A thread sleeps through its host's few turns; a longer wait is left to the engine.
+        if wait > MOST_OF_A_HOST * SECONDS_BETWEEN:
             raise NotYetError(wait)
         host.free_at = clock.now() + timedelta(seconds=wait + gap)
         host.save(update_fields=["free_at"])

@@ -39,7 +39,7 @@ class Job(models.Model):
 
 
 class Task(models.Model):
-    """One step of a job. A worker holds it under a lease, and finishes it in the transaction that stores its result."""
+    """One step of a job. It ends in the transaction that stores its result, so the result is stored once."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -56,9 +56,10 @@ class Task(models.Model):
     body = models.BinaryField(default=b"")
     stage = models.IntegerField(default=0, help_text="It waits for the job's tasks of earlier stages.")
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
-    due_at = models.DateTimeField(default=clock.now, help_text="When it may start, or when its lease runs out.")
-    holder = models.CharField(max_length=32, blank=True)
-    attempts = models.IntegerField(default=0)
+    host = models.CharField(max_length=300, blank=True, help_text="That it fetches from.")
+    ticket = models.UUIDField(null=True, help_text="While the engine has it. Each start takes a new one.")
+    due_at = models.DateTimeField(default=clock.now, help_text="With no word of it by then, it may have been lost.")
+    interruptions = models.IntegerField(default=0)
     progress = models.FloatField(default=0)
     problem = MessageField(null=True)
     note = MessageField(null=True)
@@ -66,7 +67,10 @@ class Task(models.Model):
 
     class Meta:
         ordering = ["pk"]
-        indexes = [models.Index(fields=["job", "state", "stage", "due_at"])]
+        indexes = [
+            models.Index(fields=["job", "state", "stage", "id"], name="tasks_in_order"),
+            models.Index(fields=["ticket"], condition=models.Q(ticket__isnull=False), name="tasks_in_the_engine"),
+        ]
 
     def __str__(self) -> str:
         return self.source or self.step

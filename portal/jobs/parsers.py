@@ -47,6 +47,14 @@ class Parsers:
             self._pool.stop()
             self._pool.join()
 
+    def rest(self) -> None:
+        """Lets the processes end, to free their memory. The next call starts new ones."""
+        with self._lock:
+            pool, self._pool = self._pool, None
+        if pool:
+            pool.close()
+            pool.join()
+
     def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
         return _result(self._start(function, arguments))
 

@@ -1,24 +1,24 @@
-"""Adding, claiming and finishing tasks. Every change here is one transaction."""
+"""The record of what was asked and done: jobs and their tasks."""
 
 import logging
+import uuid
 from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, QuerySet
 
 from attrdict.models import Theme
 from portal.core import clock
+from portal.core.addresses import host_of
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.jobs.models import Job, Task
-from portal.jobs.registry import closing_steps, local_steps
-from portal.jobs.signals import work_added
+from portal.jobs.registry import closing_steps, fetching_steps, local_steps
 
 LEASE = timedelta(seconds=20)
-MAX_ATTEMPTS = 5
 OPEN_STATES = (Task.State.WAITING, Task.State.RUNNING)
 # The stage of the closing steps, which wait for all others.
 LAST_STAGE = 1000
@@ -35,12 +35,16 @@ def start_job(theme: Theme, kind: Job.Kind, tasks: Iterable[Task], *, owner: Use
 
 
 def add_tasks(job: Job, tasks: Iterable[Task]) -> None:
-    tasks = list(tasks)
+    tasks, fetching = list(tasks), fetching_steps()
     cancelled = Job.objects.filter(pk=job.pk, cancelled=True).exists()
     for task in tasks:
         task.job, task.state = job, Task.State.CANCELLED if cancelled else task.state
+        task.host = _host(task.source.lower()) if task.step in fetching else ""
     Task.objects.bulk_create(tasks, batch_size=500)
-    transaction.on_commit(lambda: work_added.send(Job), robust=True)
+
+
+def _host(source: str) -> str:
+    return host_of(source if "://" in source else f"https://{source}")[:300]
 
 
 def request_update(theme: Theme, **options: Any) -> Job:
@@ -56,74 +60,47 @@ def failed_task(source: str, problem: ProblemError) -> Task:
     return Task(step="", source=source.replace("\0", "")[:2000], state=Task.State.FAILED, problem=problem.message)
 
 
-def claim(holder: str, most: int, only: Job | None) -> list[Task]:
-    """Tasks that are due, the newest job's first, so that one pasted address does not wait for a bulk import."""
-    claimed: list[Task] = []
-    for job in [only] if only else Job.objects.filter(finished_at=None).select_related("theme")[:50]:
-        if len(claimed) < most:
-            claimed += _claim_from(job, holder, most - len(claimed), with_local=only is not None)
-    return claimed
-
-
-def _claim_from(job: Job, holder: str, most: int, *, with_local: bool) -> list[Task]:
-    stages = [
-        job.tasks.filter(state=state).order_by("stage").values_list("stage", flat=True).first() for state in OPEN_STATES
-    ]
-    if stages == [None, None]:
-        Job.objects.filter(pk=job.pk, finished_at=None).exclude(tasks__state__in=OPEN_STATES).update(
-            finished_at=clock.now()
-        )
-        return []
-    stage = min(stage for stage in stages if stage is not None)
-    tasks: list[Task] = []
-    # A running task is due when its lease has run out: its worker died.
-    for state in reversed(OPEN_STATES):
-        due = job.tasks.filter(state=state, stage=stage, due_at__lte=clock.now()).order_by("due_at", "pk")
-        due = due if with_local else due.exclude(step__in=local_steps())
-        if len(tasks) < most and (ids := list(due.values_list("pk", flat=True)[: most - len(tasks)])):
-            tasks += _take(job.tasks.filter(pk__in=ids, state=state, due_at__lte=clock.now()), holder)
-    for task in tasks:
-        task.job = job
-    return tasks
-
-
-@transaction.atomic
-def _take(due: QuerySet[Task], holder: str) -> list[Task]:
-    tasks = list(due.select_for_update(skip_locked=True))
-    taken = Task.objects.filter(pk__in=[task.pk for task in tasks])
-    taken.update(state=Task.State.RUNNING, holder=holder, due_at=clock.now() + LEASE, attempts=F("attempts") + 1)
-    for task in tasks:
-        task.holder, task.attempts = holder, task.attempts + 1
-    return tasks
+def start(pk: int) -> Task | None:
+    """None if it was cancelled, or the engine has brought it twice."""
+    ticket, waiting = uuid.uuid4(), Task.objects.filter(pk=pk, state=Task.State.WAITING, ticket__isnull=False)
+    if not waiting.update(state=Task.State.RUNNING, ticket=ticket, due_at=clock.now() + LEASE):
+        return None
+    return Task.objects.select_related("job__theme").filter(pk=pk, ticket=ticket).first()
 
 
 def held(task: Task) -> QuerySet[Task]:
     """The task, if it is still this worker's: not cancelled, and not taken over."""
-    return Task.objects.filter(pk=task.pk, state=Task.State.RUNNING, holder=task.holder, attempts=task.attempts)
+    return Task.objects.filter(pk=task.pk, state=Task.State.RUNNING, ticket=task.ticket)
 
 
-def renew(tasks: list[Task]) -> None:
-    running = Task.objects.filter(pk__in=[task.pk for task in tasks], state=Task.State.RUNNING, holder=tasks[0].holder)
-    running.update(due_at=clock.now() + LEASE)
-    Job.objects.filter(pk__in={task.job_id for task in tasks}).update(touched_at=clock.now())
+def renew(running: list[Task], jobs: set[int]) -> None:
+    if running:
+        Task.objects.filter(ticket__in=[task.ticket for task in running]).update(due_at=clock.now() + LEASE)
+    Job.objects.filter(pk__in=jobs | {task.job_id for task in running}).update(touched_at=clock.now())
+
+
+def give_back(running: list[Task], queued: set[int]) -> None:
+    for task in running:
+        held(task).update(state=Task.State.WAITING, ticket=None)
+    Task.objects.filter(pk__in=queued, state=Task.State.WAITING).update(ticket=None)
 
 
 def fail(task: Task, problem: ProblemError) -> None:
     logger.info("job %s: %s failed: %s", task.job_id, task, problem)
-    held(task).update(state=Task.State.FAILED, problem=problem.message)
+    held(task).update(state=Task.State.FAILED, problem=problem.message, ticket=None)
 
 
-def postpone(task: Task, seconds: float, problem: ProblemError | None = None) -> None:
-    """Waiting for a host's turn, which has no problem, is not an attempt."""
-    changes = {"problem": problem.message} if problem else {"attempts": task.attempts - 1}
-    held(task).update(state=Task.State.WAITING, due_at=clock.now() + timedelta(seconds=seconds), **changes)
+def mark_waiting(task: Task, seconds: float, problem: ProblemError | None) -> bool:
+    """The engine will bring it again, so it keeps its ticket."""
+    due_at = clock.now() + timedelta(seconds=seconds) + LEASE
+    return bool(held(task).update(state=Task.State.WAITING, due_at=due_at, problem=problem and problem.message))
 
 
 @transaction.atomic
 def cancel(job: Job) -> None:
     """What was stored stays, and the closing step still brings it up to date."""
     Job.objects.filter(pk=job.pk).update(cancelled=True)
-    job.tasks.filter(state__in=OPEN_STATES).exclude(stage=LAST_STAGE).update(state=Task.State.CANCELLED)
+    job.tasks.filter(state__in=OPEN_STATES).exclude(stage=LAST_STAGE).update(state=Task.State.CANCELLED, ticket=None)
 
 
 def retriable(job: Job) -> QuerySet[Task]:
@@ -145,9 +122,8 @@ def retry_task(task: Task, options: dict[str, Any]) -> None:
 def _reopen(job: Job, tasks: QuerySet[Task]) -> None:
     Job.objects.filter(pk=job.pk).update(cancelled=False, finished_at=None)
     (tasks | job.tasks.filter(stage=LAST_STAGE)).update(
-        state=Task.State.WAITING, attempts=0, problem=None, due_at=clock.now()
+        state=Task.State.WAITING, interruptions=0, problem=None, ticket=None
     )
-    add_tasks(job, [])
 
 
 def fail_orphans() -> None:
@@ -155,7 +131,7 @@ def fail_orphans() -> None:
     silent = Job.objects.filter(finished_at=None, touched_at__lt=clock.now() - 6 * LEASE)
     problem = ProblemError(Problem.COMMAND_STOPPED)
     Task.objects.filter(job__in=silent, step__in=local_steps(), state__in=OPEN_STATES).update(
-        state=Task.State.FAILED, problem=problem.message
+        state=Task.State.FAILED, problem=problem.message, ticket=None
     )
 
 

@@ -8,6 +8,7 @@ class Step(NamedTuple):
     prepare: Callable[[Any], Any]
     is_local: bool
     is_closing: bool
+    fetches: bool
 
 
 steps: dict[str, Step] = {}
@@ -15,10 +16,13 @@ chores: list[Callable[[], None]] = []
 
 
 def register_step(
-    name: str, prepare: Callable[[Any], Any], *, is_local: bool = False, is_closing: bool = False
+    name: str, prepare: Callable[[Any], Any], *, is_local: bool = False, is_closing: bool = False, fetches: bool = False
 ) -> None:
-    """Tasks store the name. Only the command that queued a local step runs it; a closing step ends every job."""
-    steps[name] = Step(prepare, is_local, is_closing)
+    """Tasks store the name. Only the command that queued a local step runs it; a closing step ends every job.
+
+    The source of one that `fetches` is an address.
+    """
+    steps[name] = Step(prepare, is_local, is_closing, fetches)
 
 
 def register_chore(chore: Callable[[], None]) -> None:
@@ -28,6 +32,10 @@ def register_chore(chore: Callable[[], None]) -> None:
 
 def local_steps() -> list[str]:
     return [name for name, step in steps.items() if step.is_local]
+
+
+def fetching_steps() -> list[str]:
+    return [name for name, step in steps.items() if step.fetches]
 
 
 def closing_steps() -> list[str]:

@@ -1,27 +1,27 @@
-"""Works through due tasks: threads fetch, processes parse, and this thread runs the commits that they return."""
+"""Runs tasks on the engine: its threads fetch, processes parse, and each result is stored with its task's end."""
 
 import logging
-import os
+import threading
 import time
-import uuid
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from typing import Any
+from uuid import UUID
 
 from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection, connections, transaction
+from huey import RetryTask
 
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError, RetryLaterError
-from portal.jobs import queue, registry
+from portal.jobs import engine, handing, queue, registry
 from portal.jobs.models import Job, Task
 from portal.jobs.parsers import Parsers
 from portal.jobs.work import Commit, NotYetError, StoppedError, Work
 
-THREADS = max(8, 2 * (os.cpu_count() or 1))
-MAX_WAITS = 3
-_POLL_SECONDS = 0.2
-_RENEW_SECONDS = queue.LEASE.total_seconds() / 4
+RETRIES = 3
+_LOOK_SECONDS = 0.25
+_RENEW_SECONDS = queue.LEASE.total_seconds() / 8
 
 logger = logging.getLogger(__name__)
 
@@ -38,85 +38,117 @@ def run_job(job: Job, *, on_progress: Callable[[], object] = lambda: None, parse
 
 
 class Runner:
-    def __init__(self, parsers: Parsers, *, only: Job | None = None) -> None:
-        self.parsers, self.only = parsers, only
-        self._name = uuid.uuid4().hex
-        self._running: dict[Future[Commit | None], Task] = {}
-        self._renewed = time.monotonic()
+    def __init__(self, parsers: Parsers, *, only: Job | None = None, queues: engine.Queues | None = None) -> None:
+        self._parsers, self._only = parsers, only
+        self._is_shared, self._queues = queues is not None, queues or engine.own_queues()
+        self._calls = {
+            huey: huey.task(name="task", context=True, retries=RETRIES)(self._execute) for huey in set(self._queues)
+        }
+        self._running: dict[UUID | None, Task] = {}
+        self._jobs_touched: set[int] = set()
+        self._renewed = float("-inf")
+        self._task_ended, self._stopping = threading.Event(), threading.Event()
+        # Writers that meet in SQLite sleep and try again, which is slower than waiting here.
+        self._writing = threading.Lock()
 
     def run(self, should_stop: Callable[[], bool]) -> None:
-        threads = ThreadPoolExecutor(THREADS, thread_name_prefix="task")
+        """On shared queues it outlasts a database that is away or full."""
+        consumers = [engine.start_threads(huey) for huey in set(self._queues)]
         try:
             while True:
-                self._start_more(threads)
+                self._task_ended.clear()
+                started = time.thread_time()
+                try:
+                    self._keep_up()
+                except Exception as error:
+                    if not self._is_shared:
+                        raise
+                    logger.warning("work cannot go on, and will be tried again: %r", error)
+                    connections.close_all()
+                    time.sleep(2)
                 if should_stop():
                     return
-                if self._running:
-                    self._finish_some()
-                else:
-                    time.sleep(_POLL_SECONDS)
+                # Looking must never take more than a small share of the process.
+                time.sleep((10 if self._running else 0) * (time.thread_time() - started))
+                self._task_ended.wait(_LOOK_SECONDS)
         finally:
-            threads.shutdown(wait=False, cancel_futures=True)
-            with suppress(DatabaseError):
-                for task in self._running.values():
-                    queue.postpone(task, 0)
+            self._stopping.set()
+            for consumer in consumers:
+                consumer.stop_flag.set()
+            with suppress(DatabaseError), self._writing:
+                queue.give_back(
+                    list(self._running.values()), set() if self._is_shared else engine.tasks_in(self._queues)
+                )
 
-    def _start_more(self, threads: ThreadPoolExecutor) -> None:
-        if self._running and time.monotonic() - self._renewed > _RENEW_SECONDS:
-            queue.renew(list(self._running.values()))
+    def _keep_up(self) -> None:
+        if time.monotonic() - self._renewed > _RENEW_SECONDS:
+            touched, self._jobs_touched = self._jobs_touched, set()
+            queue.renew(list(self._running.values()), touched)
+            handing.take_back_lost(lambda: engine.tasks_in(self._queues))
             self._renewed = time.monotonic()
-        # Claiming costs several queries, so it waits until there is room for a batch.
-        if len(self._running) < THREADS:
-            for task in queue.claim(self._name, 2 * THREADS - len(self._running), self.only):
-                self._running[threads.submit(self._prepare, task)] = task
+        for each in handing.hand_over(self._only):
+            huey = self._queues.quick if each.is_quick else self._queues.bulk
+            huey.enqueue(self._calls[huey].s(each.task, priority=each.priority, delay=each.delay or None))
 
-    def _prepare(self, task: Task) -> Commit | None:
-        if task.attempts > queue.MAX_ATTEMPTS:
-            raise ProblemError(Problem.INTERRUPTED)
+    def _execute(self, pk: int, task: Any) -> None:
+        """`task` is huey's own. If even the failure cannot be recorded, the lease runs out and it comes again."""
+        ours = None
         try:
-            return registry.steps[task.step].prepare(Work(task, self.parsers))
+            with self._writing:
+                if self._stopping.is_set() or not (ours := queue.start(pk)):
+                    return
+                self._running[ours.ticket] = ours
+                self._jobs_touched.add(ours.job_id)
+            self._attempt(ours, task)
+        except DatabaseError as error:
+            logger.warning("task %s will be tried again: %s", pk, error)
         finally:
-            # A thread's connection would otherwise outlive it; opening one again is cheap only for SQLite.
-            if connection.vendor == "sqlite":
-                close_old_connections()
-            else:
-                connections.close_all()
+            self._running.pop(ours.ticket if ours else None, None)
+            # A thread's connection would otherwise outlive it; PostgreSQL has few to give.
+            close_old_connections() if connection.vendor == "sqlite" else connections.close_all()
+            self._task_ended.set()
 
-    def _finish_some(self) -> None:
-        for future in wait(self._running, timeout=_POLL_SECONDS, return_when=FIRST_COMPLETED).done:
-            self._finish(self._running.pop(future), future)
-
-    def _finish(self, task: Task, future: Future[Commit | None]) -> None:
+    def _attempt(self, task: Task, message: Any) -> None:
         try:
-            commit, task.problem = future.result(), None
-            with transaction.atomic():
-                if queue.held(task).update(state=Task.State.DONE, problem=None, progress=1) and commit:
-                    commit()
-                    # A commit may store something and still report a failure.
-                    if task.state != Task.State.ASKING:
-                        task.state = Task.State.FAILED if task.problem else Task.State.DONE
-                    task.body = b"" if task.state == Task.State.DONE else task.body
-                    task.save(update_fields=["record", "note", "problem", "state", "body", "options"])
+            self._store(task, registry.steps[task.step].prepare(Work(task, self._parsers)))
         except StoppedError:
-            queue.postpone(task, 0)
+            queue.give_back([task], set())
         except NotYetError as turn:
-            queue.postpone(task, turn.seconds)
+            _later(task, turn.seconds)
         except RetryLaterError as problem:
-            if task.attempts < MAX_WAITS:
-                queue.postpone(task, problem.seconds, problem)
-            else:
-                queue.fail(task, problem)
+            _retry_or_fail(task, message, problem.seconds, problem)
         except ProblemError as problem:
             queue.fail(task, problem)
         except DatabaseError as error:
-            # A full disk or a restarting server: the result was not stored, so the task is tried again.
             logger.warning("job %s: the database refused %s: %s", task.job_id, task, error)
-            close_old_connections()
-            refused = ProblemError(Problem.DATABASE_REFUSED, cause=error)
-            if task.attempts < queue.MAX_ATTEMPTS:
-                queue.postpone(task, 2**task.attempts, refused)
-            else:
-                queue.fail(task, refused)
+            connections.close_all()
+            seconds = 2 * 3 ** (RETRIES - message.retries)
+            _retry_or_fail(task, message, seconds, ProblemError(Problem.DATABASE_REFUSED, cause=error))
         except Exception as error:
-            logger.exception("job %s: %s", task.job_id, task)
-            queue.fail(task, ProblemError(Problem.UNEXPECTED, cause=repr(error)))
+            if not self._stopping.is_set():
+                logger.exception("job %s: %s", task.job_id, task)
+                queue.fail(task, ProblemError(Problem.UNEXPECTED, cause=repr(error)))
+
+    def _store(self, task: Task, commit: Commit | None) -> None:
+        task.problem = None
+        with self._writing, transaction.atomic():
+            if queue.held(task).update(state=Task.State.DONE, problem=None, progress=1, ticket=None) and commit:
+                commit()
+                # A commit may store something and still report a failure.
+                if task.state != Task.State.ASKING:
+                    task.state = Task.State.FAILED if task.problem else Task.State.DONE
+                task.body = b"" if task.state == Task.State.DONE else task.body
+                task.save(update_fields=["record", "note", "problem", "state", "body", "options"])
+
+
+def _retry_or_fail(task: Task, message: Any, seconds: float, problem: ProblemError) -> None:
+    if not message.retries:
+        return queue.fail(task, problem)
+    # RetryTask alone is never counted.
+    message.retries -= 1
+    return _later(task, seconds, problem)
+
+
+def _later(task: Task, seconds: float, problem: ProblemError | None = None) -> None:
+    if queue.mark_waiting(task, seconds, problem):
+        raise RetryTask(delay=seconds)

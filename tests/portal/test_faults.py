@@ -103,14 +103,14 @@ def test_postgresql_away_is_503_for_a_member_too_and_nul_is_no_500(tmp_path, pos
         assert status("/watching/") == 200
 
 
-def test_a_row_among_the_wake_ups_is_never_unpickled(portal, site, tmp_path):
+def test_a_row_in_the_engines_table_is_never_unpickled(portal, site, tmp_path):
     class Planted:
         def __reduce__(self):
             return Path.touch, (tmp_path / "ran",)
 
     portal.serve().terminate()
-    with sqlite3.connect(portal.home / "wake-ups.sqlite3") as database:
-        database.execute("INSERT INTO task (queue, data) SELECT 'wake-ups', ?", [pickle.dumps(Planted())])
+    with sqlite3.connect(portal.home / "queue.sqlite3") as database:
+        database.execute("INSERT INTO task (queue, data) SELECT 'bulk', ?", [pickle.dumps(Planted())])
     portal.start("worker")
     wait_for(lambda: not database.execute("SELECT count(*) FROM task").fetchone()[0])
     time.sleep(0.5)

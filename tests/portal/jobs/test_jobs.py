@@ -1,5 +1,7 @@
 import os
+import threading
 import time
+from contextlib import ExitStack
 
 import pytest
 from django.db import OperationalError
@@ -9,24 +11,84 @@ from portal.collect.sources import argument_tasks, url_tasks
 from portal.core.problems import ProblemError
 from portal.jobs import parsers as parsing
 from portal.jobs import queue
+from portal.jobs.engine import THREADS
+from portal.jobs.handing import hand_over, take_back_lost
 from portal.jobs.models import Job, Task
 from portal.store.models import ThemeCounter
-from tests.support import call_page, problem_of
+from tests.ordeal import Ordeal
+from tests.processes import wait_for
+from tests.support import Site, call_page, problem_of
 
 
-def test_a_dead_workers_task_is_done_once_by_another(site, theme, work, time_is):
+@pytest.mark.parametrize("had_started", [False, True])
+def test_a_dead_workers_task_is_done_once_by_another(site, theme, work, time_is, had_started):
     job = queue.start_job(theme, Job.Kind.COLLECT, url_tasks([site.serve("/a/", call_page())]))
-    (task,) = queue.claim("dead", 5, job)
-    assert queue.claim("other", 5, job) == []
+    (handed,) = hand_over(job)
+    task = queue.start(handed.task) if had_started else None
+    take_back_lost(set)
+    assert list(hand_over(job)) == []
     time_is(2027, 1, 10, 12, 1)
     work()
-    assert (theme.records.count(), queue.held(task).exists()) == (1, False)
+    assert (theme.records.count(), site.paths.count("/a/")) == (1, 1)
+    assert not queue.start(handed.task)
+    assert not (task and queue.held(task).exists())
 
 
-def test_a_task_that_keeps_killing_its_worker_ends_as_failed(site, theme, work):
-    job = queue.start_job(theme, Job.Kind.COLLECT, url_tasks([site.serve("/a/", call_page())]))
-    job.tasks.filter(step="url").update(attempts=queue.MAX_ATTEMPTS)
-    assert "interrupted again and again" in problem_of(work(job))
+def test_a_task_that_still_waits_in_the_engine_is_not_handed_over_again(site, theme, time_is):
+    job = queue.start_job(theme, Job.Kind.COLLECT, url_tasks([site.url]))
+    (handed,) = hand_over(job)
+    time_is(2027, 1, 10, 13)
+    take_back_lost(lambda: {handed.task})
+    assert list(hand_over(job)) == []
+
+
+def test_an_interrupted_task_never_fails_but_comes_more_seldom(site, theme, time_is):
+    job, delays = queue.start_job(theme, Job.Kind.COLLECT, url_tasks([site.url])), []
+    for minute in range(1, 10):
+        (handed,) = hand_over(job)
+        delays.append(handed.delay)
+        queue.start(handed.task)
+        time_is(2027, 1, 10, 12, minute)
+        take_back_lost(set)
+    assert (delays, problem_of(job)) == ([0] * 6 + [1, 4, 9], "")
+
+
+def test_a_host_has_two_tasks_out_however_many_wait_and_only_small_jobs_are_quick(theme):
+    urls = [f"https://{host}.example/{n}" for host in "ab" for n in range(150)]
+    queue.start_job(theme, Job.Kind.IMPORT, url_tasks(urls))
+    pasted = queue.start_job(theme, Job.Kind.COLLECT, url_tasks(["c.example"]))
+    handed = [*hand_over(None), *hand_over(None)]
+    hosts = [(Task.objects.get(pk=each.task).host, each.is_quick) for each in handed]
+    assert hosts == [("c.example", True), *[("a.example", False)] * 2, *[("b.example", False)] * 2]
+    assert handed[0].priority == pasted.pk > handed[1].priority
+
+
+def test_a_pasted_address_does_not_wait_for_silent_servers_that_hold_every_bulk_thread(portal, site):
+    released = threading.Event()
+
+    def silent(_):
+        released.wait(100)
+
+    with ExitStack() as stack:
+        stack.callback(released.set)
+        slow = [stack.enter_context(Site()) for _ in range(THREADS)]
+        ordeal = Ordeal(portal, site)
+        ordeal.post(
+            "/add/", urls="\n".join(each.serve(f"/{n}/", silent) for each in slow for n in range(2)), theme="cfp"
+        )
+        wait_for(lambda: sum(len(each.paths) for each in slow) == THREADS)
+        ordeal.post("/add/", urls=site.serve("/a/", call_page()), theme="cfp")
+        wait_for(lambda: "MapConf 2027" in ordeal.get("/?state=all"))
+        assert sum(len(each.paths) for each in slow) == THREADS, "no bulk thread has come free"
+
+
+def test_a_paced_hosts_tasks_start_once_each(site, collect, theme, monkeypatch):
+    started, start = [], queue.start
+    monkeypatch.setattr(queue, "start", lambda pk: started.append(pk) or start(pk))
+    site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 0.1")
+    job = queue.start_job(theme, Job.Kind.IMPORT, [Task(step="url", source=f"{site.url}/{n}") for n in range(30)])
+    collect()
+    assert len([pk for pk in started if job.tasks.filter(pk=pk, step="url").exists()]) == 30
 
 
 def test_a_page_that_hangs_or_crashes_its_parser_fails_alone(parsers, monkeypatch):
@@ -47,8 +109,8 @@ def test_a_result_that_the_database_refuses_is_rolled_back_and_tried_again(site,
             raise failures.pop()
 
     monkeypatch.setattr(pages, "start_following", fail_once)
-    job = collect(site.serve("/a/", call_page()))
-    assert (job.tasks.get(step="url").attempts, theme.records.count(), ThemeCounter.objects.get().pages) == (2, 1, 1)
+    collect(site.serve("/a/", call_page()))
+    assert (site.paths.count("/a/"), theme.records.count(), ThemeCounter.objects.get().pages) == (2, 1, 1)
 
 
 def test_cancelling_and_retrying(site, client, curator, theme, work):
@@ -68,7 +130,7 @@ def test_cancelling_and_retrying(site, client, curator, theme, work):
 def test_a_server_never_reads_a_commands_files_and_lists_them_as_failed(theme, tmp_path, time_is):
     (tmp_path / "a.html").write_text(call_page())
     job = queue.start_job(theme, Job.Kind.COLLECT, argument_tasks([str(tmp_path)]))
-    assert queue.claim("server", 5, None) == []
+    assert list(hand_over(None)) == []
     time_is(2027, 1, 10, 13)
     queue.fail_orphans()
     assert job.tasks.get(step="file").state == Task.State.FAILED

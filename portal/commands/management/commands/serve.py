@@ -6,6 +6,7 @@ import sys
 import threading
 import webbrowser
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
@@ -53,17 +54,12 @@ class Command(PortalCommand):
             clear_untrusted_proxy_headers=False,
         )
         logging.getLogger("portal").setLevel(logging.INFO)
-        background.wake_workers_on_new_work()
-        consumer = None if options.no_worker else background.start_consumer()
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
         remember(options.host, listener.getsockname()[1])
-        _greet(options)
-        try:
+        with nullcontext() if options.no_worker else background.working():
+            _greet(options)
             server.run()
-        finally:
-            if consumer:
-                background.stop_consumer(consumer)
         return 0
 
 

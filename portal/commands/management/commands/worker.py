@@ -14,11 +14,12 @@ class Command(PortalCommand):
 
     def run(self, options: Namespace) -> int:
         logging.getLogger("portal").setLevel(logging.INFO)
-        consumer, stopped = background.start_consumer(), threading.Event()
+        stopped = threading.Event()
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: stopped.set())
-        say("Working. Stop with Ctrl-C.")
-        while not stopped.wait(5):
-            consumer.check_worker_health()
-        background.stop_consumer(consumer)
+        with background.working():
+            say("Working. Stop with Ctrl-C.")
+            # Windows delivers Ctrl-C only between waits.
+            while not stopped.wait(1):
+                pass
         return 0
