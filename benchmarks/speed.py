@@ -22,6 +22,11 @@ from tests.processes import Portal
 
 ROUNDS = 3
 COLD_ROUNDS = 5
+ADD_CUE = """from attrdict.editing import save_edited
+paper = Attribute.objects.get(key="paper_deadline")
+paper.cues += "\\nmanuscript + cut-off|closing"
+save_edited(paper)
+print(Page.objects.filter(stale=True).count())"""
 BASELINE = """import sys, pathlib, trafilatura
 for path in pathlib.Path(sys.argv[1]).rglob("*.html"): trafilatura.extract(path.read_bytes())"""
 
@@ -66,7 +71,16 @@ def cold(folder: Path) -> dict[str, float]:
     return {"cold_seconds": ours, "trafilatura_seconds": theirs, "cold_ratio": ours / theirs}
 
 
+def stored(folder: Path) -> dict[str, float]:
+    """The database's size, and how many pages a new cue makes stale."""
+    with tempfile.TemporaryDirectory() as home:
+        portal = Portal(home)
+        pages = len(portal.lines("collect", folder))
+        size = (portal.home / "portal.sqlite3").stat().st_size
+        return {"database_kb_a_page": size / 1024 / pages, "pages_read_for_a_cue": portal.python(ADD_CUE)}
+
+
 if __name__ == "__main__":
     with set_up():
-        figures = in_process(Path(sys.argv[1])) | cold(Path(sys.argv[1]))
+        figures = in_process(Path(sys.argv[1])) | cold(Path(sys.argv[1])) | stored(Path(sys.argv[1]))
     print(json.dumps({name: round(value, 2) for name, value in figures.items()}))

@@ -7,21 +7,25 @@ import re
 import threading
 import time
 from contextlib import suppress
+from datetime import date
 from http.client import HTTPException
 from http.cookiejar import CookieJar
 from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, Request, build_opener
 
+from tests.catalogues import ccf_series, yaml_of
 from tests.processes import free_port, wait_for
 from tests.support import call_page
 
 AUDIT = """from django.db.models import Count
+from portal.meaning.embedding import outdated
 print(json.dumps({
     "sources": list(Record.objects.values_list("source", flat=True)),
     "failed": list(Task.objects.filter(state="failed").values_list("source", flat=True)),
     "without_fields": Record.objects.exclude(fields__attribute="paper_deadline").count(),
     "stored_twice": Page.objects.annotate(n=Count("snapshots")).exclude(n=1).count(),
+    "not_embedded": outdated(Theme.objects.get(pk=1)).count(),
     "corrections": list(Correction.objects.values_list("text", flat=True)),
     "dictionary": str([entry["names"] for entry in ThemeRules.objects.get(theme=1).entries]),
 }))"""
@@ -83,6 +87,17 @@ class Ordeal:
         if self.post("/records/1/correct/", attribute="topics", text=f"Correction {first}"):
             self.corrected.append(f"Correction {first}")
 
+    def add_other_work(self):
+        """A catalogue to import, and a check of a page whose footer has changed."""
+        title, year = f"Series{len(self.site.pages)}", date.today().year + 1
+        link = self.site.serve(f"/{title}/{year}/", call_page(f"{title} {year}", f"5 March {year}", held=None))
+        series = yaml_of(ccf_series(title, {year: date(year, 3, 5)}, site=self.site.url))
+        if self.post("/add/", urls=self.site.serve(f"/{title}.yml", series, Content_Type="text/yaml"), theme="cfp"):
+            self.accepted.append(link)
+        for number in range(6):
+            self.site.serve(f"/{number}/", call_page(f"Conf{number} 2027", extra=f"<footer>{title}</footer>"))
+        self.post(f"/records/{self.chance.randint(1, 6)}/check/")
+
     def kill_one(self):
         killed = threading.Event()
 
@@ -124,6 +139,7 @@ class Ordeal:
             "failed": len(set(stored["failed"]) & set(self.accepted)),
             "lost": len(set(self.accepted) - {*stored["sources"], *stored["failed"]}),
             "twice": len(stored["sources"]) - len(set(stored["sources"])) + stored["stored_twice"],
+            "not_embedded": stored["not_embedded"],
             "half_done": stored["without_fields"],
             "dictionaries_read": len(editions),
             "half_dictionaries": sum(len(names) != EDITION_SIZE or len(set(names)) > 1 for names in editions),

@@ -60,11 +60,15 @@ class Portal:
         """What the code prints, as JSON."""
         return json.loads(self.run("shell", "-v0", "-c", f"import json\n{code}").stdout or "null")
 
-    def start(self, *arguments, **options):
+    def start(self, *arguments, under=(), **options):
         self.log = Path(tempfile.mkstemp(dir=self.home.parent, suffix=".log")[1])
         with self.log.open("w") as log:
             process = subprocess.Popen(
-                [sys.executable, MANAGE, *map(str, arguments)], env=self.environment, stdout=log, stderr=log, **options
+                [*under, sys.executable, MANAGE, *map(str, arguments)],
+                env=self.environment,
+                stdout=log,
+                stderr=log,
+                **options,
             )
         self.processes.append(process)
         return process
@@ -81,7 +85,8 @@ class Portal:
 class PostgreSQL:
     """A private server on a loopback port."""
 
-    def __init__(self):
+    def __init__(self, address="127.0.0.1"):
+        self.address = address
         self.folder, self.port = Path(tempfile.mkdtemp(prefix="myportal-postgresql-")), free_port()
         # The server refuses to run as root.
         self._user = "postgres" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
@@ -96,6 +101,8 @@ class PostgreSQL:
         if self._user:
             shutil.chown(self.folder, self._user)
         self._run("initdb", "-D", "data", "-U", "portal", "-A", "trust", "-E", "UTF8", "--no-sync")
+        with (self.folder / "data" / "pg_hba.conf").open("a") as rules:
+            rules.write("host all all samenet trust\n")
         self.control("start")
         return self
 
@@ -104,13 +111,13 @@ class PostgreSQL:
         shutil.rmtree(self.folder)
 
     def control(self, action):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -F"
+        options = f"-p {self.port} -h {self.address} -k {self.folder} -F"
         self._run("pg_ctl", "-D", "data", "-l", "log", "-w", "-m", "fast", "-o", options, action)
 
     def new_database(self):
         self._databases += 1
-        self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "portal", f"portal{self._databases}")
-        return f"postgresql://portal@127.0.0.1:{self.port}/portal{self._databases}"
+        self._run("createdb", "-h", self.address, "-p", str(self.port), "-U", "portal", f"portal{self._databases}")
+        return f"postgresql://portal@{self.address}:{self.port}/portal{self._databases}"
 
     def _run(self, program, *arguments):
         subprocess.run(

@@ -160,9 +160,8 @@ class DateFinder:
         """Whether the model may go beyond the dictionary. It may not against a name, or against a person's edit."""
         labels = [self._text(label) for label in (pair.own, *pair.near[:1]) if label]
         holders = self.dictionary.holders(labels[0]) if labels and "(" not in labels[0] else []
-        edited = self.dictionary.curated.by_key.get(entry.key)
         return not (
-            (edited and (edited.cues or edited.sentence_cues))
+            entry.key in self.dictionary.reworded
             or (match and not match.entry.enabled)
             or any(self.dictionary.is_claimed(label) for label in labels[:1])
             or any(holder.kind == Kind.DATE and holder.role not in _LEADING for holder in holders)

@@ -3,14 +3,14 @@
 import io
 import re
 
-import feedparser
-
 from extraction.page.markup import join_url
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 
 
 def feed_links(body: bytes, url: str) -> list[str]:
+    import feedparser  # noqa: PLC0415 (slow to load)
+
     # feedparser expands entities, so a small feed could stand for gigabytes. No link needs one.
     body = re.sub(rb"<!ENTITY[^>]*+>", b"", body)
     # Given bytes or text, it may take them for a file name or an address, and open it.

@@ -28,7 +28,7 @@ def add_page(record: Record, loaded: LoadedPage, *, is_new_record: bool, listed_
     store_contents(page, loaded.parsed, is_new=True)
     _save_as_read(page, loaded)
     if is_new_record:
-        resolve_new(page, loaded.parsed.terms)
+        resolve_new(page, loaded.parsed.terms, loaded.parsed.field_terms)
     else:
         resolve_fields(record, source_changed=loaded.is_news)
     return page
@@ -108,7 +108,8 @@ def store_contents(page: Page, parsed: ParsedPage, *, is_new: bool = False) -> N
         page.candidates.exclude(pk__in=kept if page.snapshots.count() > 1 else []).delete()
         page.candidates.update(layout=0)
     Candidate.objects.bulk_create(
-        Candidate(page=page, theme_id=page.theme_id, **each._asdict()) for each in parsed.candidates
+        Candidate(page=page, theme_id=page.theme_id, **each._asdict() | ({} if each.layout else {"example": ""}))
+        for each in parsed.candidates
     )
 
 

@@ -1,6 +1,5 @@
 """Worker processes for parsing. One that overruns its time or dies is replaced, and only its page fails."""
 
-import multiprocessing
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +14,7 @@ from extraction.page.formats import Refusal, RefusedError
 from extraction.page.markup import MAX_DEPTH, MAX_ELEMENTS, TooDeepError, TooManyElementsError
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
+from portal.core.processes import worker_context
 from portal.store import reader
 
 SECONDS_A_PAGE = 30
@@ -75,9 +75,7 @@ class Parsers:
         with self._lock:
             if self.closed:
                 raise RuntimeError("The parsers are closed.")
-            # Forking a process that has threads and open connections is unsafe.
-            context: Any = multiprocessing.get_context("spawn")
-            self._pool = self._pool or ProcessPool(self.size, context=context, initializer=reader.start_worker)
+            self._pool = self._pool or ProcessPool(self.size, context=worker_context(), initializer=reader.start_worker)
             return self._pool.schedule(function, list(arguments), timeout=SECONDS_A_PAGE)
 
 

@@ -1,5 +1,7 @@
 """Model fields that are plain JSON or text in the database, and typed objects in Python."""
 
+import json
+import zlib
 from typing import Any
 
 from django.db import models
@@ -44,7 +46,7 @@ class MessageField(_TypedJSONField):
 
 
 class FoundField(_TypedJSONField):
-    """The fields that the finders chose on one page."""
+    """What PackedFoundField was, for the migrations that name it."""
 
     def parse(self, data: Any) -> list[Found]:
         return list(map(Found.from_json, data))
@@ -53,3 +55,24 @@ class FoundField(_TypedJSONField):
 class OriginField(models.CharField):
     def from_db_value(self, value: str, expression: Any, connection: Any) -> Origin | GivenBy:
         return _ORIGINS[value]
+
+
+class PackedField(models.Field):
+    """Bulky JSON that no query looks into, compressed."""
+
+    def get_internal_type(self) -> str:
+        return "BinaryField"
+
+    def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
+        return json.loads(zlib.decompress(value))
+
+    def get_prep_value(self, value: Any) -> bytes:
+        text = json.dumps(_plain(value), ensure_ascii=False, separators=(",", ":"))
+        return zlib.compress(text.encode(errors="replace"))
+
+
+class PackedFoundField(PackedField):
+    """The fields that the finders chose on one page."""
+
+    def from_db_value(self, value: Any, expression: Any, connection: Any) -> list[Found]:
+        return list(map(Found.from_json, super().from_db_value(value, expression, connection)))

@@ -16,7 +16,7 @@ from extraction.values.editions import read_name
 from portal.core import clock
 from portal.core.codes import Problem
 from portal.store import reader
-from portal.store.columns import FactField, FoundField, MessageField, OriginField, ValueField
+from portal.store.columns import FactField, MessageField, OriginField, PackedField, PackedFoundField, ValueField
 from portal.store.facts import GivenBy
 
 
@@ -163,7 +163,7 @@ class Page(models.Model):
     title = models.TextField(blank=True)
     called_off = models.CharField(max_length=10, blank=True)
     year = models.IntegerField(null=True)
-    found = FoundField(default=list)
+    found = PackedFoundField(default=list)
 
     class Meta:
         ordering = ["pk"]
@@ -198,11 +198,11 @@ class Contents(models.Model):
     """The bulky things derived from a page, apart so that listing pages stays light."""
 
     page = models.OneToOneField(Page, models.CASCADE, primary_key=True)
-    text = models.TextField()
-    words = models.JSONField()
-    prominence = models.JSONField()
+    text = PackedField()
+    words = PackedField()
+    prominence = PackedField()
     terms = models.BinaryField()
-    links = models.JSONField()
+    links = PackedField()
 
     def __str__(self) -> str:
         return str(self.page)
@@ -228,7 +228,7 @@ class Snapshot(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.ACCEPTED)
 
     name = models.TextField(blank=True, help_text="This and `found` are on the page while it is the page's snapshot.")
-    found = FoundField(default=list)
+    found = PackedFoundField(default=list)
 
     class Meta:
         ordering = ["taken_at", "pk"]

@@ -67,6 +67,8 @@ class ParsedPage:
     words: dict[str, tuple[int, float, int]]
     prominence: dict[str, float]
     terms: bytes
+    field_terms: dict[str, bytes]
+    """For each text among the findings."""
     links: list[Link]
     refresh: str
     error_page: ErrorPage | None
@@ -133,6 +135,7 @@ def parse(raw: RawPage, packed_rules: str, site: str) -> ParsedPage:
         words=count_words(document),
         prominence=prominent_words(document),
         terms=vector_of(f"{document.title}\n{document.text}").tobytes(),
+        field_terms={each.text: vector_of(each.text).tobytes() for each in findings.fields if not each.value},
         links=links,
         refresh=find_refresh(markup),
         error_page=find_error_page(markup, document, links),

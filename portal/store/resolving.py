@@ -44,12 +44,13 @@ def resolve_fields(record: Record, *, source_changed: bool = False) -> None:
     known = rules.published(record.theme)
     # The caller's copy may be from before the lock.
     record.refresh_from_db(fields=[*_ENTERED, "checked_at", "called_off", "last_told", "source_changed"])
-    before, pages = state_of(record.called_off, Field.objects.filter(record=record)), list(record.pages.all())
+    former, pages = list(Field.objects.filter(record=record)), list(record.pages.all())
+    before = state_of(record.called_off, former)
     fields = {} if record.status == Record.Status.LIST else found_fields(record, pages, known)
     blank = apply_corrections(record, fields, known, source_changed=source_changed)
     Field.objects.filter(record=record).delete()
     terms = Contents.objects.filter(page__in=pages).values_list("terms", flat=True)
-    _save_fields(record, fields, known)
+    _save_fields(record, fields, known, {field.text: bytes(field.terms) for field in former})
     _describe(record, pages, list(fields.values()), list(terms), blank, known)
     if state_of(record.called_off, fields.values()) != before:
         record.last_told = before if record.last_told is None else record.last_told
@@ -57,22 +58,22 @@ def resolve_fields(record: Record, *, source_changed: bool = False) -> None:
     _save_record(record, counter)
 
 
-def resolve_new(page: Page, terms: bytes) -> None:
+def resolve_new(page: Page, terms: bytes, field_terms: dict[str, bytes]) -> None:
     """A record that was just made for a page has nothing else to look up."""
     record, known = page.record, rules.published(page.theme)
     fields = {} if record.status == Record.Status.LIST else found_fields(record, [page], known, is_new=True)
-    _save_fields(record, fields, known)
+    _save_fields(record, fields, known, field_terms)
     _describe(record, [page], list(fields.values()), [terms], set(), known)
     _save_record(record, rules.lock(page.theme))
 
 
-def _save_fields(record: Record, fields: dict[Slot, Field], known: Rules) -> None:
+def _save_fields(record: Record, fields: dict[Slot, Field], known: Rules, terms_by_text: dict[str, bytes]) -> None:
     keys = {key: order for order, key in enumerate(dict.fromkeys(key for key, _ in fields))}
     ordered = sorted(fields.values(), key=lambda field: keys[field.attribute])
     for order, field in enumerate(ordered):
         entry = known.dictionary.by_key[field.attribute]
         field.record, field.theme_id, field.order, field.role = record, record.theme_id, order, entry.role
-        fill_ranking_columns(entry, field)
+        fill_ranking_columns(entry, field, terms_by_text.get(field.text))
     Field.objects.bulk_create(ordered)
 
 
@@ -118,7 +119,7 @@ def missing_attributes(present: set[str], dictionary: Dictionary) -> list[Entry]
     return [entry for entry in wanted if entry.key not in present]
 
 
-def fill_ranking_columns(entry: Entry, field: Field) -> None:
+def fill_ranking_columns(entry: Entry, field: Field, terms: bytes | None = None) -> None:
     match field.value:
         case DateValue() as period:
             field.number, field.second_number = period.last_day.toordinal(), period.start.toordinal()
@@ -129,4 +130,4 @@ def fill_ranking_columns(entry: Entry, field: Field) -> None:
         case Quantity() as quantity:
             field.number, field.unit = quantity.amount, quantity.unit or ""
     if entry.kind == Kind.TEXT:
-        field.terms = vector_of(field.text).tobytes()
+        field.terms = terms or vector_of(field.text).tobytes()

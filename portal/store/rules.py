@@ -2,14 +2,14 @@
 
 import json
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Count, Q
 from django.dispatch import Signal
 
 from attrdict.entries import entries_of
@@ -17,14 +17,17 @@ from attrdict.models import Theme
 from attrdict.themes import weights_file
 from extraction.fields.field import Origin
 from extraction.fields.taught import taught_entries
-from extraction.labels.dictionary import Dictionary, Entry, Role, entry_from_json, label_key
+from extraction.labels.cue_reach import CueReach
+from extraction.labels.dictionary import Cue, Dictionary, Entry, Role, entry_from_json, label_key
 from extraction.labels.scorer import load_scorers
 from extraction.learn.templates import value_words
 from extraction.page.words import fold
+from extraction.values.texts import vector_from_bytes
 from portal.store.models import Candidate, Contents, Correction, Field, Page, Statement, ThemeCounter, ThemeRules
 
 # Pages are searched while the theme is locked. For more values than this, they are all read again instead.
 _MOST_VALUES_TO_SEARCH = 50
+_CUE_LISTS = ("cues", "sentence_cues", "link_cues")
 
 dictionary_published = Signal()
 """Sent with `theme` and `redefined`: the keys in use whose entry changed in more than its names."""
@@ -53,6 +56,8 @@ class _Reach:
     """Pages with a label that holds one of these names."""
     values: set[str] = field(default_factory=set)
     """Pages whose text holds one of these."""
+    cues: set[str] = field(default_factory=set)
+    """Pages on which one of these could hold."""
     keys: set[str] = field(default_factory=set)
     """Records with a field, a correction or a statement of one of these attributes."""
     renamed: set[str] = field(default_factory=set)
@@ -76,7 +81,7 @@ def publish_dictionary(theme: Theme) -> int:
     marked = _publish(theme, entries=[asdict(entry) for entry in entries_of(theme.attributes.all())])
     new = published(theme).dictionary
     in_use = {key for entry in new.entries if entry.enabled for key in (entry.key, *entry.aliases)}
-    dictionary_published.send(Theme, theme=theme, redefined=_redefined(old, new) & in_use)
+    dictionary_published.send(Theme, theme=theme, redefined=_redefined(old, new, _definition) & in_use)
     return marked
 
 
@@ -116,8 +121,10 @@ def _compare_entries(old: Dictionary, new: Dictionary, reach: _Reach) -> None:
     def meaning(dictionary: Dictionary, name: str) -> tuple[object, ...]:
         return dictionary.is_claimed(name), [entry.key for entry in dictionary.holders(name)]
 
-    reach.everywhere |= _cue_rules(old) != _cue_rules(new)
-    redefined = _redefined(old, new)
+    reach.everywhere |= _cue_rules(old) != _cue_rules(new) or old.reworded != new.reworded
+    redefined = _redefined(old, new, _outline)
+    for entry in new.entries:
+        _compare_cues(old.by_key.get(entry.key, entry), entry, reach)
     reach.keys |= redefined
     for one, other in ((old, new), (new, old)):
         for entry in one.entries:
@@ -128,9 +135,17 @@ def _compare_entries(old: Dictionary, new: Dictionary, reach: _Reach) -> None:
                 reach.renamed.add(entry.key)
 
 
-def _redefined(old: Dictionary, new: Dictionary) -> set[str]:
+def _compare_cues(old: Entry, new: Entry, reach: _Reach) -> None:
+    """The order of one entry's cues does not matter."""
+    if changed := {cue for name in _CUE_LISTS for cue in {*getattr(old, name)} ^ {*getattr(new, name)}}:
+        reach.cues |= changed
+        # Structured data has labels that are not in the page's text.
+        reach.labels |= {*new.claimed, *(text for cue in changed for _, part in Cue(cue).parts[:1] for _, text in part)}
+
+
+def _redefined(old: Dictionary, new: Dictionary, view: Callable[[Entry], Entry]) -> set[str]:
     """The keys, merged ones included, of the entries that came, went, or changed in more than their names."""
-    differing = {*map(_definition, old.entries)} ^ {*map(_definition, new.entries)}
+    differing = {*map(view, old.entries)} ^ {*map(view, new.entries)}
     return {key for entry in differing for key in (entry.key, *entry.aliases)}
 
 
@@ -139,10 +154,16 @@ def _definition(entry: Entry) -> Entry:
     return replace(entry, names=(), refused=(), claimed=(), is_deadline=False)
 
 
+def _outline(entry: Entry) -> Entry:
+    """Its definition, with only whether it has cues of each sort. A title's words bear on every name."""
+    sorts: dict[str, Any] = {name: ("",) * bool(getattr(entry, name)) for name in _CUE_LISTS}
+    return _definition(entry) if entry.role == Role.TITLE else replace(_definition(entry), **sorts)
+
+
 def _cue_rules(dictionary: Dictionary) -> list[Entry]:
     """What can match a page that has none of the entry's names."""
     return [
-        replace(_definition(entry), names=entry.names if entry.role == Role.TITLE else (), aliases=())
+        replace(_outline(entry), names=entry.names if entry.role == Role.TITLE else (), aliases=())
         for entry in dictionary.entries
         if entry.cues or entry.sentence_cues or entry.role != Role.ANY
     ]
@@ -182,7 +203,7 @@ def _mark(theme: Theme, reach: _Reach) -> int:
     for labels in _batches(_labels_holding(theme, reach.labels)):
         pages = Candidate.objects.filter(theme=theme, key__in=labels).values("page")
         marked += Page.objects.filter(pk__in=pages).update(stale=True)
-    for ids in _batches(_pages_holding(theme, reach.values)):
+    for ids in _batches(_pages_holding(theme, reach.values) + _pages_cued(theme, reach.cues)):
         marked += Page.objects.filter(pk__in=ids).update(stale=True)
     if not reach.keys and not reach.renamed:
         return marked
@@ -209,6 +230,17 @@ def _pages_holding(theme: Theme, values: Iterable[str]) -> list[int]:
     texts = Contents.objects.filter(page__theme=theme).values_list("page", "text").iterator(chunk_size=200)
     lowered = ((page, fold(text).lower()) for page, text in texts)
     return [page for page, text in lowered if any(all(word in text for word in words) for words in wanted)]
+
+
+def _pages_cued(theme: Theme, cues: set[str]) -> list[int]:
+    """Also those with earlier copies, which values may be kept from and whose text is not stored."""
+    if not cues:
+        return []
+    reach = CueReach(cues)
+    rows = Contents.objects.filter(page__theme=theme, page__stale=False).values_list("page", "text", "terms")
+    touched = [page for page, text, terms in rows.iterator(200) if reach.touches(text, vector_from_bytes(terms))]
+    copied = theme.pages.annotate(copies=Count("snapshots")).filter(copies__gt=1, stale=False)
+    return list({*touched, *copied.values_list("pk", flat=True)})
 
 
 def _labels_holding(theme: Theme, names: Iterable[str]) -> list[str]:

@@ -22,7 +22,7 @@ def store_sheets(sheets: dict[str, str]) -> dict[str, str]:
     if sheets:
         stored = set(Stylesheet.objects.filter(pk__in=digests.values()).values_list("pk", flat=True))
         new = {digest: sheets[name] for name, digest in digests.items() if digest not in stored}
-        rows = [Stylesheet(digest, zlib.compress(css.encode(), 3)) for digest, css in new.items()]
+        rows = [Stylesheet(digest, zlib.compress(css.encode())) for digest, css in new.items()]
         Stylesheet.objects.bulk_create(rows, ignore_conflicts=True)
     return digests
 
@@ -31,7 +31,7 @@ def take_snapshot(page: Page, raw: RawPage, **details: Any) -> Snapshot:
     return Snapshot.objects.create(
         page=page,
         url=raw.url,
-        packed=zlib.compress(raw.body, 3),
+        packed=zlib.compress(raw.body),
         encoding=raw.encoding,
         format=raw.format,
         sheets=store_sheets(raw.sheets),

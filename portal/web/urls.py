@@ -21,6 +21,7 @@ from portal.web.views.health import health, server_error
 
 _TOKEN = r"(?P<token>[\w-]{1,40})"
 
+admin.autodiscover()
 handler500 = server_error
 urlpatterns = [
     path("", tables.home, name="home"),

@@ -19,7 +19,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's r
 def assert_nothing_is_lost(ordeal):
     audit = ordeal.audit()
     assert min(audit["accepted"] - audit["failed"], audit["corrections"]) > 0
-    assert (audit["lost"], audit["twice"], audit["half_done"], audit["corrections_lost"]) == (0, 0, 0, 0)
+    assert [audit[name] for name in ("lost", "twice", "half_done", "corrections_lost")] == [0, 0, 0, 0]
     return audit
 
 
@@ -31,12 +31,13 @@ def test_two_workers_outlast_kills_and_a_restart_of_postgresql(tmp_path, postgre
         ordeal.wait_for_jobs()
         for _ in range(3):
             ordeal.add_work()
+            ordeal.add_other_work()
             ordeal.kill_one()
         ordeal.add_work()
         postgresql.control("restart")
         ordeal.add_work()
         audit = assert_nothing_is_lost(ordeal)
-        assert (audit["half_dictionaries"], audit["dictionaries_read"] > 0) == (0, True)
+        assert (audit["failed"], audit["half_dictionaries"], audit["dictionaries_read"] > 0) == (0, 0, True)
 
 
 @linux_only

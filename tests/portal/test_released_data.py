@@ -169,7 +169,7 @@ def test_corrections_and_what_was_learned_apply_when_pages_are_read_again(opened
         field["origin"] for records in expected["extract"].values() for record in records for field in record["fields"]
     }
     assert origins >= {"correction", "learner", "grown"}
-    sql(opened, "UPDATE pages_page SET stale = true, found = '[]'")
+    opened.python("Page.objects.update(stale=True, found=[])")
     sql(opened, "DELETE FROM pages_field WHERE origin IN ('correction', 'learner', 'grown')")
     assert_same_records(opened, expected)
 

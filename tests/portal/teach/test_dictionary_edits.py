@@ -176,3 +176,19 @@ def test_two_deadlines_of_one_value_each_are_not_merged(theme):
     paper, abstract = (theme.attributes.get(key=key) for key in ("paper_deadline", "abstract_deadline"))
     with pytest.raises(MergeError, match="one would replace the other"):
         merge(paper, [abstract])
+
+
+@pytest.mark.parametrize(
+    ("sort", "cue", "line"),
+    [
+        ("cues", "curtain + fall", "Curtains fell: 9 April 2027"),
+        ("cues", "幕引き", "幕引き：2027年4月9日"),
+        ("sentence_cues", '"shutters come down"', "The shutters come down on 9 April 2027, and we all go home."),
+    ],
+)
+def test_a_cue_costs_the_pages_that_have_its_words_as_it_comes_and_goes(theme, call, edit, sort, cue, line):
+    record, _ = call(call_page(due=None, extra=f"<p>{line}")), call(call_page("Other 2027", extra="<p>A fall."))
+    paper = theme.attributes.get(key="paper_deadline")
+    built_in = getattr(paper, sort)
+    assert (edit(paper, **{sort: f"{built_in}\n{cue}"}), stored_days(record)) == (1, ["2027-04-09"])
+    assert (edit(paper, **{sort: built_in}), stored_days(record)) == (1, [])
