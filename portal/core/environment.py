@@ -15,7 +15,7 @@ from platformdirs import user_data_path
 
 DEFAULT_PORT = 8642
 _OWN_FILE = re.compile(
-    r"(?:portal|queue|wake-ups)\.sqlite3(?:-wal|-shm)?|secret_key|backups|port|migrating\.lock|tmp\w+"
+    r"(?:portal|queue|wake-ups)\.sqlite3(?:-wal|-shm)?|secret_key(?:\.\w+)?|backups|port|migrating\.lock"
 )
 
 
@@ -67,7 +67,15 @@ def url_setting(name: str) -> str:
 def with_escaped_password(url: str) -> str:
     """People paste a password with # or / as it is."""
     match = re.fullmatch(r"([\w+]+://)([^:/]*):(.*)@([^@]*)", url, re.S)
-    return f"{match[1]}{quote(unquote(match[2]), '')}:{quote(unquote(match[3]), '')}@{match[4]}" if match else url
+    return f"{match[1]}{_escaped(match[2])}:{_escaped(match[3])}@{match[4]}" if match else url
+
+
+def _escaped(part: str) -> str:
+    """What cannot be an escaped text, such as `50%ab` or `a#%41`, is meant letter for letter."""
+    with suppress(UnicodeDecodeError):
+        if not re.search(r"[#/?]|%(?![0-9a-fA-F]{2})", part):
+            part = unquote(part, errors="strict")
+    return quote(part, "")
 
 
 def _split(name: str, url: str) -> SplitResult:
@@ -86,7 +94,7 @@ def secret_key(folder: Path) -> str:
     path = folder / "secret_key"
     if not path.exists():
         # A link appears whole or not at all, so two first starts agree on one key.
-        handle, draft = tempfile.mkstemp(dir=folder)
+        handle, draft = tempfile.mkstemp(dir=folder, prefix="secret_key.")
         with os.fdopen(handle, "w") as file:
             file.write(secrets.token_urlsafe(50))
         with suppress(FileExistsError):

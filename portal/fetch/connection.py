@@ -6,7 +6,6 @@ import ssl
 import threading
 import time
 from contextlib import suppress
-from functools import cache
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -124,8 +123,8 @@ class _FinalResponse(http.client.HTTPResponse):
             super().begin()
 
 
-@cache
 def _tls() -> ssl.SSLContext:
+    """A new one each time: truststore locks a context for a whole handshake, so one slow site would stop all."""
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 

@@ -11,13 +11,15 @@ from portal.core.problems import ProblemError
 
 # All other IPv6 is unassigned or leads into IPv4, though Python calls much of it global.
 _GLOBAL_IPV6 = ip_network("2000::/3")
+# On a network with DNS64, every IPv4 site also has an address here.
+_NAT64 = ip_network("64:ff9b::/96")
 _NOT_PUBLIC = [ip_network(n) for n in ("2002::/16", "192.0.0.0/24", "192.88.99.0/24")]
 
 
 def is_public(address: str) -> bool:
     ip = ip_address(address)
-    if isinstance(ip, IPv6Address) and ip.ipv4_mapped:
-        ip = ip.ipv4_mapped
+    if isinstance(ip, IPv6Address) and (ip.ipv4_mapped or ip in _NAT64):
+        ip = ip_address(ip.packed[-4:])
     if isinstance(ip, IPv6Address) and ip not in _GLOBAL_IPV6:
         return False
     return ip.is_global and not ip.is_multicast and not any(ip in network for network in _NOT_PUBLIC)

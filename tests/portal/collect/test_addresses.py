@@ -79,7 +79,7 @@ def test_private_addresses_are_not_public(address):
 
 
 def test_public_addresses_are():
-    assert all(map(is_public, ["8.8.8.8", "2606:4700::1", "::ffff:8.8.8.8"]))
+    assert all(map(is_public, ["8.8.8.8", "2606:4700::1", "::ffff:8.8.8.8", "64:ff9b::808:808"]))
 
 
 @pytest.mark.parametrize(

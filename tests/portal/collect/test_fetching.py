@@ -1,11 +1,13 @@
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from portal.core.problems import ProblemError
 from portal.fetch.fetcher import StatusError, fetch
 from portal.fetch.politeness import fetch_politely
+from portal.fetch.proxies import proxy_for
 from portal.jobs.work import NotYetError
 from tests.support import Site, call_page, problem_of
 
@@ -105,3 +107,31 @@ def test_a_proxy_that_cannot_be_used_is_named_without_its_password(site, collect
     monkeypatch.setenv("HTTP_PROXY", proxy)
     said = problem_of(collect(site.serve("/a/", call_page())))
     assert ("HTTPS_PROXY" in said, "hush" in said, site.paths) == (True, False, [])
+
+
+def test_a_site_that_stalls_its_handshake_holds_up_no_other():
+    with socket.create_server(("127.0.0.1", 0)) as silent, ThreadPoolExecutor() as pool:
+        url = f"https://127.0.0.1:{silent.getsockname()[1]}/"
+        pool.submit(fetch, url, seconds=10)
+        with silent.accept()[0] as stalled:
+            stalled.recv(1)
+            start = time.monotonic()
+            with pytest.raises(ProblemError):
+                fetch(url, seconds=0.5)
+            assert time.monotonic() - start < 5
+
+
+@pytest.mark.parametrize(
+    ("host", "is_direct"),
+    [
+        ("10.1.2.3:8888", True),
+        ("[::1]:8888", True),
+        ("wiki.lab.example", True),
+        ("11.1.2.3", False),
+        ("a.example", False),
+    ],
+)
+def test_no_proxy_takes_names_addresses_and_ranges(monkeypatch, host, is_direct):
+    monkeypatch.setenv("http_proxy", "127.0.0.1:1")
+    monkeypatch.setenv("no_proxy", ".lab.example, 10.0.0.0/8,::1")
+    assert (proxy_for(f"http://{host}/") is None) == is_direct
