@@ -8,7 +8,6 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import send_mail
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import translation
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
@@ -16,6 +15,7 @@ from django.utils.translation import gettext as _
 from portal.accounts.models import Notice
 from portal.accounts.users import profile_of
 from portal.alerts.notices import in_words
+from portal.alerts.reminders import without_stale_reminders
 from portal.core import clock
 from portal.core.text import one_line
 from portal.jobs.models import Host
@@ -30,11 +30,11 @@ logger = logging.getLogger(__name__)
 
 def send_pending() -> None:
     """After a failure the server is left alone for a while (RFC 5321, 4.5.4.1): retries can lock an account."""
-    if not settings.EMAIL_HOST or _server().filter(barred_until__gt=clock.now()).exists():
+    if not settings.EMAIL_HOST or _is_barred():
         return
     pending = Notice.objects.filter(mailed=False, at__gt=clock.now() - TOO_OLD)
     for user in User.objects.filter(notice__in=pending, is_active=True).exclude(email="").distinct():
-        if not profile_of(user).wants_mail:
+        if not profile_of(user).wants_mail or _is_barred(user.email):
             continue
         # Marked before sending, so that two workers never both send them.
         with transaction.atomic():
@@ -44,36 +44,38 @@ def send_pending() -> None:
             claimed = Notice.objects.filter(user=user, pk__in=[notice.pk for notice in notices])
             claimed.update(mailed=True)
         try:
-            if notices:
+            if notices := without_stale_reminders(user, notices):
                 _send(user, notices)
         except (OSError, ValueError) as error:
-            if _is_lost_for_good(error):
-                logger.warning("mail to %s was refused, and stays in the portal only: %s", user, error)
-                continue
-            wait = AFTER_REFUSAL if getattr(error, "smtp_code", 0) >= _PERMANENT else AFTER_FAILURE
-            logger.warning("mail failed, and will be tried again in %s: %s", wait, error)
+            # Nothing is dropped: servers refuse a recipient for our faults too, such as a missing password.
             claimed.update(mailed=False)
-            Host.objects.update_or_create(origin=_server_key(), defaults={"barred_until": clock.now() + wait})
+            wait = AFTER_REFUSAL if _is_permanent(error) else AFTER_FAILURE
+            # A UnicodeError quotes a letter, which may be the password's.
+            cause = "the name, password or an address is not ASCII" if isinstance(error, UnicodeError) else error
+            logger.warning("mail to %s failed, and will be tried again in %s: %s", user, wait, cause)
             # One full mailbox must not hold up the others.
-            if not isinstance(error, SMTPRecipientsRefused):
+            is_personal = isinstance(error, SMTPRecipientsRefused | SMTPDataError) or not isinstance(error, OSError)
+            key = _key(user.email if is_personal else "")
+            Host.objects.update_or_create(origin=key, defaults={"barred_until": clock.now() + wait})
+            if not is_personal:
                 return
 
 
-def _is_lost_for_good(error: Exception) -> bool:
-    """The fault lies with this address or this message, and not with the server or our account."""
+def _is_permanent(error: Exception) -> bool:
     if isinstance(error, SMTPRecipientsRefused):
         return all(code >= _PERMANENT for code, _ in error.recipients.values())
-    return error.smtp_code >= _PERMANENT if isinstance(error, SMTPDataError) else not isinstance(error, OSError)
+    return not isinstance(error, OSError) or getattr(error, "smtp_code", 0) >= _PERMANENT
 
 
-def _server() -> QuerySet[Host]:
-    return Host.objects.filter(origin=_server_key())
+def _is_barred(recipient: str = "") -> bool:
+    return Host.objects.filter(origin=_key(recipient), barred_until__gt=clock.now()).exists()
 
 
-def _server_key() -> str:
-    """Mended settings are tried at once."""
+def _key(recipient: str) -> str:
+    """The server's, or one recipient's there. Mended settings, or a mended address, are tried at once."""
     used = settings.EMAIL_HOST, settings.EMAIL_PORT, settings.EMAIL_HOST_USER, settings.EMAIL_HOST_PASSWORD
-    return f"smtp:{salted_hmac('mail', repr((*used, settings.DEFAULT_FROM_EMAIL))).hexdigest()}"
+    how = settings.EMAIL_USE_TLS, settings.EMAIL_USE_SSL, settings.DEFAULT_FROM_EMAIL
+    return f"smtp:{salted_hmac('mail', repr((*used, *how, recipient))).hexdigest()}"
 
 
 def _send(user: User, notices: list[Notice]) -> None:

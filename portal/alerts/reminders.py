@@ -1,16 +1,19 @@
 """Reminds people of the deadlines that they watch. Google Calendar ignores the alarms of a subscribed calendar."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import date
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from attrdict.models import Theme
 from extraction.fields.called_off import CalledOff
-from portal.accounts.models import Notice, SavedView, Star, Step
+from portal.accounts.models import Notice, Plan, SavedView, Star, Step
 from portal.accounts.users import profile_of, zone_named
+from portal.alerts.plans import steps_in
 from portal.core import clock
 from portal.ranking.open_status import ends_at
 from portal.store import rules
@@ -23,26 +26,48 @@ _DAY = 100
 
 def remind() -> None:
     for theme in Theme.objects.filter(is_sample=False):
-        today, keys = clock.now().date().toordinal(), rules.published(theme).dictionary.deadline_keys
-        near = Field.objects.filter(
-            theme=theme, attribute__in=keys, number__range=(today - 1, today + max(DAYS_AHEAD) + 1)
-        )
-        near = near.filter(record__status=Record.Status.LISTED).exclude(record__called_off=CalledOff.CANCELLED)
-        if keys and (fields := list(near.only("record", "number", "instant"))):
+        today = clock.now().date().toordinal()
+        if fields := list(_deadlines(theme).filter(number__range=(today - 1, today + max(DAYS_AHEAD) + 1))):
             _remind_of(theme, fields)
+
+
+def without_stale_reminders(user: User, notices: list[Notice]) -> list[Notice]:
+    """For mail that had to wait: one reminder of each deadline, and none of one that has passed or moved."""
+    kept, told = [], set()
+    with timezone.override(zone_named(profile_of(user).zone) or "UTC"):
+        for notice in notices:
+            if notice.kind == Notice.Kind.REMINDER:
+                day = reminded_day(notice).toordinal()
+                fields = _deadlines(notice.record.theme).filter(record=notice.record, number=day)
+                if (notice.record_id, day) in told or not any(_days_left(field) > 0 for field in fields):
+                    continue
+                told.add((notice.record_id, day))
+            kept.append(notice)
+    return kept
 
 
 def reminded_day(notice: Notice) -> date:
     return date.fromordinal(notice.about // _DAY)
 
 
+def _deadlines(theme: Theme) -> QuerySet[Field]:
+    keys = rules.published(theme).dictionary.deadline_keys
+    fields = Field.objects.filter(theme=theme, attribute__in=keys, record__status=Record.Status.LISTED)
+    return fields.exclude(record__called_off=CalledOff.CANCELLED).only("record", "number", "instant")
+
+
+def _days_left(field: Field) -> float:
+    return ((ends_at(field, clock.now()) or 0) - clock.now().timestamp()) / 86_400
+
+
 def _remind_of(theme: Theme, fields: list[Field]) -> None:
-    watched, due = _watched(theme, {field.record_id for field in fields}), set()
-    for user in User.objects.filter(pk__in=watched, is_active=True):
+    records, due = {field.record_id for field in fields}, set()
+    watched, plans = _watched(theme, records), _plans(records)
+    for user in User.objects.filter(pk__in={*watched, *plans}, is_active=True):
         with timezone.override(zone_named(profile_of(user).zone) or "UTC"):
-            for field in (field for field in fields if field.record_id in watched[user.pk]):
-                left = ((ends_at(field, clock.now()) or 0) - clock.now().timestamp()) / 86_400
-                if ahead := next((days for days in DAYS_AHEAD if 0 < left <= days + 1), None):
+            planned = {field.pk for plan in plans[user.pk] for field in _planned_deadlines(plan)}
+            for field in (field for field in fields if field.record_id in watched[user.pk] or field.pk in planned):
+                if ahead := next((days for days in DAYS_AHEAD if 0 < _days_left(field) <= days + 1), None):
                     due.add((user.pk, field.record_id, int(field.number or 0) * _DAY + ahead))
     told = Notice.objects.filter(kind=Notice.Kind.REMINDER, record__in=[field.record_id for field in fields])
     if due - set(told.values_list("user", "record", "about")):
@@ -53,18 +78,26 @@ def _remind_of(theme: Theme, fields: list[Field]) -> None:
 
 
 def _watched(theme: Theme, records: set[int]) -> dict[int, set[int]]:
-    """By user, those of the records that they starred, have in a saved view, or plan to submit to."""
+    """By user, those of the records that they starred or have in a saved view."""
     watched: dict[int, set[int]] = defaultdict(set)
-    steps = Step.objects.filter(state=Step.State.PLANNED, record__first_edition__isnull=False).exclude(
-        plan__steps__state=Step.State.ACCEPTED
-    )
-    series = dict(Record.objects.filter(pk__in=records).values_list("pk", "first_edition"))
-    for user, first in steps.filter(record__first_edition__in=series.values()).values_list(
-        "plan__user", "record__first_edition"
-    ):
-        watched[user] |= {pk for pk in records if series[pk] == first}
     for user, record in Star.objects.filter(record__in=records).values_list("user", "record"):
         watched[user].add(record)
     for user, seen in SavedView.objects.filter(theme=theme).values_list("user", "seen"):
         watched[user] |= records.intersection(seen)
     return watched
+
+
+def _plans(records: set[int]) -> dict[int, list[Plan]]:
+    """By user, the plans with a step in one of the records' series."""
+    series = Record.objects.filter(pk__in=records).values("first_edition")
+    plans = defaultdict(list)
+    for plan in Plan.objects.filter(steps__record__first_edition__in=series).distinct():
+        plans[plan.user_id].append(plan)
+    return plans
+
+
+def _planned_deadlines(plan: Plan) -> Iterator[Field]:
+    """Those of the rounds that the plan shows, and not of the series' other rounds."""
+    for each in steps_in(plan):
+        if each.chance and each.step.state == Step.State.PLANNED and not each.is_needless:
+            yield from each.chance.deadlines

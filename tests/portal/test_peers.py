@@ -134,7 +134,10 @@ def test_mail_goes_over_starttls_and_a_refusal_is_not_tried_every_minute(smtp, c
     assert (message["To"], "地図 2027" in message.get_content(), smtp.sign_ins) == ("reader@lab.example", True, 4)
     time_is(2027, 1, 10, 16)
     mail.send_pending()
-    assert (smtp.sign_ins, [each.user.username for each in Notice.objects.filter(mailed=False)]) == (5, ["full"])
+    assert (smtp.sign_ins, {each.user.username for each in Notice.objects.filter(mailed=False)}) == (
+        5,
+        {"gone", "full"},
+    )
 
 
 def test_libreoffice_opens_the_csv_with_its_japanese_and_runs_no_formula(client, call, tmp_path):

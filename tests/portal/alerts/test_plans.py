@@ -6,6 +6,7 @@ import vobject
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from portal.accounts.models import Notice, Plan
+from portal.alerts import reminders
 from portal.alerts.plans import steps_in, suggest
 from tests.documents import lines, pdf_of, text
 from tests.support import call_page, meeting_page
@@ -228,3 +229,30 @@ def test_a_provisional_date_and_a_removed_call_say_so(call, client, curator):
     assert "provisional" in client.post("/plans/", {"record": record.pk}, follow=True).text
     client.post(f"/records/{record.pk}/remove/")
     assert ">removed<" in client.get(Plan.objects.get().get_absolute_url()).text
+
+
+def reminded(time_is, *day):
+    time_is(*day, 12)
+    Notice.objects.all().delete()
+    reminders.remind()
+    return [reminders.reminded_day(notice) for notice in Notice.objects.all()]
+
+
+def test_a_plan_reminds_of_its_own_round_only(call, client, curator, time_is):
+    rounds = (
+        "<tr><td>Paper deadline (first round)<td>5 March 2027<tr><td>Paper deadline (second round)<td>5 August 2027"
+    )
+    record = call(call_page().replace("<tr><td>Paper deadline<td>5 March 2027", rounds))
+    client.post("/plans/", {"record": record.pk, "like": "maps"})
+    plan = Plan.objects.get()
+    add(client, plan, record, "2027-08-05")
+    plan.steps.get(due="2027-03-05").delete()
+    assert [reminded(time_is, 2027, 3, 1), reminded(time_is, 2027, 8, 1)] == [[], [date(2027, 8, 5)]]
+
+
+def test_a_plan_reminds_until_the_paper_is_submitted(call, client, curator, time_is):
+    record = call(call_page("Special Issue on Maps", held=None))
+    client.post("/plans/", {"record": record.pk, "like": "maps"})
+    assert reminded(time_is, 2027, 3, 1) == [date(2027, 3, 5)]
+    Plan.objects.get().steps.update(state="submitted")
+    assert reminded(time_is, 2027, 3, 2) == []

@@ -1,5 +1,7 @@
 import io
 from html import escape
+from smtplib import SMTPDataError, SMTPRecipientsRefused
+from unittest.mock import Mock
 
 import feedparser
 import pytest
@@ -151,3 +153,64 @@ def test_each_atom_view_has_its_own_id_and_says_where_it_is(client, reader, them
 def test_an_empty_calendar_still_has_a_component(client, theme):
     calendar = vobject.readOne(b"".join(client.get("/?format=ics").streaming_content).decode())
     assert [each.name for each in calendar.components()] == ["VTIMEZONE"]
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        SMTPRecipientsRefused({"reader@lab.example": (554, b"5.7.1 Relay access denied")}),
+        SMTPRecipientsRefused({"reader@lab.example": (550, b"relay not permitted")}),
+        SMTPDataError(550, b"5.4.5 Daily user sending limit exceeded"),
+        UnicodeEncodeError("ascii", "合言葉", 0, 1, "ordinal not in range(128)"),
+    ],
+)
+def test_mail_is_kept_when_the_fault_may_be_our_own(
+    client, reader, call, mailoutbox, monkeypatch, time_is, caplog, error
+):
+    save_view(client)
+    call(call_page())
+    with monkeypatch.context() as patch:
+        patch.setattr(mail, "send_mail", Mock(side_effect=error))
+        mail.send_pending()
+    time_is(2027, 1, 10, 20)
+    mail.send_pending()
+    assert not mailoutbox
+    time_is(2027, 1, 11, 13)
+    mail.send_pending()
+    assert (len(mailoutbox), "u5408" in caplog.text) == (1, False)
+
+
+def test_a_full_mailbox_delays_nobody_else(reader, call, mailoutbox, monkeypatch):
+    record, other = call(call_page()), User.objects.create_user("other", "other@lab.example")
+    Notice.objects.create(user=reader, record=record, kind=Notice.Kind.EDITION)
+    with monkeypatch.context() as patch:
+        patch.setattr(mail, "send_mail", Mock(side_effect=SMTPRecipientsRefused({"reader": (452, b"4.2.2 full")})))
+        mail.send_pending()
+    Notice.objects.create(user=other, record=record, kind=Notice.Kind.EDITION)
+    mail.send_pending()
+    assert [message.to for message in mailoutbox] == [["other@lab.example"]]
+
+
+def test_a_reminder_that_waited_past_its_deadline_is_not_mailed(client, reader, call, mailoutbox, time_is):
+    client.post(f"/records/{call(call_page()).pk}/star/", {"starred": "yes"})
+    time_is(2027, 3, 4, 12)
+    reminders.remind()
+    time_is(2027, 3, 6, 12)
+    mail.send_pending()
+    assert (Notice.objects.count(), mailoutbox) == (1, [])
+
+
+def test_mail_that_waited_tells_of_a_deadline_once(client, reader, call, mailoutbox, time_is):
+    client.post(f"/records/{call(call_page()).pk}/star/", {"starred": "yes"})
+    for day in (1, 4):
+        time_is(2027, 3, day, 12)
+        reminders.remind()
+    mail.send_pending()
+    assert mailoutbox[0].body.count("Due soon") == 1
+
+
+def test_a_calendar_gives_a_web_address_but_no_files_path(client, call, theme):
+    web, file = call(call_page()), call(call_page("Filed 2027"))
+    theme.records.filter(pk=file.pk).update(source="file:///home/someone/private/a.html")
+    calendar = b"".join(client.get("/?format=ics").streaming_content).decode().replace("\r\n ", "")
+    assert (web.source in calendar, "Filed 2027" in calendar, "someone" in calendar) == (True, True, False)
