@@ -8,6 +8,8 @@ from types import SimpleNamespace
 from typing import Any
 from urllib.parse import unquote
 
+from lxml.etree import LxmlError
+
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 
@@ -33,5 +35,8 @@ def result_links(name: str, query: str, number: int, is_japanese: bool, proxy: s
     except DDGSException as error:
         # Its message may quote the proxy's address, with the password.
         raise ProblemError(Problem.SEARCH_UNREACHABLE, cause=f"{name}: {type(error.__cause__).__name__}") from None
+    except LxmlError:
+        # Startpage's front page is parsed whatever its status, and a refusal may be blank.
+        raise ProblemError(Problem.SEARCH_REFUSED, cause=f"{name}: blank page") from None
     # DuckDuckGo's addresses come escaped, out of its own redirect.
     return [each.href if "://" in each.href else unquote(each.href) for each in results or () if each.href]

@@ -2,6 +2,7 @@ import json
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from portal.collect.geocoding import geocode_the_rest
 from tests.support import Site, call_page
@@ -55,3 +56,38 @@ def test_nominatim_is_asked_four_times_a_minute_and_not_while_it_says_wait(asked
     geocode_the_rest()
     work()
     assert venue(later).lat == 47.5
+
+
+def test_a_refused_question_does_not_block_the_others(asked, nominatim, call, work, time_is):
+    nominatim.serve("/search", lambda request: (400, {}, "") if "Salt" in request.path else (200, {}, POINT))
+    call(call_page("One 2027", place="The Salt Barn"))
+    call(call_page("Two 2027", place="The Tithe Barn"))
+    for minute in (10, 20, 30):
+        time_is(2027, 1, 10, 12, minute)
+        geocode_the_rest()
+    assert asked() == ["The Salt Barn", "The Tithe Barn"]
+
+
+@pytest.mark.parametrize(("status", "body"), [(403, "blocked"), (200, "[1]")])
+def test_a_failing_geocoder_is_left_alone_for_a_while(asked, nominatim, call, time_is, status, body):
+    nominatim.serve("/search", body, status=status)
+    call(call_page(place="The Salt Barn"))
+    for hour, minute in ((12, 5), (12, 10), (14, 0)):
+        time_is(2027, 1, 10, hour, minute)
+        geocode_the_rest()
+    assert len(asked()) == 2
+
+
+def test_the_chore_comes_to_rest_whoever_gave_the_place(asked, call, client, curator, work, time_is):
+    record = call(call_page())
+    client.post(f"/records/{record.pk}/correct/", {"attribute": "venue", "text": "Salt Barn, Morocco"})
+    sheet = SimpleUploadedFile(
+        "a.yml", b"- title: IceConf\n  year: 2027\n  deadline: '2027-04-01 23:59'\n  place: The Tithe Barn\n"
+    )
+    client.post("/add/", {"files": sheet})
+    for minute in (10, 20, 30, 40):
+        work()
+        time_is(2027, 1, 10, 12, minute)
+        geocode_the_rest()
+    assert record.theme.records.count() == 2
+    assert not record.theme.records.filter(stale=True).exists()

@@ -116,6 +116,12 @@ def test_whichever_engine_answers_its_addresses_arrive_whole(site, engines, name
     assert engines.page("maps", 1) == [FOUND]
 
 
+def test_a_blank_refusal_passes_on_to_the_next_engine(site, engines):
+    site.serve("/startpage", "", 403)
+    site.serve("/yahoo", RESULTS["yahoo"])
+    assert engines.page("maps", 1) == [FOUND]
+
+
 def test_a_refusal_is_not_the_end_of_the_results_and_each_engine_has_its_own_region(site, engines):
     with pytest.raises(ProblemError, match=r"refused.*202"):
         engines.page("地図", 2)
