@@ -9,7 +9,7 @@ import tempfile
 import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -21,6 +21,7 @@ from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 
 from portal.core import clock
 from portal.core.codes import Problem
@@ -33,6 +34,14 @@ _MANIFEST = "manifest.json"
 _BATCH = 500
 # Ways in that a stolen backup must not open, and what is only a note about other sites.
 _LEFT_OUT = ("django_session", "lab_signinlink", "lab_signinattempt", "jobs_host")
+# These say nothing against the data.
+_PASSING = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_CANTOPEN,
+)
 _NUL = re.compile(rb"(?<!\\)((?:\\\\)*+)\\u0000")
 
 
@@ -63,39 +72,59 @@ def back_up_before(event: str) -> Path:
     return path
 
 
-def restore_backup(path: Path, *, before_replacing: Callable[[], object]) -> None:
+def restore_backup(path: Path) -> None:
     """Replaces all data in one transaction, so a server that is running sees the old data or the new."""
-    with opened_backup(path) as (archive, manifest):
-        _load(archive, manifest, before_replacing)
+    with opened_backup(path) as (archive, applied):
+        _load(archive, applied)
 
 
 @contextmanager
-def opened_backup(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
-    """With its manifest, once it is known to be whole."""
+def opened_backup(path: Path) -> Iterator[tuple[zipfile.ZipFile, list[tuple[str, str]]]]:
+    """With its migrations, once it is known to be whole and not too new. That takes no database."""
     try:
         with zipfile.ZipFile(path) as archive:
-            manifest = json.loads(archive.read(_MANIFEST))
             if damaged := archive.testzip():
                 raise zipfile.BadZipFile(damaged)
-            yield archive, manifest
+            yield archive, _migrations_of(archive)
     except (OSError, zipfile.BadZipFile, KeyError, json.JSONDecodeError, zlib.error) as error:
         raise ProblemError(Problem.DAMAGED_BACKUP, cause=error) from None
 
 
-def set_aside_if_damaged() -> Path | None:
-    """Moves a damaged SQLite file under backups/, and says where. One that is merely busy stays."""
-    if connection.vendor != "sqlite":
-        return None
-    file = Path(connection.settings_dict["NAME"])
+def _migrations_of(archive: zipfile.ZipFile) -> list[tuple[str, str]]:
+    loader = MigrationLoader(None)
     try:
-        with closing(sqlite3.connect(file, timeout=120)) as direct:
-            if direct.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
-                return None
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            return None
+        manifest = json.loads(archive.read(_MANIFEST))
+        if manifest["format"] > FORMAT:
+            raise ProblemError(Problem.NEWER_BACKUP)
+        applied = [(app, name) for app, name in manifest["migrations"]]
+    except (TypeError, ValueError):
+        raise zipfile.BadZipFile(_MANIFEST) from None
+    if any(key not in loader.graph.nodes for key in applied):
+        raise ProblemError(Problem.NEWER_BACKUP)
+    for model in _kept(_models(loader.project_state(applied).apps)):
+        archive.getinfo(f"{model._meta.db_table}.jsonl")
+    return applied
+
+
+def check_database() -> None:
+    """Raises for a damaged SQLite file, before anything is written to it."""
+    if connection.vendor == "sqlite":
+        with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=120)) as direct:
+            if (verdict := direct.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(verdict)
+
+
+def can_be_set_aside(error: Exception) -> bool:
+    """After this failure to read the database. One that is merely busy, or on a full disk, stays."""
+    code = getattr(error.__cause__ or error, "sqlite_errorcode", 0) & 0xFF
+    return connection.vendor == "sqlite" and code not in _PASSING
+
+
+def set_aside() -> Path:
+    """Moves the SQLite file under backups/, and says where."""
+    file = Path(connection.settings_dict["NAME"])
     connection.close()
-    target = _in_backups(f"damaged-{clock.now():%Y%m%d-%H%M%S}.sqlite3")
+    target = _in_backups(f"damaged-{clock.now():%Y%m%d-%H%M%S-%f}.sqlite3")
     for suffix in ("", "-wal", "-shm"):
         with suppress(FileNotFoundError):
             Path(f"{file}{suffix}").rename(f"{target}{suffix}")
@@ -108,12 +137,8 @@ def _in_backups(name: str) -> Path:
     return settings.DATA_FOLDER / "backups" / name
 
 
-def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], before_replacing: Callable[[], object]) -> None:
+def _load(archive: zipfile.ZipFile, applied: list[tuple[str, str]]) -> None:
     executor = MigrationExecutor(connection)
-    applied = [tuple(key) for key in manifest["migrations"]]
-    if manifest["format"] > FORMAT or any(key not in executor.loader.graph.nodes for key in applied):
-        raise ProblemError(Problem.NEWER_BACKUP)
-    before_replacing()
     apps = executor.loader.migrated_apps
     # SQLite alters tables inside a transaction only with its checks off; each migration runs them itself.
     with connection.constraint_checks_disabled(), transaction.atomic():

@@ -1,6 +1,7 @@
 import json
 import sqlite3
 import zipfile
+from contextlib import closing
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, build_opener, urlopen
 
@@ -123,3 +124,41 @@ def test_a_start_that_was_killed_after_migrating_is_finished_by_the_next(portal)
             database.execute(f"DELETE FROM {table}")
     portal.run("invite", "helper", "--curator")
     assert portal.python("print(json.dumps(User.objects.get(username='helper').has_perm('pages.curate')))")
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "UPDATE pages_record SET name = CAST(x'ff' AS TEXT)",
+        "DROP TABLE lab_star",
+        "DELETE FROM django_migrations WHERE app = 'pages'",
+        "INSERT INTO django_migrations (app, name, applied) VALUES ('pages', '9999_future', '2099-01-01')",
+        "PRAGMA writable_schema=ON; UPDATE sqlite_master SET sql = CAST(x'435245415445ff' AS TEXT) WHERE name = 'lab_star'",
+    ],
+    ids=["text", "table", "history", "newer", "schema"],
+)
+def test_restore_goes_on_over_any_data_that_cannot_be_read(filled, tmp_path, harm):
+    before = filled.lines("extract")
+    filled.run("backup", tmp_path / "b.zip")
+    with closing(sqlite3.connect(filled.home / "portal.sqlite3")) as database:
+        database.executescript(harm)
+    assert "is kept as" in filled.run("restore", tmp_path / "b.zip").stderr
+    assert filled.lines("extract") == before
+
+
+@pytest.mark.parametrize("manifest", [[], {"name": "an extension"}, {"format": 99, "migrations": []}, None])
+def test_a_file_that_cannot_be_restored_leaves_a_damaged_database_in_place(portal, tmp_path, manifest):
+    with zipfile.ZipFile(Path(__file__).parents[1] / "formats/0.1/backup.zip") as whole:
+        text = whole.read("manifest.json") if manifest is None else json.dumps(manifest)
+    with zipfile.ZipFile(tmp_path / "b.zip", "w") as other:
+        other.writestr("manifest.json", text)
+    (file := portal.home / "portal.sqlite3").write_bytes(damaged := b"x" * 5000)
+    assert "Traceback" not in portal.run("restore", tmp_path / "b.zip", status=1).stderr
+    assert file.read_bytes() == damaged
+
+
+def test_restore_does_not_blame_the_backup_when_the_present_data_cannot_be_kept(filled, tmp_path):
+    filled.run("backup", tmp_path / "b.zip")
+    (filled.home / "backups").touch()
+    said = filled.run("restore", tmp_path / "b.zip", status=1).stderr
+    assert ("cannot be kept" in said, "not a whole backup" in said, len(filled.lines("extract"))) == (True, False, 1)

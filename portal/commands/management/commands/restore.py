@@ -1,3 +1,5 @@
+import sqlite3
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
@@ -5,7 +7,14 @@ from typing import Any
 from portal.commands.base import PortalCommand
 from portal.commands.console import emit, say
 from portal.commands.upgrading import prepare_database
-from portal.store.backups import back_up_before, opened_backup, restore_backup, set_aside_if_damaged
+from portal.store.backups import (
+    back_up_before,
+    can_be_set_aside,
+    check_database,
+    opened_backup,
+    restore_backup,
+    set_aside,
+)
 from portal.store.models import Record
 
 
@@ -16,16 +25,31 @@ class Command(PortalCommand):
     def handle(self, *arguments: Any, **options: Any) -> None:
         with opened_backup(options["file"].expanduser()):
             pass
-        if damaged := set_aside_if_damaged():
-            say(f"The database was damaged, and is kept as {damaged}. If the portal is running, start it again.")
+        try:
+            say(_keep_present_data())
+        except (OSError, sqlite3.Error) as error:
+            say(f"myportal restore: the present data cannot be kept ({error}), so nothing was changed.")
+            sys.exit(1)
         super().handle(*arguments, **options)
 
     def run(self, options: Namespace) -> int:
-        restore_backup(
-            options.file.expanduser(),
-            before_replacing=lambda: say(f"What was here is kept in {back_up_before('restore')}."),
-        )
+        restore_backup(options.file.expanduser())
         prepare_database()
         say("Everyone is signed out. For a new sign-in link, run myportal invite.")
         emit({"restored": str(options.file), "records": Record.objects.count()})
         return 0
+
+
+def _keep_present_data() -> str:
+    """Says where. Damage shows in many ways, so the test is whether this release can back the data up."""
+    try:
+        check_database()
+        prepare_database()
+        return f"What was here is kept in {back_up_before('restore')}."
+    except Exception as error:
+        if isinstance(error, OSError) or not can_be_set_aside(error):
+            raise
+        return (
+            f"The database was damaged or too new ({error}), and is kept as {set_aside()}. "
+            "If the portal is running, start it again."
+        )
