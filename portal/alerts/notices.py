@@ -129,7 +129,8 @@ def _sentence(notice: Notice) -> str:
             return _("A reminder of the deadline of %(day)s, which has since changed") % {
                 "day": wording.day_in_words(day)
             }
-        when = " ".join([wording.value_with_time(field.value), *(f"({mark})" for mark in wording.marks_of(field))])
+        marks = filter(None, [*wording.marks_of(field), wording.called_off_in_words(notice.record.called_off)])
+        when = " ".join([wording.value_with_time(field.value), *(f"({mark})" for mark in marks)])
         return _("Due soon: %(title)s, %(when)s") % {"title": _title(notice, field.attribute), "when": when}
     if notice.kind == Notice.Kind.EDITION:
         keys = rules.published(notice.record.theme).dictionary.deadline_keys

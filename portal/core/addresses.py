@@ -138,3 +138,8 @@ def is_loopback(host: str) -> bool:
 def looks_public(host: str) -> bool:
     """By its name alone, for where we cannot look it up."""
     return bool(_PUBLIC_NAME.fullmatch(host)) and not _PRIVATE_NAME.search(host)
+
+
+def without_folders(source: str) -> str:
+    """A web address as it is; of a file, only the name, since its path tells of someone's machine."""
+    return source if has_scheme(source) else source.replace("\\", "/").rpartition("/")[2]

@@ -14,6 +14,7 @@ from extraction.fields.field import DOUBT_BELOW, Origin
 from extraction.labels.dictionary import Role
 from extraction.values.editions import read_name
 from portal.core import clock
+from portal.core.addresses import without_folders
 from portal.core.codes import Problem
 from portal.store import reader
 from portal.store.columns import FactField, MessageField, OriginField, PackedField, PackedFoundField, ValueField
@@ -122,7 +123,7 @@ class Record(models.Model):
         verbose_name_plural = _("records")
 
     def __str__(self) -> str:
-        return self.name or self.source
+        return self.name or without_folders(self.source)
 
     def get_absolute_url(self) -> str:
         return reverse("viewer", args=[self.pk])

@@ -1,6 +1,6 @@
 """A record as JSON, as docs/commands.md gives it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -23,10 +23,10 @@ def load_records(ids: Iterable[int]) -> Iterator[Record]:
         yield from (by_id[pk] for pk in batch if pk in by_id)
 
 
-def record_json(record: Record) -> dict[str, Any]:
+def record_json(record: Record, shown_source: Callable[[str], str] = str) -> dict[str, Any]:
     sources = {page.pk: page.source for page in record.pages.all()}
     return {
-        "source": record.source,
+        "source": shown_source(record.source),
         "name": record.name,
         "view": record.get_absolute_url(),
         "ranks": record.ranks,
@@ -38,7 +38,7 @@ def record_json(record: Record) -> dict[str, Any]:
         "fields": [
             field_json(
                 field,
-                sources.get(field.page_id or 0, record.source),
+                shown_source(sources.get(field.page_id or 0, record.source)),
                 reverse("merged", args=[record.pk, field.attribute]),
             )
             for field in record.fields.all()

@@ -9,6 +9,7 @@ from django.utils.translation import get_language
 
 from attrdict.models import Theme
 from portal.core import clock
+from portal.core.addresses import without_folders
 from portal.meaning import language_model
 from portal.meaning.jobs import waiting_count
 from portal.store.names import next_name, rest_of_name, short_name
@@ -41,11 +42,7 @@ def web_address(source: str) -> str:
 
 @register.filter
 def short_source(source: str) -> str:
-    return (
-        urlsplit(source).netloc.removeprefix("www.")
-        if web_address(source)
-        else source.replace("\\", "/").rpartition("/")[2]
-    )
+    return urlsplit(source).netloc.removeprefix("www.") if web_address(source) else without_folders(source)
 
 
 @register.filter

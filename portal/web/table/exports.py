@@ -1,6 +1,6 @@
 """A view as JSON, CSV, iCalendar or Atom."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 from urllib.parse import urlencode
@@ -20,6 +20,7 @@ from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
 from portal.accounts.users import may_see_notes
 from portal.alerts.calendars import calendar_bytes
+from portal.core.addresses import without_folders
 from portal.core.text import one_line
 from portal.ranking.index import fields_of
 from portal.ranking.selection import Selection
@@ -38,7 +39,8 @@ def export(selection: Selection, name: str, request: HttpRequest) -> HttpRespons
     if kind == "json":
         is_whole = selection.query.get("rows") == "all"
         rows = [
-            record_json(record) | {"why": selection.ranking.reason(record), "open": selection.is_open(record)}
+            record_json(record, _shown_source(selection))
+            | {"why": selection.ranking.reason(record), "open": selection.is_open(record)}
             for record in (_shown_records(selection) if is_whole else selection.page)
         ]
         pages = 1 if is_whole else selection.page.paginator.num_pages
@@ -73,6 +75,10 @@ def atom_response(title: str, link: str, own_url: str, items: Iterable[dict[str,
         item.update(title=one_line(item["title"]), description=escape(one_line(item["description"])))
         feed.add_item(**item)
     return HttpResponse(feed.writeString("utf-8"), content_type="application/atom+xml; charset=utf-8")
+
+
+def _shown_source(selection: Selection) -> Callable[[str], str]:
+    return str if may_see_notes(selection.user) else without_folders
 
 
 def _shown_records(selection: Selection) -> Iterator[Record]:
@@ -125,13 +131,14 @@ def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
         if key in selection.attributes and is_filled(key)
     ]
     typed = {key for key in keys if selection.dictionary.by_key[key].kind != Kind.TEXT}
+    source_of = _shown_source(selection)
     header = [_("Name"), _("Source"), _("Rank"), _("Tags")]
     for key in keys:
         title = str(selection.attributes[key])
         header += [title, _("%(title)s, as written") % {"title": title}] if key in typed else [title]
 
     def row(record: Record) -> list[Any]:
-        cells: list[Any] = [record.name, record.source, ", ".join(record.ranks), ", ".join(record.tags)]
+        cells: list[Any] = [record.name, source_of(record.source), ", ".join(record.ranks), ", ".join(record.tags)]
         for key in keys:
             fields = fields_of(record, key)
             text = "\n".join(field.text for field in fields)

@@ -224,7 +224,7 @@ def parsing_in_place(monkeypatch):
 
 @pytest.fixture
 def run_machine(theme, site, work, parsing_in_place, monkeypatch):
-    monkeypatch.setattr(runner, "_POLL_SECONDS", 0.02)
+    monkeypatch.setattr(runner, "_LOOK_SECONDS", 0.02)
     # Tasks then end in one order, so that a sequence plays the same again.
     monkeypatch.setattr(runner, "THREADS", 1)
     faults = {}

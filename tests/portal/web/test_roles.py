@@ -18,7 +18,7 @@ confirm_sheet find_like check_now star answer_upload correct undo keep jobs job 
 delete_view revoke_view account"""
 CURATORS = """aside learn catalogues fetch_model new_theme save_details remove restore record_pages merge_records split copy
 use_copy accept add_label remove_sample"""
-SECRETS = ("hush-note", "hush-person", "hush-plan", "hush-view", "Hush Removed")
+SECRETS = ("hush-note", "hush-person", "hush-plan", "hush-view", "Hush Removed", "hush-folder")
 FORMATS = (
     "",
     "?format=json&state=all",
@@ -39,6 +39,9 @@ def lab(call, client, curator, settings):
     client.post(f"/records/{record.pk}/details/", {"notes": "hush-note", "in_charge": "hush-person"})
     client.post(f"/records/{record.pk}/correct/", {"attribute": "venue", "text": "Nara, Japan"})
     client.post(f"/records/{removed.pk}/remove/")
+    filed = call(call_page("Filed 2027"))
+    for rows in (filed.pages, Record.objects.filter(pk=filed.pk)):
+        rows.update(source="/hush-folder/call.html")
     client.post("/plans/", {"record": record.pk, "like": "maps"})
     client.post("/watching/save/", {"path": "/themes/cfp/", "name": "hush-view"})
     Plan.objects.update(title="hush-plan")
@@ -78,7 +81,7 @@ def test_a_stranger_only_reads_and_sees_nothing_of_the_labs_own(lab, client):
             shown = said(stranger.get(address + query))
             assert [secret for secret in SECRETS if secret in shown] == [], address + query
     assert stranger.get("/?format=json&q=hush-note").json()["count"] == 0
-    shown = "".join(said(client.get(address)) for address in addresses)
+    shown = "".join(said(client.get(address)) for address in (*addresses, "/?format=csv"))
     assert [secret for secret in SECRETS if secret not in shown] == []
 
 
