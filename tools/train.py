@@ -48,9 +48,9 @@ def untrained() -> Dictionary:
     from tests.support import starter
 
     entries, shipped = starter().entries, json.loads(WEIGHTS.read_bytes())["cues"]
-    cues = {*shipped, *(cue_mark(cue) for entry in entries for cue in (*entry.cues, *entry.sentence_cues))}
+    cues = frozenset(cue_mark(cue) for entry in entries for cue in (*entry.cues, *entry.sentence_cues))
     return Dictionary(
-        entries, Scorers(Scorer(CLASSES, {}), Scorer(["right"], {}), Scorer([VENUE], {}), frozenset(cues))
+        entries, Scorers(Scorer(CLASSES, {}), Scorer(["right"], {}), Scorer([VENUE], {}), cues.union(shipped), cues)
     )
 
 
@@ -166,7 +166,9 @@ def train(examples: list[Example], dictionary: Dictionary) -> Dictionary:
 
 def save(dictionary: Dictionary) -> None:
     assert dictionary.scorers
-    data = asdict(dictionary.scorers) | {"cues": sorted(dictionary.scorers.cues)}
+    data = asdict(dictionary.scorers) | {
+        name: sorted(getattr(dictionary.scorers, name)) for name in ("cues", "present_cues")
+    }
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     WEIGHTS.write_text(text.replace('],"', '],\n"') + "\n", "utf-8")
 

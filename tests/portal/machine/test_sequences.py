@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, Phase, assume, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from portal.jobs import runner
+from portal.jobs import engine, runner
 from portal.jobs.parsers import Parsers
 from tests.portal.machine.calls import CHANGES
 from tests.portal.machine.world import TYPED_DAYS, VIEWS, World
@@ -226,7 +226,7 @@ def parsing_in_place(monkeypatch):
 def run_machine(theme, site, work, parsing_in_place, monkeypatch):
     monkeypatch.setattr(runner, "_LOOK_SECONDS", 0.02)
     # Tasks then end in one order, so that a sequence plays the same again.
-    monkeypatch.setattr(runner, "THREADS", 1)
+    monkeypatch.setattr(engine, "THREADS", 1)
     faults = {}
 
     def report(fault, details, history):
