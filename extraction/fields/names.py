@@ -18,16 +18,16 @@ from extraction.values.zones import ZONE
 
 MAX_LENGTH = 150
 
-_PARTS = re.compile(r"\s+(?:[-–—|·•»/]+|::)\s+|\s*[|｜]\s*")
+_PARTS = re.compile(r"(?<!\s)\s++(?:[-–—|·•»/]+|::)\s+|(?:(?<!\s)\s++)?[|｜]\s*")
 _EDITION = re.compile(
-    r"(?<![\w-])([A-Z0-9][A-Za-z0-9]*[A-Z][A-Za-z0-9+&]*?(?:-[A-Za-z]+)*)[ -]?(?:['’]?((?:19"
+    r"(?<![\w-])([A-Z0-9][a-z0-9]*+[A-Z][A-Za-z0-9+&]{0,60}?(?:-[A-Za-z]+)*)[ -]?(?:['’]?((?:19"
     r"|20)\d\d)|['’](\d\d))(?![\w/])"
 )
 _ORDINAL = r"第\s*[\d一二三四五六七八九十]+\s*回"
 _NUMBERED = re.compile(rf"(?<!\d)(?:19|20)\d\d(?!\d)|['’]\d\d|{_ORDINAL}|\d年度|\d(?:st|nd|rd|th)\b|\D\d\d?$")
 # What is left of "第1回サーキュラー" and "2nd announcement" counts the notices, not the editions.
 _NOTICE_NUMBER = re.compile(r"(?i)第[1-3一二三][回報次]?|1st|2nd|3rd|first|second|third|final")
-_ASIDE = re.compile(r"\s*[(（【]([^()（）【】]+)[)）】]$")
+_ASIDE = re.compile(r"(?<!\s)\s*+[(（【]([^()（）【】]+)[)）】]$")
 _BRACKETED = re.compile(r"^[「『【]([^」』】]+)[」』】]$")
 _COMPOUND = r"(?:[A-Za-z\u30a1-\u30fc\u3400-\u9fff]|[のと](?=[\u30a1-\u9fff])){4,30}+"
 _IN_JAPANESE_TEXT = re.compile(
@@ -185,7 +185,11 @@ def _with_short_name(reading: Reading, name: str, titled: list[str], edition: st
 
 def _acronym_of(name: str, text: str) -> str | None:
     """As in "Workshop on Map Making (WMM)"."""
-    match = re.search(rf"{re.escape(name[-30:])}\s*\(((?=\S*[A-Z]\S*[A-Z])[\w&+-]{{2,14}})\)", text) if name else None
+    match = (
+        re.search(rf"{re.escape(name[-30:])}\s*\(((?=(?>\S{{0,80}}?[A-Z]){{2}})[\w&+-]{{2,14}})\)", text)
+        if name
+        else None
+    )
     return match[1] if match else None
 
 
@@ -225,7 +229,7 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
             or (matched and (matched.role == Role.TITLE or (len(label_words(head)) < 3 and not _is_numbered(name))))
         )
         if re.search(r"[^\W\d]\w|\d[A-Z]", name) and not (
-            is_place or is_date or is_generic or is_sentence or re.fullmatch(r"\w+[_.]\w+", name)
+            is_place or is_date or is_generic or is_sentence or re.fullmatch(r"\w++\.\w+|\w[^\W_]*+_\w+", name)
         ):
             names.append(name)
     return list(dict.fromkeys(names))

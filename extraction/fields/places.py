@@ -26,7 +26,7 @@ _STREET_ADDRESS = re.compile(r"〒|\d-\d+$|\b\d{5}\b")
 # 金沢大学 and 東京支部 only say who holds the meeting.
 _ORGANISER = re.compile(r"[^\s\d|()-]{0,6}?(?:大学|高専|研究室|研究所|学会|協会|支部|[都道府県市]立)| Univ")
 # A place in brackets after a label of its own says where somebody works.
-_AFFILIATION = re.compile(r"^[^(\d]*:[^(]+\(")
+_AFFILIATION = re.compile(r"^[^(\d:]*+:[^(]++\(")
 _NOW_ONLINE = re.compile(
     r"(?i)\b(?:has|have|is|was) (?:been )?moved (?:fully )?online|オンライン(?:開催)?[にへ]変更(?:し|いたし|とな|にな)"
 )

@@ -11,7 +11,7 @@ from extraction.page.document import Block, Document, Node, Span
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _NEVER_ROWS = ("td", "th", "dd", "tbody", "thead", "ul", "ol")
 _OPENS_WITH_EDITION = re.compile(
-    r"\W{0,3}(?:第 ?\d+ ?回|[A-Z][\w&-]*[A-Z][\w&-]* ?(?:19|20)\d\d\b|\d+(?:st|nd|rd|th) [A-Z])"
+    r"\W{0,3}(?:第 ?\d+ ?回|[A-Z](?>[\w&-]*?[A-Z])[\w&-]* ?(?:19|20)\d\d\b|\d+(?:st|nd|rd|th) [A-Z])"
 )
 
 

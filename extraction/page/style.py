@@ -23,7 +23,7 @@ _FONT_TAG_SIZES = (10.0, 13.0, 16.0, 18.0, 24.0, 32.0, 48.0)
 _NAMED_SIZES = {"xx-small": 9, "x-small": 10, "small": 13, "medium": 16, "large": 18, "x-large": 24, "xx-large": 32}
 _PIXELS = {"px": 1.0, "pt": 4 / 3, "pc": 16.0, "in": 96.0, "cm": 37.8, "mm": 3.78, "vw": 12.8, "vh": 8.0, "": 1.0}
 _LENGTH = re.compile(r"(?<![\w.])(\d{1,4}(?:\.\d+)?|\.\d+)(px|pt|pc|in|cm|mm|vw|vh|rem|em|%|$)")
-_FONT_SIZE = re.compile(r"[\d.]+(?:px|pt|r?em|%)|(?:xx?-)?(?:small|large)|medium")
+_FONT_SIZE = re.compile(r"(?<![\d.])[\d.]++(?:px|pt|r?em|%)|(?:xx?-)?(?:small|large)|medium")
 _VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(?:,([^()]*))?\)")
 
 

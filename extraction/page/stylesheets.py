@@ -19,16 +19,17 @@ _PROPERTY = re.compile(
     r"|position|opacity|visibility|--[\w-]+)\s*:([^;]*)",
     re.I,
 )
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+# An escaped quote opens no string: each of many would be followed to the end of the line.
+_STRING = r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<!\\)'(?:[^'\\\n]|\\.)*+'"""
 _COMMENT = re.compile(rf"((?:[^\"'/<-]++|{_STRING}|-(?!->)|/(?!\*))++)|/\*.*?(?:\*/|\Z)|<!--|-->", re.S)
 _UP_TO_BRACE = re.compile(rf"((?:[^{{}}\"']++|{_STRING}|[\"'])*+)([{{}}]|\Z)")
 _IMPORT = re.compile(
     r"""@import\s*(?:url\(\s*)?(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"');]+))\s*\)?([^;{}\n]*);?""",
     re.I,
 )
-_TOP_LEVEL_COMMA = re.compile(r"(?:[^,\\(\[]++|\\.|\([^()]*\)|\[[^\]]*\]|[^,])+")
+_TOP_LEVEL_COMMA = re.compile(r"(?:[^,\\(\[]++|\\.|\([^()]*\)|\[[^\]]*+\]?|[^,])+")
 _STATE_OR_PSEUDO_ELEMENT = re.compile(r"::|:(?:hover|focus|active|visited|target|before|after|first-l|-)")
-_ARGUMENTS = re.compile(r"\([^()]*\)|\[[^\]]*\]")
+_ARGUMENTS = re.compile(r"\([^()]*\)|\[[^\]]{0,500}+\]")
 _CLASS_OR_ID = re.compile(r"[.#](?:[\w-]++|\\.)+")
 _PSEUDO_CLASS = re.compile(r":(?!not|where|is)")
 _TAG = re.compile(r"(?:^|[\s>+~])[a-zA-Z]")

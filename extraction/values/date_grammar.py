@@ -22,8 +22,8 @@ _YEAR = r"(?P<year>(?:19|20)\d\d|'\d\d)(?!\d|:\d)"
 _THEN_YEAR = rf"(?:[\s,.-]{{0,40}}?(?:of )?{_YEAR})?"
 # "May 5 pm" and "March 23:59" hold no day.
 _NO_TIME = r"(?!:\d\d|\s?[ap]\.?m\b|\.\d\d\s?[ap]m)"
-_JAPANESE_YEAR = r"(?:(?:(?P<era>令和|平成|昭和)\s*(?P<reign>元|\d\d?)|(?P<year>(?:19|20)\d\d))\s*"
-_JAPANESE_YEAR += r"(?:\([^()]{2,8}\))?\s*年\s*(?:\([^()]{2,8}\))?\s*)"
+_JAPANESE_YEAR = r"(?:(?:(?P<era>令和|平成|昭和)\s*(?P<reign>元|\d\d?)|(?P<year>(?:19|20)\d\d))\s*+"
+_JAPANESE_YEAR += r"(?:\([^()]{2,8}\))?\s*+年\s*+(?:\([^()]{2,8}\))?\s*+)"
 _ENGLISH_WEEKDAY = (
     r"(?<![a-z])(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thur?s?|fri|sat|sun)(?![a-z])\.?"
 )
@@ -77,7 +77,7 @@ _VAGUE = _pattern(
 _MONTH_STEM = re.compile("|".join(_MONTH_NUMBER))
 _JOINED_DIGITS = re.compile(r"\d\s?[-/.]\s?\d")
 _MIGHT_BE_VAGUE = re.compile(
-    rf"(?:early|mid|late|end of|beginning of)[ -]|(?:{_MONTH_STEM.pattern})[a-z.,]* [\d']\d\d"
+    rf"(?:early|mid|late|end of|beginning of)[ -]|(?:{_MONTH_STEM.pattern})[a-z.,]{{0,40}}+ [\d']\d\d"
     r"|t\.?b|to be [adc]|soon|[旬末頃未調]|ごろ|年\s*\d+\s*月(?!\s*\d+\s*日)"
 )
 
@@ -87,7 +87,7 @@ _KANJI_NUMBER = re.compile("[〇○零一二三四五六七八九十]{1,4}(?=[�
 # "予定の方は" and "expected attendance" go on to say something else.
 _PROVISIONAL = r"(?:tentative(?:ly)?|provisional|TBC|to be confirmed|subject to change|予定|暫定|仮)"
 _TENTATIVE_AFTER = _pattern(
-    rf"[\s,*※-]*(?:頃|ごろ|を)?\s*[(\[【]?\s*{_PROVISIONAL}(?= *(?:[)\]】.,。、;]|です|して|$))"
+    rf"[\s,*※-]*+(?:頃|ごろ|を)?\s*+[(\[【]?\s*+{_PROVISIONAL}(?= *(?:[)\]】.,。、;]|です|して|$))"
 )
 _TENTATIVE_BEFORE = _pattern(rf"(?:[(\[【]{_PROVISIONAL}[)\]】]|\btentative(?:ly)?\b[a-z -]{{0,30}})[\s:]*$")
 

@@ -11,7 +11,7 @@ MOST_LINES = 60
 _BULLET = re.compile(r"^\W*(?:\d{1,2}[.)]\s)?\W*")
 # A stop inside "e.g. maps" or "3.5" ends nothing.
 _SENTENCE_END = re.compile(r"(?<=。)|(?<=[.!?;])\s+(?=[^a-z])")
-_WORD = re.compile(r"\s*(?:[!-~]{1,40}|\S)")
+_WORD = re.compile(r"\s?(?:[!-~]{1,40}|\S)")
 
 
 def topic_lines(texts: Iterable[str]) -> list[str]:

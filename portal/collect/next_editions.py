@@ -50,7 +50,7 @@ def seeking_tasks(theme: Theme, *, however_lately: bool) -> list[Task]:
 def likely_addresses(source: str, name: Name) -> list[str]:
     """The address with the next year or number, which is itself if it has neither, and the page above."""
     host_end = source.find("/", source.find("://") + 3) % (len(source) + 1)
-    port = re.search(r":\d+$|\d+(?:\.\d+){3}(?::\d+)?$", source[:host_end])
+    port = re.search(r":\d+$|(?<!\d)\d++(?:\.\d+){3}(?::\d+)?$", source[:host_end])
     marks = [*([name.year, name.year % 100] if name.year else []), *([name.number] if name.number else [])]
     own = re.compile(rf"(?<!\d)(?:{'|'.join(f'0?{mark}' for mark in marks) or '$^'})(?!\d)")
     start = host_end if port else 0

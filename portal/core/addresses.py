@@ -24,7 +24,7 @@ _SCHEME = re.compile(r"(?i)[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))")
 _START = re.compile(
     r"(?i)https?://|www\.|(?:[\w-]+\.)+(?:[a-z]{2,}|[^\x00-\x7f]{2,})(?::\d+)?(?:[/?#]|$)|\d+(?:\.\d+){3}|localhost\b"
 )
-_FILE_NAME = re.compile(r"(?i)[^/]*\.(?:html?|php|aspx?|pdf|txt|csv|ya?ml|xml)(?:[?#].*)?")
+_FILE_NAME = re.compile(r"(?i)[^/]{0,255}\.(?:html?|php|aspx?|pdf|txt|csv|ya?ml|xml)(?:[?#].*)?")
 _TRACKING = re.compile(r"utm_\w+|fbclid|gclid|mc_[ce]id")
 _INDEX = re.compile(r"/(?:index|default)\.(?:s?html?|php|aspx?)$", re.I)
 _WRAPPING = " \t\r\n<>\"'“”「」『』\u200b\ufeff"

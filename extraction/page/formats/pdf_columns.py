@@ -8,7 +8,7 @@ from extraction.page.formats.pdf_lines import BULLET, Line, joined, rows_of
 
 _Band = list[Line]
 _MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_DATE = re.compile(rf"(?i)\d ?[月/]|\d[.-]\d|(?:19|20)\d\d|{_MONTH}\S* \d|\d\S* {_MONTH}")
+_DATE = re.compile(rf"(?i)\d ?[月/]|\d[.-]\d|(?:19|20)\d\d|{_MONTH}\S{{0,80}}+ \d|\d\S{{0,80}}+ {_MONTH}")
 # Deeper than any real nesting of columns.
 _MAX_DEPTH = 60
 

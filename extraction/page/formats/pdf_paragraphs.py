@@ -12,7 +12,7 @@ _LABEL = re.compile(r"[^\s:：a-z][^:：.,。、]{0,45}(?:(?<!\d)：|:(?: |$))|[
 _OPEN_END = re.compile(r"(?:\b(?:a|an|the|of|on|in|at|to|by|for|and|or|with|from|is|be)|[&(（]|\w[-–])$")
 _CLOSED_END = re.compile(r"[.!?:。．！？：]$")
 _DATED_END = re.compile(r"\d(?:st|nd|rd|th|日)?(?: ?[(（][^()（）]*[)）]| [A-Z]\w+)?$")
-_ADDRESS_END = re.compile(r"(?:https?:|www\.)\S*[-/._?=&]$")
+_ADDRESS_END = re.compile(r"(?:https?:|www\.)\S{0,300}[-/._?=&]$")
 _DAY = re.compile(r"\d\d?/\d\d?|\d\d? [A-Za-z.]{3,9}|[A-Za-z.]{3,9} \d\d?,?")
 _WORD = re.compile(r"[^\W\d]+")
 
@@ -40,7 +40,7 @@ def vocabulary_of(lines: list[Line]) -> set[str]:
     """Its whole words, and those that are followed by a hyphen once more with it."""
     # Either end of a line may hold half a word.
     text = " ".join(re.sub(r"^[a-z]+|\b\w+[-‐]$", "", line.text) for line in lines).lower()
-    return {*_WORD.findall(text), *re.findall(r"[^\W\d]+-", text)}
+    return {*_WORD.findall(text), *re.findall(r"(?<![^\W\d])[^\W\d]++-", text)}
 
 
 def mended(paragraph: Paragraph, vocabulary: set[str]) -> list[Glyph]:
@@ -57,7 +57,7 @@ def mended(paragraph: Paragraph, vocabulary: set[str]) -> list[Glyph]:
 
 def _is_hyphenated(above: str, below: str, vocabulary: set[str]) -> bool:
     """True of "sub-" and "mission", but not of "camera-" and "ready"."""
-    head, tail = re.search(r"([^\W\d]+)[-‐]$", above), _WORD.match(below)
+    head, tail = re.search(r"(?<![^\W\d])([^\W\d]++)[-‐]$", above), _WORD.match(below)
     if not (head and tail and tail[0].islower()):
         return False
     first, second = head[1].lower(), tail[0]

@@ -28,7 +28,7 @@ def to_html(body: bytes, encoding: str) -> str:
     # mammoth has no error of its own: a broken file fails in zipfile, zlib, expat or any lookup.
     except Exception as error:
         raise RefusedError(Refusal.DAMAGED) from error
-    lines = (unescape(re.sub(r"<[^>]*>", "", block)).strip() for block in _BLOCK.split(html))
+    lines = (unescape(re.sub(r"<[^<>]*>", "", block)).strip() for block in _BLOCK.split(html))
     if not (first := next(filter(None, lines), "")):
         raise RefusedError(Refusal.SCAN)
     return page_of(html, first if len(first) < 160 else "")

@@ -13,7 +13,7 @@ NOWHERE = "#mp-nowhere"
 
 _CSS_URL = re.compile(r"""url\(\s*+(?:"([^"\n]*+)"|'([^'\n]*+)'|([^\s()"']*+))\s*+\)""", re.I)
 # An address in a srcset ends at white space, not at a comma.
-_SRCSET_ITEM = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?:\s|$)|\s*([^,]*)(?:,|$))")
+_SRCSET_ITEM = re.compile(r"(?![\s,])(\S*[^\s,])(?:,+(?:\s|$)|\s*([^,]*)(?:,|$))")
 _LAZY = {
     "src": ("data-src", "data-lazy-src", "data-original", "data-lazy"),
     "srcset": ("data-srcset", "data-lazy-srcset"),
