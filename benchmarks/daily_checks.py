@@ -15,7 +15,6 @@ from django.utils import timezone
 from benchmarks.corpus import show
 from benchmarks.generated import call_of
 from benchmarks.scratch import set_up
-from tests.support import Site
 
 DAYS_TO_AN_EXTENSION = 365
 day = 0
@@ -46,7 +45,7 @@ def megabytes_in_use() -> float:
     return (pages - free) * size / 2**20
 
 
-def simulate(calls: int, days: int, site: Site) -> None:
+def simulate(calls: int, days: int, site: Any) -> None:
     from attrdict.themes import open_theme
     from portal.collect.sources import url_tasks
     from portal.jobs.background import keep_schedule
@@ -71,5 +70,8 @@ if __name__ == "__main__":
     size, length = map(int, sys.argv[1:] or (1000, 365))
     # A little over a day, so that every page is due again.
     later = patch.object(timezone, "now", lambda: datetime.now(UTC) + timedelta(days=1.01 * day))
-    with set_up(), Site() as server, later:
-        simulate(size, length, server)
+    with set_up(), later:
+        from tests.support import Site
+
+        with Site() as server:
+            simulate(size, length, server)

@@ -9,8 +9,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
+from typing import Any
+from zlib import crc32
 
 from benchmarks.corpus import show
 from benchmarks.scratch import set_up
@@ -20,15 +22,31 @@ from tests.tiny_model import tiny_model
 RELEASED = Path(__file__).parent.parent / "tests" / "formats" / "0.1"
 RESTART_EVERY = 20
 KILLS_AN_UPGRADE = 5
+HOSTS = 40
+
+
+class ManySites:
+    """A killed worker's hosts wait for its leases, so with one host most kills would meet no work."""
+
+    def __init__(self, sites: list[Any]) -> None:
+        self._sites = sites
+        self.pages: set[str] = set()
+
+    def serve(self, path: str, body: Any, **headers: str) -> str:
+        self.pages.add(path)
+        return self._sites[crc32(path.encode()) % len(self._sites)].serve(path, body, **headers)
 
 
 def during_work(kills: int, portal: Portal, postgresql: PostgreSQL | None) -> dict[str, int]:
     from tests.ordeal import Ordeal
     from tests.support import Site
 
-    with Site() as site, portal:
+    with ExitStack() as stack, portal:
+        site = ManySites([stack.enter_context(Site()) for _ in range(HOSTS)])
         portal.python("Milestone.objects.create(name='sample offered')")
         ordeal = Ordeal(portal, site, workers=2 if postgresql else 0)
+        ordeal.add_work()
+        ordeal.wait_for_jobs()
         for number in range(1, kills + 1):
             ordeal.add_work()
             ordeal.add_other_work()

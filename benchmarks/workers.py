@@ -13,13 +13,14 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import psycopg
 
 from benchmarks.corpus import show
 from benchmarks.generated import call_of
+from benchmarks.scratch import set_up
 from tests.processes import Portal, PostgreSQL, wait_for
-from tests.support import Site
 
 HUB = "10.77.0.1"
 SITES, SECONDS_A_PAGE, PAGES_A_WORKER = 100, 3, 160
@@ -51,7 +52,7 @@ def slowly(number: int) -> Callable[[object], tuple[int, dict[str, str], str]]:
     return answer
 
 
-def pages_a_second(names: list[str], sites: list[Site], database: str) -> float:
+def pages_a_second(names: list[str], sites: list[Any], database: str) -> float:
     def count(state: str) -> int:
         query = "SELECT count(*) FROM jobs_task WHERE step = 'url' AND state = %s"
         return next(watcher.execute(query, [state]))[0]
@@ -78,6 +79,9 @@ if __name__ == "__main__":
     for command in ("link set lo up", "link add hub up type bridge", f"address add {HUB}/24 dev hub"):
         ip(command)
     with ExitStack() as opened:
+        opened.enter_context(set_up())
+        from tests.support import Site
+
         spaces = [namespace(number, opened) for number in range(4)]
         servers = [opened.enter_context(Site(address=HUB)) for _ in range(SITES)]
         postgresql = opened.enter_context(PostgreSQL(HUB))

@@ -91,7 +91,7 @@ class Ordeal:
         """A catalogue to import, and a check of a page whose footer has changed."""
         title, year = f"Series{len(self.site.pages)}", date.today().year + 1
         link = self.site.serve(f"/{title}/{year}/", call_page(f"{title} {year}", f"5 March {year}", held=None))
-        series = yaml_of(ccf_series(title, {year: date(year, 3, 5)}, site=self.site.url))
+        series = yaml_of(ccf_series(title, {year: date(year, 3, 5)}, site=link.rsplit("/", 3)[0]))
         if self.post("/add/", urls=self.site.serve(f"/{title}.yml", series, Content_Type="text/yaml"), theme="cfp"):
             self.accepted.append(link)
         for number in range(6):

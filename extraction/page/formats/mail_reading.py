@@ -45,7 +45,10 @@ class Letter(NamedTuple):
 def read_letter(body: bytes, encoding: str = "", depth: int = 0) -> Letter:
     try:
         return _letter(message_from_bytes(body.lstrip(b"\xef\xbb\xbf \t\r\n")), encoding, depth)
-    except RecursionError:
+    except RefusedError:
+        raise
+    # The library fails at parameters that misuse RFC 2231, such as "charset*=a; charset*0=b".
+    except (RecursionError, TypeError, ValueError):
         raise RefusedError(Refusal.DAMAGED) from None
 
 

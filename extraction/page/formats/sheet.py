@@ -56,13 +56,16 @@ def _workbook(body: bytes) -> str:
         sheets = [
             book.get_sheet_by_name(name, load_merged_cells=has_merges, load_hyperlinks=has_links) for name in names
         ]
+        return "".join(
+            f"<h2>{escape(each.name)}</h2>{_table(_cells(each, has_links, has_merges))}" for each in sheets if each.end
+        )
+    except (RefusedError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
     except PasswordError as error:
         raise RefusedError(Refusal.LOCKED) from error
-    except Exception as error:
+    # calamine panics at some cells, such as a date of -1e99, and a panic is no Exception.
+    except BaseException as error:
         raise RefusedError(Refusal.DAMAGED) from error
-    return "".join(
-        f"<h2>{escape(sheet.name)}</h2>{_table(_cells(sheet, has_links, has_merges))}" for sheet in sheets if sheet.end
-    )
 
 
 def _cells(sheet: CalamineSheet, has_links: bool, has_merges: bool) -> list[list[str]]:

@@ -85,7 +85,10 @@ def read_catalogue(name: str, body: bytes, packed_rules: str) -> Catalogue:
     catalogue, dictionary = Catalogue(), unpack_rules(packed_rules)[0]
     try:
         files = list(_unpacked(body)) if body.startswith(b"PK") else [(name, body)]
-    except (zipfile.BadZipFile, RuntimeError, OSError, EOFError, NotImplementedError) as error:
+    except MemoryError:
+        raise
+    # A damaged archive fails in zipfile, in any decompressor, or at a seek.
+    except Exception as error:
         return Catalogue([], [(name, str(error))])
     for file, text in files:
         entries = []
@@ -183,7 +186,7 @@ def _of_ai(entry: dict[str, Any], dictionary: Dictionary) -> ListedEdition:
         year,
         entry.get("link", "").strip(),
         "AI",
-        _ranks(re.findall(r"(\w+): *([\w*]+)", entry.get("rankings", ""))),
+        _ranks(re.findall(r"\b(\w++): *([\w*]+)", entry.get("rankings", ""))),
         [*sorted_out(dates, dictionary), *_meeting(when, [town, entry.get("venue", "")], year, topics)],
     )
 

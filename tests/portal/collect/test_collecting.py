@@ -126,7 +126,10 @@ def test_uploaded_stylesheets_are_stored_once_and_unused_ones_go(client, curator
     assert Stylesheet.objects.count() == 1
 
 
-def test_a_feeds_entities_are_not_expanded():
-    feed = '<?xml version="1.0"?>\n<!DOCTYPE rss [\n<!ENTITY a "{}">\n]>\n<rss version="2.0"><channel><item><link>{}'
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("keyword", ["<!ENTITY", "<!EN<!ENTITY>TITY"])
+def test_a_feeds_entities_are_not_expanded(encoding, keyword):
+    feed = f'<?xml version="1.0" encoding="{encoding}"?>\n<!DOCTYPE rss [\n{keyword} a '
+    feed += '"{}">\n]>\n<rss version="2.0"><channel><item><link>{}'
     body = feed.format("x" * 1000, "https://conf.example/" + "&a;" * 1000) + "</link></item></channel></rss>"
-    assert len(feed_links(body.encode(), "")[0]) < len(body)
+    assert len(feed_links(body.encode(encoding), "")[0]) < len(body)
