@@ -34,6 +34,7 @@ _IN_JAPANESE_TEXT = re.compile(
     rf"{_ORDINAL} ?{_COMPOUND}(?:(?<=会) {_COMPOUND}(?<=会))?"
     rf"|(?<![^\Wぁ-ん])(?:[A-Z][A-Za-z]+ ){{0,3}}{_COMPOUND} ?20\d\d(?![\d年/.-])"
 )
+_ACRONYM = re.compile(r"\s*\(((?=(?>\S{0,80}?[A-Z]){2})[\w&+-]{2,14})\)")
 _PICTURE_WORD = re.compile(r"(?i) (?:logo|banner)$|の?(?:ロゴ|バナー)$")
 _EDGES = " :：-–—|,、・"
 
@@ -118,7 +119,9 @@ def _scores(reading: Reading, dictionary: Dictionary, titled: list[str], shown: 
     """Each candidate's score, in order of where it stands."""
     document, year = reading.document, reading.date_context.stated_year
     text = f"{document.title}\n{document.unlinked[:30_000]}"
-    dated = (re.search(rf"{re.escape(name)}(?: | - )?{year}(?![\d年/])", text) for name in titled if len(name) > 4)
+    # A pattern of the page's own is slow to compile, so plain searches come first.
+    beside_year = (name for name in titled if any(f"{name}{gap}{year}" in text for gap in ("", " ", " - ")))
+    dated = (re.search(rf"{re.escape(name)}(?: | - )?{year}(?![\d年/])", text) for name in beside_year if len(name) > 4)
     logos = [node.attributes.get("alt", "") for node in document.nodes if node.tag == "img" and node.start < 200]
     # A link names the page that it leads to.
     lines = [block.span for block in document.blocks[:2] if block.span.length < 80]
@@ -185,12 +188,13 @@ def _with_short_name(reading: Reading, name: str, titled: list[str], edition: st
 
 def _acronym_of(name: str, text: str) -> str | None:
     """As in "Workshop on Map Making (WMM)"."""
-    match = (
-        re.search(rf"{re.escape(name[-30:])}\s*\(((?=(?>\S{{0,80}}?[A-Z]){{2}})[\w&+-]{{2,14}})\)", text)
-        if name
-        else None
-    )
-    return match[1] if match else None
+    ending = name[-30:]
+    start = text.find(ending) if name else -1
+    while start >= 0:
+        if match := _ACRONYM.match(text, start + len(ending)):
+            return match[1]
+        start = text.find(ending, start + 1)
+    return None
 
 
 @lru_cache(maxsize=16)
@@ -210,7 +214,9 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
         if (aside := _ASIDE.search(name)) and not generic.sub("", aside[1]):
             name = name[: aside.start()]
         for _ in range(3):
-            name = generic.sub("", _BRACKETED.sub(r"\1", name)).strip(_EDGES)
+            longer, name = name, generic.sub("", _BRACKETED.sub(r"\1", name)).strip(_EDGES)
+            if name == longer:
+                break
         name = _without_label(name, dictionary)
         name = re.sub("^【[^】]+】", "", _BRACKETED.sub(r"\1", name))
         town = best_town(name, Certainty.QUALIFIED)

@@ -112,7 +112,10 @@ class Cue:
             phrases = [self._phrase(phrase.strip()) for phrase in part.removeprefix(mark).split("|") if phrase.strip()]
             if phrases:
                 self.parts.append((mark, phrases))
-        self.stems = [
+
+    @cached_property
+    def stems(self) -> list[re.Pattern[str]]:
+        return [
             re.compile("|".join(re.escape(_stem(text) if lemmas else text) for lemmas, text in phrases))
             for mark, phrases in self.parts
             if not mark
@@ -266,7 +269,8 @@ class Dictionary:
         return next((key for key in (entry.key, *entry.aliases) if key in self.scored), entry.key)
 
     def named(self, label: str, kinds: Collection[Kind] = tuple(Kind)) -> Entry | None:
-        return next((entry for entry in self.holders(label) if entry.kind in kinds), None)
+        holders = self.holders(label)
+        return next((entry for entry in holders if entry.kind in kinds), None) if holders else None
 
     def match(self, label: str, kinds: Collection[Kind], page: str = "") -> Entry | None:
         """By name; else by cue; else by the name that the label ends in, for entries with no cues."""

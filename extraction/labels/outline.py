@@ -23,6 +23,7 @@ _SPACED = re.compile(r"[\W\d]*?((?:[\u3400-\u9fff][ \u3000]+){1,3}[\u3400-\u9fff
 _TWO_LETTERS = re.compile(r"[^\W\d]\s*[^\W\d]")
 _ADDRESS_OR_STOP = re.compile(r"://|@|[a-z]{3}\. \w")
 _MARKED = re.compile(r"[■□◆◇●○◎★☆▼▽#=]|\d\d?\.\s?\D")
+_COUNTED = re.compile(r"([A-Z][A-Za-z]{3,9}) \d{1,2}(?:(?:-| to )\d{1,2})?")
 
 
 class Form(StrEnum):
@@ -92,17 +93,24 @@ class _OutlineBuilder:
     def _labels_in(self, block: Block) -> Iterator[Label]:
         document = self.document
         whole = trimmed(document, block.span)
+        may_be_link = len(block.runs) > 1 or block.runs[0].linked
         if (
             not whole.length
             or (block.node.tag == "button" and not self._is_collapse_toggle(block))
-            or (document.is_linked(whole) and not block.heading_level and not self._is_collapse_toggle(block))
+            or (
+                not block.heading_level
+                and may_be_link
+                and document.is_linked(whole)
+                and not self._is_collapse_toggle(block)
+            )
         ):
             return
         if leads := list(self._leads(block, whole)):
             yield from leads
         # A heading's second line, often a subtitle or a row of buttons, opens no section of its own.
         if (
-            (tagged := block.node.closest("h1", "h2", "h3", "h4", "h5", "h6"))
+            block.heading_level
+            and (tagged := block.node.closest("h1", "h2", "h3", "h4", "h5", "h6"))
             and tagged.start < block.start
             and tagged.span.length < 120
         ):
@@ -125,29 +133,23 @@ class _OutlineBuilder:
         cuts = [cut for cut in cuts if ":" in document.folded[max(block.start, cut.start() - 200) : cut.start()]]
         starts, ends = [block.start, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), block.end]
         for part in map(Span, starts, ends):
-            if end := self._lead_end(part):
+            if end := self._lead_end(block, part):
                 name, value = trimmed(document, Span(part.start, end)), stripped(document, Span(end, part.end))
                 if re.search(r"\w", document.folded_of(value)) and _can_be_label(document.folded_of(name)):
                     yield Label(name, value, Form.LEAD)
 
-    def _lead_end(self, part: Span) -> int | None:
+    def _lead_end(self, block: Block, part: Span) -> int | None:
         document = self.document
         text = document.folded_of(part)[:200]
         if bracketed := _BRACKETED.match(text):
             return part.start + bracketed.end(1)
-        colon = next(
-            (
-                match
-                for match in _COLON.finditer(text)
-                if text.count("(", 0, match.end()) <= text.count(")", 0, match.end())
-            ),
-            None,
-        )
+        colons = _COLON.finditer(text) if ":" in text else ()
+        colon = next((c for c in colons if text.count("(", 0, c.end()) <= text.count(")", 0, c.end())), None)
         if colon and not text.startswith("//", colon.end()) and _can_be_label(text[: colon.start()]):
             return part.start + colon.start()
         if has_japanese(text[:8]) and (spaced := _SPACED.match(document.words_of(part)[:60])):
             return part.start + spaced.end(1) if len(text.split()) > len(spaced[1].split()) else None
-        runs = document.lettered_runs(part)
+        runs = document.lettered_runs(part) if len(block.runs) > 1 else []
         plain = next((run for run in runs if not run.style.bold), None)
         if plain and runs[0].style.bold and not re.match(r"\s*[a-z,(ぁ-ん]", document.folded[plain.start : plain.end]):
             return plain.start
@@ -158,7 +160,7 @@ class _OutlineBuilder:
             and re.fullmatch(r"[^\d(【\[]{4,}", text[: amounts[0].start])
         ):
             return part.start + amounts[0].start if amounts[-1].end > len(text) - 6 else None
-        counted = re.fullmatch(r"([A-Z][A-Za-z]{3,9}) \d{1,2}(?:(?:-| to )\d{1,2})?", text)
+        counted = _COUNTED.fullmatch(text)
         return part.start + counted.end(1) if counted else None
 
     def _cell_value(self, block: Block) -> Span | None:

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from functools import lru_cache
 
 from extraction.labels.reading import Reading
 from extraction.listings.rows import STRIKE, UNSTRIKE
@@ -24,6 +25,7 @@ _MIDNIGHT = re.compile(r"(?<=\d)[ T]0?0:00(?::00)?$")
 _SERIAL_ZERO = date(1899, 12, 30)
 
 
+@lru_cache(maxsize=64)
 def dates_in(text: str) -> list[WrittenDate]:
     """Those with a day. In a list "3/4" is one, but "(1/2)" counts rounds."""
     blanked = re.sub(rf"[{STRIKE}{UNSTRIKE}]|\([1-4]/[1-4]\)", lambda match: " " * len(match[0]), fold(text))

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 
 from extraction.labels.dictionary import Dictionary
 from extraction.labels.outline import Form
@@ -37,15 +38,13 @@ class Drafter:
             if b.span.length < 16 and PERIOD.fullmatch(self.document.folded_of(b.span))
         ]
 
-    def drafts(self, nodes: list[Node], *, run_on: bool = False, step: int = 1) -> list[Draft]:
-        found = []
+    def drafts(self, nodes: list[Node], *, run_on: bool = False, step: int = 1) -> Iterator[Draft]:
         for node, span in list(zip(nodes, extents(self.document, nodes, run_on=run_on), strict=True))[::step]:
             headed = self.headed(node) if node.tag == "tr" else None
             if headed is None:
-                found.append(self._placed(self.items.draft(span, self._spanning(node))))
+                yield self._placed(self.items.draft(span, self._spanning(node)))
             elif node in headed:
-                found.append(headed[node])
-        return found
+                yield headed[node]
 
     def headed(self, row: Node) -> dict[Node, Draft] | None:
         """The drafts of the row's table, if that has heads."""

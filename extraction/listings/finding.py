@@ -123,8 +123,8 @@ def _is_list(drafter: Drafter, nodes: list[Node]) -> bool:
     spans = extents(drafter.document, nodes)
     if median(span.length for span in spans) > _LONGEST_ROW:
         return False
-    drafts = drafter.drafts(nodes, step=len(nodes) // _SAMPLE + 1)
-    return is_list(list({draft.span: draft for draft in drafts}.values()), drafter.heads)
+    step = len(nodes) // _SAMPLE + 1
+    return is_list(drafter.drafts(nodes, step=step), len(nodes[::step]), drafter.heads)
 
 
 def _finest(groups: list[tuple[list[Node], list[Span]]]) -> list[list[Node]]:

@@ -28,6 +28,7 @@ class Items:
     def __init__(self, reading: Reading, heads: Heads) -> None:
         self.reading, self.document, self.heads = reading, reading.document, heads
         self.dates = sorted([*(pair.mention.extent for pair in reading.pairs), *self._bare_days()])
+        self._places: dict[Span, bool] = {}
 
     def _bare_days(self) -> Iterator[Span]:
         """Days that open a line, somewhere under a line that is a month."""
@@ -61,7 +62,7 @@ class Items:
                 parts += [(label, block.span)] if label else self._parts(block)
                 label = ""
         free = [part for label, part in parts if not label and not self._is_date(part)]
-        name = max(free, key=self._name_rank, default=None)
+        name = self._name_among(free)
         if name:
             index = parts.index(("", name))
             name, place = self._name_and_place(name)
@@ -69,7 +70,7 @@ class Items:
             draft.name = plain(self.document.words_of(name))
         draft.cells = self._cells(parts, draft.name)
         linking = [part for label, part in parts if not (label and self.heads.entry(label, Kind.PLACE))]
-        draft.link = own_link(self.document, name, [part for part in linking if not self._is_place(part)])
+        draft.link = own_link(self.document, name, linking, self._is_place)
         return draft
 
     def _is_label(self, block: Block, text: str) -> bool:
@@ -123,12 +124,25 @@ class Items:
         return span in self.dates_in(span)
 
     def _is_place(self, span: Span) -> bool:
+        if span not in self._places:
+            self._places[span] = self._names_place(span)
+        return self._places[span]
+
+    def _names_place(self, span: Span) -> bool:
         text = plain(self.document.folded_of(span))
         if width(text) > 120 or self.dates_in(span) or is_prose(text.split(",")[0]):
             return False
-        town = best_town(text)
-        is_brief = width(text) < 30 or (town and 2 * (town.end - town.start) > len(text))
+        is_brief = width(text) < 30 or ((town := best_town(text)) and 2 * (town.end - town.start) > len(text))
         return is_located(read_place(text, at_least=Certainty.REGION if is_brief else Certainty.QUALIFIED))
+
+    def _name_among(self, parts: list[Span]) -> Span | None:
+        """Of the parts that rank highest, one that is no place; then one that is set off. Places are slow to tell."""
+        ranks = {part: self._name_rank(part) for part in parts}
+        top = max(ranks.values(), default=())
+        best = sorted((part for part in ranks if ranks[part][:3] == top[:3]), key=ranks.__getitem__, reverse=True)
+        if len(best) > 1 and top[0]:
+            return next((part for part in best if not self._is_place(part)), best[0])
+        return best[0] if best else None
 
     def _name_rank(self, span: Span) -> tuple[bool, ...]:
         document, text = self.document, self.document.folded_of(span)
@@ -137,7 +151,7 @@ class Items:
         name, is_heading = read_name(text), bool(document.block_at(span.start).heading_level)
         is_numbered = bool(name.year or name.number) and not is_prose(text)
         is_set_off = document.is_bold(span) or document.is_linked(span)
-        return True, is_heading, is_numbered, not self._is_place(span), is_set_off and width(text) > 8
+        return True, is_heading, is_numbered, is_set_off and width(text) > 8
 
     def _name_and_place(self, span: Span) -> tuple[Span, Span | None]:
         """As in "MapConf 2027, Kobe, Japan"."""

@@ -1,6 +1,7 @@
 """Whether rows are things of the theme's kind, and not one thing's dates, tracks, talks or news."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 
 from extraction.fields.field import Field
@@ -19,6 +20,7 @@ from extraction.values.rounds import ROUND
 
 # A programme, or the workshops of one meeting, fit in fewer days.
 _LEAST_SPREAD = 10
+_LEAST_GOOD = 0.6
 _SENTENCE = re.compile(
     r"\b(?:is|are|was|were|has|have|will|now|[Ww]e|[Oo]ur)\b|\b[a-z]{3,}ed(?:$| (?:to|at|in|for|by|on)\b)|!$"
     r"|[はがをのに]$|(?:ました|ます|です|ください|公開|掲載|更新|開設|報告|受賞)(?:$|[。.!( ])"
@@ -27,15 +29,25 @@ _SENTENCE = re.compile(
 _PREDICATE = re.compile(r"(?:[^()]{0,40}\))?(?:[のをがはに][^。]*(?:ました|ます)| ?(?:is|has|was)\b)")
 
 
-def is_list(drafts: list[Draft], heads: Heads) -> bool:
-    drafts = [draft for draft in drafts if _days(draft, heads)]
-    signs = [signs_of(draft, heads) for draft in drafts]
+def is_list(found: Iterable[Draft], most: int, heads: Heads) -> bool:
+    """`found` has at most `most` drafts. Drafting is slow, so none is taken once too few can be good."""
+    drafts, signs, seen = [], [], set()
+    for draft in found:
+        if draft.span not in seen and _days(draft, heads):
+            drafts.append(draft)
+            signs.append(signs_of(draft, heads))
+        else:
+            most -= 1
+        seen.add(draft.span)
+        bad = signs.count(0)
+        if most - bad < max(3 if bad else 2, _LEAST_GOOD * most):
+            return False
     good = [draft for draft, count in zip(drafts, signs, strict=True) if count]
     names = {read_name(draft.name) for draft in good}
     are_alike = all(draft.name_head or read_name(draft.name).has_edition for draft in drafts)
     days = [day for draft in good for day in _days(draft, heads)]
     return (
-        len(good) >= 0.6 * len(drafts)
+        len(good) >= _LEAST_GOOD * len(drafts)
         and len(names) >= max(2 if are_alike and min(signs, default=0) > 1 else 3, 0.4 * len(good))
         and (max(days) - min(days)).days >= _LEAST_SPREAD
     )

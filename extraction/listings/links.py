@@ -1,6 +1,7 @@
 """The address of a row's own page."""
 
 import re
+from collections.abc import Callable
 
 from extraction.page.document import Document, Span
 from extraction.page.markup import join_url
@@ -8,11 +9,13 @@ from extraction.page.markup import join_url
 ADDRESS = re.compile(r"(?i)(?:https?://|www\.)[!-~]+")
 
 
-def own_link(document: Document, name: Span | None, others: list[Span]) -> str:
-    """The name's link; else the only one of the other parts."""
+def own_link(
+    document: Document, name: Span | None, others: list[Span], is_venue: Callable[[Span], bool] = lambda _: False
+) -> str:
+    """The name's link; else the only one of the other parts, a venue's aside."""
     if name and (links := _links(document, name)):
         return links[0]
-    found = {link for span in others for link in _links(document, span)}
+    found = {link for span in others for link in _links(document, span) if not is_venue(span)}
     return found.pop() if len(found) == 1 else ""
 
 

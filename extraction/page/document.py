@@ -156,7 +156,7 @@ class Document:
         return {}
 
     def block_at(self, offset: int) -> Block:
-        return self.blocks[max(bisect_right(self._block_starts, offset) - 1, 0)]
+        return self.blocks[bisect_right(self._block_starts, offset, 1) - 1]
 
     def blocks_in(self, span: Span) -> list[Block]:
         if span.length <= 0 or not self.blocks:
@@ -165,8 +165,9 @@ class Document:
         return found[1:] if found[0].end <= span.start else found
 
     def runs_in(self, span: Span) -> list[Run]:
-        first = max(bisect_right(self._run_starts, span.start) - 1, 0)
-        return [run for run in self.runs[first : bisect_right(self._run_starts, span.end - 1)] if run.end > span.start]
+        first = bisect_right(self._run_starts, span.start, 1) - 1
+        runs = self.runs[first : bisect_right(self._run_starts, span.end - 1)]
+        return runs[1:] if runs and runs[0].end <= span.start else runs
 
     def words_of(self, span: Span) -> str:
         """The span as the page words it."""
@@ -188,21 +189,21 @@ class Document:
 
     def lettered_runs(self, span: Span) -> list[Run]:
         """The runs that give the span a letter or a digit; a colon is often styled apart from its label."""
-        if span not in self._lettered:
-            self._lettered[span] = [
+        if (runs := self._lettered.get(span)) is None:
+            runs = self._lettered[span] = [
                 run
                 for run in self.runs_in(span)
                 if _LETTER.search(self.text, max(run.start, span.start), min(run.end, span.end))
             ]
-        return self._lettered[span]
+        return runs
 
     def relative_size(self, span: Span) -> float:
         return min((run.style.size for run in self.lettered_runs(span)), default=0) / self.body_size
 
     def is_bold(self, span: Span) -> bool:
         runs = self.lettered_runs(span)
-        return bool(runs) and all(run.style.bold for run in runs)
+        return bool(runs) and runs[0].style.bold and all(run.style.bold for run in runs)
 
     def is_linked(self, span: Span) -> bool:
         runs = self.lettered_runs(span)
-        return bool(runs) and all(run.linked for run in runs)
+        return bool(runs) and runs[0].linked and all(run.linked for run in runs)

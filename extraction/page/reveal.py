@@ -10,7 +10,7 @@ from extraction.page.markup import Element
 _PANEL = re.compile(r"(?:^|[\s_-])(?:tab-?pane|tab-?panel|tab-?content|collapse|accordion|toggle-content)(?:$|[\s_-])")
 _MENU = re.compile(r"nav|menu")
 _OVERLAY = re.compile(r"nav|menu|modal|pop|dialog|lightbox|overlay|hide")
-_TEXTS = etree.XPath(".//text()[not(parent::script or parent::style)]", smart_strings=False)
+_TEXTS = etree.XPath("descendant::text()[not(parent::script or parent::style)]", smart_strings=False)
 _SHARE_OF_PAGE = 0.6
 
 
@@ -20,7 +20,7 @@ def names_of(element: Element) -> str:
 
 def text_length(element: Element) -> int:
     texts = _TEXTS(element)
-    return sum(len(str(text).strip()) for text in texts) if isinstance(texts, list) else 0
+    return sum(map(len, map(str.strip, map(str, texts)))) if isinstance(texts, list) else 0
 
 
 def is_revealed(element: Element, page_length: int, jumps: set[str]) -> bool:

@@ -5,6 +5,7 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 import MeCab
@@ -23,7 +24,7 @@ _IGNORED_IN_LABELS = frozenset({"a", "an", "the", "of", "for", "to", "and", "s",
 
 _JAPANESE = "\u3005-\u3007\u3041-\u30ff\u3400-\u9fff"
 _JAPANESE_RUN = re.compile(f"[{_JAPANESE}]+")
-_WORD = re.compile(rf"(?P<japanese>[{_JAPANESE}]{{1,500}})|(?:(?![{_JAPANESE}])[^\W\d_])+|\d+")
+_WORD = re.compile(rf"(?P<japanese>[{_JAPANESE}]{{1,500}})|(?P<other>[^\W\d_{_JAPANESE}]+|\d+)")
 _ASCII_WORD = re.compile("[A-Za-z]+|[0-9]+")
 _SPACED_OUT = re.compile(rf"(?<=[{_JAPANESE}])\s+(?=[{_JAPANESE}])")
 _FOLD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
@@ -65,14 +66,16 @@ def width(text: str) -> int:
 
 
 def _japanese_length(text: str) -> int:
-    return sum(map(len, _JAPANESE_RUN.findall(text)))
+    return len("".join(_JAPANESE_RUN.findall(text)))
 
 
 def split_words(text: str) -> Iterator[Word]:
     for match in _WORD.finditer(text):
         if match["japanese"]:
-            for start, end, lemma, part in _japanese_words(match[0]):
-                yield Word(match.start() + start, match.start() + end, lemma, part)
+            start = match.start()
+            for length, (lemma, part) in _japanese_words(match[0]):
+                yield Word(start, start + length, lemma, part)
+                start += length
         else:
             yield Word(match.start(), match.end(), *_english_word(match[0]))
 
@@ -82,8 +85,8 @@ def lemmas(text: str) -> list[tuple[str, str]]:
     if text.isascii():
         return list(map(_english_word, _ASCII_WORD.findall(text)))
     found: list[tuple[str, str]] = []
-    for match in _WORD.finditer(text):
-        found += [word[2:] for word in _japanese_words(match[0])] if match["japanese"] else [_english_word(match[0])]
+    for japanese, other in _WORD.findall(text):
+        found += map(itemgetter(1), _japanese_words(japanese)) if japanese else [_english_word(other)]
     return found
 
 
@@ -120,22 +123,19 @@ def _english_word(word: str) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=20_000)
-def _japanese_words(text: str) -> tuple[Word, ...]:
+def _japanese_words(text: str) -> tuple[tuple[int, tuple[str, str]], ...]:
+    """Each word's length, with its lemma and part."""
     if not hasattr(_taggers, "tagger"):
         _taggers.tagger = MeCab.Tagger(f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}" {_MECAB_OUTPUT}')
-    words, position = [], 0
-    for length, lemma, part in map(_japanese_word, _taggers.tagger.parse(text).splitlines()):
-        words.append(Word(position, position + length, lemma, part))
-        position += length
-    return tuple(words)
+    return tuple(map(_japanese_word, _taggers.tagger.parse(text).splitlines()))
 
 
 @lru_cache(maxsize=50_000)
-def _japanese_word(line: str) -> tuple[int, str, str]:
+def _japanese_word(line: str) -> tuple[int, tuple[str, str]]:
     surface, major, minor, lemma = line.split(",", 3)
     part = _japanese_part(major, minor)
     # A proper noun's lemma is its reading, and a loanword's ends in its source: トピック-topic.
-    return len(surface), (part != "name" and lemma.partition("-")[0]) or surface, part
+    return len(surface), ((part != "name" and lemma.partition("-")[0]) or surface, part)
 
 
 def _japanese_part(major: str, minor: str) -> str:

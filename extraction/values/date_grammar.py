@@ -194,7 +194,7 @@ def _single_days(text: str, japanese: bool) -> list[_Draft]:
     # Most lines can be ruled out for most patterns by a far cheaper search.
     has_month, in_digits = _MONTH_STEM.search(text.lower()), _JOINED_DIGITS.search(text)
     for pattern, is_possible in (
-        (_JAPANESE, not text.isascii()),
+        (_JAPANESE, "月" in text or "日" in text),
         (_MONTH_END, "末日" in text),
         (_END_OF_MONTH, has_month and "nd of " in text),
         (_YEAR_FIRST, in_digits),
@@ -223,8 +223,8 @@ def _day_of(match: re.Match[str], japanese: bool) -> Day | None:
     year, day, name = _year_of(parts), int(parts["day"]), parts["month"]
     following = match.string[match.end() : match.end() + 16]
     if match.re is _MISSPELT:
-        close = get_close_matches(name.lower(), MONTHS, n=1, cutoff=0.8)
-        return Day(year, MONTHS.index(close[0]) + 1, day) if close and close[0] != name.lower() else None
+        close = name.lower() not in MONTHS and get_close_matches(name.lower(), MONTHS, n=1, cutoff=0.8)
+        return Day(year, MONTHS.index(close[0]) + 1, day) if close else None
     if not name.isdigit():
         # "all 3 may submit"; and in "Round 1 March 3, 2027" the day is the 3rd.
         if name in ("may", "march", "mar", "dec") and not year:

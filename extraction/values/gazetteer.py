@@ -58,6 +58,15 @@ def towns_named(name: str) -> tuple[Town, ...]:
     )
 
 
+@lru_cache(maxsize=20_000)
+def may_open_longer_name(word: str) -> bool:
+    """False if no town, area or region has a name of several words with this as its first."""
+    if not (word.isascii() and word.isalpha()):
+        return True
+    return name_key(word) in _first_words() or any(_rows("towns", f"{name_key(word)} "))
+
+
+@lru_cache(maxsize=20_000)
 def locality_key(name: str) -> str:
     return re.sub(r"[\s・]", "", unicodedata.normalize("NFKC", name))
 
@@ -143,6 +152,11 @@ def _tables() -> dict[str, Any]:
 def _areas() -> dict[str, Town]:
     areas = _tables()["areas"].items()
     return {name_key(name): Town(name, country, "", lat, lon) for name, (country, lat, lon) in areas}
+
+
+@cache
+def _first_words() -> set[str]:
+    return {name_key(name.partition(" ")[0]) for name in (*_areas(), *_regions()) if " " in name}
 
 
 @cache

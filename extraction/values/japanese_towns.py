@@ -53,20 +53,22 @@ def _is_well_known(town: Town) -> bool:
 
 
 @cache
-def _names_by_first_character() -> dict[str, list[str]]:
+def _names_by_first_character() -> dict[str, tuple[str, ...]]:
     """Longest first."""
     stems = {name[:-1] for name in (*gazetteer.municipalities(), *gazetteer.prefectures()) if len(name) > 1}
     names = {*gazetteer.municipalities(), *gazetteer.prefectures(), *gazetteer.japanese_landmarks(), *stems}
     ordered = sorted(names - {"北海"}, key=lambda name: (name[0], -len(name)))
-    return {first: list(group) for first, group in groupby(ordered, lambda name: name[0])}
+    return {first: tuple(group) for first, group in groupby(ordered, lambda name: name[0])}
 
 
 def _official_names(text: str, words: list[Word]) -> Iterator[tuple[int, int, str]]:
     end, ends = 0, {word.end for word in words}
     for start in (word.start for word in words):
         names = _names_by_first_character().get(text[start], ())
-        name = next((name for name in names if text.startswith(name, start)), None)
-        if name and start >= end and (start + len(name) in ends or not name.isascii()):
+        if start < end or not text.startswith(names, start):
+            continue
+        name = next(name for name in names if text.startswith(name, start))
+        if start + len(name) in ends or not name.isascii():
             end = start + len(name)
             yield start, end, name
 
@@ -78,12 +80,12 @@ def _municipalities(
     for start, end, name in matches:
         landmark = gazetteer.japanese_landmarks().get(name)
         is_full = name in gazetteer.municipalities()
-        prefecture = next((p for p in gazetteer.prefectures() if name in (p, p[:-1])), None)
         # 中央 and 大学 are also towns, but MeCab knows when they are not names. 柏 and 堺 are surnames too.
         if len(name) == 1 and not _BRANCH.match(text, end, end + 5):
             continue
         if not (is_full or landmark or name in stated or (start in proper and end in ends)):
             continue
+        prefecture = next((p for p in gazetteer.prefectures() if name in (p, p[:-1])), None)
         if prefecture:
             full_names = [gazetteer.prefectures()[prefecture]]
         else:

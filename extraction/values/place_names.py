@@ -87,7 +87,8 @@ def _latin_names(text: str) -> Iterator[_Name]:
     for index, first in enumerate(words):
         if first.start() < position or not first[0][0].isupper():
             continue
-        for last in reversed(words[index : index + _LONGEST_NAME_WORDS]):
+        is_alone = text.startswith(" ", first.end()) and not gazetteer.may_open_longer_name(first[0])
+        for last in reversed(words[index : index + (1 if is_alone else _LONGEST_NAME_WORDS)]):
             name = text[first.start() : last.end()]
             if _NOT_IN_NAME.search(name) or name.lower() in _NEVER_NAMES:
                 continue

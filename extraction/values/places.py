@@ -35,6 +35,7 @@ _PLATFORM = re.compile(
     r"|webinar|ウェビナー|(?:web|ウェブ)会議|バーチャル|リモート|遠隔|インターネット上|メタバース|VR空間"
 )
 _ADDRESS = re.compile(r"〒|\d-\d|\d丁目|\d{4,}|^\d+ \w|\(.+[市区町村]\)|^\W*(?:住所|所在地)")
+_MUNICIPALITY = re.compile("[市区町村]")
 _WALK = re.compile(r"駅.{0,12}(?:徒歩|直結|すぐ)|最寄")
 _HYBRID = re.compile(r"(?i)\bhybrid\b|ハイブリッド|ハイフレックス|併用|同時配信")
 _IN_PERSON = re.compile(r"(?i)\bin[- ]person\b|\bon-?site\b|\bphysical|現地|対面")
@@ -142,11 +143,13 @@ def read_typed_place(text: str) -> Place | None:
 
 @lru_cache(maxsize=64)
 def best_town(text: str, at_least: Certainty = Certainty.REGION) -> TownMention | None:
-    found = sorted([*latin_towns(text), *japanese_towns(text)], key=lambda named: named.start)
+    # Tagging Japanese is slow, and only a municipality's full name is qualified.
+    japanese = japanese_towns(text) if at_least < Certainty.QUALIFIED or _MUNICIPALITY.search(text) else []
+    found = sorted([*latin_towns(text), *japanese], key=lambda named: named.start)
     towns = [named for named in found if named.certainty >= at_least]
     towns = towns or (whole_text_town(text) if at_least == Certainty.REGION else [])
-    if not towns:
-        return None
+    if len(towns) < 2:
+        return towns[0] if towns else None
     best = max(towns, key=lambda named: named.certainty)
     # In "Clayton, Melbourne, Australia" both are qualified by one country; the better known one is the answer.
     alike = [named for named in towns if named.certainty == best.certainty and named.end == best.end]
