@@ -17,7 +17,9 @@ import trafilatura
 
 from benchmarks.scratch import set_up
 from extraction.labels import dictionary
+from extraction.listings import days
 from extraction.page import words
+from extraction.values import gazetteer
 from tests.processes import Portal
 
 ROUNDS = 3
@@ -27,6 +29,15 @@ paper = Attribute.objects.get(key="paper_deadline")
 paper.cues += "\\nmanuscript + cut-off|closing"
 save_edited(paper)
 print(Page.objects.filter(stale=True).count())"""
+TEXT_CACHES = (
+    dictionary.spelled,
+    dictionary.label_key,
+    words.label_words,
+    words._japanese_words,
+    days.dates_in,
+    gazetteer.locality_key,
+    gazetteer.may_open_longer_name,
+)
 BASELINE = """import sys, pathlib, trafilatura
 for path in pathlib.Path(sys.argv[1]).rglob("*.html"): trafilatura.extract(path.read_bytes())"""
 
@@ -52,7 +63,7 @@ def in_process(folder: Path) -> dict[str, float]:
     # The first round fills the stylesheet cache. The two take turns, so that both meet the same machine.
     for is_timed in (False, *[True] * ROUNDS):
         # Meeting the same sentences again would flatter us.
-        for cached in (dictionary.spelled, dictionary.label_key, words.label_words, words._japanese_words):
+        for cached in TEXT_CACHES:
             cached.cache_clear()
         for raw in pages:
             ours += is_timed * seconds(partial(reader.read, raw, known, ""))

@@ -107,7 +107,8 @@ def _is_named(reading: Reading, dictionary: Dictionary, span: Span) -> bool:
 def _introductions(reading: Reading, dictionary: Dictionary, entry: Entry) -> Iterator[Span]:
     document = reading.document
     for paragraph in paragraphs(document):
-        if paragraph.length > 10 and not document.block_at(paragraph.start).node.chrome:
+        may_match = paragraph.length > 10 and dictionary.may_match_sentence(document.folded_of(paragraph), entry)
+        if may_match and not document.block_at(paragraph.start).node.chrome:
             for sentence in sentences(document, paragraph)[-2:]:
                 text = document.folded_of(sentence)[:600]
                 if dictionary.may_match_sentence(text, entry) and dictionary.match_sentence(text, Kind.TEXT) is entry:

@@ -155,6 +155,10 @@ class _PlaceFinder:
         for paragraph in paragraphs(document):
             if paragraph.start > 12_000:
                 return
+            if paragraph.start >= 1000 and not self.dictionary.may_match_sentence(
+                document.folded_of(paragraph), self.entry
+            ):
+                continue
             if document.block_at(paragraph.start).node.chrome == "nav":
                 continue
             for sentence in (
@@ -223,8 +227,10 @@ class _PlaceFinder:
         for block in self.document.blocks_in(Span(0, self.reading.banner_end)):
             text = self.document.folded_of(block.span)
             is_other = self.is_of_another_year(text) or _STREET_ADDRESS.search(text) or _AFFILIATION.search(text)
-            if self._is_caption(block) and not is_other:
-                yield block.span, Origin.BANNER, 0.58, Certainty.QUALIFIED
+            found = block.span, Origin.BANNER, 0.58, Certainty.QUALIFIED
+            # Few lines name a place, and telling a caption takes the tagger.
+            if not is_other and self.field(*found) and self._is_caption(block):
+                yield found
 
     def field(self, span: Span, origin: Origin, confidence: float, at_least: Certainty) -> Field | None:
         span = trimmed(self.document, Span(span.start, max(span.start, min(span.end, span.start + 500))))

@@ -115,11 +115,13 @@ class _OutlineBuilder:
             and tagged.span.length < 120
         ):
             return
-        if not _can_be_label(document.folded_of(whole)) and not (block.heading_level and whole.length < 200):
+        if leads and not block.heading_level:
+            return
+        if not (block.heading_level and whole.length < 200) and not _can_be_label(document.folded_of(whole)):
             return
         if not leads and (value := self._cell_value(block)):
             yield Label(whole, value, Form.CELL)
-        elif (rank := self._rank(block, whole)) and (block.heading_level or not leads):
+        elif rank := self._rank(block, whole):
             yield Label(whole, Span(block.end, block.end), Form.HEADING if rank > 0.1 else Form.PLAIN_LINE, rank=rank)
 
     def _is_collapse_toggle(self, block: Block) -> bool:
@@ -129,10 +131,11 @@ class _OutlineBuilder:
         """Labels that open a line, as in "Venue: Kobe", and any more pairs on that line."""
         document = self.document
         has_colon = document.folded.find(":", whole.start, block.end) >= 0
-        cuts = list(_NEXT_PAIR.finditer(document.folded, whole.start, block.end)) if has_colon else []
-        cuts = [cut for cut in cuts if ":" in document.folded[max(block.start, cut.start() - 200) : cut.start()]]
-        starts, ends = [block.start, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), block.end]
-        for part in map(Span, starts, ends):
+        parts = [block.span]
+        for cut in _NEXT_PAIR.finditer(document.folded, whole.start, block.end) if has_colon else ():
+            if ":" in document.folded[max(block.start, cut.start() - 200) : cut.start()]:
+                parts[-1:] = Span(parts[-1].start, cut.start()), Span(cut.end(), block.end)
+        for part in parts:
             if end := self._lead_end(block, part):
                 name, value = trimmed(document, Span(part.start, end)), stripped(document, Span(end, part.end))
                 if re.search(r"\w", document.folded_of(value)) and _can_be_label(document.folded_of(name)):
@@ -282,7 +285,7 @@ def _can_be_label(text: str) -> bool:
     if len(text) > 4 * MAX_WIDTH:
         return False
     bare = without_asides(text)
-    has_word = width(bare) <= MAX_WIDTH and bool(_TWO_LETTERS.search(bare))
+    has_word = len(bare) <= MAX_WIDTH and width(bare) <= MAX_WIDTH and bool(_TWO_LETTERS.search(bare))
     return has_word and not is_prose(text) and not _ADDRESS_OR_STOP.search(bare)
 
 

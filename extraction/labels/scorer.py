@@ -19,7 +19,8 @@ class Scorer:
     def chances(self, features: Iterable[str]) -> dict[str, float]:
         rows = filter(None, map(self.weights.get, features))
         odds = [math.exp(min(math.fsum(column), 50)) for column in zip(*rows, strict=True)]
-        return {name: each / (1 + sum(odds)) for name, each in zip(self.classes, odds, strict=False)}
+        total = 1 + sum(odds)
+        return {name: each / total for name, each in zip(self.classes, odds, strict=False)}
 
     def confidence(self, features: Iterable[str]) -> float:
         """The chance of any class. It stays under 1, which marks a person's own value."""

@@ -61,23 +61,25 @@ class Layout:
         )
 
     def _visit(self, element: Element, parent: Node | None, inherited: Style, *, linked: bool) -> None:
-        element_id = self._ids[element]
+        element_id, tag = self._ids[element], str(element.tag)
         style = self._cascade.compute(element_id, element, inherited)
         if style.display == "none":
-            if element.tag in ("head", "script", "style", "noscript") or not is_revealed(
+            if tag in ("head", "script", "style", "noscript") or not is_revealed(
                 element, self._page_length, self._jumps
             ):
                 return
             self.revealed.append(element)
             style = style._replace(display="block")
-        if element.tag == "br":
+        if tag == "br":
             blank_line = not self._runs
             self._end_line()
             self._after_gap = blank_line
             return
         attributes = cast("dict[str, str]", dict(element.items()))
-        node = Node(element_id, str(element.tag), attributes, parent, self._length)
-        node.chrome = (parent.chrome if parent else "") or self._chrome(element, attributes)
+        node = Node(element_id, tag, attributes, parent, self._length)
+        node.chrome = parent.chrome if parent else ""
+        if not node.chrome and (attributes or tag in _CHROME_TAGS):
+            node.chrome = self._chrome(element, attributes)
         self._nodes.append(node)
         if parent:
             parent.children.append(node)
@@ -105,7 +107,8 @@ class Layout:
 
     def _separate(self, style: Style, is_box: bool) -> None:
         if is_box:
-            self._end_line()
+            if self._runs:
+                self._end_line()
             self._after_gap = True
         elif style.display == "spaced" and self._runs and not self._parts[-1].endswith(" "):
             self._parts[-1] += " "
@@ -171,6 +174,8 @@ def _heading_alt_text(image: Element) -> str:
 
 
 def _collapsed(line: str) -> str:
+    if line.isprintable() and "  " not in line:
+        return line
     return _SPACES.sub(" ", line if line.isascii() or "\n" not in line else _JAPANESE_WRAP.sub("", line))
 
 

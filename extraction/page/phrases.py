@@ -54,7 +54,8 @@ def without_asides(text: str) -> str:
 def is_prose(text: str) -> bool:
     """Whether words are a clause, and not a name for something."""
     text = without_asides(text)
-    if width(text) > MAX_LABEL_WIDTH:
+    # No character is wider than two columns.
+    if 2 * len(text) > MAX_LABEL_WIDTH and width(text) > MAX_LABEL_WIDTH:
         return True
     return bool((_JAPANESE_CLAUSE if has_japanese(text) else _ENGLISH_VERB).search(text))
 

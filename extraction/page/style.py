@@ -58,9 +58,9 @@ class Cascade:
             return self._compute(element_id, element, parent)
         # Most elements are like an earlier one in all that decides their style.
         key = tag, parent, *self.declared.get(element_id, {}).items()
-        if key not in self._computed:
-            self._computed[key] = self._compute(element_id, element, parent)
-        return self._computed[key]
+        if (style := self._computed.get(key)) is None:
+            style = self._computed[key] = self._compute(element_id, element, parent)
+        return style
 
     def _compute(self, element_id: int, element: Element, parent: Style) -> Style:
         tag = str(element.tag)

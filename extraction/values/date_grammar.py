@@ -75,6 +75,7 @@ _VAGUE = _pattern(
     r"|(?:\d{4}\s*年\s*)?(?<!\d)[01]?\d\s*月\s*(?:[上中下初]旬|末日?|頃|ごろ)|\d{4}\s*年\s*[01]?\d\s*月"
 )
 _MONTH_STEM = re.compile("|".join(_MONTH_NUMBER))
+_DIGIT = re.compile(r"\d")
 _JOINED_DIGITS = re.compile(r"\d\s?[-/.]\s?\d")
 _MIGHT_BE_VAGUE = re.compile(
     rf"(?:early|mid|late|end of|beginning of)[ -]|(?:{_MONTH_STEM.pattern})[a-z.,]{{0,40}}+ [\d']\d\d"
@@ -189,7 +190,7 @@ def _is_tentative(text: str, date: _Draft) -> bool:
 
 def _single_days(text: str, japanese: bool) -> list[_Draft]:
     points: list[_Draft] = []
-    if not re.search(r"\d", text):
+    if not _DIGIT.search(text):
         return points
     # Most lines can be ruled out for most patterns by a far cheaper search.
     has_month, in_digits = _MONTH_STEM.search(text.lower()), _JOINED_DIGITS.search(text)
