@@ -16,10 +16,11 @@ from statistics import median
 import trafilatura
 
 from benchmarks.scratch import set_up
+from extraction.fields import features
 from extraction.labels import dictionary
 from extraction.listings import days
 from extraction.page import words
-from extraction.values import gazetteer
+from extraction.values import editions, gazetteer
 from tests.processes import Portal
 
 ROUNDS = 3
@@ -32,6 +33,9 @@ print(Page.objects.filter(stale=True).count())"""
 TEXT_CACHES = (
     dictionary.spelled,
     dictionary.label_key,
+    dictionary.head_keys,
+    features.terms,
+    editions.read_name,
     words.label_words,
     words._japanese_words,
     days.dates_in,

@@ -139,10 +139,15 @@ class Items:
         """Of the parts that rank highest, one that is no place; then one that is set off. Places are slow to tell."""
         ranks = {part: self._name_rank(part) for part in parts}
         top = max(ranks.values(), default=())
-        best = sorted((part for part in ranks if ranks[part][:3] == top[:3]), key=ranks.__getitem__, reverse=True)
-        if len(best) > 1 and top[0]:
+        best = [part for part in parts if ranks[part] == top]
+        if len(best) > 1 and any(top):
+            best.sort(key=self._is_set_off, reverse=True)
             return next((part for part in best if not self._is_place(part)), best[0])
         return best[0] if best else None
+
+    def _is_set_off(self, span: Span) -> bool:
+        document = self.document
+        return (document.is_bold(span) or document.is_linked(span)) and width(document.folded_of(span)) > 8
 
     def _name_rank(self, span: Span) -> tuple[bool, ...]:
         document, text = self.document, self.document.folded_of(span)
@@ -150,8 +155,7 @@ class Items:
             return (False,)
         name, is_heading = read_name(text), bool(document.block_at(span.start).heading_level)
         is_numbered = bool(name.year or name.number) and not is_prose(text)
-        is_set_off = document.is_bold(span) or document.is_linked(span)
-        return True, is_heading, is_numbered, is_set_off and width(text) > 8
+        return True, is_heading, is_numbered
 
     def _name_and_place(self, span: Span) -> tuple[Span, Span | None]:
         """As in "MapConf 2027, Kobe, Japan"."""

@@ -281,3 +281,10 @@ def test_cells_come_out_as_their_attributes_and_stay_text():
     assert told(row) == "<b>地図</b>の会||2027-03-05|金沢市"
     assert {field.attribute for field in fields} == {"paper_deadline", "venue", "notes"}
     assert "<script>" not in row.html
+
+
+@pytest.mark.parametrize(("others", "is_found"), [(2, True), (3, False)])
+def test_rows_that_are_no_meetings_may_come_first(others, is_found):
+    news = [f"<li>Registration is now open, {day} January 2027" for day in range(1, others + 1)]
+    meetings = [f"<li>MapConf {year}, Kobe, Japan, 3-5 May {year}" for year in (2027, 2028, 2029)]
+    assert bool(rows_in(page("Meetings", f"<ul>{''.join(news + meetings)}</ul>"))) == is_found
