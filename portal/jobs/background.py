@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from django.db import connections
-from huey import crontab
 
 from portal.core import clock
 from portal.jobs import engine, queue, registry
@@ -16,6 +15,7 @@ from portal.jobs.parsers import Parsers
 from portal.jobs.runner import Runner
 
 KEEP_JOBS = timedelta(days=30)
+_CHORE_SECONDS = 60
 
 logger = logging.getLogger(__name__)
 
@@ -23,25 +23,29 @@ logger = logging.getLogger(__name__)
 @contextmanager
 def working() -> Iterator[None]:
     queues, stopping = engine.shared_queues(), threading.Event()
-
-    def every_minute() -> None:
-        try:
-            keep_schedule()
-            if not Job.objects.filter(finished_at=None).exists():
-                parsers.rest()
-        finally:
-            connections.close_all()
-
     with Parsers() as parsers:
-        queues.quick.periodic_task(crontab(minute="*"), name="minute")(every_minute)
         thread = threading.Thread(target=Runner(parsers, queues=queues).run, args=[stopping.is_set], daemon=True)
         thread.start()
+        threading.Thread(target=_do_chores, args=[parsers, stopping], daemon=True).start()
         try:
             yield
         finally:
             # The runner gives its tasks back as it ends.
             stopping.set()
             thread.join(5)
+
+
+def _do_chores(parsers: Parsers, stopping: threading.Event) -> None:
+    """Not on the engine, where slow rounds would pile up on its threads, and any worker might take this one's."""
+    while not stopping.is_set():
+        try:
+            keep_schedule()
+            if not Job.objects.filter(finished_at=None).exists():
+                parsers.rest()
+        except Exception as error:
+            logger.warning("the chores cannot go on, and will be tried again: %r", error)
+        connections.close_all()
+        stopping.wait(_CHORE_SECONDS)
 
 
 def keep_schedule() -> None:

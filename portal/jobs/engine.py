@@ -1,8 +1,12 @@
 """huey, which queues, orders, delays and retries the tasks, and runs them on its threads."""
 
 import json
+import logging
 import os
+import sqlite3
+from contextlib import closing
 from datetime import datetime
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from django.conf import settings
@@ -11,10 +15,13 @@ from huey import Huey, MemoryHuey, PostgresHuey, SqliteHuey
 from huey.consumer import Consumer
 from huey.registry import Message
 from huey.serializer import Serializer
+from huey.storage import BaseSqlStorage, SqliteStorage
 
 from portal.core import environment
 
 THREADS = max(16, 2 * (os.cpu_count() or 1))
+
+logger = logging.getLogger(__name__)
 
 
 class Queues(NamedTuple):
@@ -25,15 +32,37 @@ class Queues(NamedTuple):
 
 
 def shared_queues() -> Queues:
-    """Those of every server and worker on this database."""
+    """Those of every server and worker on this database. They work after `connect`."""
+    options = _options() | {"create_tables": False}
 
     def named(name: str) -> Huey:
         if connection.vendor == "postgresql":
-            return PostgresHuey(name, **_options(), dsn=environment.url_setting("DATABASE_URL"), blocking=False)
+            return PostgresHuey(name, **options, dsn=environment.url_setting("DATABASE_URL"), blocking=False)
         file = environment.private_file(settings.DATA_FOLDER / "queue.sqlite3")
-        return SqliteHuey(name, **_options(), filename=str(file), timeout=30)
+        return SqliteHuey(name, **options, filename=str(file), timeout=30)
 
     return Queues(named("quick"), named("bulk"))
+
+
+def connect(queues: Queues) -> None:
+    """Afresh, making what is missing. A damaged file is replaced: what it held is handed over again."""
+    if isinstance(queues.quick.storage, SqliteStorage) and _is_damaged(file := Path(queues.quick.storage.filename)):
+        logger.warning("%s is damaged, and is made anew", file)
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{file}{suffix}").unlink(missing_ok=True)
+        environment.private_file(file)
+    for storage in (huey.storage for huey in queues if isinstance(huey.storage, BaseSqlStorage)):
+        storage.close()
+        storage.initialize_schema()
+
+
+def _is_damaged(file: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(file, timeout=30)) as direct:
+            return direct.execute("PRAGMA quick_check(1)").fetchone() != ("ok",)
+    except sqlite3.DatabaseError as error:
+        # One that is merely busy, or on a full disk, stays.
+        return not isinstance(error, sqlite3.OperationalError)
 
 
 def own_queues() -> Queues:
@@ -44,7 +73,7 @@ def own_queues() -> Queues:
 
 def start_threads(huey: Huey) -> Consumer:
     """As `Consumer.start`, but the signals stay ours."""
-    consumer = huey.create_consumer(workers=THREADS, initial_delay=0.01, backoff=1.5, max_delay=0.4)
+    consumer = huey.create_consumer(workers=THREADS, periodic=False, initial_delay=0.01, backoff=1.5, max_delay=0.4)
     for thread in (consumer.scheduler, *(thread for _, thread in consumer.worker_threads)):
         thread.start()
     return consumer

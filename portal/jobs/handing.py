@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from django.db.models import F, OuterRef, Subquery
+from django.db import transaction
+from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from portal.core import clock
 from portal.jobs.models import Job, Task
@@ -14,7 +15,8 @@ from portal.jobs.registry import local_steps
 
 MOST_OF_A_JOB = 200
 MOST_OF_A_HOST = 2
-MOST_JOBS = 50
+# One more, since the others may be waiting for a bulk thread.
+MOST_OF_A_HOST_IF_QUICK = MOST_OF_A_HOST + 1
 # One address, the links followed from it, and the closing step.
 SMALL_JOB = 10
 _LONG_KINDS = (Job.Kind.SEARCH, Job.Kind.LEARN, Job.Kind.GROW, Job.Kind.MEANING)
@@ -31,12 +33,16 @@ def hand_over(only: Job | None) -> Iterator[Handed]:
     """The newest job's first. A host's other tasks stay here, so they neither hold threads nor poll for a turn."""
     out = list(Task.objects.filter(ticket__isnull=False).order_by().values_list("job", "host"))
     by_job, by_host = Counter(job for job, _ in out), Counter(host for _, host in out if host)
-    for job, stage in _open_stages(only):
+    waiting = Task.objects.filter(state=Task.State.WAITING, ticket=None).exclude(step__in=[] if only else local_steps())
+    for job, stage in _jobs_to_move(only, waiting.exclude(host__in=_full(by_host, MOST_OF_A_HOST_IF_QUICK))):
         if stage is None:
-            job_is_over = Job.objects.filter(pk=job.pk, finished_at=None).exclude(tasks__state__in=OPEN_STATES)
-            job_is_over.update(finished_at=clock.now())
+            _finish(job)
         elif by_job[job.pk] <= MOST_OF_A_JOB / 2:
-            yield from _hand(job, _next_tasks(job, stage, MOST_OF_A_JOB - by_job[job.pk], by_host, only is not None))
+            is_quick = _is_quick(job)
+            limit = MOST_OF_A_HOST_IF_QUICK if is_quick else MOST_OF_A_HOST
+            tasks = waiting.filter(job=job, stage=stage).exclude(host__in=_full(by_host, limit))
+            if ids := _within_limit(tasks[: MOST_OF_A_JOB - by_job[job.pk]], by_host, limit):
+                yield from _hand(job, stage, ids, is_quick)
 
 
 def take_back_lost(in_engine: Callable[[], set[int]]) -> None:
@@ -49,37 +55,65 @@ def take_back_lost(in_engine: Callable[[], set[int]]) -> None:
         )
 
 
-def _open_stages(only: Job | None) -> list[tuple[Job, int | None]]:
-    """In one statement, since a task that starts or ends between two would be missed."""
-    first = {
-        state.value: Subquery(
-            Task.objects.filter(job=OuterRef("pk"), state=state).order_by("stage").values("stage")[:1]
-        )
-        for state in OPEN_STATES
-    }
-    jobs = Job.objects.filter(finished_at=None, **{"pk": only.pk} if only else {}).annotate(**first)[:MOST_JOBS]
-    return [(job, min((s for state in first if (s := getattr(job, state)) is not None), default=None)) for job in jobs]
+def _jobs_to_move(only: Job | None, ready: QuerySet[Task]) -> list[tuple[Job, int | None]]:
+    """Those with a ready task in their first open stage, or with no open stage.
+
+    In one statement, since a task that starts or ends between two would be missed.
+    """
+
+    def first_stage(tasks: QuerySet[Task]) -> Subquery:
+        return Subquery(tasks.filter(job=OuterRef("pk")).order_by("stage").values("stage")[:1])
+
+    stages = {state.value: first_stage(Task.objects.filter(state=state)) for state in OPEN_STATES}
+    jobs = Job.objects.filter(finished_at=None, **{"pk": only.pk} if only else {})
+    return [
+        (job, job.ready)
+        for job in jobs.annotate(**stages, ready=first_stage(ready))
+        if job.ready == min((stage for state in stages if (stage := getattr(job, state)) is not None), default=None)
+    ]
 
 
-def _next_tasks(job: Job, stage: int, most: int, by_host: Counter[str], with_local: bool) -> list[int]:
-    full = [host for host, count in by_host.items() if count >= MOST_OF_A_HOST]
-    waiting = job.tasks.filter(state=Task.State.WAITING, stage=stage, ticket=None).exclude(host__in=full)
+def _full(by_host: Counter[str], limit: int) -> list[str]:
+    return [host for host, count in by_host.items() if count >= limit]
+
+
+def _within_limit(tasks: QuerySet[Task], by_host: Counter[str], limit: int) -> list[int]:
     chosen = []
-    for pk, host in waiting.exclude(step__in=[] if with_local else local_steps()).values_list("pk", "host")[:most]:
-        if not host or by_host[host] < MOST_OF_A_HOST:
+    for pk, host in tasks.values_list("pk", "host"):
+        if by_host[host] < limit:
             by_host.update([host] if host else [])
             chosen.append(pk)
     return chosen
 
 
-def _hand(job: Job, ids: list[int]) -> list[Handed]:
-    ticket, tasks = uuid.uuid4(), Task.objects.filter(pk__in=ids)
-    if not tasks.filter(state=Task.State.WAITING, ticket=None).update(ticket=ticket, due_at=clock.now() + LEASE):
+def _is_routine(job: Job) -> bool:
+    return job.kind == Job.Kind.CHECK and not job.owner_id
+
+
+def _is_quick(job: Job) -> bool:
+    return not _is_routine(job) and job.kind not in _LONG_KINDS and not job.tasks.order_by()[SMALL_JOB:].exists()
+
+
+def _open_under_lock(job: Job) -> QuerySet[Task]:
+    """A retry takes the job's row too, so it cannot reopen a task between this look and what follows from it."""
+    Job.objects.select_for_update(no_key=True).filter(pk=job.pk).first()
+    return job.tasks.filter(state__in=OPEN_STATES)
+
+
+@transaction.atomic
+def _finish(job: Job) -> None:
+    if not _open_under_lock(job).exists():
+        Job.objects.filter(pk=job.pk, finished_at=None).update(finished_at=clock.now())
+
+
+@transaction.atomic
+def _hand(job: Job, stage: int, ids: list[int], is_quick: bool) -> list[Handed]:
+    if _open_under_lock(job).filter(stage__lt=stage).exists():
         return []
-    is_routine = job.kind == Job.Kind.CHECK and not job.owner_id
-    is_quick = not is_routine and job.kind not in _LONG_KINDS and not job.tasks.order_by()[SMALL_JOB:].exists()
+    ticket, tasks = uuid.uuid4(), Task.objects.filter(pk__in=ids)
+    tasks.filter(state=Task.State.WAITING, ticket=None).update(ticket=ticket, due_at=clock.now() + LEASE)
     # A task may be what kills its worker, so after a few times it comes ever more seldom.
     return [
-        Handed(pk, is_quick, 0 if is_routine else job.pk, min(max(interruptions - 5, 0) ** 2, 3600))
+        Handed(pk, is_quick, 0 if _is_routine(job) else job.pk, min(max(interruptions - 5, 0) ** 2, 3600))
         for pk, interruptions in tasks.filter(ticket=ticket).values_list("pk", "interruptions")
     ]

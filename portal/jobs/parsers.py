@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from concurrent.futures.process import BrokenProcessPool
 from functools import cache
 from itertools import islice
 from typing import Any, Self, TypeVar
@@ -56,18 +57,18 @@ class Parsers:
             pool.join()
 
     def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
-        return _result(self._start(function, arguments))
+        return self._finish(function, arguments, self._start(function, arguments))
 
     def each(
         self, function: Callable[..., Result], calls: Iterable[tuple[Any, ...]]
     ) -> Iterator[Result | ProblemError]:
         """Results in order, with a few calls kept ahead so that every core is busy."""
-        futures = (self._start(function, arguments) for arguments in calls)
+        futures = ((arguments, self._start(function, arguments)) for arguments in calls)
         ahead = list(islice(futures, 3 * self.size))
         while ahead:
             ahead += islice(futures, 1)
             try:
-                yield _result(ahead.pop(0))
+                yield self._finish(function, *ahead.pop(0))
             except ProblemError as problem:
                 yield problem
 
@@ -75,8 +76,18 @@ class Parsers:
         with self._lock:
             if self.closed:
                 raise RuntimeError("The parsers are closed.")
+            # pebble gives a pool up for good when a process dies at a bad moment.
+            if self._pool and not self._pool.active:
+                self._pool.join()
+                self._pool = None
             self._pool = self._pool or ProcessPool(self.size, context=worker_context(), initializer=reader.start_worker)
             return self._pool.schedule(function, list(arguments), timeout=SECONDS_A_PAGE)
+
+    def _finish(self, function: Callable[..., Result], arguments: tuple[Any, ...], future: Future[Result]) -> Result:
+        """A page is blamed only for a second death: a service manager's SIGTERM reaches every process at once."""
+        if isinstance(future.exception(), ProcessExpired | BrokenProcessPool):
+            future = self._start(function, arguments)
+        return _result(future)
 
 
 @cache

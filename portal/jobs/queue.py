@@ -8,7 +8,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, F, Max, Min, QuerySet
 
 from attrdict.models import Theme
 from portal.core import clock
@@ -29,7 +29,8 @@ logger = logging.getLogger(__name__)
 @transaction.atomic
 def start_job(theme: Theme, kind: Job.Kind, tasks: Iterable[Task], *, owner: User | None = None, **update: Any) -> Job:
     """`update` holds options for the closing step, which every job has."""
-    job = Job.objects.create(theme=theme, kind=kind, owner=owner)
+    now = clock.now()
+    job = Job.objects.create(theme=theme, kind=kind, owner=owner, started_at=now, touched_at=now)
     add_tasks(job, [*tasks, *(Task(step=name, stage=LAST_STAGE, options=update) for name in closing_steps())])
     return job
 
@@ -120,7 +121,7 @@ def retry_task(task: Task, options: dict[str, Any]) -> None:
 
 @transaction.atomic
 def _reopen(job: Job, tasks: QuerySet[Task]) -> None:
-    Job.objects.filter(pk=job.pk).update(cancelled=False, finished_at=None)
+    Job.objects.filter(pk=job.pk).update(cancelled=False, finished_at=None, touched_at=clock.now())
     (tasks | job.tasks.filter(stage=LAST_STAGE)).update(
         state=Task.State.WAITING, interruptions=0, problem=None, ticket=None
     )
@@ -133,6 +134,15 @@ def fail_orphans() -> None:
     Task.objects.filter(job__in=silent, step__in=local_steps(), state__in=OPEN_STATES).update(
         state=Task.State.FAILED, problem=problem.message, ticket=None
     )
+
+
+def idle_seconds() -> int:
+    """How long there have been open jobs and no sign of a worker. A task that waits for its host's turn is one."""
+    asked = Job.objects.filter(finished_at=None).aggregate(at=Min("touched_at"))["at"]
+    if not asked or Task.objects.filter(ticket__isnull=False, due_at__gt=clock.now()).exists():
+        return 0
+    worked = Job.objects.filter(touched_at__gt=F("started_at")).aggregate(at=Max("touched_at"))["at"]
+    return round((clock.now() - max(asked, worked or asked)).total_seconds())
 
 
 def counts(job: Job) -> dict[str, int]:

@@ -11,6 +11,7 @@ from uuid import UUID
 from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection, connections, transaction
 from huey import RetryTask
+from huey.consumer import Consumer
 
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError, RetryLaterError
@@ -52,19 +53,25 @@ class Runner:
         self._writing = threading.Lock()
 
     def run(self, should_stop: Callable[[], bool]) -> None:
-        """On shared queues it outlasts a database that is away or full."""
-        consumers = [engine.start_threads(huey) for huey in set(self._queues)]
+        """On shared queues it outlasts a database that is away or full, and a damaged queue."""
+        consumers: list[Consumer] = []
+        is_connected = False
         try:
             while True:
                 self._task_ended.clear()
                 started = time.thread_time()
                 try:
+                    if not is_connected:
+                        engine.connect(self._queues)
+                        consumers = consumers or [engine.start_threads(huey) for huey in set(self._queues)]
+                        is_connected = True
                     self._keep_up()
                 except Exception as error:
                     if not self._is_shared:
                         raise
                     logger.warning("work cannot go on, and will be tried again: %r", error)
                     connections.close_all()
+                    is_connected = False
                     time.sleep(2)
                 if should_stop():
                     return

@@ -140,7 +140,8 @@ def _compare_cues(old: Entry, new: Entry, reach: _Reach) -> None:
     if changed := {cue for name in _CUE_LISTS for cue in {*getattr(old, name)} ^ {*getattr(new, name)}}:
         reach.cues |= changed
         # Structured data has labels that are not in the page's text.
-        reach.labels |= {*new.claimed, *(text for cue in changed for _, part in Cue(cue).parts[:1] for _, text in part)}
+        needed = ([part for mark, part in Cue(cue).parts if mark in ("", "=")][:1] for cue in changed)
+        reach.labels |= {*new.claimed, *(text for parts in needed for part in parts for _, text in part)}
 
 
 def _redefined(old: Dictionary, new: Dictionary, view: Callable[[Entry], Entry]) -> set[str]:

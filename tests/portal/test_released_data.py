@@ -15,7 +15,8 @@ import psycopg
 import pytest
 from icalendar import Calendar
 
-from tests.processes import Portal
+from tests.processes import Portal, wait_for
+from tests.support import call_page
 
 pytestmark = pytest.mark.own_portal
 
@@ -174,6 +175,16 @@ def test_corrections_and_what_was_learned_apply_when_pages_are_read_again(opened
     assert_same_records(opened, expected)
 
 
-def test_a_queued_job_still_waits(opened, expected):
-    waiting = "SELECT source FROM jobs_task WHERE state = 'waiting' AND attempts = 0 AND source <> '' ORDER BY id"
-    assert sql(opened, waiting) == [[source] for source in expected["queued"]]
+def test_a_queued_job_goes_on(opened, expected, site):
+    waiting = "state = 'waiting' AND source <> ''"
+    sources = sql(opened, f"SELECT source FROM jobs_task WHERE {waiting} ORDER BY id")
+    assert sources == [[source] for source in expected["queued"]]
+    # The release's site is gone: the job is sent to ours, and no daily check comes due.
+    url = site.serve("/queued/", call_page("QueuedConf 2027"))
+    sql(opened, f"UPDATE jobs_task SET source = '{url}' WHERE {waiting}")
+    sql(opened, "UPDATE pages_themecounter SET looked_at = '2999-01-01 00:00:00'")
+    worker = opened.start("worker")
+    wait_for(lambda: json.loads(body_at(opened, "/health/"))["open_jobs"] == 0)
+    worker.terminate()
+    assert worker.wait(60) == 0
+    assert sql(opened, f"SELECT name FROM pages_record WHERE source = '{url}'") == [["QueuedConf 2027"]]

@@ -9,7 +9,8 @@ import portal.core.clock
 def reopen(apps: Apps, schema_editor: object) -> None:
     tasks = apps.get_model("jobs", "Task").objects
     tasks.filter(state="running").update(state="waiting")
-    fetching = list(tasks.filter(step__in=["url", "check", "follow", "feed"]).exclude(state="done").only("source"))
+    steps = ["url", "check", "follow", "feed", "next edition"]
+    fetching = list(tasks.filter(step__in=steps).exclude(state="done").only("source"))
     for task in fetching:
         task.host = task.source.lower().split("://", 1)[-1].partition("/")[0].removeprefix("www.")[:300]
     tasks.bulk_update(fetching, ["host"], batch_size=200)

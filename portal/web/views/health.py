@@ -6,20 +6,16 @@ from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from portal.core import clock
 from portal.jobs.models import Job
-from portal.jobs.queue import OPEN_STATES
+from portal.jobs.queue import idle_seconds
 
 
 @login_not_required
 def health(request: HttpRequest) -> JsonResponse:
     """503 when the database is away. `idle_seconds` grows when work is due and no worker takes it."""
     try:
-        jobs = Job.objects.filter(finished_at=None)
-        touched = jobs.order_by("-touched_at").values_list("touched_at", flat=True).first()
-        is_due = jobs.filter(tasks__state__in=OPEN_STATES, tasks__due_at__lte=clock.now()).exists()
-        idle = round((clock.now() - touched).total_seconds()) if touched and is_due else 0
-        return JsonResponse({"database": "ok", "open_jobs": jobs.count(), "idle_seconds": idle})
+        open_jobs = Job.objects.filter(finished_at=None).count()
+        return JsonResponse({"database": "ok", "open_jobs": open_jobs, "idle_seconds": idle_seconds()})
     except DatabaseError:
         return JsonResponse({"database": "unavailable"}, status=503)
 

@@ -1,7 +1,9 @@
 import os
+import signal
+import sqlite3
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 from django.db import OperationalError
@@ -9,8 +11,8 @@ from django.db import OperationalError
 from portal.collect import pages
 from portal.collect.sources import argument_tasks, url_tasks
 from portal.core.problems import ProblemError
+from portal.jobs import background, handing, queue, registry
 from portal.jobs import parsers as parsing
-from portal.jobs import queue
 from portal.jobs.engine import THREADS
 from portal.jobs.handing import hand_over, take_back_lost
 from portal.jobs.models import Job, Task
@@ -134,3 +136,94 @@ def test_a_server_never_reads_a_commands_files_and_lists_them_as_failed(theme, t
     time_is(2027, 1, 10, 13)
     queue.fail_orphans()
     assert job.tasks.get(step="file").state == Task.State.FAILED
+
+
+def test_an_old_job_is_not_hidden_by_many_that_wait_for_one_host(theme):
+    old = queue.start_job(theme, Job.Kind.COLLECT, url_tasks(["old.example"]))
+    for n in range(60):
+        queue.start_job(theme, Job.Kind.COLLECT, url_tasks([f"slow.example/{n}"]))
+    assert old.tasks.first().pk in [each.task for each in hand_over(None)]
+
+
+def test_jobs_that_wait_cost_no_query_each(theme, django_assert_num_queries):
+    for n in range(20):
+        queue.start_job(theme, Job.Kind.COLLECT, url_tasks([f"slow.example/{n}"]))
+    list(hand_over(None))
+    with django_assert_num_queries(2):
+        assert list(hand_over(None)) == []
+
+
+def test_a_pasted_address_does_not_wait_for_its_hosts_tasks_in_the_bulk_queue(theme):
+    queue.start_job(theme, Job.Kind.CHECK, url_tasks([f"a.example/{n}" for n in range(5)]))
+    assert len(list(hand_over(None))) == 2
+    pasted = queue.start_job(theme, Job.Kind.COLLECT, url_tasks(["a.example/new"]))
+    assert [each.task for each in hand_over(None)] == [pasted.tasks.first().pk]
+
+
+@pytest.mark.parametrize("closing_state", [Task.State.WAITING, Task.State.DONE])
+def test_a_retry_just_after_a_look_is_neither_overtaken_nor_left_in_a_finished_job(theme, monkeypatch, closing_state):
+    job = queue.start_job(theme, Job.Kind.COLLECT, url_tasks(["a.example"]))
+    queue.cancel(job)
+    job.tasks.filter(stage=queue.LAST_STAGE).update(state=closing_state)
+    look = handing._jobs_to_move
+    monkeypatch.setattr(handing, "_jobs_to_move", lambda *arguments: (look(*arguments), queue.retry(job))[0])
+    assert list(hand_over(None)) == []
+    assert Job.objects.get().finished_at is None
+
+
+def test_idle_seconds_grow_without_a_worker_even_as_jobs_come_but_not_while_a_host_is_waited_for(theme, time_is):
+    queue.start_job(theme, Job.Kind.COLLECT, url_tasks(["a.example"]))
+    time_is(2027, 1, 10, 12, 10)
+    queue.start_job(theme, Job.Kind.COLLECT, url_tasks(["b.example"]))
+    assert queue.idle_seconds() > 500
+    task = queue.start(next(hand_over(None)).task)
+    queue.mark_waiting(task, 600, None)
+    time_is(2027, 1, 10, 12, 15)
+    assert queue.idle_seconds() == 0
+    time_is(2027, 1, 10, 13)
+    assert queue.idle_seconds() > 500
+
+
+def test_a_page_is_read_again_when_its_parser_is_stopped_from_outside(parsers, tmp_path):
+    mark = tmp_path / "pid"
+    code = f"import os, time\nif not os.path.exists({str(mark)!r}):\n"
+    code += f"  open({str(mark)!r}, 'w').write(str(os.getpid())); time.sleep(20)"
+
+    def stop():
+        os.kill(int(wait_for(lambda: mark.exists() and mark.read_text())), signal.SIGTERM)
+
+    threading.Thread(target=stop).start()
+    assert list(parsers.each(exec, [(code, {})])) == [None]
+
+
+def test_a_pool_that_has_given_up_is_replaced(parsers):
+    parsers.run(len, "")
+    parsers._pool.stop()
+    assert parsers.run(len, "next") == 4
+
+
+def test_the_chores_go_on_after_the_database_was_away(theme, parsers, monkeypatch):
+    failures, stopping = [OperationalError("away")], threading.Event()
+
+    def fail_once():
+        if failures:
+            raise failures.pop()
+
+    monkeypatch.setattr(queue, "fail_orphans", fail_once)
+    monkeypatch.setattr(registry, "chores", [stopping.set])
+    monkeypatch.setattr(background, "_CHORE_SECONDS", 0)
+    background._do_chores(parsers, stopping)
+    assert failures == []
+
+
+def test_a_damaged_queue_is_mended_at_the_start_and_while_serving(portal, site):
+    if portal.environment["MYPORTAL_DATABASE_URL"]:
+        pytest.skip("PostgreSQL holds the queue")
+    (portal.home / "queue.sqlite3").write_bytes(b"damaged" * 5000)
+    ordeal = Ordeal(portal, site)
+    for name in ("FirstConf 2027", "SecondConf 2027"):
+        ordeal.post("/add/", urls=site.serve(f"/{name[:5]}/", call_page(name)), theme="cfp")
+        ordeal.wait_for_jobs()
+        assert name in ordeal.get("/?state=all")
+        with closing(sqlite3.connect(portal.home / "queue.sqlite3", timeout=30)) as direct:
+            direct.execute("DROP TABLE task")
