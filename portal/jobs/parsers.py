@@ -1,4 +1,4 @@
-"""Worker processes for parsing. One that overruns its time or dies is replaced, and only its page fails."""
+"""Worker processes for parsing. One that overruns its time or dies is replaced, and at most its page fails."""
 
 import os
 import threading
@@ -80,8 +80,13 @@ class Parsers:
             if self._pool and not self._pool.active:
                 self._pool.join()
                 self._pool = None
-            self._pool = self._pool or ProcessPool(self.size, context=worker_context(), initializer=reader.start_worker)
-            return self._pool.schedule(function, list(arguments), timeout=SECONDS_A_PAGE)
+            pool = self._pool or ProcessPool(self.size, context=worker_context(), initializer=reader.start_worker)
+            try:
+                future = pool.schedule(function, list(arguments), timeout=SECONDS_A_PAGE)
+            except (EOFError, RuntimeError) as error:
+                raise BrokenProcessPool("The parsers were stopped as they started.") from error
+            self._pool = pool
+            return future
 
     def _finish(self, function: Callable[..., Result], arguments: tuple[Any, ...], future: Future[Result]) -> Result:
         """A page is blamed only for a second death: a service manager's SIGTERM reaches every process at once."""

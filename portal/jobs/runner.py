@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from typing import Any
 from uuid import UUID
@@ -79,6 +80,8 @@ class Runner:
                 time.sleep((10 if self._running else 0) * (time.thread_time() - started))
                 self._task_ended.wait(_LOOK_SECONDS)
         finally:
+            # Ctrl-C may come just as a transaction begins, and leave it open.
+            connection.close()
             self._stopping.set()
             for consumer in consumers:
                 consumer.stop_flag.set()
@@ -131,6 +134,8 @@ class Runner:
             connections.close_all()
             seconds = 2 * 3 ** (RETRIES - message.retries)
             _retry_or_fail(task, message, seconds, ProblemError(Problem.DATABASE_REFUSED, cause=error))
+        except BrokenProcessPool:
+            _retry_or_fail(task, message, 2, ProblemError(Problem.READER_DIED))
         except Exception as error:
             if not self._stopping.is_set():
                 logger.exception("job %s: %s", task.job_id, task)

@@ -182,7 +182,7 @@ def test_a_queued_job_goes_on(opened, expected, site):
     # The release's site is gone: the job is sent to ours, and no daily check comes due.
     url = site.serve("/queued/", call_page("QueuedConf 2027"))
     sql(opened, f"UPDATE jobs_task SET source = '{url}' WHERE {waiting}")
-    sql(opened, "UPDATE pages_themecounter SET looked_at = '2999-01-01 00:00:00'")
+    opened.python("ThemeCounter.objects.update(looked_at='2999-01-01T00:00Z')")
     worker = opened.start("worker")
     wait_for(lambda: json.loads(body_at(opened, "/health/"))["open_jobs"] == 0)
     worker.terminate()

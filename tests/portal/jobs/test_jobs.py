@@ -6,7 +6,8 @@ import time
 from contextlib import ExitStack, closing
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection
+from pebble import ProcessPool
 
 from portal.collect import pages
 from portal.collect.sources import argument_tasks, url_tasks
@@ -16,6 +17,7 @@ from portal.jobs import parsers as parsing
 from portal.jobs.engine import THREADS
 from portal.jobs.handing import hand_over, take_back_lost
 from portal.jobs.models import Job, Task
+from portal.jobs.runner import Runner
 from portal.store.models import ThemeCounter
 from tests.ordeal import Ordeal
 from tests.processes import wait_for
@@ -196,10 +198,35 @@ def test_a_page_is_read_again_when_its_parser_is_stopped_from_outside(parsers, t
     assert list(parsers.each(exec, [(code, {})])) == [None]
 
 
-def test_a_pool_that_has_given_up_is_replaced(parsers):
-    parsers.run(len, "")
-    parsers._pool.stop()
+def test_a_parser_that_dies_while_idle_is_replaced(parsers):
+    os.kill(parsers.run(os.getpid), signal.SIGTERM)
+    wait_for(lambda: not parsers._pool.active)
     assert parsers.run(len, "next") == 4
+
+
+def test_a_page_does_not_fail_because_the_parsers_could_not_start(site, collect, theme, monkeypatch):
+    failures, schedule = [EOFError()], ProcessPool.schedule
+
+    def fail_once(*arguments, **options):
+        if failures:
+            raise failures.pop()
+        return schedule(*arguments, **options)
+
+    monkeypatch.setattr(ProcessPool, "schedule", fail_once)
+    collect(site.serve("/a/", call_page()))
+    assert (failures, theme.records.count()) == ([], 1)
+
+
+def test_ctrl_c_as_a_transaction_begins_leaves_the_job_to_be_cancelled(theme, parsers):
+    def interrupt():
+        connection.cursor().execute("BEGIN")
+        raise KeyboardInterrupt
+
+    job = queue.start_job(theme, Job.Kind.COLLECT, [])
+    with pytest.raises(KeyboardInterrupt):
+        Runner(parsers, only=job).run(interrupt)
+    queue.cancel(job)
+    assert Job.objects.get().cancelled
 
 
 def test_the_chores_go_on_after_the_database_was_away(theme, parsers, monkeypatch):
@@ -217,8 +244,6 @@ def test_the_chores_go_on_after_the_database_was_away(theme, parsers, monkeypatc
 
 
 def test_a_damaged_queue_is_mended_at_the_start_and_while_serving(portal, site):
-    if portal.environment["MYPORTAL_DATABASE_URL"]:
-        pytest.skip("PostgreSQL holds the queue")
     (portal.home / "queue.sqlite3").write_bytes(b"damaged" * 5000)
     ordeal = Ordeal(portal, site)
     for name in ("FirstConf 2027", "SecondConf 2027"):
