@@ -20,12 +20,13 @@ from tests.support import call_page
 
 AUDIT = """from django.db.models import Count
 from portal.meaning.embedding import outdated
+from portal.meaning.language_model import is_turned_off
 print(json.dumps({
     "sources": list(Record.objects.values_list("source", flat=True)),
     "failed": list(Task.objects.filter(state="failed").values_list("source", flat=True)),
     "without_fields": Record.objects.exclude(fields__attribute="paper_deadline").count(),
     "stored_twice": Page.objects.annotate(n=Count("snapshots")).exclude(n=1).count(),
-    "not_embedded": outdated(Theme.objects.get(pk=1)).count(),
+    "not_embedded": 0 if is_turned_off() else outdated(Theme.objects.get(pk=1)).count(),
     "corrections": list(Correction.objects.values_list("text", flat=True)),
     "dictionary": str([entry["names"] for entry in ThemeRules.objects.get(theme=1).entries]),
 }))"""

@@ -48,12 +48,13 @@ def _host(source: str) -> str:
     return host_of(source if "://" in source else f"https://{source}")[:300]
 
 
+@transaction.atomic
 def request_update(theme: Theme, **options: Any) -> Job:
-    """A job of closing steps alone. One that is still waiting serves again."""
+    """A job of closing steps alone. One that still waits serves again, and starts after the caller commits."""
     waiting = Task.objects.filter(
         job__theme=theme, job__kind=Job.Kind.UPDATE, job__finished_at=None, state=Task.State.WAITING
     )
-    task = next((task for task in waiting if task.options == options), None)
+    task = next((task for task in waiting.select_for_update(of=["self"]) if task.options == options), None)
     return task.job if task else start_job(theme, Job.Kind.UPDATE, [], **options)
 
 
