@@ -14,6 +14,7 @@ from extraction.values.places import kilometres
 from extraction.values.texts import vector_of
 from portal.accounts.models import Star
 from portal.accounts.users import may_see_notes
+from portal.core import clock
 from portal.ranking.index import Column, Index, Mask, Scores, value_key
 from portal.ranking.open_status import open_status
 from portal.ranking.postings import holding_all
@@ -123,12 +124,13 @@ def _windows(index: Index, query: Query, dictionary: Dictionary, rounds: Rounds,
     def dated(key: str) -> Mask:
         return index.mask(index.column(key, Kind.DATE)["record"])
 
-    if query.deadline_bounds or (query.get("due") is not None and query.offers_deadline):
+    if query.deadline_bounds or query.get("due") is not None:
         column = _with_estimates(rounds.next_deadlines(), expected)
         blank = ~index.mask(column["record"])
         if query.get("due") is not None:
-            # A closed call keeps its last deadline, which is not due.
-            is_ahead = np.isfinite(open_status(index, dictionary, rounds.now).next_at) | np.isfinite(expected)
+            # A closed call keeps its last deadline, which is not due. Nor is an estimate whose day has passed.
+            is_ahead = np.isfinite(open_status(index, dictionary, rounds.now).next_at)
+            is_ahead |= np.isfinite(expected) & (expected >= clock.today().toordinal())
             column["number"] = np.where(
                 is_ahead[np.minimum(column["record"], index.size - 1)], column["number"], np.nan
             )

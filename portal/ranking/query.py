@@ -38,6 +38,7 @@ class PlaceField(forms.CharField):
         if region := region_named(text):
             return region[0]
         point = re.fullmatch(r"(-?\d{1,2}(?:\.\d+)?)[, ]+(-?\d{1,3}(?:\.\d+)?)", text)
+        point = point if point and abs(float(point[1])) <= 90 and abs(float(point[2])) <= 180 else None
         place = Place(text, None, float(point[1]), float(point[2]), online=False) if point else read_typed_place(text)
         if not place or not place.has_point:
             message = _(
@@ -102,6 +103,8 @@ class Query(forms.Form):
                 self.deadline_bounds.append(bound)
             else:
                 self._unknown.append(name)
+        if data.get("due") and not self.offers_deadline:
+            self._unknown.append("due")
         for field in self.fields.values():
             field.required = False
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from http import HTTPStatus
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth.decorators import permission_required
+from django.contrib.auth.decorators import login_required, permission_required
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
@@ -24,6 +24,7 @@ from portal.core.addresses import is_loopback
 from portal.web.replies import go_back
 
 Handler = Callable[[HttpRequest], HttpResponse]
+_View = TypeVar("_View", bound=Callable[..., HttpResponse])
 
 ZONE_COOKIE = "myportal_zone"
 _FORWARDING = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via")
@@ -32,7 +33,10 @@ _POLICY = (
     "frame-ancestors 'none'; base-uri 'none'; form-action 'self'; object-src 'none'"
 )
 
-curators_only = permission_required(CURATE, raise_exception=True)
+
+def curators_only(view: _View) -> _View:
+    """Who is signed out may be a curator, and is asked to sign in."""
+    return login_required(permission_required(CURATE, raise_exception=True)(view))
 
 
 def refuse_strangers(get_response: Handler) -> Handler:

@@ -57,3 +57,5 @@ def test_from_an_empty_portal_to_a_plan_of_three_steps_in_a_calendar(page):
 
     page.get_by_role("button", name="rejected").first.click()
     expect(page.locator(".steps .current")).to_contain_text("FIRN")
+    page.set_viewport_size({"width": 390, "height": 844})
+    expect(page.get_by_role("link", name="Calendar file")).to_be_visible()

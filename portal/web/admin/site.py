@@ -1,16 +1,27 @@
 """The admin site itself, and the sources that are checked daily."""
 
 from django.contrib import admin
-from django.http import HttpRequest
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
-from django.views.generic import RedirectView
 
 from portal.store.models import Feed
 
+
+@login_not_required
+def _sign_in(request: HttpRequest) -> HttpResponse:
+    """The admin's own form would let passwords be guessed without limit. Signing in again would not help a member."""
+    if request.user.is_authenticated and not request.user.is_staff:
+        raise PermissionDenied
+    return redirect(reverse("sign_in", query=request.GET))
+
+
 admin.site.site_header = admin.site.site_title = "My Portal Viewer"
 admin.site.index_title = _("Admin")
-# The admin's own form would let passwords be guessed without limit.
-admin.site.login = RedirectView.as_view(pattern_name="sign_in", query_string=True)  # type: ignore[method-assign, assignment]
+admin.site.login = _sign_in  # type: ignore[method-assign, assignment]
 
 
 @admin.register(Feed)

@@ -36,8 +36,9 @@ class Shown:
     flags: list[str] = dataclasses.field(default_factory=list)
     countdown: str = ""
     local_time: str = ""
-    change: str = ""
-    """How it was moved, if it was."""
+    """On the reader's clock, or as the page gives it where its zone is not known."""
+    moved: str = ""
+    """How it was moved, if it was. A value that was only announced has not moved."""
     warning: str = ""
     is_past: bool = False
     is_urgent: bool = False
@@ -52,8 +53,11 @@ def show(record: Record, item: Field, *, is_deadline: bool) -> Shown:
         is_deadline or len(text) > len(main) + 12 or (not text.isascii() and isinstance(item.value, Place))
     )
     href = f"{record.get_absolute_url()}?{urlencode({'field': item.attribute, 'round': item.round})}"
-    shown = Shown(item, main, href, words=Truncator(text).chars(70) if says_more else "", change=_change(record, item))
-    shown.flags = [*filter(None, [shown.change]), *_origin_notes(item)]
+    change = _last_change(record, item)
+    told = wording.change_in_words(change) if change else ""
+    moved = told if change and change.old and change.old.value else _replaced(item)
+    shown = Shown(item, main, href, words=Truncator(text).chars(70) if says_more else "", moved=moved)
+    shown.flags = [*filter(None, [moved or told]), *_origin_notes(item)]
     if item.origin in (GivenBy.CCF_DEADLINES, GivenBy.AI_DEADLINES):
         shown.details.append(_("from %(origin)s") % {"origin": item.origin})
     if is_deadline and isinstance(item.value, DateValue) and (end := ends_at(item, clock.now())):
@@ -64,6 +68,8 @@ def show(record: Record, item: Field, *, is_deadline: bool) -> Shown:
             shown.details.append(note)
         if not shown.is_past and item.value.utc:
             shown.local_time = wording.local_time(item.value.utc, with_year=False)
+        elif not shown.is_past:
+            shown.local_time = " ".join(filter(None, (item.value.time, item.value.zone)))
     return shown
 
 
@@ -105,12 +111,16 @@ def _clock_note(item: Field, value: DateValue) -> str:
     return _("“%(zone)s” is more than one time zone") % {"zone": value.zone} if value.zone else _("no time zone stated")
 
 
-def _change(record: Record, item: Field) -> str:
+def _last_change(record: Record, item: Field) -> Change | None:
+    """The change of its source that led to the value."""
     slot = item.attribute, item.round, Change.Cause.SOURCE
     changes = [each for each in record.changes.all() if (each.attribute, each.round, each.cause) == slot]
     is_current = changes and same_fact(changes[-1].new, fact_of(item)) and item.origin != GivenBy.CORRECTION
-    if is_current:
-        return wording.change_in_words(changes[-1])
+    return changes[-1] if is_current else None
+
+
+def _replaced(item: Field) -> str:
+    """What the page itself says of an earlier date."""
     if isinstance(item.value, DateValue) and item.value.replaces:
         old = item.value.replaces[-1]
         template = _("extended from %(old)s") if old < item.value.last_day else _("changed from %(old)s")

@@ -18,6 +18,10 @@ from portal.store.models import Record
 MOST_BY_DEFAULT = 5
 MOST_TO_CHOOSE = 60
 _LEAST_FILLED = 0.25
+# In pixels, by kind. Names and texts share what is left, but get no less than their least.
+_WIDTHS = {"deadline": 290, "date": 200, "place": 200, "quantity": 130}
+_LEAST_TEXT = 110
+_LEAST_NAME_AND_OPENER = 230
 
 
 @dataclass
@@ -27,6 +31,15 @@ class Head:
     kind: str
     href: str = ""
     is_active: bool = False
+
+    @property
+    def width(self) -> int | None:
+        return _WIDTHS.get(self.kind)
+
+
+def least_width(shown: list[Head]) -> int:
+    """Below it the table scrolls sideways, or the columns of fixed width would squeeze the names out."""
+    return _LEAST_NAME_AND_OPENER + sum(head.width or _LEAST_TEXT for head in shown)
 
 
 def is_next_deadline(selection: Selection, key: str) -> bool:

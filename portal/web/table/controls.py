@@ -80,6 +80,7 @@ def _applied(selection: Selection) -> list[tuple[str, str]]:
     worded = [
         (
             near
+            and "km" not in query.errors
             and _("within %(km)s km of %(place)s")
             % {
                 "km": wording.amount_in_words(query.radius, None),
@@ -104,7 +105,8 @@ def _applied(selection: Selection) -> list[tuple[str, str]]:
         for name in (f"{bound}.{key}" for bound in bounds if bound in _SIGNS):
             value = query.get(name)
             words = wording.day_in_words(value) if isinstance(value, date) else query.data[name]
-            worded.append((f"{title} {_SIGNS[name.partition('.')[0]]} {words}", (name,)))
+            unit = wording.unit_in_words(query.get(f"unit.{key}") or "") if isinstance(value, float) else ""
+            worded.append((f"{title} {_SIGNS[name.partition('.')[0]]} {words} {unit}".strip(), (name,)))
     # Other filters leave other blanks, so a change of filters goes back to the matches.
     dropped = ("page", "blanks")
     return [

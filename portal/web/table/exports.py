@@ -16,6 +16,7 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from attrdict.spreadsheets import write_rows
+from extraction.labels.dictionary import Role
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
 from portal.accounts.users import may_see_notes
@@ -120,8 +121,12 @@ def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
             selection.index.given(key)[selection.ids].any() or (selection.pinned and fields_of(selection.pinned, key))
         )
 
+    # A merged page shows the dates and the place even where its own call has none.
+    headlines = [] if selection.chosen_columns else [e.key for e in selection.dictionary.with_role(Role.HEADLINE)]
     shown = (
-        [*selection.columns, *selection.deadlines] if selection.pinned else [*selection.deadlines, *selection.columns]
+        [*selection.columns, *selection.deadlines, *headlines]
+        if selection.pinned
+        else [*selection.deadlines, *selection.columns]
     )
     keys = [
         key
@@ -147,6 +152,7 @@ def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
         doubtful = (key for key in keys if any(field.is_doubtful for field in fields_of(record, key)))
         estimate = selection.estimate_of(record)
         cells += [f"{estimate.start} ({estimate.earliest}/{estimate.latest})" if estimate else ""] * has_estimates
+        cells += [wording.called_off_in_words(record.called_off)] * has_called_off
         cells += [record.in_charge, record.notes] * sees_notes
         return [*cells, ", ".join(str(selection.attributes[key]) for key in doubtful)]
 
@@ -154,7 +160,10 @@ def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
     ids = np.append(selection.ids, selection.pinned.pk if selection.pinned else -1)
     sees_notes = may_see_notes(selection.user) and bool(np.isin(noted, ids).any())
     has_estimates = bool(np.isfinite(selection.expected[selection.ids]).any())
-    header += [_("Estimated next deadline")] * has_estimates + [_("In charge"), _("Notes")] * sees_notes
+    called_off = selection.theme.records.exclude(called_off="").values_list("pk", flat=True)
+    has_called_off = bool(np.isin(list(called_off), ids).any())
+    header += [_("Estimated next deadline")] * has_estimates + [_("Cancelled or postponed")] * has_called_off
+    header += [_("In charge"), _("Notes")] * sees_notes
     return chain([[*header, _("Doubtful values")]], map(row, _shown_records(selection)))
 
 

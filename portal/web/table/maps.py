@@ -19,8 +19,9 @@ _SHAPE = 1.7
 
 
 def world_map(selection: Selection) -> dict[str, Any]:
-    # An expected call has only its last edition's town.
-    ids = [pk for pk in selection.ordered(0, MAP_RECORDS) if not np.isfinite(selection.expected[pk])]
+    # An expected call has only its last edition's town, unless its own meeting is already announced.
+    is_placed = selection.open_status.is_open | ~np.isfinite(selection.expected)
+    ids = [pk for pk in selection.ordered(0, MAP_RECORDS) if is_placed[pk]]
     own = selection.pinned.pk if selection.pinned else 0
     fields = Field.objects.filter(record__in=[*ids, own], attribute=place_key(selection.dictionary) or "")
     needed = (
@@ -29,6 +30,7 @@ def world_map(selection: Selection) -> dict[str, Any]:
         "origin",
         "confidence",
         "record__name",
+        "record__called_off",
         "record__source",
         "record__series",
         "record__given_name",

@@ -9,7 +9,7 @@ from extraction.values.kinds import Kind
 from portal.ranking.index import fields_of
 from portal.ranking.open_status import ends_at
 from portal.ranking.selection import Selection
-from portal.store import names
+from portal.store import names, wording
 from portal.store.estimates import Estimate, is_edition_of
 from portal.store.models import Field, Record
 from portal.web.table import cells
@@ -81,11 +81,12 @@ def _cell(selection: Selection, record: Record, head: Head) -> Cell:
         current = selection.ranking.reference or current
     shown = cells.show(record, current or fields[0], is_deadline=head.key in selection.deadlines)
     shown.title = shown.field.round_name or (shown.field.label if entry.role == Role.SIDE else "")
+    shown.warning = _earlier_step(selection, record, shown.field) if head.key in selection.deadlines else ""
     return Cell(head, shown, more=len(fields) - 1 if entry.kind != Kind.TEXT else 0)
 
 
 def _next_deadline(selection: Selection, record: Record, head: Head) -> Cell:
-    """The next one, or else the last. It says so if an earlier step of its round has passed."""
+    """The next one, or else the last."""
 
     def end_of(item: Field) -> float:
         return ends_at(item, selection.now) or 0
@@ -97,7 +98,23 @@ def _next_deadline(selection: Selection, record: Record, head: Head) -> Cell:
         return Cell(head)
     shown = cells.show(record, chosen, is_deadline=True)
     shown.title = f"{selection.attributes.get(chosen.attribute, '')} {chosen.round_name}".strip()
-    passed = (item for item in dated if coming and item not in coming and item.round == chosen.round)
-    if missed := next((item for item in passed if item.attribute != chosen.attribute), None):
-        shown.warning = _("%(title)s has passed") % {"title": selection.attributes.get(missed.attribute, "")}
+    shown.warning = _earlier_step(selection, record, chosen)
     return Cell(head, shown, more=max(len(coming) - 1, 0))
+
+
+def _earlier_step(selection: Selection, record: Record, deadline: Field) -> str:
+    """A warning for an open deadline whose round closes sooner, or has closed: its countdown alone would mislead."""
+    now, end = selection.now, ends_at(deadline, selection.now)
+    if not end or end <= now.timestamp():
+        return ""
+    others = (item for key in selection.deadlines if key != deadline.attribute for item in fields_of(record, key))
+    earlier = [
+        (at, item) for item in others if item.round == deadline.round and (at := ends_at(item, now)) and at < end
+    ]
+    if not earlier:
+        return ""
+    at, first = min(earlier, key=lambda pair: pair[0])
+    title = selection.attributes.get(first.attribute, "")
+    if at <= now.timestamp():
+        return _("%(title)s has passed") % {"title": title}
+    return f"{title}: {wording.field_in_words(first)}"

@@ -35,6 +35,15 @@ class _Mark:
     end: date | None = None
 
 
+@dataclass
+class _Lane:
+    record: Record
+    name: str
+    marks: list[_Mark]
+    is_expected: bool = False
+    """It stands for the record's next edition, which is not called off with it."""
+
+
 def timeline(selection: Selection, records: list[Record]) -> dict[str, Any]:
     dictionary, steps = selection.dictionary, steps_of(selection.dictionary)
     entries = [each for each in dictionary.entries if each.kind == Kind.DATE and each.key in selection.attributes]
@@ -42,9 +51,9 @@ def timeline(selection: Selection, records: list[Record]) -> dict[str, Any]:
         :_DATES_WITHOUT_ROLES
     ]
 
-    def lane(record: Record) -> tuple[Record, str, list[_Mark]]:
+    def lane(record: Record) -> _Lane:
         if estimate := selection.estimate_of(record):
-            return record, names.next_name(record, estimate), list(_estimated(estimate))
+            return _Lane(record, names.next_name(record, estimate), list(_estimated(estimate)), is_expected=True)
         bars = [
             _bar(chance)
             for chance in rounds_of(record, steps)
@@ -53,24 +62,25 @@ def timeline(selection: Selection, records: list[Record]) -> dict[str, Any]:
         fields = ((entry, field) for entry in entries for field in fields_of(record, entry.key))
         points = [_point(f, str(selection.attributes[e.key]), is_deadline=e.is_deadline) for e, f in fields]
         bars = [bar for bar in bars if steps.decision]
-        return record, names.short_name(record), [*bars, *filter(None, points)]
+        return _Lane(record, names.short_name(record), [*bars, *filter(None, points)])
 
     return _drawn(list(map(lane, records)))
 
 
 def plan_timeline(steps: list[PlannedStep]) -> dict[str, Any]:
-    def lane(step: PlannedStep, chance: Chance) -> tuple[Record, str, list[_Mark]]:
+    def lane(step: PlannedStep, chance: Chance) -> _Lane:
         about = "" if chance.is_decision_known else " guess"
         decision = _Mark(chance.decided, f"step{about}", f"{_('Decision')}: {wording.day_in_words(chance.decided)}")
         decision.label += f" ({_('estimate')})" if about else ""
         if chance.estimate:
-            return (
+            return _Lane(
                 step.record,
                 names.next_name(step.record, chance.estimate),
                 [_bar(chance), *_estimated(chance.estimate), decision],
+                is_expected=True,
             )
         deadline = _Mark(chance.due, "deadline", f"{_('Submit by')}: {wording.day_in_words(chance.due)}")
-        return step.record, names.short_name(step.record), [_bar(chance), deadline, decision]
+        return _Lane(step.record, names.short_name(step.record), [_bar(chance), deadline, decision])
 
     return _drawn(
         [lane(each, each.chance) for each in steps if each.chance and not each.is_needless and not each.step.decided_on]
@@ -92,14 +102,15 @@ def _point(field: Field, title: str, *, is_deadline: bool) -> _Mark | None:
         return None
     is_event = field.role == Role.HEADLINE
     shape = ("event" if is_event else "deadline" if is_deadline else "step") + " doubt" * field.is_doubtful
+    title = f"{title} {field.round_name}".strip()
     return _Mark(
         field.value.start if is_event else field.value.last_day, shape, f"{title}: {wording.field_in_words(field)}"
     )
 
 
-def _drawn(lanes: list[tuple[Record, str, list[_Mark]]]) -> dict[str, Any]:
+def _drawn(lanes: list[_Lane]) -> dict[str, Any]:
     """Only where every date has passed does it start earlier than today."""
-    days = [mark.end or mark.start for _record, _name, marks in lanes for mark in marks]
+    days = [mark.end or mark.start for lane in lanes for mark in lane.marks]
     if not days:
         return {"rows": []}
     today = clock.today()
@@ -121,9 +132,14 @@ def _drawn(lanes: list[tuple[Record, str, list[_Mark]]]) -> dict[str, Any]:
         }
 
     rows = [
-        {"record": record, "name": name, "marks": shown}
-        for record, name, marks in lanes
-        if (shown := [placed(mark) for mark in marks if (mark.end or mark.start) >= first and mark.start <= last])
+        {
+            "record": lane.record,
+            "name": lane.name,
+            "marks": shown,
+            "called_off": "" if lane.is_expected else lane.record.called_off,
+        }
+        for lane in lanes
+        if (shown := [placed(mark) for mark in lane.marks if (mark.end or mark.start) >= first and mark.start <= last])
     ]
     months = [day for number in range((last - first).days) if (day := first + timedelta(days=number)).day == 1]
     ticks = [

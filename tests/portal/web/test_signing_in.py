@@ -77,3 +77,11 @@ def test_a_buttons_address_and_a_stale_form_are_explained(client, curator, call)
 def test_an_invitation_has_the_port_that_is_served(portal):
     portal.serve("--no-worker")
     assert portal.lines("invite", "member")[0]["link"].startswith(f"{portal.url}/welcome/")
+
+
+@pytest.mark.parametrize("address", ["/new-theme/", "/admin/attrdict/attribute/"])
+def test_a_curators_page_asks_the_signed_out_to_sign_in_and_tells_a_member_why_not(client, member, address):
+    door = urlsplit(client.get(address, follow=True).redirect_chain[-1][0])
+    assert (door.path, parse_qs(door.query)["next"]) == ("/sign-in/", [address])
+    client.force_login(member)
+    assert client.get(address, follow=True).status_code == 403

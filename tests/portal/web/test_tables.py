@@ -1,10 +1,12 @@
 import csv
 import io
+from datetime import date
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from attrdict.models import Theme
+from tests.catalogues import ccf_series, yaml_of
 from tests.support import call_page
 
 DISHES = ["", "Borscht", "Gazpacho", "Minestrone", "Laksa", "Chowder"]
@@ -77,3 +79,83 @@ def test_a_theme_is_made_from_a_name_and_pages_and_making_it_again_adds_to_it(cl
     assert len(table.context["rows"]) == 5
     assert {head.title for head in table.context["heads"]} == {"Servings", "Prep time"}
     assert "show=map" not in table.text
+
+
+def test_a_deadline_warns_of_an_earlier_step_in_whichever_column_it_stands(client, call):
+    own = call(call_page("Maps 2027", "1 March 2027"))
+    call(call_page("Tides 2027", "2 March 2027", abstract="5 January 2027"))
+    call(call_page("Reefs 2027", "3 March 2027", abstract="20 February 2027"))
+    call(call_page("Dunes 2027", "7 January 2027", abstract="2 January 2027"))
+
+    def warnings(address):
+        return {row.name: row.cells[0].shown.warning for row in client.get(address).context["rows"]}
+
+    assert warnings(f"/pages/{own.pk}/paper_deadline/") == {
+        "Maps 2027": "",
+        "Tides 2027": "Abstract deadline has passed",
+        "Reefs 2027": "Abstract deadline: 20 Feb 2027",
+        "Dunes 2027": "",
+    }
+    assert list(warnings("/?estimates=no").values()) == ["", "", "Abstract deadline has passed"]
+
+
+def test_a_value_that_is_only_announced_is_not_marked_as_moved(client, call, site, refresh):
+    call(call_page(place=""), "a")
+    site.serve("/a/", call_page())
+    refresh()
+    assert ["announced on" in (page := client.get("/").text), "↷" in page] == [True, False]
+    site.serve("/a/", call_page(due="12 March 2027"))
+    refresh()
+    assert client.get("/").text.count("↷") == 1
+
+
+def test_a_cancelled_meeting_says_so_in_every_picture_and_in_the_spreadsheet(client, call):
+    call(call_page("Tides 2027"))
+    assert "Cancelled" not in streamed(client.get("/?format=csv"))
+    call(call_page(extra="<p>The conference is cancelled."))
+    for show in ("table", "timeline", "map"):
+        assert client.get(f"/?state=all&show={show}").text.count(">Cancelled<") == 1, show
+    rows = csv.DictReader(io.StringIO(streamed(client.get("/?format=csv&state=all"))))
+    assert {row["Name"]: row["Cancelled or postponed"] for row in rows} == {
+        "Tides 2027": "",
+        "MapConf 2027": "Cancelled",
+    }
+
+
+def test_a_merged_spreadsheet_has_the_place_though_its_own_call_has_none(client, call):
+    own = call(call_page(place=""))
+    call(call_page("Tides 2027"))
+    assert "Kobe, Japan" in streamed(client.get(f"/pages/{own.pk}/paper_deadline/?format=csv"))
+
+
+def test_a_filter_that_cannot_apply_is_refused(client, theme):
+    Theme.objects.create(name="soups")
+    assert client.get("/themes/soups/?due=30").status_code == 400
+    assert [client.get(f"/?near={point}").status_code for point in ("35,135", "99,135", "35,999")] == [200, 400, 400]
+
+
+def test_a_passed_estimate_is_not_due_and_an_announced_town_is_on_the_map(client, theme, site, collect):
+    missed = ccf_series("MISSED", {year + 1: date(year, 12, 28) for year in (2023, 2024, 2025)}, site=site.url)
+    soon = ccf_series("SOON", {year: date(year, 1, 25) for year in (2024, 2025, 2026)}, site=site.url)
+    soon["confs"].append(
+        soon["confs"][0]
+        | {
+            "year": 2027,
+            "link": f"{site.url}/next/",
+            "timeline": [{"deadline": "TBD"}],
+            "date": "July 5, 2027",
+            "place": "Kobe, Japan",
+        }
+    )
+    collect(site.serve("/all.yml", yaml_of(missed, soon)))
+
+    def names(address):
+        return [row.name for row in client.get(address).context["rows"] if row.estimate]
+
+    assert (names("/"), names("/?due=30")) == (["SOON 2027", "Next MISSED"], ["SOON 2027"])
+    assert [town["label"] for town in client.get("/?show=map").context["map"]["towns"]] == ["Kobe"]
+
+
+def test_a_time_with_no_zone_stands_in_the_row_as_written(client, call):
+    call(call_page(due="2027年3月5日 17:00"))
+    assert client.get("/").context["rows"][0].cells[0].shown.local_time == "17:00"
