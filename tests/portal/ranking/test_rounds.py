@@ -44,14 +44,14 @@ def test_both_sides_stand_by_their_next_open_round_which_is_named(client, own, r
         ("Over", "56 days earlier · Round 2"),
     ]
     assert client.get(f"{address}&format=json").json()["round"] == "Round 2"
-    assert "Paper deadline · Round 2</h1>" in client.get(address).text
+    assert ">Round 2</summary>" in client.get(address).text
 
 
 def test_a_click_on_a_passed_round_ranks_by_it_and_the_heads_keep_it(client, own, rows):
     address = f"/pages/{own.pk}/paper_deadline/?round={first_round(own)}"
     assert rows(address)[0] == ("Single", "159 days later")
     page = client.get(address).text
-    assert "Paper deadline · Round 1</h1>" in page
+    assert ">Round 1</summary>" in page
     assert f'href="/pages/{own.pk}/venue/"' in page
     head = re.search(rf'href="(/pages/{own.pk}/notification/[^"]*)"', page)[1]
     assert rows(head)[0] == ("Single", "61 days later")
