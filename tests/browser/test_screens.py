@@ -55,10 +55,10 @@ def test_a_screen_holds_ten_calls_and_a_phone_four(browser, portal, calls, page)
 
 def test_names_keep_their_room_and_chosen_columns_show_on_every_screen(calls, page):
     chosen = "/?columns=deadline,abstract_deadline,paper_deadline,notification,event_dates,venue"
-    for width, address in ((820, "/"), (1440, chosen), (390, chosen)):
+    for width, address in ((820, "/"), (1280, "/pages/1/venue/"), (1440, chosen), (390, chosen)):
         page.set_viewport_size({"width": width, "height": 900})
         page.goto(address)
-        assert page.locator(".glance > th").first.bounding_box()["width"] >= 180, width
+        assert page.locator(".glance > th").first.bounding_box()["width"] >= 250, width
     expect(page.locator(".glance", has_text="Tides").get_by_text("Notification")).to_be_visible()
 
 

@@ -19,9 +19,9 @@ MOST_BY_DEFAULT = 5
 MOST_TO_CHOOSE = 60
 _LEAST_FILLED = 0.25
 # In pixels, by kind. Names and texts share what is left, but get no less than their least.
-_WIDTHS = {"deadline": 290, "date": 200, "place": 200, "quantity": 130}
+_WIDTHS = {"deadline": 270, "date": 200, "place": 190, "quantity": 110}
 _LEAST_TEXT = 110
-_LEAST_NAME_AND_OPENER = 230
+_LEAST_NAME_AND_OPENER = 300
 
 
 @dataclass
