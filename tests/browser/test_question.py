@@ -38,7 +38,7 @@ def test_a_rejected_paper_finds_its_next_call_and_the_calendar_follows_an_extens
     page.get_by_label("Near").fill("Osaka")
     page.get_by_label("Within km").fill("500")
     page.get_by_label("Or online").check()
-    page.get_by_label("Rank by likeness").fill("We measure how snow turns to ice in glaciers.")
+    page.get_by_label("Rank by similarity").fill("We measure how snow turns to ice in glaciers.")
     page.get_by_role("button", name="Apply filters").click()
     expect(row_names(page)).to_have_text(["Fits", "Online"])
     page.get_by_role("link", name="Show what is left out").click()

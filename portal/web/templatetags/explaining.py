@@ -43,6 +43,8 @@ _PLAINLY = {
     Problem.SEARXNG_REFUSES_JSON: _SEARCH_NOT_SET_UP,
     Problem.SEARXNG_ENGINES_DOWN: _SEARCH_AWAY,
     Problem.SEARCH_UNREACHABLE: _SEARCH_AWAY,
+    Problem.SEARCH_REFUSED: _SEARCH_AWAY,
+    Problem.PROXY_UNREACHABLE: _("The portal cannot reach the internet. Try again later, or tell its owner."),
     Problem.MODEL_DOWNLOAD_FAILED: _(
         "The language model could not be downloaded. Check that the portal's machine is online, and retry."
     ),
