@@ -19,7 +19,7 @@ def take(page: Page) -> None:
         page.wait_for_load_state("networkidle")
         page.screenshot(path=FOLDER / f"{name}.png")
 
-    for name, address in {"timeline": "/?show=timeline", "home": "/"}.items():
+    for name, address in {"timeline": "/?show=timeline", "home": "/?state=open"}.items():
         page.goto(address)
         shoot(name)
     page.locator("tbody .name > div > a").nth(2).click()
