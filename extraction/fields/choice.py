@@ -112,8 +112,10 @@ def _best(entry: Entry, fields: list[Field]) -> list[Field]:
     agreeing = [field for field in valued if best.value and best.value.agrees(field.value)]
     if isinstance(best.value, Place) and any(isinstance(each.value, Place) and each.value.online for each in agreeing):
         best.value = replace(best.value, online=True)
+    agreeing_ids, valued_ids = set(map(id, agreeing)), set(map(id, valued))
     for field in fields:
-        if field is not best and (field in agreeing or (entry.kind == Kind.PLACE and field not in valued)):
+        is_vague = entry.kind == Kind.PLACE and id(field) not in valued_ids
+        if field is not best and (id(field) in agreeing_ids or is_vague):
             _merge_labels(best, field)
     return [best]
 

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
@@ -49,9 +50,20 @@ def _migrate() -> None:
         connection.cursor().execute("PRAGMA journal_mode=WAL")
     if is_pending and "pages_record" in connection.introspection.table_names():
         print(f"Upgrading. The data as it was is kept in {back_up_before('upgrade')}.", file=sys.stderr)
+    if not connection.introspection.table_names():
+        _create_tables(executor)
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     curators()
     Milestone.objects.get_or_create(name=_finish_mark(executor))
+
+
+def _create_tables(executor: MigrationExecutor) -> None:
+    """An empty database gets today's tables at once, which is several times faster than replaying their history."""
+    with connection.schema_editor() as editor:
+        for model in (*apps.get_models(), executor.recorder.Migration):
+            editor.create_model(model)
+        for key in executor.loader.graph.nodes:
+            executor.recorder.record_applied(*key)
 
 
 def _is_finished(executor: MigrationExecutor) -> bool:

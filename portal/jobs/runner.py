@@ -114,9 +114,17 @@ class Runner:
             logger.warning("task %s will be tried again: %s", pk, error)
         finally:
             self._running.pop(ours.ticket if ours else None, None)
-            # A thread's connection would otherwise outlive it; PostgreSQL has few to give.
-            close_old_connections() if connection.vendor == "sqlite" else connections.close_all()
             self._task_ended.set()
+            self._release_connection()
+
+    def _release_connection(self) -> None:
+        """PostgreSQL has few connections to give, but a new one costs more than a page, so a busy thread keeps its."""
+        close_old_connections()
+        # Failing here would make huey run the task again, and the runner reconnects by itself.
+        with suppress(Exception):
+            if connection.vendor == "sqlite" or (self._is_shared and self._queues.bulk.pending_count()):
+                return
+        connections.close_all()
 
     def _attempt(self, task: Task, message: Any) -> None:
         try:

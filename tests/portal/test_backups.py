@@ -162,3 +162,19 @@ def test_restore_does_not_blame_the_backup_when_the_present_data_cannot_be_kept(
     (filled.home / "backups").touch()
     said = filled.run("restore", tmp_path / "b.zip", status=1).stderr
     assert ("cannot be kept" in said, "not a whole backup" in said, len(filled.lines("extract"))) == (True, False, 1)
+
+
+def test_a_new_database_has_the_tables_that_the_migrations_make(portal, tmp_path):
+    shape = """from django.db import connection
+look, cursor = connection.introspection, connection.cursor()
+print(json.dumps({table: [
+    sorted([column.name, column.type_code, column.null_ok] for column in look.get_table_description(cursor, table)),
+    sorted(repr([each[part] for part in ("columns", "unique", "index", "foreign_key")]) for each in look.get_constraints(cursor, table).values()),
+] for table in look.table_names()}))"""
+    replayed = Portal(tmp_path / "replayed")
+    replayed.home.mkdir()
+    with sqlite3.connect(replayed.home / "portal.sqlite3") as database:
+        database.execute(
+            "CREATE TABLE django_migrations (id integer PRIMARY KEY NOT NULL, app varchar(255) NOT NULL, name varchar(255) NOT NULL, applied datetime NOT NULL)"
+        )
+    assert portal.python(shape) == replayed.python(shape)
