@@ -58,18 +58,20 @@ class Oracle:
         return {record: min(distance(values[1][0], value) for value in own) for record, own in values.items()}
 
     def _by_words(self, key: str) -> Distances:
-        counts = {record: Counter(nouns(fold(text))) for record, text in self._stored(key, "text")}
-        frequency = Counter(word for own in counts.values() for word in own)
-        asked = {
-            word: (1 + math.log(count)) * math.log((len(counts) + 2) / (frequency[word] + 1))
-            for word, count in counts[1].items()
-        }
+        """Each of a record's fields counts alike."""
+        sums: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+        for record, text in self._stored(key, "text"):
+            weights = {word: 1 + math.log(count) for word, count in Counter(nouns(fold(text))).items()}
+            length = math.hypot(*weights.values())
+            for word, weight in weights.items():
+                sums[record][word] += weight / length
+        frequency = Counter(word for own in sums.values() for word in own)
+        asked = {word: weight * math.log((len(sums) + 2) / (frequency[word] + 1)) for word, weight in sums[1].items()}
 
-        def likeness(own: Counter[str]) -> float:
-            weights = {word: 1 + math.log(count) for word, count in own.items()}
-            return sum(asked[word] * weights.get(word, 0) for word in asked) / math.hypot(*weights.values())
+        def likeness(own: dict[str, float]) -> float:
+            return sum(asked[word] * own.get(word, 0) for word in asked) / math.hypot(*own.values())
 
-        return {record: -likeness(own) for record, own in counts.items()}
+        return {record: -likeness(own) for record, own in sums.items()}
 
 
 def _current(rounds: list[Any]) -> Any:

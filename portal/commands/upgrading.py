@@ -60,7 +60,8 @@ def _migrate() -> None:
 def _create_tables(executor: MigrationExecutor) -> None:
     """An empty database gets today's tables at once, which is several times faster than replaying their history."""
     with connection.schema_editor() as editor:
-        for model in (*apps.get_models(), executor.recorder.Migration):
+        executor.recorder.ensure_schema()
+        for model in apps.get_models():
             editor.create_model(model)
         for key in executor.loader.graph.nodes:
             executor.recorder.record_applied(*key)
