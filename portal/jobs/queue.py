@@ -40,12 +40,8 @@ def add_tasks(job: Job, tasks: Iterable[Task]) -> None:
     cancelled = Job.objects.filter(pk=job.pk, cancelled=True).exists()
     for task in tasks:
         task.job, task.state = job, Task.State.CANCELLED if cancelled else task.state
-        task.host = _host(task.source.lower()) if task.step in fetching else ""
+        task.host = host_of(task.source.lower())[:300] if task.step in fetching else ""
     Task.objects.bulk_create(tasks, batch_size=500)
-
-
-def _host(source: str) -> str:
-    return host_of(source if "://" in source else f"https://{source}")[:300]
 
 
 @transaction.atomic
