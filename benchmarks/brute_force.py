@@ -3,6 +3,7 @@
 import json
 import math
 import sqlite3
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import closing
@@ -60,7 +61,8 @@ class Oracle:
     def _by_words(self, key: str) -> Distances:
         """Each of a record's fields counts alike."""
         sums: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-        for record, text in self._stored(key, "text"):
+        for record, packed in self._stored(key, "text"):
+            text = json.loads(zlib.decompress(packed))
             weights = {word: 1 + math.log(count) for word, count in Counter(nouns(fold(text))).items()}
             length = math.hypot(*weights.values())
             for word, weight in weights.items():

@@ -5,13 +5,15 @@ from django.db.models import F
 
 from extraction.fields.field import Field as Found
 from extraction.fields.findings import Findings
+from extraction.labels.candidates import Candidate
+from extraction.values.kinds import Kind
 from portal.collect.loading import LoadedPage
 from portal.core import clock
 from portal.core.addresses import key_of_link
 from portal.core.problems import Message
 from portal.store import rules
 from portal.store.facts import fact_of, same_fact
-from portal.store.models import Candidate, Contents, Page, Record, Snapshot, ThemeCounter
+from portal.store.models import Contents, Labels, Page, Record, Snapshot, ThemeCounter
 from portal.store.reader import ParsedPage
 from portal.store.resolving import resolve_fields, resolve_new
 from portal.store.snapshots import digest_of, take_snapshot
@@ -62,7 +64,7 @@ def refuse_copy(page: Page, loaded: LoadedPage, problem: Message) -> None:
     mark_checked(page, problem)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def mark_checked(page: Page, problem: Message | None) -> None:
     rules.lock(page.theme)
     is_changed = page.problem != problem
@@ -101,16 +103,18 @@ def same_values(name: str, found: list[Found], findings: Findings) -> bool:
 def store_contents(page: Page, parsed: ParsedPage, *, is_new: bool = False) -> None:
     derived = {name: getattr(parsed, name) for name in ("text", "words", "prominence", "terms", "links")}
     Contents(page_id=page.pk, **derived).save(force_insert=is_new)
-    if not is_new:
-        # The labels of earlier copies teach nothing, but a dictionary edit must still find their page.
-        earlier = page.candidates.exclude(key__in={each.key for each in parsed.candidates})
-        kept = list(earlier.filter(kind__in=("date", "place")).values_list("pk", flat=True))
-        page.candidates.exclude(pk__in=kept if page.snapshots.count() > 1 else []).delete()
-        page.candidates.update(layout=0)
-    Candidate.objects.bulk_create(
-        Candidate(page=page, theme_id=page.theme_id, **each._asdict() | ({} if each.layout else {"example": ""}))
-        for each in parsed.candidates
-    )
+    _store_labels(page, parsed.candidates, is_new)
+
+
+def _store_labels(page: Page, found: list[Candidate], is_new: bool) -> None:
+    """The labels of earlier copies teach nothing, but a dictionary edit must still find their page."""
+    candidates = [each if each.layout else each._replace(example="") for each in found]
+    if not is_new and page.snapshots.count() > 1:
+        keys = {each.key for each in found}
+        stored = Labels.objects.filter(page=page).values_list("candidates", flat=True).first() or ()
+        earlier = (each for each in map(Candidate._make, stored) if each.kind in (Kind.DATE, Kind.PLACE))
+        candidates += [each._replace(layout=0, example="") for each in earlier if each.key not in keys]
+    Labels(page.pk, "\n".join(each.key for each in candidates), candidates).save(force_insert=is_new)
 
 
 def _is_unchanged(old: Found, new: Found) -> bool:

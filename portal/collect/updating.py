@@ -7,7 +7,7 @@ from django.db import transaction
 from attrdict import building
 from attrdict.models import Theme
 from extraction.fields.findings import Findings
-from extraction.labels.candidates import Candidate as Sighting
+from extraction.labels.candidates import Candidate
 from extraction.values.kinds import Kind
 from portal.collect import anchors
 from portal.collect.geocoding import geocode_missing
@@ -18,7 +18,7 @@ from portal.jobs.parsers import Parsers
 from portal.jobs.queue import request_update
 from portal.jobs.work import Work
 from portal.store import reader, rules
-from portal.store.models import Candidate, Page, Record, Snapshot, ThemeCounter, ThemeRules
+from portal.store.models import Labels, Page, Record, Snapshot, ThemeCounter, ThemeRules
 from portal.store.resolving import resolve_fields
 from portal.store.series import update_series
 from portal.store.signals import theme_updated
@@ -109,13 +109,13 @@ def _rebuild_is_due(theme: Theme) -> bool:
     return pages != learned_from and (pages <= SMALL_THEME or pages >= GROWTH_TO_RELEARN * learned_from)
 
 
-def _sightings(theme: Theme) -> Iterator[tuple[int, str, Sighting]]:
+def _sightings(theme: Theme) -> Iterator[tuple[int, str, Candidate]]:
     oldest = (
         theme.pages.order_by("-pk").values_list("pk", flat=True)[LEARN_FROM_PAGES : LEARN_FROM_PAGES + 1].first() or 0
     )
-    candidates = Candidate.objects.filter(
-        page__theme=theme, page__gt=oldest, layout__gt=0, page__record__status=Record.Status.LISTED
-    )
-    rows = candidates.order_by().values_list("page", "page__record__site", *Sighting._fields)
-    for page, site, key, text, kind, *measures in rows.iterator(chunk_size=5000):
-        yield page, site, Sighting(key, text, Kind(kind), *measures)
+    labels = Labels.objects.filter(page__theme=theme, page__gt=oldest, page__record__status=Record.Status.LISTED)
+    rows = labels.order_by("page").values_list("page", "page__record__site", "candidates")
+    for page, site, candidates in rows.iterator(200):
+        for key, text, kind, size, bold, layout, example in candidates:
+            if layout:
+                yield page, site, Candidate(key, text, Kind(kind), size, bold, layout, example)

@@ -1,4 +1,4 @@
-"""Model fields that are plain JSON or text in the database, and typed objects in Python."""
+"""Model fields that are JSON, text or compressed bytes in the database, and typed objects in Python."""
 
 import json
 import zlib
@@ -69,6 +69,14 @@ class PackedField(models.Field):
     def get_prep_value(self, value: Any) -> bytes:
         text = json.dumps(_plain(value), ensure_ascii=False, separators=(",", ":"))
         return zlib.compress(text.encode(errors="replace"))
+
+
+class PackedBytesField(models.BinaryField):
+    def from_db_value(self, value: Any, expression: Any, connection: Any) -> bytes:
+        return zlib.decompress(value) if value else b""
+
+    def get_prep_value(self, value: Any) -> bytes:
+        return zlib.compress(value) if value else b""
 
 
 class PackedFoundField(PackedField):

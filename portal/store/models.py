@@ -1,4 +1,4 @@
-"""Snapshots, records, statements and corrections are the data. Candidates, contents and fields are derived."""
+"""Snapshots, records, statements and corrections are the data. Labels, contents and fields are derived."""
 
 import hashlib
 import uuid
@@ -6,7 +6,6 @@ import zlib
 
 from django.conf import settings
 from django.db import models
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from attrdict.models import KEY_LENGTH, Theme
@@ -17,7 +16,15 @@ from portal.core import clock
 from portal.core.addresses import without_folders
 from portal.core.codes import Problem
 from portal.store import reader
-from portal.store.columns import FactField, MessageField, OriginField, PackedField, PackedFoundField, ValueField
+from portal.store.columns import (
+    FactField,
+    MessageField,
+    OriginField,
+    PackedBytesField,
+    PackedField,
+    PackedFoundField,
+    ValueField,
+)
 from portal.store.facts import GivenBy
 
 
@@ -105,7 +112,7 @@ class Record(models.Model):
     last_told = models.JSONField(null=True, help_text="Its values as watchers know them, while they differ from now.")
     source_changed = models.BooleanField(default=False, help_text="A page or a list has changed since they were told.")
     doubt = models.FloatField(default=0, help_text="How much a correction here would teach.")
-    terms = models.BinaryField(default=b"")
+    terms = PackedBytesField(default=b"")
     revision = models.BigIntegerField(default=0)
     stale = models.BooleanField(default=False, help_text="Its fields must be chosen again.")
 
@@ -126,7 +133,8 @@ class Record(models.Model):
         return self.name or without_folders(self.source)
 
     def get_absolute_url(self) -> str:
-        return reverse("viewer", args=[self.pk])
+        # `reverse` would make every command load the views.
+        return f"/pages/{self.pk}/"
 
     def found_name(self, pages: list["Page"]) -> str:
         """The list's name; else the first of the pages' names that says which edition it is; else the first."""
@@ -202,7 +210,7 @@ class Contents(models.Model):
     text = PackedField()
     words = PackedField()
     prominence = PackedField()
-    terms = models.BinaryField()
+    terms = PackedBytesField()
     links = PackedField()
 
     def __str__(self) -> str:
@@ -251,22 +259,15 @@ class Stylesheet(models.Model):
         return self.digest
 
 
-class Candidate(models.Model):
-    page = models.ForeignKey(Page, models.CASCADE, related_name="candidates")
-    theme = models.ForeignKey(Theme, models.CASCADE, related_name="+", db_index=False)
-    key = models.CharField(max_length=120)
-    text = models.TextField()
-    kind = models.CharField(max_length=10)
-    size = models.FloatField()
-    bold = models.BooleanField()
-    layout = models.FloatField()
-    example = models.TextField()
+class Labels(models.Model):
+    """A page's label candidates. Apart from its contents, since a dictionary edit searches those of every page."""
 
-    class Meta:
-        indexes = [models.Index(fields=["theme", "key"])]
+    page = models.OneToOneField(Page, models.CASCADE, primary_key=True)
+    keys = models.TextField(help_text="One a line.")
+    candidates = PackedField()
 
     def __str__(self) -> str:
-        return self.text
+        return str(self.page)
 
 
 class Statement(models.Model):
@@ -360,7 +361,7 @@ class Field(models.Model):
     order = models.IntegerField()
     position = models.IntegerField(null=True, help_text="Characters from the top of its page.")
     label = models.TextField(blank=True)
-    text = models.TextField(blank=True)
+    text = PackedField(default="")
     value = ValueField(null=True)
     origin = OriginField(max_length=40)
     confidence = models.FloatField()
@@ -372,7 +373,7 @@ class Field(models.Model):
     instant = models.FloatField(null=True)
     unit = models.CharField(max_length=20, blank=True, help_text="A unit, or a country.")
     online = models.BooleanField(default=False)
-    terms = models.BinaryField(default=b"")
+    terms = PackedBytesField(default=b"")
 
     class Meta:
         ordering = ["order"]

@@ -4,7 +4,7 @@ import json
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -23,7 +23,7 @@ from extraction.labels.scorer import load_scorers
 from extraction.learn.templates import value_words
 from extraction.page.words import fold
 from extraction.values.texts import vector_from_bytes
-from portal.store.models import Candidate, Contents, Correction, Field, Page, Statement, ThemeCounter, ThemeRules
+from portal.store.models import Contents, Correction, Field, Labels, Page, Statement, ThemeCounter, ThemeRules
 
 # Pages are searched while the theme is locked. For more values than this, they are all read again instead.
 _MOST_VALUES_TO_SEARCH = 50
@@ -201,10 +201,8 @@ def _mark(theme: Theme, reach: _Reach) -> int:
     if reach.everywhere or len(reach.values) > _MOST_VALUES_TO_SEARCH:
         return theme.pages.update(stale=True) + theme.records.filter(pages=None).update(stale=True)
     marked = 0
-    for labels in _batches(_labels_holding(theme, reach.labels)):
-        pages = Candidate.objects.filter(theme=theme, key__in=labels).values("page")
-        marked += Page.objects.filter(pk__in=pages).update(stale=True)
-    for ids in _batches(_pages_holding(theme, reach.values) + _pages_cued(theme, reach.cues)):
+    pages = _pages_labelled(theme, reach.labels) | _pages_holding(theme, reach.values) | _pages_cued(theme, reach.cues)
+    for ids in _batches(pages):
         marked += Page.objects.filter(pk__in=ids).update(stale=True)
     if not reach.keys and not reach.renamed:
         return marked
@@ -219,43 +217,45 @@ def _mark(theme: Theme, reach: _Reach) -> int:
     return marked + theme.records.filter(Q(pk__in=corrected) | Q(pk__in=stated)).update(stale=True)
 
 
-def _batches(items: list[Any]) -> Iterator[list[Any]]:
+def _batches(items: Iterable[Any]) -> Iterator[list[Any]]:
     rest = iter(items)
     return iter(lambda: list(islice(rest, 500)), [])
 
 
-def _pages_holding(theme: Theme, values: Iterable[str]) -> list[int]:
+def _pages_holding(theme: Theme, values: Iterable[str]) -> set[int]:
     wanted = [words for words in map(value_words, values) if words]
     if not wanted:
-        return []
+        return set()
     texts = Contents.objects.filter(page__theme=theme).values_list("page", "text").iterator(chunk_size=200)
     lowered = ((page, fold(text).lower()) for page, text in texts)
-    return [page for page, text in lowered if any(all(word in text for word in words) for words in wanted)]
+    return {page for page, text in lowered if any(all(word in text for word in words) for words in wanted)}
 
 
-def _pages_cued(theme: Theme, cues: set[str]) -> list[int]:
+def _pages_cued(theme: Theme, cues: set[str]) -> set[int]:
     """Also those with earlier copies, which values may be kept from and whose text is not stored."""
     if not cues:
-        return []
+        return set()
     reach = CueReach(cues)
     rows = Contents.objects.filter(page__theme=theme, page__stale=False).values_list("page", "text", "terms")
     touched = [page for page, text, terms in rows.iterator(200) if reach.touches(text, vector_from_bytes(terms))]
     copied = theme.pages.annotate(copies=Count("snapshots")).filter(copies__gt=1, stale=False)
-    return list({*touched, *copied.values_list("pk", flat=True)})
+    return {*touched, *copied.values_list("pk", flat=True)}
 
 
-def _labels_holding(theme: Theme, names: Iterable[str]) -> list[str]:
+def _pages_labelled(theme: Theme, names: Iterable[str]) -> set[int]:
     keys = set(filter(None, map(label_key, names)))
     if not keys:
-        return []
+        return set()
     japanese = [key for key in keys if not key.isascii()]
     by_word: dict[str, list[set[str]]] = {}
     for key in keys:
         by_word.setdefault(max(key.split(), key=len), []).append(set(key.split()))
 
+    @cache
     def holds(label: str) -> bool:
         words = set(label.split())
         in_words = any(wanted <= words for word in words for wanted in by_word.get(word, ()))
         return in_words or (not label.isascii() and any(key in label for key in japanese))
 
-    return list(filter(holds, Candidate.objects.filter(theme=theme).values_list("key", flat=True).distinct()))
+    rows = Labels.objects.filter(page__theme=theme).values_list("page", "keys")
+    return {page for page, labels in rows.iterator(2000) if any(map(holds, labels.split("\n")))}

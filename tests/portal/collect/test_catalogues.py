@@ -108,7 +108,7 @@ def test_namesakes_in_other_seasons_stay_apart(upload, theme):
 def test_a_date_keeps_its_comment_and_goes_where_that_says(upload, theme, comment, key):
     timeline = [{"deadline": "2027-01-02 23:59:59"}, {"deadline": "2027-06-06 23:59:59", "comment": comment}]
     upload(("a.yml", yaml_of(ccf_series("MAP", {2027: timeline}))))
-    field = theme.records.get().fields.get(text__startswith="2027-06-06")
+    [field] = [each for each in theme.records.get().fields.all() if each.text.startswith("2027-06-06")]
     assert (field.attribute, field.label) == (key, comment)
 
 
