@@ -1,10 +1,11 @@
-"""How the database grows under daily checks. Half the sites send an ETag; the others stamp the day in their footer.
+"""How the database grows under daily checks. One page in fifty stamps the day in its footer; the rest send an ETag.
 
 uv run python -m benchmarks.daily_checks [CALLS DAYS]
 """
 
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 from unittest.mock import patch
@@ -17,23 +18,21 @@ from benchmarks.generated import call_of
 from benchmarks.scratch import set_up
 
 DAYS_TO_AN_EXTENSION = 365
+SITES = 50
 day = 0
 
 
 def page(number: int) -> Callable[[Any], tuple[int, dict[str, str], str]]:
     """Each call stays open, and is extended once a year."""
+    due = date.today() + timedelta(400)
 
     def answer(request: Any) -> tuple[int, dict[str, str], str]:
         extensions = (day + number * 37 % DAYS_TO_AN_EXTENSION) // DAYS_TO_AN_EXTENSION
-        html = call_of(number, date.today() + timedelta(400), extended_by=7 * extensions).html
-        if number % 2:
-            return 200, {}, f"<meta charset=utf-8>{html}<footer>Visitor {1000 + day}</footer>"
         tag = {"ETag": f'"{extensions}"'}
-        return (
-            (304, tag, "")
-            if request.headers["If-None-Match"] == tag["ETag"]
-            else (200, tag, f"<meta charset=utf-8>{html}")
-        )
+        if request.headers["If-None-Match"] == tag["ETag"]:
+            return 304, tag, ""
+        html = "<meta charset=utf-8>" + call_of(number, due, extended_by=7 * extensions).html
+        return (200, tag, html) if number % 50 else (200, {}, f"{html}<footer>Visitor {1000 + day}</footer>")
 
     return answer
 
@@ -45,7 +44,7 @@ def megabytes_in_use() -> float:
     return (pages - free) * size / 2**20
 
 
-def simulate(calls: int, days: int, site: Any) -> None:
+def simulate(calls: int, days: int, sites: list[Any]) -> None:
     from attrdict.themes import open_theme
     from portal.collect.sources import url_tasks
     from portal.jobs.background import keep_schedule
@@ -53,25 +52,31 @@ def simulate(calls: int, days: int, site: Any) -> None:
     from portal.jobs.parsers import Parsers
     from portal.jobs.queue import start_job
     from portal.jobs.runner import Runner
-    from portal.store.models import Snapshot
+    from portal.store.models import Change, Snapshot
+    from portal.store.reader import collect_garbage_seldom
 
     global day
-    start_job(open_theme("cfp"), Job.Kind.COLLECT, url_tasks([site.serve(f"/{n}/", page(n)) for n in range(calls)]))
+    collect_garbage_seldom()
+    urls, requests = [sites[n % len(sites)].serve(f"/{n}/", page(n)) for n in range(calls)], 0
+    start_job(open_theme("cfp"), Job.Kind.COLLECT, url_tasks(urls))
     with Parsers() as parsers:
         for day in range(days + 1):
             keep_schedule()
             Runner(parsers).run(lambda: not Job.objects.filter(finished_at=None).exists())
+            for site in sites:
+                requests += len(site.requests)
+                site.requests.clear()
             if day % 30 == 0 or day == days:
-                figures = {"copies": Snapshot.objects.count(), "tasks": Task.objects.count(), "mb": megabytes_in_use()}
-                show(day=day, requests=len(site.requests), **figures)
+                rows = {"copies": Snapshot, "changes": Change, "tasks": Task}
+                counts = {name: model._default_manager.count() for name, model in rows.items()}
+                show(day=day, requests=requests, **counts, mb=megabytes_in_use())
 
 
 if __name__ == "__main__":
     size, length = map(int, sys.argv[1:] or (1000, 365))
     # A little over a day, so that every page is due again.
     later = patch.object(timezone, "now", lambda: datetime.now(UTC) + timedelta(days=1.01 * day))
-    with set_up(), later:
+    with set_up(), later, ExitStack() as opened:
         from tests.support import Site
 
-        with Site() as server:
-            simulate(size, length, server)
+        simulate(size, length, [opened.enter_context(Site(seconds_to_stop=0.5)) for _ in range(SITES)])

@@ -17,8 +17,8 @@ from extraction.values.kinds import Kind
 
 
 class Site:
-    def __init__(self, tls=None, address="127.0.0.1"):
-        self.pages, self.requests = {}, []
+    def __init__(self, tls=None, address="127.0.0.1", seconds_to_stop=0.01):
+        self.pages, self.requests, self._seconds_to_stop = {}, [], seconds_to_stop
         site = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -50,7 +50,7 @@ class Site:
         self.url = f"{'https' if tls else 'http'}://{address}:{self._server.server_port}"
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        threading.Thread(target=self._server.serve_forever, args=[self._seconds_to_stop], daemon=True).start()
         return self
 
     def __exit__(self, *_):

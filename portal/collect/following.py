@@ -1,5 +1,7 @@
 """Follows the few links of a record's own site that lead to what it lacks."""
 
+from django.db.models import Prefetch
+
 from extraction.values.editions import read_name
 from portal.collect import loading, placing
 from portal.collect.anchors import expectations_of
@@ -19,11 +21,34 @@ from portal.store.resolving import resolve_fields
 MAX_FETCHES = 5
 MAX_PAGES = 10
 MAX_LISTED_CALLS = 30
+SIFTED_AT_ONCE = 200
+_LIVE_PAGES = Page.objects.exclude(fetch_url="").select_related("snapshot").defer("snapshot__packed")
 
 
 def look_task(record: Record) -> Task:
     """It waits for the job's first tasks, which may have changed the record's links."""
     return Task(step="look", source=record.source, stage=1, options={"record": record.pk})
+
+
+def sifting_tasks(ids: list[int]) -> list[Task]:
+    batches = (ids[start : start + SIFTED_AT_ONCE] for start in range(0, len(ids), SIFTED_AT_ONCE))
+    return [Task(step="sift", stage=1, options={"records": batch}) for batch in batches]
+
+
+def sift(work: Work) -> Commit:
+    """Queues a look at the records that may need one. Most do not, and this finds that out without the theme's lock."""
+    dictionary, expectations = rules.published(work.theme).dictionary, expectations_of(work.theme)
+
+    def needs_look(record: Record, pages: list[Page]) -> bool:
+        if record.status != Record.Status.LISTED or record.link_problem or not pages:
+            return True
+        name = read_name(record.found_name(pages))
+        return bool(listed_calls(pages[0], dictionary) or best_link(name, pages, [], dictionary, expectations))
+
+    records = Record.objects.filter(pk__in=work.task.options["records"]).order_by("pk")
+    with_pages = records.prefetch_related(Prefetch("pages", _LIVE_PAGES))
+    tasks = [look_task(record) for record in with_pages if needs_look(record, list(record.pages.all()))]
+    return lambda: work.add(*tasks)
 
 
 def look_again(work: Work) -> Commit:
@@ -55,7 +80,7 @@ def start_following(work: Work, record: Record, *, is_news: bool = False) -> Non
         return
     if record.link_problem:
         _set(record, link_problem=None)
-    _queue_next_link(work, record, tried=[], is_news=is_news)
+    _queue_next_link(work, record, pages, tried=[], is_news=is_news)
 
 
 def follow_link(work: Work) -> Commit | None:
@@ -80,14 +105,14 @@ def follow_link(work: Work) -> Commit | None:
         elif task.options.get("promise", 0) >= STRONG_PROMISE and not record.link_problem:
             _set(record, link_problem=Message.of(Problem.SUB_PAGE_FAILED, address=task.source))
         task.record = record
-        _queue_next_link(work, record, tried=task.options["tried"], is_news=task.options.get("is_news", False))
+        is_news = task.options.get("is_news", False)
+        _queue_next_link(work, record, _live_pages(record), tried=task.options["tried"], is_news=is_news)
 
     return commit
 
 
-def _queue_next_link(work: Work, record: Record, *, tried: list[str], is_news: bool) -> None:
+def _queue_next_link(work: Work, record: Record, pages: list[Page], *, tried: list[str], is_news: bool) -> None:
     """One link at a time, since each page changes what is still missing."""
-    pages = _live_pages(record)
     if not pages or len(tried) >= MAX_FETCHES or len(pages) >= 2 * MAX_PAGES:
         return
     name, dictionary = read_name(record.found_name(pages)), rules.published(work.theme).dictionary
@@ -137,7 +162,7 @@ def _tells_of(record: Record, loaded: LoadedPage, *, embedded: bool) -> bool:
 
 
 def _live_pages(record: Record) -> list[Page]:
-    return list(record.pages.exclude(fetch_url="").select_related("snapshot").defer("snapshot__packed"))
+    return list(_LIVE_PAGES.filter(record=record))
 
 
 def _record_of(task: Task) -> Record | None:

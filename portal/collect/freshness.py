@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from attrdict.models import Theme
 from portal.collect.catalogues.importing import refresh_task
-from portal.collect.following import look_task
+from portal.collect.following import look_task, sifting_tasks
 from portal.collect.identity import GRACE_DAYS
 from portal.collect.next_editions import seeking_tasks
 from portal.core import clock
@@ -66,19 +66,17 @@ def _tasks(theme: Theme, before: datetime, *, with_closed: bool = False) -> list
     pages = theme.pages.filter(checked_at__lt=before, record__status__in=_CHECKED).exclude(fetch_url="")
     tasks, records = [], set()
     lists = set(theme.pages.exclude(listed_on=None).values_list("listed_on", flat=True).distinct())
-    for page in (
-        pages.select_related("record").only("fetch_url", "theme", "record__source", "record__added_at").iterator()
-    ):
+    for page in pages.select_related("record").only("fetch_url", "theme", "record__added_at").iterator():
         if page.pk in lists or is_due(page.record):
             tasks.append(_check(page.pk, page.fetch_url))
-            records.add(page.record)
+            records.add(page.record_id)
     rows = theme.records.filter(status=Record.Status.LISTED, pages=None, link_problem__isnull=False)
     rows_due = [row for row in rows.exclude(checked_at__gte=before) if is_due(row) and key_of_link(row.source)]
     feeds = list(theme.feeds.filter(checked_at__lt=before))
     theme.feeds.filter(pk__in=[feed.pk for feed in feeds]).update(checked_at=clock.now())
     return [
         *tasks,
-        *map(look_task, sorted(records, key=lambda record: record.pk)),
+        *sifting_tasks(sorted(records)),
         *map(_fetch_row, rows_due),
         *(Task(step="feed", source=feed.url, options={"feed": feed.pk}) for feed in feeds),
     ]

@@ -56,7 +56,7 @@ def collect_url(work: Work) -> Commit | None:
 
     def commit() -> None:
         rules.lock(work.theme)
-        row = Record.objects.filter(pk=options.get("record"), joined=None).first()
+        row = Record.objects.filter(pk=options["record"], joined=None).first() if options.get("record") else None
         if row and (note := _why_not_of_row(row, loaded, is_listed=bool(row.series))):
             task.record, task.note = row, Message.of(note)
             _note_row_checked(row, None)
@@ -92,10 +92,10 @@ def collect_file(work: Work) -> Commit:
 
 def check_again(work: Work) -> Commit | None:
     """Whatever goes wrong, the page keeps its last good snapshot."""
-    page = Page.objects.filter(pk=work.task.options["page"]).select_related("record", "snapshot").first()
+    page = work.theme.pages.filter(pk=work.task.options["page"]).select_related("snapshot").first()
     if page is None or not page.fetch_url:
         return None
-    work.task.record = page.record
+    work.task.record_id = page.record_id
     try:
         reply = loading.fetch_source(
             page.fetch_url, work.parsers, pasted=page.pasted, headers=None if page.problem else page.validators
@@ -115,7 +115,7 @@ def check_again(work: Work) -> Commit | None:
 
     def commit() -> None:
         placed = place(work, loaded, rows)
-        if placed.record != page.record and not work.task.problem:
+        if placed.record_id != page.record_id and not work.task.problem:
             work.task.note = Message.of(Problem.NEW_EDITION, name=loaded.shown_name)
             start_following(work, placed.record)
 

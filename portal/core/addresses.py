@@ -6,6 +6,7 @@ import re
 import socket
 import unicodedata
 from contextlib import suppress
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import parse_qsl, quote, unquote_to_bytes, urlencode, urlsplit, urlunsplit
 
@@ -121,6 +122,7 @@ def _escaped(part: str) -> str:
     return quote(part, safe="%/:@!$&'()*+,;=?~[]")
 
 
+@lru_cache(maxsize=10_000)
 def key_of_link(url: str) -> str | None:
     """None for an address that cannot be requested."""
     with suppress(ProblemError):

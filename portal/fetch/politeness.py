@@ -41,7 +41,7 @@ def fetch_politely(
 
     with heeding_retry_after():
         gap = max(obey(url), _least_gap(url))
-        if not is_redirect:
+        if gap and not is_redirect:
             take_turn(url, gap)
         return fetch(url, headers=headers, before_redirect=obey)
 
