@@ -14,7 +14,7 @@ from extraction.values.places import Place
 from portal.accounts.models import Plan, Step
 from portal.alerts.plans import PlannedStep
 from portal.core import clock
-from portal.core.addresses import has_scheme
+from portal.core.addresses import without_folders
 from portal.core.text import one_line
 from portal.ranking.selection import Selection
 from portal.store.changes import event_span
@@ -136,9 +136,7 @@ def _event(record: Record, field: Field, value: DateValue, title: str, base_url:
     # Calendar programs take a moved event only with a higher number; a record's revision never falls.
     event.add("sequence", record.revision % 2**31)
     event.add("summary", one_line(summary))
-    # Calendars leave the lab, and a file's source is a path on someone's machine.
-    source = record.source if has_scheme(record.source) else ""
-    event.add("description", f"{one_line(field.text)}\n{one_line(source)}".strip())
+    event.add("description", f"{one_line(field.text)}\n{one_line(without_folders(record.source))}".strip())
     event.add("url", base_url + record.get_absolute_url())
     event.add("transp", "TRANSPARENT")
     first, last = event_span(field.role, value)

@@ -17,6 +17,7 @@ from portal.accounts.users import profile_of
 from portal.alerts.notices import in_words
 from portal.alerts.reminders import without_stale_reminders
 from portal.core import clock
+from portal.core.addresses import without_folders
 from portal.core.text import one_line
 from portal.jobs.models import Host
 
@@ -83,7 +84,8 @@ def _send(user: User, notices: list[Notice]) -> None:
         paragraphs = []
         for news in in_words(notices[:MAX_IN_MESSAGE]):
             record = news.notice.record
-            link = settings.PORTAL_URL + record.get_absolute_url() if settings.PORTAL_URL else record.source
+            base = settings.PORTAL_URL
+            link = base + record.get_absolute_url() if base else without_folders(record.source)
             paragraphs.append("\n".join(map(one_line, (str(record), news.sentence, link))))
         if len(notices) > MAX_IN_MESSAGE:
             paragraphs.append(_("%(count)s more are in the portal.") % {"count": len(notices) - MAX_IN_MESSAGE})

@@ -47,7 +47,7 @@ def short_source(source: str) -> str:
 
 @register.filter
 def last_part(source: str) -> str:
-    return unquote(source.rstrip("/").rpartition("/")[2])[:40]
+    return unquote(without_folders(source).rstrip("/").rpartition("/")[2])[:40]
 
 
 @register.simple_tag

@@ -7,6 +7,7 @@ import feedparser
 import pytest
 import vobject
 from django.contrib.auth.models import User
+from django.template import Context, Template
 from django.test import Client
 
 from portal.accounts.models import Notice, SavedView, Star, Visit
@@ -214,3 +215,14 @@ def test_a_calendar_gives_a_web_address_but_no_files_path(client, call, theme):
     theme.records.filter(pk=file.pk).update(source="file:///home/someone/private/a.html")
     calendar = b"".join(client.get("/?format=ics").streaming_content).decode().replace("\r\n ", "")
     assert (web.source in calendar, "Filed 2027" in calendar, "someone" in calendar) == (True, True, False)
+    assert "\\na.html" in calendar
+
+
+def test_mail_and_the_viewer_name_a_file_but_not_its_folders(client, reader, call, theme, mailoutbox):
+    save_view(client)
+    record, path = call(call_page()), r"C:\Users\someone\a.html"
+    theme.records.update(source=path)
+    mail.send_pending()
+    assert ("a.html" in mailoutbox[0].body, "someone" in mailoutbox[0].body) == (True, False)
+    record.refresh_from_db()
+    assert Template("{{ record.source|last_part }}").render(Context({"record": record})) == "a.html"
