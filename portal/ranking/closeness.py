@@ -169,7 +169,8 @@ def _by_amount(index: Index, key: str, reference: Field | None) -> Ranking:
     """Yen and dollars are not compared. A bare number goes with any unit."""
     column = index.column(key, Kind.QUANTITY)
     if reference is None:
-        return Ranking(index.least(column["record"], column["number"]))
+        # On a logarithmic scale, as below: a grant of ¥50,000,000 must not outweigh being open or blank.
+        return Ranking(index.least(column["record"], np.arcsinh(column["number"])))
     amount = reference.number or 0
     comparable = (column["unit"] == reference.unit) | (column["unit"] == "") | (not reference.unit)
 

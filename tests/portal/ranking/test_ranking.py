@@ -105,3 +105,11 @@ def test_every_order_equals_a_brute_force_check_across_pages_and_segments(client
         assert [distance(by_name[row["name"]]) for row in rows] == pytest.approx(
             sorted(map(distance, others)), abs=1e-4
         )
+
+
+def test_a_large_amount_still_stands_before_closed_calls_and_blanks(client, call):
+    call(call_page("Blank 2027"))
+    call(call_page("Closed 2027", "5 January 2027", extra="<p>Fee: 100円"))
+    call(call_page("Large 2027", extra="<p>Fee: 50,000,000円"))
+    rows = names_and_reasons(client, "/?format=json&state=all&sort=fees")
+    assert [name for name, _ in rows] == ["Large", "Closed", "Blank"]
