@@ -9,7 +9,6 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from attrdict.models import Theme
-from extraction.values.places import Place, read_typed_place
 from portal.core import clock
 from portal.store.models import Record
 
@@ -28,10 +27,6 @@ class Profile(models.Model):
 
     def __str__(self) -> str:
         return str(self.user)
-
-    @property
-    def place_value(self) -> Place | None:
-        return read_typed_place(self.place)
 
 
 class Star(models.Model):

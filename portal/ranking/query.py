@@ -31,16 +31,21 @@ class DayField(forms.CharField):
         return found.start
 
 
+def place_named(text: str) -> Place | None:
+    """The point that a region, a town or "latitude, longitude" stands for."""
+    if region := region_named(text):
+        return region[0]
+    point = re.fullmatch(r"(-?\d{1,2}(?:\.\d+)?)[, ]+(-?\d{1,3}(?:\.\d+)?)", text)
+    point = point if point and abs(float(point[1])) <= 90 and abs(float(point[2])) <= 180 else None
+    place = Place(text, None, float(point[1]), float(point[2]), online=False) if point else read_typed_place(text)
+    return place if place and place.has_point else None
+
+
 class PlaceField(forms.CharField):
     def clean(self, value: Any) -> Any:
         if not (text := super().clean(value)):
             return None
-        if region := region_named(text):
-            return region[0]
-        point = re.fullmatch(r"(-?\d{1,2}(?:\.\d+)?)[, ]+(-?\d{1,3}(?:\.\d+)?)", text)
-        point = point if point and abs(float(point[1])) <= 90 and abs(float(point[2])) <= 180 else None
-        place = Place(text, None, float(point[1]), float(point[2]), online=False) if point else read_typed_place(text)
-        if not place or not place.has_point:
+        if not (place := place_named(text)):
             message = _(
                 "“%(text)s” is not a town that we know, or is several. Add its country, or give latitude and longitude."
             )

@@ -13,6 +13,8 @@ from attrdict.editing import resolve
 from attrdict.models import Attribute, Theme
 from extraction.labels.dictionary import Entry, Role
 from extraction.values.kinds import Kind
+from extraction.values.places import Place
+from portal.accounts.users import profile_of
 from portal.core import clock
 from portal.ranking import closeness
 from portal.ranking.closeness import Ranking
@@ -21,7 +23,7 @@ from portal.ranking.filters import Matches, matching, place_key
 from portal.ranking.index import Mask, Scores, fields_of, index_of, valued_fields
 from portal.ranking.interests import by_interest
 from portal.ranking.open_status import open_status
-from portal.ranking.query import DEADLINE, Query
+from portal.ranking.query import DEADLINE, Query, place_named
 from portal.ranking.rounds import Rounds, round_title
 from portal.store import rules
 from portal.store.estimates import Estimate, current_estimate
@@ -151,6 +153,11 @@ class Selection:
         return {attribute.key: attribute for attribute in attributes if attribute.key in self.dictionary.by_key}
 
     @cached_property
+    def home(self) -> Place | None:
+        """The reader's own place."""
+        return place_named(profile_of(self.user).place) if self.user else None
+
+    @cached_property
     def ranking(self) -> Ranking:
         query, index = self.query, self.index
         sort = self.dictionary.by_key.get(query.get("sort") or "")
@@ -166,8 +173,7 @@ class Selection:
         if query.get("order") == "for-you" and self.user and (interest := by_interest(index, self.user)):
             return interest
         if sort and sort.kind == Kind.PLACE:
-            home = self.user and hasattr(self.user, "profile") and self.user.profile.place_value
-            return closeness.by_place(index, sort.key, query.get("near") or home or None)
+            return closeness.by_place(index, sort.key, query.get("near") or self.home)
         if sort:
             return closeness.by_attribute(self.rounds, sort)
         newest = (index.size - np.arange(index.size)) / index.size

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from extraction.values.places import Place
-from portal.accounts.users import profile_of
 from portal.ranking.filters import place_key
 from portal.ranking.selection import Selection
 from portal.store import wording
@@ -47,12 +46,12 @@ def world_map(selection: Selection) -> dict[str, Any]:
         _marker(point, found[0].value) | {"fields": found, "is_own": any(each.record_id == own for each in found)}
         for point, found in towns.items()
     ]
-    home = profile_of(selection.user).place_value if selection.user else None
+    home = selection.home
     return {
         "towns": sorted(listed, key=lambda town: (not town["is_own"], -len(town["fields"]))),
         "online": online,
-        "home": home and home.has_point and _marker(_point(home), home),
-        "box": _box([*towns, *([_point(home)] if home and home.has_point else [])]),
+        "home": home and _marker(_point(home), home),
+        "box": _box([*towns, *([_point(home)] if home else [])]),
         "placed": len({field.record_id for found in towns.values() for field in found} - {own}),
     }
 

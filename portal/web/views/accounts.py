@@ -57,7 +57,7 @@ def account(request: HttpRequest) -> HttpResponse:
         user.email = form.cleaned_data["email"]
         user.save(update_fields=["email"])
         profile.place, profile.zone, profile.wants_mail = (
-            form.data["place"].strip(),
+            form.data.get("place", "").strip(),
             form.cleaned_data["zone"],
             form.cleaned_data["wants_mail"],
         )

@@ -113,3 +113,12 @@ def test_a_large_amount_still_stands_before_closed_calls_and_blanks(client, call
     call(call_page("Large 2027", extra="<p>Fee: 50,000,000円"))
     rows = names_and_reasons(client, "/?format=json&state=all&sort=fees")
     assert [name for name, _ in rows] == ["Large", "Closed", "Blank"]
+
+
+def test_my_place_may_be_whatever_the_account_page_accepts(client, curator, call):
+    call(call_page("Far 2027", place="Oslo, Norway"))
+    call(call_page("Near 2027"))
+    for place in ("Osaka", "関西", "34.7, 135.5"):
+        assert client.post("/account/", {"action": "profile", "place": place}).status_code == 302
+        assert [name for name, _ in names_and_reasons(client, "/?format=json&sort=venue")] == ["Near", "Far"], place
+        assert client.get("/?show=map").context["map"]["home"], place
