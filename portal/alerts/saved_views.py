@@ -1,5 +1,7 @@
 """A view that someone saved, by its address."""
 
+from urllib.parse import unquote
+
 from django.contrib.auth.models import User
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
@@ -17,7 +19,7 @@ from portal.store.models import Record
 def selection_of(path: str, query: str, user: User) -> Selection | None:
     """None for an address that is not a view, or no longer one."""
     try:
-        match = resolve(path)
+        match = resolve(unquote(path))
         is_view = match.url_name in ("theme", "merged", "similar")
         return selection_at(QueryDict(query), user, **match.kwargs) if is_view else None
     except (Resolver404, ObjectDoesNotExist):

@@ -226,3 +226,11 @@ def test_mail_and_the_viewer_name_a_file_but_not_its_folders(client, reader, cal
     assert ("a.html" in mailoutbox[0].body, "someone" in mailoutbox[0].body) == (True, False)
     record.refresh_from_db()
     assert Template("{{ record.source|last_part }}").render(Context({"record": record})) == "a.html"
+
+
+def test_the_home_page_of_a_theme_with_a_japanese_name_can_be_watched(client, reader, call, theme):
+    call(call_page())
+    theme.name = "研究会"
+    theme.save()
+    client.post("/watching/save/", {"path": client.get("/").context["view_path"]})
+    assert SavedView.objects.get().theme == theme
