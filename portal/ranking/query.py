@@ -91,10 +91,10 @@ class Query(forms.Form):
         super().__init__(data)
         self.by_attribute: dict[str, list[str]] = {}
         self.deadline_bounds: list[str] = []
-        # A theme's own date of that key keeps it, so that its addresses mean what they did.
+        # Where a theme has a date of its own under that key, the key means that date.
         namesake = dictionary.by_key.get(aliases.get(DEADLINE, DEADLINE))
         self.offers_deadline = bool(dictionary.deadline_keys) and not (namesake and namesake.kind == Kind.DATE)
-        self._unknown = []
+        self._aliases, self._unknown = aliases, []
         for name in [name for name in data if "." in name and data[name]]:
             bound, _dot, key = name.partition(".")
             entry = dictionary.by_key.get(aliases.get(key, key))
@@ -112,6 +112,9 @@ class Query(forms.Form):
             self._unknown.append("due")
         for field in self.fields.values():
             field.required = False
+
+    def clean_sort(self) -> str:
+        return self._aliases.get(self.cleaned_data["sort"], self.cleaned_data["sort"])
 
     def clean(self) -> None:
         # Ignoring a filter would show rows that do not answer the question.

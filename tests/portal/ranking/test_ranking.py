@@ -6,7 +6,9 @@ from datetime import date, timedelta
 import pytest
 from geopy.distance import great_circle
 
+from attrdict.editing import ensure_attribute, merge
 from extraction.page.words import nouns
+from extraction.values.kinds import Kind
 from portal.ranking import index
 from tests.support import call_page
 
@@ -122,3 +124,11 @@ def test_my_place_may_be_whatever_the_account_page_accepts(client, curator, call
         assert client.post("/account/", {"action": "profile", "place": place}).status_code == 302
         assert [name for name, _ in names_and_reasons(client, "/?format=json&sort=venue")] == ["Near", "Far"], place
         assert client.get("/?show=map").context["map"]["home"], place
+
+
+def test_sorting_by_a_merged_attribute_sorts_by_its_survivor(client, theme, call, work):
+    call(call_page("Dear 2027", "1 March 2027", extra="<p>Fee: €300"))
+    call(call_page("Cheap 2027", "2 March 2027", extra="<p>Fee: €90"))
+    merge(theme.attributes.get(key="fees"), [ensure_attribute(theme, "Price", Kind.QUANTITY)])
+    work()
+    assert [name for name, _ in names_and_reasons(client, "/?format=json&sort=price")] == ["Cheap", "Dear"]
