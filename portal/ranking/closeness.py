@@ -34,16 +34,20 @@ class Ranking:
     """The pinned record's field that the others are compared with."""
     good_below: float | None = None
     """The distance under which a record fits well, where the measure can tell."""
+    caveat: str = ""
+    """Why the order is not the one that was asked for, if it is not."""
 
 
 def by_attribute(rounds: Rounds, entry: Entry, pinned: Record | None = None, clicked: str | None = None) -> Ranking:
     """Closeness to the pinned record's value, in the round clicked if any. With none, plain order of the values."""
     index = rounds.index
+    caveat = _("Your page has no such value to compare with, so the rows are in plain order.") if pinned else ""
     if entry.kind == Kind.TEXT:
         own = fields_of(pinned, entry.key) if pinned else []
         text, vector = "\n".join(field.text for field in own), sum_of([vector_from_bytes(f.terms) for f in own])
         meaning = meanings.of_records(index, [pinned]) if pinned and entry.role == Role.LIST else None
-        return by_meaning(index, meaning, lambda: by_words(index, entry.key, text, vector))
+        ranking = by_meaning(index, meaning, lambda: by_words(index, entry.key, text, vector))
+        return replace(ranking, caveat=caveat if meaning is None and not len(vector) else "")
     own = valued_fields(pinned, entry.key, entry.kind) if pinned else []
     own = [field for field in own if entry.kind != Kind.PLACE or is_located(field.value)]
     usual = rounds.current_field(entry, pinned) if pinned and entry.kind == Kind.DATE else next(iter(own), None)
@@ -54,7 +58,7 @@ def by_attribute(rounds: Rounds, entry: Entry, pinned: Record | None = None, cli
         ranking = by_place(index, entry.key, reference.value if reference else None)
     else:
         ranking = _by_amount(index, entry.key, reference)
-    return replace(ranking, reference=reference)
+    return replace(ranking, reference=reference, caveat="" if reference else caveat)
 
 
 def by_place(index: Index, key: str, place: Place | None) -> Ranking:

@@ -1,6 +1,7 @@
 """One view of a theme: its rows in order, and its columns. Pages, exports, feeds and watches all ask this."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -160,7 +161,6 @@ class Selection:
     @cached_property
     def ranking(self) -> Ranking:
         query, index = self.query, self.index
-        sort = self.dictionary.by_key.get(query.get("sort") or "")
         if query.get("like"):
             return closeness.by_abstract(
                 index, next((entry.key for entry in self.dictionary.with_role(Role.LIST)), None), query.get("like")
@@ -170,10 +170,19 @@ class Selection:
             return closeness.by_attribute(self.rounds, entry, self.pinned, query.get("round"))
         if self.pinned:
             return closeness.by_page(index, self.pinned)
-        if query.get("order") == "for-you" and self.user and (interest := by_interest(index, self.user)):
-            return interest
+        if query.get("order") == "for-you":
+            caveat = _("Open or star some calls first. Until then, the rows are in the usual order.")
+            return (self.user and by_interest(index, self.user)) or replace(self._sorted(), caveat=caveat)
+        return self._sorted()
+
+    def _sorted(self) -> Ranking:
+        """By the column that was chosen, or else by the next deadline."""
+        query, index = self.query, self.index
+        sort = self.dictionary.by_key.get(query.get("sort") or "")
         if sort and sort.kind == Kind.PLACE:
-            return closeness.by_place(index, sort.key, query.get("near") or self.home)
+            place = query.get("near") or self.home
+            caveat = "" if place else _("To sort by distance, fill in “Near”, or set your place under Account.")
+            return replace(closeness.by_place(index, sort.key, place), caveat=caveat)
         if sort:
             return closeness.by_attribute(self.rounds, sort)
         newest = (index.size - np.arange(index.size)) / index.size

@@ -159,3 +159,18 @@ def test_a_passed_estimate_is_not_due_and_an_announced_town_is_on_the_map(client
 def test_a_time_with_no_zone_stands_in_the_row_as_written(client, call):
     call(call_page(due="2027年3月5日 17:00"))
     assert client.get("/").context["rows"][0].cells[0].shown.local_time == "17:00"
+
+
+def test_a_page_says_when_its_order_is_not_the_one_asked_for(client, call, curator):
+    def says(address, *sentences):
+        page = client.get(address).text
+        return [sentence in page for sentence in sentences]
+
+    bare, full = call(call_page(due="TBA", place="", topics=())), call(call_page("Tides 2027", extra="<p>Fee: €90"))
+    for key in ("paper_deadline", "venue", "topics", "fees"):
+        assert says(f"/pages/{bare.pk}/{key}/", "Closest by", "plain order") == [False, True], key
+        assert says(f"/pages/{full.pk}/{key}/", "Closest by", "plain order") == [True, False], key
+    assert says("/?sort=venue", "To sort by") + says("/?sort=venue&near=Osaka", "To sort by") == [True, False]
+    assert says("/?order=for-you", "Ordered by similarity", "usual order") == [False, True]
+    client.get(full.get_absolute_url())
+    assert says("/?order=for-you", "Ordered by similarity", "usual order") == [True, False]
