@@ -64,10 +64,19 @@ class Selection:
     @cached_property
     def expected(self) -> Scores:
         """By record id, the estimated day of the rows that stand for their series' next edition; else infinite."""
-        days = np.full(self.index.size, np.inf)
-        if self.shows_estimates and self.deadlines and not self.is_by_value:
-            days = np.where(np.isfinite(self.open_status.next_at), days, expected_days(self.index, clock.today()))
-        return days
+        return np.full(self.index.size, np.inf) if self.is_by_value else self._estimated_days()
+
+    @property
+    def drops_estimates(self) -> bool:
+        """Whether there are estimated calls that it cannot list, because it goes by value."""
+        if not (self.is_by_value and self.open_only):
+            return False
+        return bool((np.isfinite(self._estimated_days()) & ~self.open_status.is_open).any())
+
+    def _estimated_days(self) -> Scores:
+        if not (self.shows_estimates and self.deadlines):
+            return np.full(self.index.size, np.inf)
+        return np.where(np.isfinite(self.open_status.next_at), np.inf, expected_days(self.index, clock.today()))
 
     @property
     def is_by_value(self) -> bool:

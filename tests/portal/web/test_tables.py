@@ -174,3 +174,14 @@ def test_a_page_says_when_its_order_is_not_the_one_asked_for(client, call, curat
     assert says("/?order=for-you", "Ordered by similarity", "usual order") == [False, True]
     client.get(full.get_absolute_url())
     assert says("/?order=for-you", "Ordered by similarity", "usual order") == [True, False]
+
+
+def test_a_table_says_when_it_leaves_estimated_calls_out(client, call):
+    def is_told(query):
+        return "Estimated calls are left out" in client.get(f"/?{query}").text
+
+    call(call_page())
+    assert not is_told("sort=venue")
+    call(call_page("FrostConf 2026", "3 July 2026", held="9 December 2026"))
+    told = {"sort=venue": True, "near=Osaka": True, "": False, "sort=venue&estimates=no": False}
+    assert {query: is_told(query) for query in told} == told
