@@ -11,7 +11,7 @@ _END = re.compile(
 )
 
 
-def abstract_in(raw: RawPage, most: int) -> str:
+def abstract_in(raw: RawPage) -> str:
     """A text with no such heading is taken from its start."""
     document = raw.document()
     text = document.text[:20_000]
@@ -21,4 +21,4 @@ def abstract_in(raw: RawPage, most: int) -> str:
     # A plain text's only heading may be the abstract's own.
     named = "" if _START.match(document.title or "") else document.title
     title = (named or text.partition("\n")[0]) if start and start.start() else ""
-    return f"{title}\n{body[: end.start() if end else None]}".strip()[:most]
+    return f"{title}\n{body[: end.start() if end else None]}".strip()

@@ -1,19 +1,15 @@
 from django import forms
 
 from portal.core.text import one_line
-from portal.ranking.query import MAX_ABSTRACT
 
 
 class PlanForm(forms.Form):
     title = forms.CharField(max_length=200)
-    abstract = forms.CharField(max_length=2 * MAX_ABSTRACT, required=False)
+    abstract = forms.CharField(required=False)
     is_shared = forms.BooleanField(required=False)
 
     def clean_title(self) -> str:
         return one_line(self.cleaned_data["title"])
-
-    def clean_abstract(self) -> str:
-        return self.cleaned_data["abstract"].replace("\r", "")[:MAX_ABSTRACT]
 
 
 class AddStepForm(forms.Form):

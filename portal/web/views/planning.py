@@ -1,7 +1,7 @@
 """From an abstract to fitting venues, and from those to a plan."""
 
 from typing import Any
-from urllib.parse import quote_plus, urlencode
+from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required, login_required
@@ -23,17 +23,14 @@ from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.fetch.fetcher import MAX_BYTES, too_large
 from portal.jobs.parsers import shared_parsers
-from portal.ranking.query import MAX_ABSTRACT
 from portal.store.models import Record
 from portal.store.reader import RawPage
+from portal.web import shortening
 from portal.web.abstracts import abstract_in
 from portal.web.access import base_url, current_user
 from portal.web.forms.planning import AddStepForm, PlanForm
 from portal.web.replies import report_errors
 from portal.web.table.timelines import plan_timeline
-
-# Django redirects to no address over 16,384 characters, and a kanji takes nine.
-_MOST_IN_ADDRESS = 16_000
 
 
 @login_required
@@ -57,7 +54,7 @@ def plan_list(request: HttpRequest) -> HttpResponse:
             raise Http404
         record = get_object_or_404(Record, pk=form.cleaned_data["record"], status=Record.Status.LISTED)
         try:
-            return redirect(plans.start_plan(user, record, _tidied(request.POST.get("like", ""))))
+            return redirect(plans.start_plan(user, record, shortening.for_plan(request, request.POST.get("like", ""))))
         except ProblemError as problem:
             messages.error(request, str(problem))
             return redirect(record)
@@ -104,7 +101,8 @@ def change_plan(request: HttpRequest, plan: int, action: str) -> HttpResponse:
             record = get_object_or_404(found.theme.records, pk=form.cleaned_data["record"])
             plans.add_step(found, record, form.cleaned_data["due"])
         elif form.is_valid():
-            Plan.objects.filter(pk=plan).update(**form.cleaned_data)
+            abstract = shortening.for_plan(request, form.cleaned_data["abstract"])
+            Plan.objects.filter(pk=plan).update(**form.cleaned_data | {"abstract": abstract})
             messages.success(request, _("Saved."))
     except ProblemError as problem:
         messages.error(request, str(problem))
@@ -149,14 +147,7 @@ def _abstract(request: HttpRequest) -> str:
         raw = loading.prepared(
             RawPage(file.read(), ""), media_type_of(file.name or ""), lambda url: None, shared_parsers()
         )
-        text = shared_parsers().run(abstract_in, raw, MAX_ABSTRACT)
-    if not (text := _tidied(text)):
+        text = shared_parsers().run(abstract_in, raw)
+    if not (text := shortening.for_address(request, text)):
         raise ProblemError(Problem.NO_ABSTRACT)
-    while len(quote_plus(text)) > _MOST_IN_ADDRESS:
-        text = text[:-20]
     return text
-
-
-def _tidied(abstract: str) -> str:
-    """As a plan keeps it, so that it finds its plan again. Browsers send a line's end as CR LF."""
-    return abstract.replace("\r", "").replace("\0", "").strip()[:MAX_ABSTRACT].rstrip()

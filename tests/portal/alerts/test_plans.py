@@ -164,6 +164,15 @@ def dues(plan):
 def test_a_long_japanese_abstract_is_cut_to_fit_an_address(theme, client, curator):
     answer = client.post("/themes/cfp/venues/", {"like": "氷河の流れを測る。" * 300}, follow=True)
     assert (answer.status_code, "氷河の流れを測る。" * 190 in answer.text) == (200, True)
+    assert "only its first 1,770 characters" in answer.text
+    filtered = client.get("/", {"like": "氷河の流れを測る。" * 300, "q": ""}, follow=True)
+    assert (filtered.status_code, "only its first 1,770 characters" in filtered.text) == (200, True)
+    assert "too long" not in client.post("/themes/cfp/venues/", {"like": "ice " * 700}, follow=True).text
+
+
+def test_a_plan_says_when_it_keeps_only_part_of_an_abstract(plan, client):
+    answer = client.post(f"/plans/{plan.pk}/save/", {"title": "Ice", "abstract": "氷" * 3001}, follow=True)
+    assert ("only its first 3,000 characters" in answer.text, Plan.objects.get().abstract) == (True, "氷" * 3000)
 
 
 def test_an_abstract_finds_its_plan_again_once_that_is_saved(venues, client, curator):
