@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from extraction.labels.dictionary import Role
 from extraction.values.kinds import Kind
@@ -92,7 +93,10 @@ def _applied(selection: Selection) -> list[tuple[str, str]]:
         (query.get("online") and (_("or online") if near or country else _("online")), ("online",)),
         (query.get("rank"), ("rank",)),
         (query.get("tag") and tag_in_words(query.get("tag")), ("tag",)),
-        (due is not None and _("due within %(days)s days") % {"days": due}, ("due",)),
+        (
+            due is not None and ngettext("due within %(days)s day", "due within %(days)s days", due) % {"days": due},
+            ("due",),
+        ),
         (query.get("q") and f"“{query.get('q')}”", ("q",)),
         (query.get("estimates") == "no" and _("no estimates"), ("estimates",)),
         (query.get("like") and _("like “%(text)s”") % {"text": Truncator(query.get("like")).chars(30)}, ("like",)),

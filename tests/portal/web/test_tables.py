@@ -185,3 +185,4 @@ def test_a_table_says_when_it_leaves_estimated_calls_out(client, call):
     call(call_page("FrostConf 2026", "3 July 2026", held="9 December 2026"))
     told = {"sort=venue": True, "near=Osaka": True, "": False, "sort=venue&estimates=no": False}
     assert {query: is_told(query) for query in told} == told
+    assert ("Hide 1 estimate<" in client.get("/").text, "within 1 day " in client.get("/?due=1").text) == (True, True)
