@@ -52,9 +52,8 @@ def last_part(source: str) -> str:
 
 @register.simple_tag
 def meaning_state(theme: Theme) -> dict[str, int]:
-    is_ready = language_model.is_ready()
     return {
-        "can_be_fetched": not is_ready and language_model.can_be_fetched(),
+        "can_be_fetched": language_model.can_be_fetched(),
         "size": language_model.SIZE_MB,
-        "waiting": waiting_count(theme) if is_ready else 0,
+        "waiting": waiting_count(theme),
     }
