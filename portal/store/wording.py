@@ -5,7 +5,7 @@ from datetime import date, datetime
 from babel import Locale
 from babel.dates import format_interval, format_skeleton
 from django.utils import timezone
-from django.utils.translation import get_language, gettext_noop, ngettext
+from django.utils.translation import get_language, ngettext, npgettext
 from django.utils.translation import gettext as _
 
 from extraction.fields.called_off import CalledOff
@@ -18,15 +18,6 @@ from portal.core import clock
 from portal.store.estimates import Estimate
 from portal.store.facts import Fact
 from portal.store.models import Change, Field
-
-_UNITS = {
-    "minute": gettext_noop("min"),
-    "page": gettext_noop("pages"),
-    "word": gettext_noop("words"),
-    "character": gettext_noop("characters"),
-    "serving": gettext_noop("servings"),
-    "person": gettext_noop("people"),
-}
 
 
 def _locale() -> str:
@@ -45,12 +36,20 @@ def country_name(code: str) -> str:
     return Locale.parse(_locale()).territories.get(code, code)
 
 
-def unit_in_words(unit: str) -> str:
-    return _(_UNITS[unit]) if unit in _UNITS else unit
+def unit_in_words(unit: str, *, is_one: bool = False) -> str:
+    count = 1 if is_one else 2
+    return {
+        "minute": _("min"),
+        "page": npgettext("unit", "page", "pages", count),
+        "word": npgettext("unit", "word", "words", count),
+        "character": npgettext("unit", "character", "characters", count),
+        "serving": npgettext("unit", "serving", "servings", count),
+        "person": npgettext("unit", "person", "people", count),
+    }.get(unit, unit)
 
 
 def amount_in_words(amount: float, unit: str | None) -> str:
-    return f"{amount:,.2f}".rstrip("0").rstrip(".") + (f" {unit_in_words(unit)}" if unit else "")
+    return f"{amount:,.2f}".rstrip("0").rstrip(".") + (f" {unit_in_words(unit, is_one=amount == 1)}" if unit else "")
 
 
 def value_in_words(value: Value | None) -> str:

@@ -4,8 +4,10 @@ from datetime import date
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import translation
 
 from attrdict.models import Theme
+from portal.store.wording import amount_in_words
 from tests.catalogues import ccf_series, yaml_of
 from tests.support import call_page
 
@@ -186,3 +188,10 @@ def test_a_table_says_when_it_leaves_estimated_calls_out(client, call):
     told = {"sort=venue": True, "near=Osaka": True, "": False, "sort=venue&estimates=no": False}
     assert {query: is_told(query) for query in told} == told
     assert ("Hide 1 estimate<" in client.get("/").text, "within 1 day " in client.get("/?due=1").text) == (True, True)
+
+
+def test_one_of_a_unit_is_singular():
+    amounts = [(1, "person"), (2, "person"), (1, "page"), (1.5, "serving"), (1, "EUR")]
+    assert [amount_in_words(*each) for each in amounts] == ["1 person", "2 people", "1 page", "1.5 servings", "1 EUR"]
+    with translation.override("ja"):
+        assert amount_in_words(1, "person") == "1 名"
