@@ -4,7 +4,6 @@ import json
 import logging
 import os
 import sqlite3
-from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +17,7 @@ from huey.serializer import Serializer
 from huey.storage import BaseSqlStorage, SqliteStorage
 
 from portal.core import environment
+from portal.store.backups import can_be_set_aside, check_database
 
 THREADS = max(16, 2 * (os.cpu_count() or 1))
 
@@ -58,11 +58,10 @@ def connect(queues: Queues) -> None:
 
 def _is_damaged(file: Path) -> bool:
     try:
-        with closing(sqlite3.connect(file, timeout=30)) as direct:
-            return direct.execute("PRAGMA quick_check(1)").fetchone() != ("ok",)
+        check_database(file)
     except sqlite3.DatabaseError as error:
-        # One that is merely busy, or on a full disk, stays.
-        return not isinstance(error, sqlite3.OperationalError)
+        return can_be_set_aside(error)
+    return False
 
 
 def own_queues() -> Queues:

@@ -106,10 +106,10 @@ def _migrations_of(archive: zipfile.ZipFile) -> list[tuple[str, str]]:
     return applied
 
 
-def check_database() -> None:
-    """Raises for a damaged SQLite file, before anything is written to it."""
+def check_database(file: Path | None = None) -> None:
+    """Raises for a damaged SQLite file, by default the portal's, before anything is written to it."""
     if connection.vendor == "sqlite":
-        with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=120)) as direct:
+        with closing(sqlite3.connect(file or connection.settings_dict["NAME"], timeout=120)) as direct:
             if (verdict := direct.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(verdict)
 
