@@ -27,7 +27,7 @@ _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 def add_theme_option(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--theme", default=DEFAULT_THEME, metavar="NAME", help="a new name starts an empty theme (default: cfp)"
+        "--theme", default=DEFAULT_THEME, metavar="NAME", help="a new name starts a theme (default: cfp)"
     )
 
 

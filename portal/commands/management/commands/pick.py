@@ -10,7 +10,7 @@ from portal.jobs.parsers import Parsers
 
 class Command(PortalCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("source", metavar="SOURCE", help="an address or an HTML file")
+        parser.add_argument("source", metavar="SOURCE", help="an address or a file")
         parser.add_argument(
             "--example",
             action="append",
