@@ -130,6 +130,13 @@ def test_overwritten_records_are_brought_back(opened, expected):
     assert sql(opened, "SELECT count(*) FROM pages_snapshot WHERE url LIKE '%/fern/'") == [[1]]
 
 
+def test_stored_words_and_labels_still_serve(opened):
+    found = json.loads(body_at(opened, "/?q=OrchardSym&state=all&format=json"))["rows"]
+    assert {row["name"].split()[0] for row in found} == {"OrchardSym"}
+    labelled = "SELECT count(*) FROM pages_labels WHERE keys LIKE '%deadline%'"
+    assert sql(opened, labelled)[0][0] > len(found)
+
+
 def test_what_people_entered_is_kept(opened, expected):
     for name, each in expected["entered"].items():
         assert sql(opened, each["sql"]) == each["rows"], name

@@ -1,6 +1,7 @@
 import pytest
 
 from portal.collect.anchors import expectations_of, link_graph, links_of
+from portal.jobs.models import Task
 from tests.support import Site, call_page, home_page, stored_days
 
 
@@ -92,6 +93,17 @@ def test_the_main_track_is_followed_where_several_calls_are_linked(site, call):
     site.serve("/m/b.html", call_page())
     record = call(home_page(("a.html", "Call for Vision Papers"), ("b.html", "Call for Research Track Papers")), "m")
     assert (stored_days(record), record.pages.count()) == (["2027-03-05"], 2)
+
+
+def test_a_check_looks_again_only_where_an_unchanged_page_has_a_link_to_try(site, call, refresh):
+    placeless = "<h1>MapConf 2027</h1><p>Paper deadline: 5 March 2027<p><a href='where.html'>Venue</a>"
+    record = call(placeless, "m")
+    call(call_page("OtherConf 2027"), "o")
+    site.serve("/m/where.html", "<h1>MapConf 2027</h1><p>Venue: Kobe, Japan")
+    assert not record.fields.filter(attribute="venue").exists()
+    refresh()
+    assert record.fields.get(attribute="venue").text == "Kobe, Japan"
+    assert [task.options["record"] for task in Task.objects.filter(step="look")] == [record.pk]
 
 
 def test_a_sub_page_that_failed_is_said_and_tried_again(site, call, refresh, client):
