@@ -52,7 +52,20 @@ def slowly(number: int) -> Callable[[object], tuple[int, dict[str, str], str]]:
     return answer
 
 
-def pages_a_second(names: list[str], sites: list[Any], database: str) -> float:
+def core_ticks() -> tuple[int, int]:
+    """The machine's idle and total time so far."""
+    ticks = list(map(int, Path("/proc/stat").read_text().split()[1:9]))
+    return ticks[3] + ticks[4], sum(ticks)
+
+
+def measure(names: list[str], sites: list[Any], database: str) -> dict[str, float]:
+    """From the tenth of the pages to nine tenths, which leaves out the workers' start and the last slow answers."""
+    waits: list[int] = []
+
+    def has_ended(share: float) -> bool:
+        waits.append(next(watcher.execute("SELECT count(*) FROM pg_locks WHERE NOT granted"))[0])
+        return count("done") + count("failed") >= share * len(urls)
+
     def count(state: str) -> int:
         query = "SELECT count(*) FROM jobs_task WHERE step = 'url' AND state = %s"
         return next(watcher.execute(query, [state]))[0]
@@ -68,9 +81,16 @@ def pages_a_second(names: list[str], sites: list[Any], database: str) -> float:
             portal.start("worker", under=["ip", "netns", "exec", name])
             wait_for(lambda: "Working" in portal.log.read_text())
         portal.python(QUEUE.format(urls=json.dumps(urls)))
-        start = time.perf_counter()
-        wait_for(lambda: count("done") + count("failed") == len(urls), seconds=900)
-        return count("done") / (time.perf_counter() - start)
+        wait_for(lambda: has_ended(0.1))
+        waits.clear()
+        start, done, (idle, total) = time.perf_counter(), count("done"), core_ticks()
+        wait_for(lambda: has_ended(0.9), seconds=900)
+        idle_now, total_now = core_ticks()
+        return {
+            "pages_a_second": (count("done") - done) / (time.perf_counter() - start),
+            "cores_busy": 1 - (idle_now - idle) / (total_now - total),
+            "lock_awaited": sum(map(bool, waits)) / len(waits),
+        }
 
 
 if __name__ == "__main__":
@@ -83,8 +103,8 @@ if __name__ == "__main__":
         from tests.support import Site
 
         spaces = [namespace(number, opened) for number in range(4)]
-        servers = [opened.enter_context(Site(address=HUB)) for _ in range(SITES)]
+        servers = [opened.enter_context(Site(address=HUB, seconds_to_stop=0.3)) for _ in range(SITES)]
         postgresql = opened.enter_context(PostgreSQL(HUB))
-        rates = {size: pages_a_second(spaces[:size], servers, postgresql.new_database()) for size in (1, 2, 4)}
-    for size, rate in rates.items():
-        show(workers=size, pages_a_second=rate, ratio=rate / rates[1])
+        results = {size: measure(spaces[:size], servers, postgresql.new_database()) for size in (1, 2, 4)}
+    for size, figures in results.items():
+        show(workers=size, **figures, ratio=figures["pages_a_second"] / results[1]["pages_a_second"])
