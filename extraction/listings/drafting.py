@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from extraction.labels.dictionary import Dictionary
 from extraction.labels.outline import Form
@@ -38,8 +38,12 @@ class Drafter:
             if b.span.length < 16 and PERIOD.fullmatch(self.document.folded_of(b.span))
         ]
 
-    def drafts(self, nodes: list[Node], *, run_on: bool = False, step: int = 1) -> Iterator[Draft]:
-        for node, span in list(zip(nodes, extents(self.document, nodes, run_on=run_on), strict=True))[::step]:
+    def drafts(self, nodes: list[Node], *, run_on: bool = False) -> Iterator[Draft]:
+        return self.drafts_at(zip(nodes, extents(self.document, nodes, run_on=run_on), strict=True))
+
+    def drafts_at(self, rows: Iterable[tuple[Node, Span]]) -> Iterator[Draft]:
+        """`rows` holds each row's node with its extent."""
+        for node, span in rows:
             headed = self.headed(node) if node.tag == "tr" else None
             if headed is None:
                 yield self._placed(self.items.draft(span, self._spanning(node)))

@@ -56,9 +56,11 @@ def find_rows(reading: Reading, dictionary: Dictionary, findings: Findings) -> l
         field for field in stated if field not in deadlines and (field.confidence > _SURE_EVENT or not field.span)
     ]
     for field in (*deadlines, *(events if page.year or page.number else ())):
-        if not any(field.span and holds(spans, field.span) and _is_list(drafter, nodes) for nodes, spans in groups):
+        if not any(
+            field.span and holds(spans, field.span) and _is_list(drafter, nodes, spans) for nodes, spans in groups
+        ):
             return []
-    lists = _finest([(nodes, spans) for nodes, spans in groups if _is_list(drafter, nodes)])
+    lists = _finest([(nodes, spans) for nodes, spans in groups if _is_list(drafter, nodes, spans)])
     found = (draft for nodes in lists for draft in drafter.drafts(_with_undated(drafter, nodes)[:MAX_ROWS]))
     drafts = list({draft.span: draft for draft in found if may_be_row(draft, drafter.heads)}.values())
     if not drafts:
@@ -119,12 +121,13 @@ def _with_undated(drafter: Drafter, nodes: list[Node]) -> list[Node]:
     return list(headed) if headed else nodes
 
 
-def _is_list(drafter: Drafter, nodes: list[Node]) -> bool:
-    spans = extents(drafter.document, nodes)
+def _is_list(drafter: Drafter, nodes: list[Node], spans: list[Span]) -> bool:
     if median(span.length for span in spans) > _LONGEST_ROW:
         return False
-    step = len(nodes) // _SAMPLE + 1
-    return is_list(drafter.drafts(nodes, step=step), len(nodes[::step]), drafter.heads)
+    sample = list(zip(nodes, spans, strict=True))[:: len(nodes) // _SAMPLE + 1]
+    # Most groups are no list, and their shortest rows show that at least cost.
+    sample.sort(key=lambda row: row[1].length)
+    return is_list(drafter.drafts_at(sample), len(sample), drafter.heads)
 
 
 def _finest(groups: list[tuple[list[Node], list[Span]]]) -> list[list[Node]]:

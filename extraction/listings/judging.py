@@ -32,23 +32,25 @@ _PREDICATE = re.compile(r"(?:[^()]{0,40}\))?(?:[のをがはに][^。]*(?:まし
 def is_list(found: Iterable[Draft], most: int, heads: Heads) -> bool:
     """`found` has at most `most` drafts. Drafting is slow, so none is taken once too few can be good."""
     drafts, signs, seen = [], [], set()
+    fewest = 2
     for draft in found:
         if draft.span not in seen and _days(draft, heads):
             drafts.append(draft)
             signs.append(signs_of(draft, heads))
+            # Two rows make a list only if each is clearly an edition of something.
+            if signs[-1] < 2 or not (draft.name_head or read_name(draft.name).has_edition):
+                fewest = 3
         else:
             most -= 1
         seen.add(draft.span)
-        bad = signs.count(0)
-        if most - bad < max(3 if bad else 2, _LEAST_GOOD * most):
+        if most - signs.count(0) < max(fewest, _LEAST_GOOD * most):
             return False
     good = [draft for draft, count in zip(drafts, signs, strict=True) if count]
     names = {read_name(draft.name) for draft in good}
-    are_alike = all(draft.name_head or read_name(draft.name).has_edition for draft in drafts)
     days = [day for draft in good for day in _days(draft, heads)]
     return (
         len(good) >= _LEAST_GOOD * len(drafts)
-        and len(names) >= max(2 if are_alike and min(signs, default=0) > 1 else 3, 0.4 * len(good))
+        and len(names) >= max(fewest, 0.4 * len(good))
         and (max(days) - min(days)).days >= _LEAST_SPREAD
     )
 
