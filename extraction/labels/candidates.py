@@ -46,43 +46,45 @@ class Candidate(NamedTuple):
 
 def find_candidates(reading: Reading) -> list[Candidate]:
     """One for each label and kind: its best placed occurrence."""
-    best: dict[tuple[str, bool], Candidate] = {}
-    for candidate in _occurrences(reading):
-        slot = candidate.key, candidate.kind == Kind.DATE
-        if candidate.key and (slot not in best or candidate.layout > best[slot].layout):
-            best[slot] = candidate
-    return list(best.values())
+    best: dict[tuple[str, Kind], tuple[Candidate, str]] = {}
+    for candidate, value in _occurrences(reading):
+        slot = candidate.key, candidate.kind
+        if candidate.key and (slot not in best or candidate.layout > best[slot][0].layout):
+            best[slot] = candidate, value
+    return [each._replace(kind=_kind(each, value)) if value else each for each, value in best.values()]
 
 
 def count_words(document: Document) -> dict[str, tuple[int, float, int]]:
     """Each common noun's occurrences, summed font size in pixels, and bold occurrences."""
     counts: dict[str, list[float]] = defaultdict(lambda: [0, 0, 0])
     for run in document.runs:
+        size, bold = run.style.size, run.style.bold
         for lemma, part in lemmas(document.folded[run.start : run.end]):
             if part == "noun":
                 count = counts[lemma]
                 count[0] += 1
-                count[1] += run.style.size
-                count[2] += run.style.bold
+                count[1] += size
+                count[2] += bold
     return {lemma: (int(times), round(size, 1), int(bold)) for lemma, (times, size, bold) in counts.items()}
 
 
-def _occurrences(reading: Reading) -> Iterator[Candidate]:
+def _occurrences(reading: Reading) -> Iterator[tuple[Candidate, str]]:
+    """Each as a date or a text, with the opening of its value if that may show a more exact kind."""
     document = reading.document
     dated = set()
     for pair in reading.pairs:
         label = pair.own or (pair.near[0] if pair.near and not pair.clause else None)
         if label and pair.mention.written.first and not is_prose(document.folded_of(label)):
             dated.add(label.start)
-            yield _candidate(document, label, pair.mention.span, Kind.DATE, 1.0)
+            yield _candidate(document, label, pair.mention.span, Kind.DATE, 1.0), ""
         for other in pair.near[:3]:
-            yield _candidate(document, other, pair.mention.span, Kind.DATE, 0)
+            yield _candidate(document, other, pair.mention.span, Kind.DATE, 0), ""
     for name in property_labels(document.json_ld):
-        yield Candidate(label_key(name)[:MAX_KEY], name, Kind.TEXT, 1, False, 0, "")
+        yield Candidate(label_key(name)[:MAX_KEY], name, Kind.TEXT, 1, False, 0, ""), ""
     forms = {node.start for node in document.nodes if node.tag in ("form", "button", "label")}
     for found in reading.labels:
         if found.form == Form.UNMARKED:
-            yield _candidate(document, found.span, found.value, Kind.TEXT, 0)
+            yield _candidate(document, found.span, found.value, Kind.TEXT, 0), ""
         elif found.span.start not in dated:
             opening = Span(found.value.start, min(found.value.end, found.value.start + 300))
             runs = document.lettered_runs(opening) if opening.length else []
@@ -94,10 +96,7 @@ def _occurrences(reading: Reading) -> Iterator[Candidate]:
             } & forms
             layout = _BY_FORM[found.form] * (0.1 if is_menu_or_form or not runs else 1)
             candidate = _candidate(document, found.span, found.value, Kind.TEXT, layout)
-            # Looking for towns is slow, and most candidates are titles and names that no theme will learn.
-            may_be_place = width(candidate.text) <= _WIDEST_PLACE_LABEL and candidate.layout >= 0.1
-            kind = _kind(document.folded_of(opening), may_be_place) if candidate.layout else Kind.TEXT
-            yield candidate._replace(kind=kind)
+            yield candidate, document.folded_of(opening) if candidate.layout else ""
 
 
 def _candidate(document: Document, label: Span, value: Span, kind: Kind, layout: float) -> Candidate:
@@ -135,12 +134,14 @@ def is_proper_name(label: str) -> bool:
     return bool(name and simplemma.lemmatize(name[1].lower(), lang="en").istitle())
 
 
-def _kind(value: str, may_be_place: bool) -> Kind:
+def _kind(candidate: Candidate, value: str) -> Kind:
     line = value.partition("\n")[0]
     amounts = find_amounts(line[:60])
     if (amounts and amounts[0].start < 16 and width(line) < 90) or (width(line) < 16 and read_quantity(line)):
         return Kind.QUANTITY
     opening = " ".join(value.split("\n")[:2])[:140]
+    # Looking for towns is slow, and most candidates are titles and names that no theme will learn.
+    may_be_place = width(candidate.text) <= _WIDEST_PLACE_LABEL and candidate.layout >= 0.1
     town = best_town(opening, Certainty.PART_OF_NAME) if may_be_place else None
     # A list of people names towns too, in their affiliations.
     if (
