@@ -13,7 +13,8 @@ from extraction.values.kinds import Kind
 
 _OPENING = 2000
 _WORD = re.compile(
-    r"(?i)(?P<cancelled>\bcancell?ed\b|called off|will not (?:be held|take place)|中止)|\bpostponed\b|延期"
+    r"(?i)(?=[cwp中延])"
+    r"(?:(?P<cancelled>\bcancell?ed\b|called off|will not (?:be held|take place)|中止)|\bpostponed\b|延期)"
 )
 # "If the event is cancelled", "中止する場合".
 _NOT_A_FACT = re.compile(

@@ -34,9 +34,11 @@ _DATE_ACROSS_LINES = re.compile(
     r"|(?=~ ?\d|\d\d?日 ?\())",
     re.I,
 )
-_MIGHT_HOLD_DATE = re.compile(
-    r"\d|TB|tb|T\.B|[Tt]o [Bb]e|TO BE|[Ss]oon|SOON|未定|調整中"
-    r"|月[一二三四五六七八九十]|[Ee]arly|[Mm]id|[Ll]ate|[Ee]nd of"
+_DIGIT = re.compile(r"\d")
+# A search is several times quicker when every branch opens with a plain letter.
+_DATE_WORD = re.compile(
+    r"TB|tb|T\.B|To [Bb]e|to [Bb]e|TO BE|Soon|soon|SOON|未定|調整中"
+    r"|月[一二三四五六七八九十]|Early|early|Mid|mid|Late|late|End of|end of"
 )
 
 
@@ -65,10 +67,8 @@ class _Draft:
 def find_mentions(document: Document) -> list[Mention]:
     mentions: list[_Draft] = []
     for line in _lines(document):
-        if (
-            _MIGHT_HOLD_DATE.search(document.folded, *line)
-            and UNDATED not in document.block_at(line.start).node.attributes
-        ):
+        might_hold_date = _DIGIT.search(document.folded, *line) or _DATE_WORD.search(document.folded, *line)
+        if might_hold_date and UNDATED not in document.block_at(line.start).node.attributes:
             for mention in _mentions_in(document, line):
                 if not (mentions and _merge_with_previous(document, mentions, mention)):
                     mentions.append(mention)

@@ -12,11 +12,12 @@ _BULLET = re.compile(
     r"(?:[^\w(]|_|\([^()]*\)\s*:|[①-⑳ⓐ-ⓩ]|\(\w\)|\d\d?(?:\.\d)?[.)](?!\d)|[IVX]{1,4}\.\s|[a-ho]\)|o\s\s)*+"
 )
 _TRAILING = " \n:;,.-=*_>|/~·•…、。→⇒】]」』》〉>■□◆◇●○★☆#¶!"
-_ASIDE = re.compile(r"\((?:[^()]|\([^()]*\))*+\)?|\[[^\[\]]*\]|(?<=[^\s【]{2}) ?【[^【】]*】?$")
+_ASIDE = re.compile(r"\((?:[^()]++|\([^()]*\))*+\)?|\[[^\[\]]*\]")
+_ASIDE_OR_TAG = re.compile(rf"{_ASIDE.pattern}|(?<=[^\s【]{{2}}) ?【[^【】]*】?$")
 # "Sept. 25", "Dr. Sato" and "e.g. this" do not end sentences.
 _SENTENCE_END = re.compile(
-    r"(?=[。!?.])(?:[。!?]|(?<=[\u3040-\u9fff)])\."
-    r"|(?<![A-Z][a-z])(?<![A-Z][a-z]{2})(?<!Sept)(?<!Prof)(?<!\.\w)(?<! [A-Z])\.(?=\s+[A-Z]))"
+    r"[。!?.](?:(?<!\.)|(?<=[\u3040-\u9fff)]\.)"
+    r"|(?<![A-Z][a-z]\.)(?<![A-Z][a-z]{2}\.)(?<!Sept\.)(?<!Prof\.)(?<!\.\w\.)(?<! [A-Z]\.)(?=\s+[A-Z]))"
 )
 _ENGLISH_VERB = re.compile(
     r"\b(?:is|are|was|were|will|must|should|has|have|can|may be|we|you|please)\b|^(?:We|Please|You|Submit \w+|Send) "
@@ -47,8 +48,11 @@ def stripped(document: Document, span: Span) -> Span:
 
 
 def without_asides(text: str) -> str:
-    has_bracket = "(" in text or "[" in text or "【" in text
-    return " ".join((_ASIDE.sub(" ", text) if has_bracket else text).split())
+    if "【" in text:
+        text = _ASIDE_OR_TAG.sub(" ", text)
+    elif "(" in text or "[" in text:
+        text = _ASIDE.sub(" ", text)
+    return " ".join(text.split())
 
 
 def is_prose(text: str) -> bool:

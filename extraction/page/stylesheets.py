@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from extraction.page.markup import Element, Markup, join_url
 
@@ -15,13 +16,13 @@ MAX_IMPORT_DEPTH = 4
 _SHEETS_KEPT = 512
 
 _PROPERTY = re.compile(
-    r"(?:^|;)\s*(font-size|font-weight|font|text-decoration|text-decoration-line|display|white-space|float"
+    r";\s*(font-size|font-weight|font|text-decoration|text-decoration-line|display|white-space|float"
     r"|position|opacity|visibility|--[\w-]+)\s*:([^;]*)",
     re.I,
 )
 # An escaped quote opens no string: each of many would be followed to the end of the line.
 _STRING = r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<!\\)'(?:[^'\\\n]|\\.)*+'"""
-_COMMENT = re.compile(rf"((?:[^\"'/<-]++|{_STRING}|-(?!->)|/(?!\*))++)|/\*.*?(?:\*/|\Z)|<!--|-->", re.S)
+_COMMENT = re.compile(rf"((?:[^\"'/<-]++|-(?!->)|{_STRING}|/(?!\*))++)|/\*.*?(?:\*/|\Z)|<!--|-->", re.S)
 _UP_TO_BRACE = re.compile(rf"((?:[^{{}}\"']++|{_STRING}|[\"'])*+)([{{}}]|\Z)")
 _IMPORT = re.compile(
     r"""@import\s*(?:url\(\s*)?(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"');]+))\s*\)?([^;{}\n]*);?""",
@@ -46,8 +47,7 @@ class Sheet:
     media: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(NamedTuple):
     selector: str
     needs: frozenset[str]
     """Classes and ids without which the selector cannot match."""
@@ -108,7 +108,7 @@ def holds_on_screen(media: str) -> bool:
 
 def parse_declarations(block: str) -> Declarations:
     found: Declarations = {}
-    for name, value in _PROPERTY.findall(block):
+    for name, value in _PROPERTY.findall(f";{block}"):
         value, _, priority = value.lower().partition("!")
         found[name.lower().removesuffix("-line") if name[0] != "-" else name.lower()] = value.strip(), bool(priority)
     return found
@@ -133,7 +133,8 @@ def _is_sheet_link(element: Element) -> bool:
 
 @lru_cache(maxsize=_SHEETS_KEPT)
 def _without_comments(css: str) -> str:
-    return _COMMENT.sub(lambda match: match[1] or "", css)
+    has_comment = "/*" in css or "<!--" in css or "-->" in css
+    return _COMMENT.sub(lambda match: match[1] or "", css) if has_comment else css
 
 
 @lru_cache(maxsize=_SHEETS_KEPT)

@@ -5,7 +5,6 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from operator import itemgetter
 from typing import NamedTuple
 
 import MeCab
@@ -23,8 +22,10 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 _IGNORED_IN_LABELS = frozenset({"a", "an", "the", "of", "for", "to", "and", "s", "our", "your"})
 
 _JAPANESE = "\u3005-\u3007\u3041-\u30ff\u3400-\u9fff"
-_JAPANESE_RUN = re.compile(f"[{_JAPANESE}]+")
-_WORD = re.compile(rf"(?P<japanese>[{_JAPANESE}]{{1,500}})|(?P<other>[^\W\d_{_JAPANESE}]+|\d+)")
+# A search skips quickly to a pattern's first character only if that is not repeated.
+_JAPANESE_RUN = re.compile(f"[{_JAPANESE}][{_JAPANESE}]*")
+_OTHER_WORD = re.compile(rf"[^\W\d_{_JAPANESE}]+|\d+")
+_WORD = re.compile(rf"([{_JAPANESE}]{{1,500}})|({_OTHER_WORD.pattern})")
 _ASCII_WORD = re.compile("[A-Za-z]+|[0-9]+")
 _SPACED_OUT = re.compile(rf"(?<=[{_JAPANESE}])\s+(?=[{_JAPANESE}])")
 _FOLD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
@@ -33,7 +34,7 @@ _FOLD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
 )
 # Text pasted from a PDF has look-alikes: the radicals ⽉ and ⽇, and a vertical colon.
 _FOLD |= {code: ord(unicodedata.normalize("NFKC", chr(code))) for code in (*range(0x2F00, 0x2FD6), 0xFE13, 0xFE55)}
-_FOLDED = re.compile(f"[{''.join(map(chr, _FOLD))}]+")
+_FOLDED = re.compile(f"[{''.join(map(chr, _FOLD))}]")
 # Reading MeCab's text is several times faster than walking its nodes from Python.
 _MECAB_OUTPUT = r'-O "" -F "%m,%f[0],%f[1],%f[7]\n" -U "%m,%f[0],%f[1],\n" -E ""'
 _taggers = threading.local()
@@ -49,7 +50,9 @@ class Word(NamedTuple):
 
 def fold(text: str) -> str:
     """One spelling for full-width forms, dashes and spaces. Unlike NFKC, it keeps every offset."""
-    return text if text.isascii() else _FOLDED.sub(lambda match: match[0].translate(_FOLD), text)
+    for letter in () if text.isascii() else set(_FOLDED.findall(text)):
+        text = text.replace(letter, chr(_FOLD[ord(letter)]))
+    return text
 
 
 def has_japanese(text: str) -> bool:
@@ -71,9 +74,9 @@ def _japanese_length(text: str) -> int:
 
 def split_words(text: str) -> Iterator[Word]:
     for match in _WORD.finditer(text):
-        if match["japanese"]:
+        if match[1]:
             start = match.start()
-            for length, (lemma, part) in _japanese_words(match[0]):
+            for length, (lemma, part) in zip(*_japanese_words(match[0]), strict=True):
                 yield Word(start, start + length, lemma, part)
                 start += length
         else:
@@ -84,9 +87,11 @@ def lemmas(text: str) -> list[tuple[str, str]]:
     """Each word's lemma and part. Several times faster than `split_words`, for having no offsets."""
     if text.isascii():
         return list(map(_english_word, _ASCII_WORD.findall(text)))
+    if not _JAPANESE_RUN.search(text):
+        return list(map(_english_word, _OTHER_WORD.findall(text)))
     found: list[tuple[str, str]] = []
     for japanese, other in _WORD.findall(text):
-        found += map(itemgetter(1), _japanese_words(japanese)) if japanese else [_english_word(other)]
+        found += _japanese_words(japanese)[1] if japanese else [_english_word(other)]
     return found
 
 
@@ -123,11 +128,12 @@ def _english_word(word: str) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=20_000)
-def _japanese_words(text: str) -> tuple[tuple[int, tuple[str, str]], ...]:
-    """Each word's length, with its lemma and part."""
+def _japanese_words(text: str) -> tuple[list[int], list[tuple[str, str]]]:
+    """Each word's length, and each word's lemma and part."""
     if not hasattr(_taggers, "tagger"):
         _taggers.tagger = MeCab.Tagger(f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}" {_MECAB_OUTPUT}')
-    return tuple(map(_japanese_word, _taggers.tagger.parse(text).splitlines()))
+    words = list(map(_japanese_word, _taggers.tagger.parse(text).splitlines()))
+    return [length for length, _ in words], [word for _, word in words]
 
 
 @lru_cache(maxsize=50_000)

@@ -77,10 +77,12 @@ _VAGUE = _pattern(
 _MONTH_STEM = re.compile("|".join(_MONTH_NUMBER))
 _DIGIT = re.compile(r"\d")
 _JOINED_DIGITS = re.compile(r"\d\s?[-/.]\s?\d")
-_MIGHT_BE_VAGUE = re.compile(
-    rf"(?:early|mid|late|end of|beginning of)[ -]|(?:{_MONTH_STEM.pattern})[a-z.,]{{0,40}}+ [\d']\d\d"
-    r"|t\.?b|to be [adc]|soon|[旬末頃未調]|ごろ|年\s*\d+\s*月(?!\s*\d+\s*日)"
+# A search is several times quicker when every branch opens with a plain letter.
+_VAGUE_WORD = re.compile(
+    r"early[ -]|mid[ -]|late[ -]|end of[ -]|beginning of[ -]|t\.?b|to be [adc]|soon"
+    r"|旬|末|頃|未|調|ごろ|年\s*\d+\s*月(?!\s*\d+\s*日)"
 )
+_MONTH_AND_YEAR = re.compile(rf"(?:{_MONTH_STEM.pattern})[a-z.,]{{0,40}}+ [\d']\d\d")
 
 _KANJI_DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
 _KANJI_DAY = re.compile("月 ?[〇一二三四五六七八九十]{1,3}日")
@@ -161,8 +163,8 @@ def find_dates(text: str, *, japanese: bool = False) -> list[WrittenDate]:
             found.append(point)
         if not _DAY_FIRST.match(text, _skip_between(text, found[-1].end)):
             _take_last_days(text, found[-1])
-    exact = list(found)
-    for match in _VAGUE.finditer(text) if _MIGHT_BE_VAGUE.search(text.lower()) else ():
+    exact, lowered = list(found), text.lower()
+    for match in _VAGUE.finditer(text) if _VAGUE_WORD.search(lowered) or _MONTH_AND_YEAR.search(lowered) else ():
         following = bisect_right(exact, match.start(), key=lambda date: date.end)
         if following == len(exact) or exact[following].start >= match.end():
             found.append(_Draft(match.start(), match.end(), None))
