@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice, tee
 
 from extraction.fields.field import Field, Origin, field_at
 from extraction.labels.dictionary import Dictionary, Entry, Role
@@ -77,13 +78,12 @@ def _introduced_list(
     reading: Reading, dictionary: Dictionary, entry: Entry, stops: set[Block], covered: list[Span]
 ) -> list[Field]:
     """The first list that a sentence introduces; failing that, the first sentence that is a list."""
-    leads = [
-        lead for lead in _introductions(reading, dictionary, entry) if not any(span.overlaps(lead) for span in covered)
-    ][:8]
-    lists = [(lead, _list_after(reading, lead.end, stops)) for lead in leads] + [
-        (lead, _list_within(reading, lead)) for lead in leads
-    ]
-    for lead, span in lists:
+    leads = _introductions(reading, dictionary, entry)
+    first, again = tee(islice((lead for lead in leads if not any(span.overlaps(lead) for span in covered)), 8))
+    for lead, span in chain(
+        ((lead, _list_after(reading, lead.end, stops)) for lead in first),
+        ((lead, _list_within(reading, lead)) for lead in again),
+    ):
         if span and not any(other.holds(span.start) for other in covered):
             span = Span(span.start, min([span.end, *(other.start - 1 for other in covered if span.holds(other.start))]))
             found = dictionary.name_within(reading.document.folded_of(lead), entry)
@@ -107,8 +107,8 @@ def _is_named(reading: Reading, dictionary: Dictionary, span: Span) -> bool:
 def _introductions(reading: Reading, dictionary: Dictionary, entry: Entry) -> Iterator[Span]:
     document = reading.document
     for paragraph in paragraphs(document):
-        may_match = paragraph.length > 10 and dictionary.may_match_sentence(document.folded_of(paragraph), entry)
-        if may_match and not document.block_at(paragraph.start).node.chrome:
+        is_content = paragraph.length > 10 and not document.block_at(paragraph.start).node.chrome
+        if is_content and dictionary.may_match_sentence(document.folded_of(paragraph), entry):
             for sentence in sentences(document, paragraph)[-2:]:
                 text = document.folded_of(sentence)[:600]
                 if dictionary.may_match_sentence(text, entry) and dictionary.match_sentence(text, Kind.TEXT) is entry:

@@ -225,6 +225,8 @@ class _PlaceFinder:
 
     def in_banner(self) -> Iterator[tuple[Span, Origin, float, Certainty]]:
         for block in self.document.blocks_in(Span(0, self.reading.banner_end)):
+            if self._is_menu(block):
+                continue
             text = self.document.folded_of(block.span)
             is_other = self.is_of_another_year(text) or _STREET_ADDRESS.search(text) or _AFFILIATION.search(text)
             found = block.span, Origin.BANNER, 0.58, Certainty.QUALIFIED
@@ -256,10 +258,12 @@ class _PlaceFinder:
         years = set(map(int, _OTHER_YEAR.findall(text)))
         return bool(self.own_years and years and not years & self.own_years)
 
+    def _is_menu(self, block: Block) -> bool:
+        return block.node.chrome == "nav" and self.document.is_linked(block.span)
+
     def _is_caption(self, block: Block) -> bool:
         text = self.document.folded_of(block.span)
-        menu = block.node.chrome == "nav" and self.document.is_linked(block.span)
-        if len(text) >= 140 or menu or is_prose(text[:80]):
+        if len(text) >= 140 or self._is_menu(block) or is_prose(text[:80]):
             return False
         headings = [self.document.folded_of(each.span) for each in self.reading.outline.headings_over(block.start)[:1]]
         return not (self._is_side(block.span) or self.dictionary.side_for(" ".join([*headings, text]), Kind.PLACE))

@@ -89,7 +89,7 @@ class DateContext:
             minutes = shared_minutes if minutes is None else minutes
         olds = (period_of(old, near=period[1], day_first=self.day_first) for old in pair.mention.replaced)
         value = date_value(period, minutes, zone, [old[1] for old in olds if old])
-        return replace(value, tentative=written.tentative)
+        return replace(value, tentative=True) if written.tentative else value
 
     def _reference_day(self, pair: Pair, is_event: bool) -> date | None:
         """A day within half a year of a date that states no year."""

@@ -275,7 +275,7 @@ class Dictionary:
     def match(self, label: str, kinds: Collection[Kind], page: str = "") -> Entry | None:
         """By name; else by cue; else by the name that the label ends in, for entries with no cues."""
         named = self.named(label, kinds) or self._named_in_part(label, kinds)
-        sharing = [entry for entry in self.holders(label) if named and entry.kind == named.kind]
+        sharing = [entry for entry in self.holders(label) if entry.kind == named.kind] if named else []
         if named and "(" not in label and len(sharing) < 2:
             return named
         holding = self.cued(label, kinds, page)

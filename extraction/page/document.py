@@ -13,8 +13,6 @@ from typing import Any, NamedTuple
 from extraction.page.style import DEFAULT_SIZE, Style
 from extraction.page.words import fold, is_japanese
 
-_HEADING_TAGS = {f"h{level}": level for level in range(1, 7)}
-
 _LETTER = re.compile(r"\w")
 
 
@@ -45,6 +43,8 @@ class Node:
     end: int = 0
     chrome: str = ""
     """The site furniture that the element lies in: "nav", "footer", "aside", or "" for the content."""
+    heading_level: int = 0
+    """That of the innermost of <h1> to <h6> that it is or lies in."""
     children: list[Node] = field(default_factory=list, repr=False)
 
     @property
@@ -98,8 +98,7 @@ class Block:
 
     def __post_init__(self) -> None:
         self.span = Span(self.start, self.end)
-        heading = self.runs[0].node.closest(*_HEADING_TAGS)
-        self.heading_level = _HEADING_TAGS[heading.tag] if heading else 0
+        self.heading_level = self.runs[0].node.heading_level
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,7 +197,8 @@ class Document:
         return runs
 
     def relative_size(self, span: Span) -> float:
-        return min((run.style.size for run in self.lettered_runs(span)), default=0) / self.body_size
+        runs = self.lettered_runs(span)
+        return min([run.style.size for run in runs]) / self.body_size if runs else 0.0
 
     def is_bold(self, span: Span) -> bool:
         runs = self.lettered_runs(span)

@@ -14,7 +14,8 @@ _SPACES = re.compile(r"[\t\r\n][ \t\r\n]*| [ \t\r\n]+")
 _INVISIBLE = " \t\r\n\xa0\u3000\u200b\ufeff"
 # A line break in the source between two Japanese characters is not a space to a reader.
 _JAPANESE_WRAP = re.compile(r"(?<=[\u3001-\u9fff，．]) *\n[ \t\r\n]*(?=[\u3001-\u9fff])")
-_HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "th", "dt")
+_HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
+_HEADING_TAGS = (*_HEADING_LEVELS, "th", "dt")
 _CHROME_TAGS = {"nav": "nav", "footer": "footer", "aside": "aside"}
 _CHROME_ROLES = {"navigation": "nav", "menu": "nav", "contentinfo": "footer", "complementary": "aside"}
 _CHROME_NAME = re.compile(
@@ -77,12 +78,12 @@ class Layout:
             return
         attributes = cast("dict[str, str]", dict(element.items()))
         node = Node(element_id, tag, attributes, parent, self._length)
-        node.chrome = parent.chrome if parent else ""
+        if parent:
+            parent.children.append(node)
+            node.chrome, node.heading_level = parent.chrome, _HEADING_LEVELS.get(tag, parent.heading_level)
         if not node.chrome and (attributes or tag in _CHROME_TAGS):
             node.chrome = self._chrome(element, attributes)
         self._nodes.append(node)
-        if parent:
-            parent.children.append(node)
         is_box = style.display in ("block", "flex") or parent is None
         self._separate(style, is_box)
         if is_box:

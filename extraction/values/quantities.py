@@ -40,6 +40,7 @@ _QUANTITY = re.compile(
     rf"|(?<![\d.,:/])(?<![A-Za-z])(?P<number>{_NUMBER}|{'|'.join(_WORD_NUMBERS)})(?P<myriad>万)?\)?[ -]?(?:{_AFTER})",
     re.I,
 )
+_ANY_NUMBER = re.compile(rf"(?i)\d|(?<![a-z])(?:{'|'.join(_WORD_NUMBERS)})")
 _FREE = re.compile(r"(?i)^\W*(?:free\b|no (?:fee|charge)|none\b|なし)|無料|free of charge")
 _UNDECIDED = re.compile(r"\W*(?:TB[ADC]|未定)")
 _BARE = re.compile(rf"(?i)\W*(?:about |approx\.? |約)?(?:\d+\s?(?:-|~|to)\s?)?({_NUMBER})\W*")
@@ -84,7 +85,7 @@ class Amount(NamedTuple):
 def find_amounts(text: str) -> list[Amount]:
     """Amounts with units. Hours become minutes, and "1 hr 15 mins" is one amount."""
     amounts: list[Amount] = []
-    for match in _QUANTITY.finditer(text):
+    for match in _QUANTITY.finditer(text) if _ANY_NUMBER.search(text) else ():
         amount = _number(match["price"] or match["number"]) * (10_000 if match["myriad"] else 1)
         unit = _SIGNS.get(match["sign"], match["sign"]) if match["sign"] else match.lastgroup
         previous = amounts[-1] if amounts else None
