@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cache
 from statistics import median
 from typing import NamedTuple
 
@@ -55,12 +56,15 @@ def find_rows(reading: Reading, dictionary: Dictionary, findings: Findings) -> l
     events = [
         field for field in stated if field not in deadlines and (field.confidence > _SURE_EVENT or not field.span)
     ]
-    for field in (*deadlines, *(events if page.year or page.number else ())):
-        if not any(
-            field.span and holds(spans, field.span) and _is_list(drafter, nodes, spans) for nodes, spans in groups
-        ):
-            return []
-    lists = _finest([(nodes, spans) for nodes, spans in groups if _is_list(drafter, nodes, spans)])
+    holders = [
+        [number for number, (_, spans) in enumerate(groups) if field.span and holds(spans, field.span)]
+        for field in (*deadlines, *(events if page.year or page.number else ()))
+    ]
+    is_listed = cache(lambda number: _is_list(drafter, *groups[number]))
+    # Judging a group is slow, so the date that the fewest hold comes first.
+    if not all(any(map(is_listed, numbers)) for numbers in sorted(holders, key=len)):
+        return []
+    lists = _finest([group for number, group in enumerate(groups) if is_listed(number)])
     found = (draft for nodes in lists for draft in drafter.drafts(_with_undated(drafter, nodes)[:MAX_ROWS]))
     drafts = list({draft.span: draft for draft in found if may_be_row(draft, drafter.heads)}.values())
     if not drafts:
