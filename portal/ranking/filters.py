@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from functools import reduce
 from operator import and_
 
@@ -18,7 +19,7 @@ from portal.core import clock
 from portal.ranking.index import Column, Index, Mask, Scores, value_key
 from portal.ranking.open_status import open_status
 from portal.ranking.postings import holding_all
-from portal.ranking.query import DEADLINE, Query
+from portal.ranking.query import Query
 from portal.ranking.rounds import Rounds
 
 _MAX_ROUNDS = 62
@@ -117,8 +118,8 @@ def _in_place(index: Index, query: Query, dictionary: Dictionary) -> Iterator[Ma
 
 
 def _windows(index: Index, query: Query, dictionary: Dictionary, rounds: Rounds, expected: Scores) -> Iterator[_Window]:
-    def inside(key: str, starts: np.ndarray, ends: np.ndarray) -> Mask:
-        first, last = query.window(key)
+    def inside(window: tuple[date | None, date | None], starts: np.ndarray, ends: np.ndarray) -> Mask:
+        first, last = window
         return (ends >= (first.toordinal() if first else 0)) & (starts <= (last.toordinal() if last else np.inf))
 
     def dated(key: str) -> Mask:
@@ -137,13 +138,14 @@ def _windows(index: Index, query: Query, dictionary: Dictionary, rounds: Rounds,
         for key in rounds.deadlines:
             # A round that is still "TBA" may fall inside. A later step of a dated round is not its next deadline.
             blank |= index.undecided(key) & dated(key)
-        yield _Window(column, inside(DEADLINE, column["number"], column["number"]), blank, has_rounds=True)
+        days = column["number"]
+        yield _Window(column, inside(query.next_deadline_window(), days, days), blank, has_rounds=True)
     for key in (key for key, bounds in query.by_attribute.items() if {"from", "to"} & set(bounds)):
         column, role = index.column(key, Kind.DATE), dictionary.by_key[key].role
         # An event counts when any of its days does; a period's deadline is its end.
         starts = column["second" if role == Role.HEADLINE else "number"]
         blank = ~dated(key) | index.undecided(key)
-        yield _Window(column, inside(key, starts, column["number"]), blank, has_rounds=role == Role.MAIN)
+        yield _Window(column, inside(query.window(key), starts, column["number"]), blank, has_rounds=role == Role.MAIN)
 
 
 def _with_estimates(column: Column, expected: Scores) -> Column:

@@ -93,7 +93,9 @@ class Query(forms.Form):
         self.deadline_bounds: list[str] = []
         # Where a theme has a date of its own under that key, the key means that date.
         namesake = dictionary.by_key.get(aliases.get(DEADLINE, DEADLINE))
-        self.offers_deadline = bool(dictionary.deadline_keys) and not (namesake and namesake.kind == Kind.DATE)
+        self.offers_due = bool(dictionary.deadline_keys)
+        self.offers_deadline = self.offers_due and not (namesake and namesake.kind == Kind.DATE)
+        """Whether the key `DEADLINE` is free to name the next deadline, in bounds and columns. `due` needs no key."""
         self._aliases, self._unknown = aliases, []
         for name in [name for name in data if "." in name and data[name]]:
             bound, _dot, key = name.partition(".")
@@ -108,7 +110,7 @@ class Query(forms.Form):
                 self.deadline_bounds.append(bound)
             else:
                 self._unknown.append(name)
-        if data.get("due") and not self.offers_deadline:
+        if data.get("due") and not self.offers_due:
             self._unknown.append("due")
         for field in self.fields.values():
             field.required = False
@@ -132,9 +134,13 @@ class Query(forms.Form):
         return next(km for km in (self.get("km"), region and region[1], DEFAULT_KM) if km is not None)
 
     def window(self, key: str) -> tuple[date | None, date | None]:
-        """The first and last day that are asked of a date. `due` counts from today, so a saved view moves on."""
-        first, last = self.get(f"from.{key}"), self.get(f"to.{key}")
-        if key == DEADLINE and self.get("due") is not None:
+        """The first and last day that are asked of a date."""
+        return self.get(f"from.{key}"), self.get(f"to.{key}")
+
+    def next_deadline_window(self) -> tuple[date | None, date | None]:
+        """The same of the next deadline. `due` counts from today, so a saved view moves on."""
+        first, last = self.window(DEADLINE) if self.deadline_bounds else (None, None)
+        if self.get("due") is not None:
             last = min(last or date.max, clock.today() + timedelta(days=self.get("due")))
         return first, last
 

@@ -22,7 +22,7 @@ MAX_RANGES = 8
 MAX_CHOICES = 300
 _COMMON = 0.25
 _KEPT = ("order", "sort", "round", "show", "columns", "starred", "state", "estimates")
-DUE_DAYS = ("30", "90")
+DUE_DAYS = (30, 90)
 _SIGNS = {"from": "≥", "to": "≤", "min": "≥", "max": "≤", "is": "="}
 
 
@@ -43,7 +43,8 @@ def filter_controls(selection: Selection) -> dict[str, Any]:
             ((name, tag_in_words(name)) for kind, name in marks if kind == "tag"),
             key=lambda pair: (pair[0] not in SUBJECTS, pair[1]),
         )[:MAX_CHOICES],
-        "due_days": DUE_DAYS if query.offers_deadline else (),
+        "due_days": sorted({*DUE_DAYS, query.get("due")} - {None}) if query.offers_due else [],
+        "due": query.get("due"),
         "windows": [
             *([_range(selection, DEADLINE, _("Next deadline"), "from", "to")] if query.offers_deadline else []),
             *(

@@ -1,5 +1,6 @@
 import pytest
 
+from attrdict.themes import open_theme
 from tests.support import call_page
 
 ROUNDS = (
@@ -94,3 +95,22 @@ def test_a_bad_filter_is_named_and_not_ignored(client, theme, query, cause):
 def test_the_timeline_and_the_map(found, client):
     assert 'aria-label="Notification: 1 May 2027"' in client.get("/?show=timeline").text
     assert "3 of 4 are on the map" in client.get("/?show=map&estimates=no").text
+
+
+def test_due_is_the_next_deadline_where_a_theme_has_its_own_date_of_that_key(client, call):
+    def names(query):
+        return {row["name"] for row in client.get(f"/themes/grants/?format=json&{query}").json()["rows"]}
+
+    grants = open_theme("grants")
+    for name, dates in {
+        "Soon": "<p>Application deadline: 25 January 2027",
+        "Letter": "<p>Letter of intent: 20 January 2027<p>Application deadline: 1 June 2027",
+        "Late": "<p>Application deadline: 1 July 2027",
+    }.items():
+        call(f"<title>{name}</title><h1>{name}</h1>{dates}<p>Amount: 5,000 EUR", into=grants)
+    assert names("due=30") == {"Soon", "Letter"}
+    assert names("from.deadline=2027-05-01") == {"Letter", "Late"}
+    assert names("due=30&from.deadline=2027-05-01") == {"Letter"}
+    assert names("due=30&to.deadline=2027-05-01") == {"Soon"}
+    page = client.get("/themes/grants/").text
+    assert ("Within 30 days" in page, page.count('name="from.deadline"')) == (True, 1)

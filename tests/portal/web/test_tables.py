@@ -190,6 +190,13 @@ def test_a_table_says_when_it_leaves_estimated_calls_out(client, call):
     assert ("Hide 1 estimate<" in client.get("/").text, "within 1 day " in client.get("/?due=1").text) == (True, True)
 
 
+def test_a_typed_number_of_days_is_offered_in_its_own_number(client, call):
+    call(call_page())
+    for typed, words in {"1": "Within 1 day", "7": "Within 7 days", "30": "Within 30 days"}.items():
+        assert client.get(f"/?due={typed}").text.count(f" selected>{words}<") == 1
+    assert client.get("/?due=soon").status_code == 400
+
+
 def test_one_of_a_unit_is_singular():
     amounts = [(1, "person"), (2, "person"), (1, "page"), (1.5, "serving"), (1, "EUR")]
     assert [amount_in_words(*each) for each in amounts] == ["1 person", "2 people", "1 page", "1.5 servings", "1 EUR"]
