@@ -62,6 +62,17 @@ def test_names_keep_their_room_and_chosen_columns_show_on_every_screen(calls, pa
     expect(page.locator(".glance", has_text="Tides").get_by_text("Notification")).to_be_visible()
 
 
+def test_a_text_column_or_a_plan_button_takes_no_room_from_the_names(calls, page):
+    pinned = "/pages/1/topics/?columns=topics,deadline,event_dates"
+    for address in (pinned, f"{pinned},venue", "/?like=maps&columns=deadline,event_dates,venue"):
+        for width in (800, 1000, 1440):
+            page.set_viewport_size({"width": width, "height": 900})
+            page.goto(address)
+            assert page.locator(".glance > th").first.bounding_box()["width"] >= 250, (address, width)
+            assert row_names(page).first.evaluate("(name) => name.scrollWidth <= name.clientWidth"), (address, width)
+            assert width < 1440 or not page.evaluate(SIDEWAYS), address
+
+
 def test_rows_open_columns_move_filters_apply_and_pictures_answer(calls, page):
     page.goto("/")
     tides = page.locator("tbody", has_text="Tides")

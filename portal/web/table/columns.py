@@ -18,10 +18,8 @@ from portal.store.models import Record
 MOST_BY_DEFAULT = 5
 MOST_TO_CHOOSE = 60
 _LEAST_FILLED = 0.25
-# In pixels, by kind. Names and texts share what is left, but get no less than their least.
+# In pixels, by kind. Names and texts share what is left, as table.css lays down.
 _WIDTHS = {"deadline": 270, "date": 200, "place": 190, "quantity": 110}
-_LEAST_TEXT = 110
-_LEAST_NAME_AND_OPENER = 300
 
 
 @dataclass
@@ -37,9 +35,9 @@ class Head:
         return _WIDTHS.get(self.kind)
 
 
-def least_width(shown: list[Head]) -> int:
-    """Below it the table scrolls sideways, or the columns of fixed width would squeeze the names out."""
-    return _LEAST_NAME_AND_OPENER + sum(head.width or _LEAST_TEXT for head in shown)
+def room_taken(shown: list[Head]) -> dict[str, int]:
+    """The pixels of the columns of fixed width, and the number of the others."""
+    return {"fixed": sum(head.width or 0 for head in shown), "texts": sum(not head.width for head in shown)}
 
 
 def is_next_deadline(selection: Selection, key: str) -> bool:

@@ -84,7 +84,7 @@ def _context(request: HttpRequest, selection: Selection) -> dict[str, Any]:
         "problems": query.problems(),
         "controls": filter_controls(selection),
         "heads": heads,
-        "least_width": columns.least_width(heads),
+        "room": columns.room_taken(heads),
         "column_choices": [(head, head.key in keys) for head in columns.choices(selection, keys)],
         "rows": [row_of(selection, each, heads, is_starred=each.pk in starred) for each in shown if show == "table"],
         "timeline": timelines.timeline(selection, shown) if show == "timeline" else None,
