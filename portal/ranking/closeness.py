@@ -23,6 +23,8 @@ from portal.store.wording import amount_in_words
 
 # Farther than any two towns: an online meeting comes after every place, but before a blank.
 _ONLINE_KM = 30_000
+# More than the logarithms of any two amounts differ by.
+_UNIT_APART = 2000
 
 
 @dataclass
@@ -169,12 +171,23 @@ def _gap_in_words(days: int) -> str:
     return _("same day")
 
 
+def _by_unit_and_amount(index: Index, key: str) -> Ranking:
+    """The commonest unit first, with the bare numbers. A record stands with the unit of its first amount."""
+    column = index.column(key, Kind.QUANTITY)
+    places = np.zeros(len(column["unit"]))
+    for place, unit in enumerate(index.units(key, Kind.QUANTITY)):
+        places[column["unit"] == unit] = place
+    kept = places == places[np.arange(len(places)) - column["round"]]
+    # On a logarithmic scale: a grant of ¥50,000,000 must not outweigh its unit, or being open or blank.
+    distance = places * _UNIT_APART + np.arcsinh(column["number"])
+    return Ranking(index.least(column["record"][kept], distance[kept]))
+
+
 def _by_amount(index: Index, key: str, reference: Field | None) -> Ranking:
     """Yen and dollars are not compared. A bare number goes with any unit."""
-    column = index.column(key, Kind.QUANTITY)
     if reference is None:
-        # On a logarithmic scale, as below: a grant of ¥50,000,000 must not outweigh being open or blank.
-        return Ranking(index.least(column["record"], np.arcsinh(column["number"])))
+        return _by_unit_and_amount(index, key)
+    column = index.column(key, Kind.QUANTITY)
     amount = reference.number or 0
     comparable = (column["unit"] == reference.unit) | (column["unit"] == "") | (not reference.unit)
 

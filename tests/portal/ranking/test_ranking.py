@@ -132,3 +132,11 @@ def test_sorting_by_a_merged_attribute_sorts_by_its_survivor(client, theme, call
     merge(theme.attributes.get(key="fees"), [ensure_attribute(theme, "Price", Kind.QUANTITY)])
     work()
     assert [name for name, _ in names_and_reasons(client, "/?format=json&sort=price")] == ["Cheap", "Dear"]
+
+
+def test_a_sort_by_amount_keeps_each_unit_together_the_commonest_first(client, call):
+    fees = {"Dear": "€1,200", "Small": "900円", "Cheap": "€300", "Large": "20,000円", "Fair": "€950", "Few": "$50"}
+    for name, fee in fees.items():
+        call(call_page(f"{name} 2027", extra=f"<p>Fee: {fee}"))
+    rows = names_and_reasons(client, "/?format=json&sort=fees")
+    assert [name for name, _ in rows] == ["Cheap", "Fair", "Dear", "Small", "Large", "Few"]
