@@ -81,7 +81,7 @@ class Selection:
     @property
     def is_by_value(self) -> bool:
         """Whether it ranks or filters by an edition's own dates or place, which say nothing of the next one's."""
-        query, ranked_by = self.query, self.dictionary.by_key.get(self.key or self.query.get("sort") or "")
+        query, ranked_by = self.query, self.dictionary.by_key.get(self.key) if self.key else self.sorted_by
         is_ranked = ranked_by and ranked_by.kind != Kind.TEXT and not query.get("like")
         return bool(is_ranked or query.by_attribute or any(map(query.get, ("near", "country", "online"))))
 
@@ -184,16 +184,29 @@ class Selection:
             return (self.user and by_interest(index, self.user)) or replace(self._sorted(), caveat=caveat)
         return self._sorted()
 
+    @property
+    def sorted_by(self) -> Entry | None:
+        """The attribute that `sort` names. A stored address may name one that has since been deleted or disabled."""
+        entry = self.dictionary.by_key.get(self.query.get("sort") or "")
+        return entry if entry and entry.enabled else None
+
     def _sorted(self) -> Ranking:
-        """By the column that was chosen, or else by the next deadline."""
-        query, index = self.query, self.index
-        sort = self.dictionary.by_key.get(query.get("sort") or "")
+        """By the column that was chosen, or else in the usual order."""
+        query, index, sort = self.query, self.index, self.sorted_by
         if sort and sort.kind == Kind.PLACE:
             place = query.get("near") or self.home
             caveat = "" if place else _("To sort by distance, fill in “Near”, or set your place under Account.")
             return replace(closeness.by_place(index, sort.key, place), caveat=caveat)
         if sort:
             return closeness.by_attribute(self.rounds, sort)
+        if (key := query.get("sort")) and not (key == DEADLINE and self.deadlines):
+            caveat = _("This theme has no “%(text)s” to sort by, so the rows are in the usual order.") % {"text": key}
+            return replace(self._in_usual_order(), caveat=caveat)
+        return self._in_usual_order()
+
+    def _in_usual_order(self) -> Ranking:
+        """By the next deadline, or else newest first."""
+        query, index = self.query, self.index
         newest = (index.size - np.arange(index.size)) / index.size
         if query.get("order") == "newest" or not self.deadlines:
             return Ranking(newest)

@@ -111,7 +111,7 @@ def heads(selection: Selection, shown: list[str], parameters: QueryDict) -> list
         elif is_next:
             head.href, head.is_active = (
                 f"?{urlencode(kept)}",
-                not any(map(selection.query.get, ("sort", "like", "order"))),
+                not (selection.sorted_by or any(map(selection.query.get, ("like", "order")))),
             )
         elif head.kind != Kind.TEXT:
             head.href, head.is_active = (

@@ -178,6 +178,23 @@ def test_a_page_says_when_its_order_is_not_the_one_asked_for(client, call, curat
     assert says("/?order=for-you", "Ordered by similarity", "usual order") == [True, False]
 
 
+def test_an_unknown_sort_is_told_and_leaves_the_usual_order(client, call, theme):
+    def seen(query):
+        page = client.get(f"/?{query}")
+        assert page.status_code == 200
+        active = [head.key for head in page.context["heads"] if head.is_active]
+        return "to sort by, so" in page.text, [row.name for row in page.context["rows"]], active
+
+    call(call_page("Late 2027", "9 April 2027"))
+    call(call_page("Soon 2027"))
+    usual = ["Soon 2027", "Late 2027"], ["deadline"]
+    assert seen("sort=gone") == (True, *usual)
+    assert seen("") == seen("sort=deadline") == (False, *usual)
+    assert not seen("sort=event_dates")[0]
+    assert "“&lt;gone&gt;”" in client.get("/?sort=<gone>").text
+    assert client.get("/?sort=gone&format=json").json()["count"] == 2
+
+
 def test_a_table_says_when_it_leaves_estimated_calls_out(client, call):
     def is_told(query):
         return "Estimated calls are left out" in client.get(f"/?{query}").text
