@@ -5,7 +5,8 @@ from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required, login_required
-from django.db.models import Q
+from django.core.paginator import Paginator
+from django.db.models import Case, Q, When
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -58,9 +59,12 @@ def plan_list(request: HttpRequest) -> HttpResponse:
         except ProblemError as problem:
             messages.error(request, str(problem))
             return redirect(record)
-    visible = Plan.objects.filter(Q(user=user) | Q(is_shared=True)).select_related("user", "theme")[: plans.MAX_PLANS]
-    listed = [(plan, next((each for each in plans.steps_in(plan) if each.is_current), None)) for plan in visible]
-    return render(request, "planning/list.html", {"plans": listed})
+    visible = Plan.objects.filter(Q(user=user) | Q(is_shared=True)).select_related("user", "theme")
+    # A page holds as many as one person may have, so the first has all of one's own.
+    own_first = visible.order_by(Case(When(user=user, then=0), default=1), "-pk")
+    page = Paginator(own_first, plans.MAX_PLANS).get_page(request.GET.get("page"))
+    listed = [(plan, next((each for each in plans.steps_in(plan) if each.is_current), None)) for plan in page]
+    return render(request, "planning/list.html", {"plans": listed, "page": page})
 
 
 @login_required

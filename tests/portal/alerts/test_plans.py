@@ -3,11 +3,12 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 import vobject
+from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from portal.accounts.models import Notice, Plan
 from portal.alerts import reminders
-from portal.alerts.plans import steps_in, suggest
+from portal.alerts.plans import MAX_PLANS, steps_in, suggest
 from tests.documents import lines, pdf_of, text
 from tests.support import call_page, meeting_page
 
@@ -265,3 +266,15 @@ def test_a_plan_reminds_until_the_paper_is_submitted(call, client, curator, time
     assert reminded(time_is, 2027, 3, 1) == [date(2027, 3, 5)]
     Plan.objects.get().steps.update(state="submitted")
     assert reminded(time_is, 2027, 3, 2) == []
+
+
+def test_the_list_has_own_plans_first_and_every_shared_one_on_some_page(client, curator, theme):
+    other = User.objects.create_user("other")
+    own = Plan.objects.create(user=curator, theme=theme, title="Mine")
+    Plan.objects.create(user=other, theme=theme, title="Private")
+    shared = Plan.objects.bulk_create(
+        Plan(user=other, theme=theme, title=f"Theirs {number}", is_shared=True) for number in range(MAX_PLANS)
+    )
+    pages = [client.get(f"/plans/?page={number}") for number in (1, 2)]
+    assert [plan for page in pages for plan, _ in page.context["plans"]] == [own, *shared[::-1]]
+    assert 'rel="next"' in pages[0].text
