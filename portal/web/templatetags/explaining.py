@@ -19,6 +19,7 @@ _STEPS = {
     EMBED: _("Reading the calls for their meaning"),
     "catalogues": _("Importing the catalogues"),
     "search": _("Searching the web"),
+    "sift": _("Looking for links to follow"),
     "learn": _("Learning from corrections"),
     "rebuild": _("Rebuilding the dictionary"),
     "update": _("Updating the dictionary and the table"),

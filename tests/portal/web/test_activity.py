@@ -1,11 +1,12 @@
 import lxml.html
 import pytest
+from django.utils import translation
 
 from portal.core import clock
 from portal.core.codes import Problem
 from portal.core.problems import Message
 from portal.jobs.models import Job, Task
-from portal.web.templatetags.explaining import explain
+from portal.web.templatetags.explaining import explain, task_name
 from tests.support import call_page
 
 # Only the command line can meet it.
@@ -20,6 +21,12 @@ def job(theme, curator):
 def test_no_problem_leads_with_a_settings_name_or_a_raw_error():
     technical = {code for code in Problem if "MYPORTAL_" in code.value or "%(cause)s" in code.value}
     assert {code for code in technical if not explain(Message.of(code))["plainly"]} == OF_COMMANDS
+
+
+def test_looking_for_links_is_named_in_both_languages():
+    for language, words in {"en": "Looking for links to follow", "ja": "たどるリンクの探索"}.items():
+        with translation.override(language):
+            assert task_name(Task(step="sift")) == words
 
 
 def test_a_failed_download_is_told_plainly_with_its_cause_folded_away(client, job):
