@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from attrdict.exchange import _names, _rows
 from attrdict.themes import STARTERS, weights_file
-from extraction.fields.choice import find_fields
+from extraction.fields.findings import read_findings
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.reading import Reading
 from extraction.labels.scorer import load_scorers
@@ -142,3 +142,7 @@ def stored_days(record, attribute="paper_deadline"):
 
 def problem_of(job):
     return " ".join(str(task.problem) for task in job.tasks.filter(state="failed"))
+
+
+def find_fields(reading, dictionary, **options):
+    return read_findings(reading, dictionary, **options).fields

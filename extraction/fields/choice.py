@@ -18,20 +18,6 @@ from extraction.values.kinds import Kind
 from extraction.values.places import Place, is_located
 
 
-def find_fields(
-    reading: Reading,
-    dictionary: Dictionary,
-    *,
-    site: str = "",
-    model: Model | None = None,
-    vocabularies: dict[str, Vocabulary] | None = None,
-) -> list[Field]:
-    """The page's fields, in page order of their attributes."""
-    dates = DateFinder(reading, dictionary)
-    proposals = propose_fields(reading, dictionary, dates, site=site, model=model, vocabularies=vocabularies)
-    return choose(proposals, dictionary)
-
-
 def propose_fields(
     reading: Reading,
     dictionary: Dictionary,

@@ -2,8 +2,7 @@
 
 import pytest
 
-from extraction.fields.choice import find_fields
-from tests.support import days_in, fields_in, reading_of, starter
+from tests.support import days_in, fields_in, find_fields, reading_of, starter
 
 MARCH, MAY = ["2027-03-05"], ["2027-05-01"]
 

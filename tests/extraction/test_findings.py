@@ -4,7 +4,6 @@ from datetime import date
 
 import pytest
 
-from extraction.fields.choice import find_fields
 from extraction.fields.dates import date_in_context
 from extraction.fields.field import Field, Origin
 from extraction.fields.findings import read_findings
@@ -14,7 +13,7 @@ from extraction.learn.units import find_units
 from extraction.page.document import Span
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
-from tests.support import reading_of, starter
+from tests.support import find_fields, reading_of, starter
 
 # The event's days are joined into one range, and the deadline takes its year from them.
 PAGE = (
@@ -56,7 +55,6 @@ def test_a_reading_and_its_parts_are_frozen():
 def test_the_year_is_the_events_or_else_the_titles():
     found = read_findings(reading_of(PAGE), starter())
     assert (found.name, found.year, found.title) == ("MapConf 2026", 2027, "MapConf 2026")
-    assert found.fields == find_fields(reading_of(PAGE), starter())
     assert read_findings(reading_of(PAGE), PLAIN).year == 2026
 
 

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from extraction.fields.choice import find_fields
 from extraction.fields.names import find_name
 from extraction.values.places import is_located
-from tests.support import reading_of, starter
+from tests.support import find_fields, reading_of, starter
 
 DEADLINES = ("abstract_deadline", "paper_deadline", "notification", "camera_ready")
 JAPANESE = (

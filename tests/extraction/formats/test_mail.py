@@ -2,11 +2,10 @@ from email.message import EmailMessage
 
 import pytest
 
-from extraction.fields.choice import find_fields
 from extraction.page.formats import Refusal, RefusedError
 from extraction.page.formats.forwarded import plain_subject
 from extraction.page.formats.mail import to_html, without_addresses
-from tests.support import reading_of, starter
+from tests.support import find_fields, reading_of, starter
 
 JAPANESE = "会員各位\n\n■ 日時：3月5日（金）\n■ 会場：神戸大学\n■ 論文投稿締切：1月12日\n\n問合せ：desk@maps.example\n"
 ENGLISH = "Paper deadline: 12 January\nConference dates: 5 March\n"
