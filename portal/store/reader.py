@@ -92,6 +92,8 @@ def start_worker() -> None:
 
     collect_garbage_seldom()
     if sys.platform == "linux":
+        # Requests, and the thread that holds a theme's lock, go first.
+        os.nice(5)
         # A small file may unpack to gigabytes.
         resource = import_module("resource")
         with suppress(ValueError):
