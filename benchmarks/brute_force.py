@@ -38,7 +38,7 @@ class Oracle:
             wrong += sum(not math.isclose(one, other, abs_tol=1e-4) for one, other in zip(shown, best, strict=True))
         return wrong
 
-    def _stored(self, key: str, column: str) -> list[tuple[int, str]]:
+    def _stored(self, key: str, column: str) -> list[tuple[int, Any]]:
         query = f'SELECT record_id, {column} FROM pages_field WHERE attribute = ? ORDER BY "order"'
         with closing(sqlite3.connect(self.portal.home / "portal.sqlite3")) as database:
             return database.execute(query, [key]).fetchall()

@@ -114,7 +114,8 @@ def _store_labels(page: Page, found: list[Candidate], is_new: bool) -> None:
         stored = Labels.objects.filter(page=page).values_list("candidates", flat=True).first() or ()
         earlier = (each for each in map(Candidate._make, stored) if each.kind in (Kind.DATE, Kind.PLACE))
         candidates += [each._replace(layout=0, example="") for each in earlier if each.key not in keys]
-    Labels(page.pk, "\n".join(each.key for each in candidates), candidates).save(force_insert=is_new)
+    lines = "\n".join(each.key for each in candidates)
+    Labels(page_id=page.pk, keys=lines, candidates=candidates).save(force_insert=is_new)
 
 
 def _is_unchanged(old: Found, new: Found) -> bool:

@@ -50,7 +50,7 @@ def resolve_fields(record: Record, *, source_changed: bool = False) -> None:
     blank = apply_corrections(record, fields, known, source_changed=source_changed)
     Field.objects.filter(record=record).delete()
     terms = Contents.objects.filter(page__in=pages).values_list("terms", flat=True)
-    _save_fields(record, fields, known, {field.text: field.terms for field in former})
+    _save_fields(record, fields, known, {field.text: bytes(field.terms) for field in former})
     _describe(record, pages, list(fields.values()), list(terms), blank, known)
     if state_of(record.called_off, fields.values()) != before:
         record.last_told = before if record.last_told is None else record.last_told

@@ -6,7 +6,6 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from django.apps.registry import Apps
 from django.db import migrations, models
 
 from portal.store.columns import PackedBytesField, PackedField
@@ -26,11 +25,12 @@ def rewrite(connection: Any, table: str, key: str, source: str, target: str, cha
             last = rows[-1][0]
 
 
-def pack(apps: Apps, schema_editor: Any) -> None:
+def pack(apps: Any, schema_editor: Any) -> None:
     connection = schema_editor.connection
     for table, key in (("pages_record", "id"), ("pages_contents", "page_id"), ("pages_field", "id")):
         rewrite(connection, table, key, "terms", "terms", lambda terms: zlib.compress(terms) if terms else b"")
-    rewrite(connection, "pages_field", "id", "text", "new_text", PackedField().get_prep_value)
+    packed: PackedField = PackedField()
+    rewrite(connection, "pages_field", "id", "text", "new_text", packed.get_prep_value)
     rows = apps.get_model("pages", "Candidate").objects.order_by("page", "pk")
     rows = rows.values_list("page", "key", "text", "kind", "size", "bold", "layout", "example")
     labels = apps.get_model("pages", "Labels").objects
