@@ -2,6 +2,7 @@ import json
 import sqlite3
 import zipfile
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, build_opener, urlopen
 
@@ -162,6 +163,14 @@ def test_restore_does_not_blame_the_backup_when_the_present_data_cannot_be_kept(
     (filled.home / "backups").touch()
     said = filled.run("restore", tmp_path / "b.zip", status=1).stderr
     assert ("cannot be kept" in said, "not a whole backup" in said, len(filled.lines("extract"))) == (True, False, 1)
+
+
+def test_a_sound_database_is_not_set_aside_when_no_file_can_grow(filled, tmp_path):
+    resource = pytest.importorskip("resource")
+    filled.run("backup", tmp_path / "b.zip")
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (4096, 4096))
+    said = filled.run("restore", tmp_path / "b.zip", status=1, preexec_fn=limit).stderr
+    assert ("nothing was changed" in said, len(filled.lines("extract"))) == (True, 1)
 
 
 def test_a_new_database_has_the_tables_that_the_migrations_make(portal, tmp_path):
