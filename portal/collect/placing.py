@@ -92,7 +92,7 @@ def may_become_list(record: Record) -> bool:
 
 def page_at(theme: Theme, url: str) -> Page | None:
     """The page that is checked at an address, or else was first found there."""
-    key = key_of_link(url) if url else None
+    key = key_of_link(url)
     if key is None:
         return None
     return theme.pages.filter(retired=False, fetch_key=key).first() or page_with_key(theme, key)

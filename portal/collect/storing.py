@@ -89,7 +89,7 @@ def apply_findings(page: Page, findings: Findings, *, is_stale: bool) -> None:
 
 
 def set_address(page: Page, url: str) -> None:
-    page.fetch_url, page.fetch_key = url, key_of_link(url) or "" if url else ""
+    page.fetch_url, page.fetch_key = url, key_of_link(url) or ""
 
 
 def same_values(name: str, found: list[Found], findings: Findings) -> bool:

@@ -124,8 +124,11 @@ def _escaped(part: str) -> str:
 
 @lru_cache(maxsize=10_000)
 def key_of_link(url: str) -> str | None:
-    """None for an address that cannot be requested."""
+    """None for what is neither a file's address nor one that can be requested."""
     with suppress(ProblemError):
+        # `page_key` checks only web addresses, and gives any other text a key.
+        if not url.startswith(("http://", "https://", "file:")):
+            clean_url(url)
         return page_key(url.partition("#")[0] + route_of(url))
     return None
 

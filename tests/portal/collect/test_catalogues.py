@@ -177,3 +177,20 @@ def test_a_submission_of_something_else_is_no_round_of_papers(upload, theme, kin
     upload(("a.yml", yaml_of(ai_edition("MAP", 2027, *steps, *notices))))
     record = theme.records.get()
     assert (stored_days(record), stored_days(record, "notification")) == (["2027-03-05"], ["2027-05-05"])
+
+
+def test_a_series_with_no_link_is_not_fetched(upload, theme):
+    job = upload(("map.yml", yaml_of(ccf_series("MAP", {2027: DUE}, link=""))))
+    assert (problem_of(job), theme.records.get().link_problem) == ("", None)
+
+
+def test_two_series_with_no_link_share_no_site(upload, theme):
+    upload(("a.yml", yaml_of(ccf_series("SIGMAP", {2027: DUE}, link=""))))
+    upload(("b.yml", yaml_of(ai_edition("MAP", 2027, ("paper", "Papers", "2027-09-01"), link=""))))
+    assert theme.records.count() == 2
+
+
+def test_a_link_that_one_catalogue_lacks_comes_from_the_other(upload, theme, site):
+    upload(("a.yml", yaml_of(ccf_series("MAP", {2027: DUE}, link=""))))
+    upload(("b.yml", yaml_of(ai_edition("MAP", 2027, ("paper", "Papers", DUE), site=site.url))))
+    assert theme.records.get().source == f"{site.url}/MAP/2027/"
