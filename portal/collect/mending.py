@@ -2,6 +2,7 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 
 from portal.accounts.models import Notice, Star, Step
 from portal.collect import loading, storing
@@ -12,6 +13,7 @@ from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
 from portal.jobs.work import Commit, Work
 from portal.store import rules
+from portal.store.facts import GivenBy
 from portal.store.models import Page, Record, Snapshot
 from portal.store.resolving import resolve_fields
 from portal.store.snapshots import raw_of_snapshot
@@ -81,9 +83,11 @@ def merge_records(kept: Record, other: Record) -> None:
     other.changes.update(record=kept)
     # Where both were corrected, the later correction holds.
     other.corrections.update(record=kept)
-    if not kept.series:
-        other.statements.update(record=kept)
+    # A record stands for one row of a catalogue at most, but what a person typed always goes along.
+    other.statements.filter(Q(origin=GivenBy.HAND) if kept.series else Q()).update(record=kept)
+    if other.series and not kept.series:
         kept.series, kept.listed_name, kept.listed_ranks = other.series, other.listed_name, other.listed_ranks
+    kept.listed_name = kept.listed_name or other.listed_name
     _move_followers(other, kept)
     Task.objects.filter(record=other).update(record=kept)
     Record.objects.filter(joined=other).update(joined=kept)

@@ -1,6 +1,9 @@
 import pytest
 from django.contrib.auth.models import User
 
+from extraction.values.places import read_place
+from portal.collect.by_hand import add_call
+from portal.collect.mending import merge_records
 from tests.support import call_page, home_page, problem_of, stored_days
 
 
@@ -64,6 +67,21 @@ def test_a_merge_keeps_what_people_entered(call, client, curator, listed, refres
         "Oslo",
     )
     assert client.get(other.get_absolute_url()).url == kept.get_absolute_url()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_merge_keeps_a_typed_calls_name_and_values(call, curator, theme, order):
+    typed, _ = add_call(theme, "地図の会 2027", "", {"venue": ("Oslo", read_place("Oslo, Norway"))}, curator)
+    kept, other = [typed, call(call_page(place=""))][::order]
+    merge_records(kept, other)
+    assert (kept.name, kept.fields.get(attribute="venue").text) == ("地図の会 2027", "Oslo")
+
+
+def test_a_catalogues_record_takes_the_values_of_a_typed_call(curator, theme):
+    typed, _ = add_call(theme, "地図の会 2027", "", {"venue": ("Oslo", read_place("Oslo, Norway"))}, curator)
+    kept = theme.records.create(series="ccf-deadlines/DB/MAP/2027", listed_name="MAP 2027")
+    merge_records(kept, typed)
+    assert (kept.name, [field.text for field in kept.fields.all()]) == ("MAP 2027", ["Oslo"])
 
 
 def test_a_curators_name_outlasts_checks_until_it_is_cleared(site, call, client, curator, refresh, listed):
