@@ -116,8 +116,8 @@ def _service_key() -> str:
 def _unplaced(theme: Theme) -> list[tuple[int, str]]:
     entries = rules.published(theme).dictionary.entries
     keys = [entry.key for entry in entries if entry.kind == Kind.PLACE and entry.role != Role.SIDE]
-    fields = Field.objects.filter(theme=theme, attribute__in=keys, number=None, online=False).exclude(text="")
+    fields = Field.objects.filter(theme=theme, attribute__in=keys, number=None, online=False)
     # Resolving gives a correction no geocoder's point, so its record would be resolved again for ever.
     fields = fields.exclude(origin=GivenBy.CORRECTION)
     fields = fields.exclude(record__status__in=(Record.Status.REMOVED, Record.Status.ASIDE))
-    return [(record, text) for record, text in fields.values_list("record", "text") if names_a_spot(text)]
+    return [(record, text) for record, text in fields.values_list("record", "text") if text and names_a_spot(text)]

@@ -230,8 +230,9 @@ def _lend_topics(members: list[_Member], dictionary: Dictionary) -> None:
     """Until the latest edition lists its own, those of the last one that did stand in."""
     records = [each.record for each in members]
     keys = [entry.key for entry in dictionary.with_role(Role.LIST)]
-    own = Field.objects.filter(record__in=records, attribute__in=keys, page__isnull=False).exclude(text="")
-    fields = sorted(own.only("record", "attribute", "text"), key=lambda field: records.index(field.record))
+    own = Field.objects.filter(record__in=records, attribute__in=keys, page__isnull=False)
+    worded = (field for field in own.only("record", "attribute", "text") if field.text)
+    fields = sorted(worded, key=lambda field: records.index(field.record))
     lent = {field.attribute: field for field in reversed(fields) if field.record_id == fields[-1].record_id}
     wanted = {(records[-1].pk, key, f.text) for key, f in lent.items() if f.record_id != records[-1].pk}
     stored = Statement.objects.filter(record__in=records, origin=GivenBy.EARLIER_EDITION)
