@@ -83,8 +83,10 @@ def merge_records(kept: Record, other: Record) -> None:
     other.changes.update(record=kept)
     # Where both were corrected, the later correction holds.
     other.corrections.update(record=kept)
-    # A record stands for one row of a catalogue at most, but what a person typed always goes along.
-    other.statements.filter(Q(origin=GivenBy.HAND) if kept.series else Q()).update(record=kept)
+    # A record stands for one row of a catalogue at most. Two typed values would show as two rounds.
+    typed = kept.statements.filter(origin=GivenBy.HAND).values("attribute")
+    moved = other.statements.exclude(origin=GivenBy.HAND, attribute__in=typed)
+    moved.filter(Q(origin=GivenBy.HAND) if kept.series else Q()).update(record=kept)
     if other.series and not kept.series:
         kept.series, kept.listed_name, kept.listed_ranks = other.series, other.listed_name, other.listed_ranks
     kept.listed_name = kept.listed_name or other.listed_name

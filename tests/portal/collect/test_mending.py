@@ -77,6 +77,15 @@ def test_a_merge_keeps_a_typed_calls_name_and_values(call, curator, theme, order
     assert (kept.name, kept.fields.get(attribute="venue").text) == ("地図の会 2027", "Oslo")
 
 
+def test_of_two_typed_values_the_kept_records_stands(curator, theme):
+    kept, other = (
+        add_call(theme, f"{town} Maps 2027", "", {"venue": (town, read_place(town))}, curator)[0]
+        for town in ("Oslo", "Lima")
+    )
+    merge_records(kept, other)
+    assert [field.text for field in kept.fields.all()] == ["Oslo"]
+
+
 def test_a_catalogues_record_takes_the_values_of_a_typed_call(curator, theme):
     typed, _ = add_call(theme, "地図の会 2027", "", {"venue": ("Oslo", read_place("Oslo, Norway"))}, curator)
     kept = theme.records.create(series="ccf-deadlines/DB/MAP/2027", listed_name="MAP 2027")
