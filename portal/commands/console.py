@@ -83,5 +83,8 @@ def report(job: Job, parsers: Parsers | None = None) -> int:
     for record in touched.iterator():
         emit({"source": record.source, "name": record.name, "view": record.get_absolute_url(), "status": record.status})
     say(f"Records: {touched.count()}. Failures: {counts['failed']}.")
-    is_up_to_date = job.tasks.filter(stage=queue.LAST_STAGE, state=Task.State.DONE).exists()
-    return 0 if is_up_to_date and not counts["wholly_failed"] else 1
+    return 0 if is_up_to_date(job) and not counts["wholly_failed"] else 1
+
+
+def is_up_to_date(job: Job) -> bool:
+    return job.tasks.filter(stage=queue.LAST_STAGE, state=Task.State.DONE).exists()

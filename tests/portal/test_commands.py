@@ -1,9 +1,12 @@
 import json
 import signal
+from argparse import Namespace
 from urllib.request import urlopen
 
 import pytest
 
+from portal.collect import updating
+from portal.commands.management.commands import dictionary
 from tests.processes import Portal
 from tests.support import call_page
 
@@ -86,3 +89,10 @@ def test_pick_links_teach_and_grow(portal, shop, tmp_path):
     assert [
         field["text"] for record in records for field in record["fields"] if field["attribute"] == "maker"
     ] == MAKERS
+
+
+def test_a_rebuild_that_fails_says_so_in_its_status(theme, monkeypatch, capsys):
+    monkeypatch.setattr(updating, "rebuild", lambda theme: 1 / 0)
+    options = Namespace(theme=theme.name, method="", file=None, rebuild=True)
+    assert dictionary.Command().run(options) == 1
+    assert "ZeroDivisionError" in capsys.readouterr().err

@@ -7,7 +7,7 @@ from attrdict.themes import open_theme
 from attrdict.weights import paper_lists
 from portal.collect.loading import read_file
 from portal.commands.base import PortalCommand
-from portal.commands.console import add_theme_option, emit, run_with_progress, say
+from portal.commands.console import add_theme_option, emit, is_up_to_date, run_with_progress, say
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.store.models import Contents, Record
@@ -38,7 +38,10 @@ class Command(PortalCommand):
             say(f"{options.file}: {error}")
             return 1
         if options.file or options.rebuild:
-            run_with_progress(start_job(theme, Job.Kind.UPDATE, [], rebuild=options.rebuild))
+            job = start_job(theme, Job.Kind.UPDATE, [], rebuild=options.rebuild)
+            run_with_progress(job)
+            if not is_up_to_date(job):
+                return 1
         attributes = list(theme.attributes.all())
         entries = {entry.key: entry for entry in entries_of(attributes)}
         for attribute in attributes:
