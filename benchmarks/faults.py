@@ -42,7 +42,7 @@ def during_work(kills: int, portal: Portal, postgresql: PostgreSQL | None) -> di
     from tests.support import Site
 
     with ExitStack() as stack, portal:
-        site = ManySites([stack.enter_context(Site()) for _ in range(HOSTS)])
+        site = ManySites([stack.enter_context(Site(seconds_to_stop=0.2)) for _ in range(HOSTS)])
         portal.python("Milestone.objects.create(name='sample offered')")
         ordeal = Ordeal(portal, site, workers=2 if postgresql else 0)
         ordeal.add_work()
