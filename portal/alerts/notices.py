@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from attrdict.models import Attribute, Theme
@@ -18,6 +18,8 @@ from portal.ranking.chances import FOLLOWED_DAYS
 from portal.store import rules, wording
 from portal.store.changes import changes_since_told
 from portal.store.models import Change, Correction, Record
+
+_BATCH = 500
 
 
 @dataclass
@@ -37,12 +39,35 @@ class _Interest:
     left: str = ""
 
 
-@transaction.atomic
 def tell_watchers(theme: Theme, **_details: object) -> None:
-    rules.lock(theme)
+    rules.in_turns(theme, lambda _counter: _tell_batch(theme))
+
+
+def _tell_batch(theme: Theme) -> bool:
+    """Says whether more waits. What someone watches is told in one go, with the views that it enters and leaves."""
     untold = theme.records.filter(last_told__isnull=False)
-    interests = _interests(theme, set(untold.values_list("pk", flat=True)))
-    watched = {record for (_user, record), interest in interests.items() if interest.knew_it}
+    ids = set(untold.values_list("pk", flat=True))
+    if len(ids) > _BATCH and (unwatched := ids - _watched(theme)):
+        _store_changes(theme, untold.filter(pk__in=sorted(unwatched)[:_BATCH]), set())
+        return True
+    interests = _interests(theme, ids)
+    changes = _store_changes(theme, untold, {record for (_user, record), each in interests.items() if each.knew_it})
+    notices = (
+        notice
+        for (user, record), interest in sorted(interests.items())
+        for notice in _notices(user, record, interest, changes[record])
+    )
+    Notice.objects.bulk_create(notices, batch_size=500)
+    return False
+
+
+def _watched(theme: Theme) -> set[int]:
+    seen = SavedView.objects.filter(theme=theme).values_list("seen", flat=True)
+    return set(Star.objects.filter(record__theme=theme).values_list("record", flat=True)).union(*seen)
+
+
+def _store_changes(theme: Theme, untold: QuerySet[Record], watched: set[int]) -> dict[int, list[tuple[Change, bool]]]:
+    """By record, each with whether it is of a side attribute."""
     has_roles, changes = bool(rules.published(theme).dictionary.leading_keys), defaultdict(list)
     for record in untold.prefetch_related("fields", "corrections").iterator(chunk_size=200):
         for change, is_side in changes_since_told(record, has_roles=has_roles):
@@ -51,12 +76,7 @@ def tell_watchers(theme: Theme, **_details: object) -> None:
                 change.save()
                 changes[record.pk].append((change, is_side))
     untold.update(last_told=None, source_changed=False)
-    notices = (
-        notice
-        for (user, record), interest in sorted(interests.items())
-        for notice in _notices(user, record, interest, changes[record])
-    )
-    Notice.objects.bulk_create(notices, batch_size=500)
+    return changes
 
 
 def tell_corrector(correction: Correction, **_details: object) -> None:

@@ -1,6 +1,7 @@
 """Publishes what a theme's pages are read with. What is stale follows from the difference between two publications."""
 
 import json
+import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
@@ -27,6 +28,8 @@ from portal.store.models import Contents, Correction, Field, Labels, Page, State
 
 # Pages are searched while the theme is locked. For more values than this, they are all read again instead.
 _MOST_VALUES_TO_SEARCH = 50
+# SQLite keeps no queue: a writer that waits tries again every tenth of a second.
+_SECONDS_BETWEEN_TURNS = 0.11
 _CUE_LISTS = ("cues", "sentence_cues", "link_cues")
 
 dictionary_published = Signal()
@@ -72,6 +75,15 @@ def published(theme: Theme) -> Rules:
 def lock(theme: Theme) -> ThemeCounter:
     """Take the theme's write lock for the rest of the transaction."""
     return ThemeCounter.objects.select_for_update().get_or_create(theme=theme)[0]
+
+
+def in_turns(theme: Theme, batch: Callable[[ThemeCounter], bool]) -> None:
+    """Runs a batch under the lock for as long as it says that more waits, and lets other writers in between."""
+    while True:
+        with transaction.atomic():
+            if not batch(lock(theme)):
+                return
+        time.sleep(_SECONDS_BETWEEN_TURNS)
 
 
 def publish_dictionary(theme: Theme) -> int:

@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import count
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Q
 
 from attrdict.models import Theme
@@ -87,25 +86,29 @@ class _Member:
         return day, held.number or 0, self.record.pk
 
 
-@transaction.atomic
 def update_series(theme: Theme) -> None:
     """Works out again every series that has a record which changed."""
-    since = rules.lock(theme).series_revision
+    rules.in_turns(theme, partial(_update_batch, theme, set()))
+
+
+def _update_batch(theme: Theme, done: set[int], counter: ThemeCounter) -> bool:
+    """Says whether more may wait. `done` holds the revisions that earlier batches saw or made."""
     dictionary = rules.published(theme).dictionary
-    changed = theme.records.filter(revision__gt=since)
+    first = next(revision for revision in count(counter.series_revision + 1) if revision not in done)
+    changed = theme.records.filter(revision__gte=first).order_by("revision")
     # A theme without deadlines has nothing to estimate.
     changed = changed if dictionary.deadline_keys else changed.exclude(first_edition=None)
-    waiting = iter(list(changed.values_list("pk", flat=True)))
-    done: set[int] = set()
-    while batch := list(islice(waiting, _BATCH)):
-        records = _with_relatives(theme, set(batch) - done)
-        done |= records.keys()
-        for members in _series_among(_members(list(records.values()), dictionary)):
-            _describe(theme, members, dictionary)
-        for record in records.values():
-            if record.status != Record.Status.LISTED or not dictionary.deadline_keys:
-                _save(record, None, None)
-    ThemeCounter.objects.filter(theme=theme).update(series_revision=rules.lock(theme).revision)
+    batch = dict(changed.values_list("revision", "pk")[:_BATCH])
+    records = _with_relatives(theme, {pk for revision, pk in batch.items() if revision not in done})
+    for members in _series_among(_members(list(records.values()), dictionary)):
+        _describe(theme, members, dictionary)
+    for record in records.values():
+        if record.status != Record.Status.LISTED or not dictionary.deadline_keys:
+            _save(record, None, None)
+    latest, is_full = rules.lock(theme).revision, len(batch) == _BATCH
+    done.update((record.revision for record in records.values()), range(counter.revision + 1, latest + 1))
+    ThemeCounter.objects.filter(theme=theme).update(series_revision=max(batch) if is_full else latest)
+    return is_full
 
 
 def _with_relatives(theme: Theme, ids: set[int]) -> dict[int, Record]:

@@ -5,7 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from icalendar import Calendar
 
 from portal.accounts.models import Notice, SavedView
+from portal.alerts import notices
 from portal.alerts.notices import in_words
+from portal.alerts.saved_views import set_star
 from tests.support import call_page
 
 
@@ -126,3 +128,16 @@ def test_a_curator_takes_a_wrong_mark_off(call, client, curator):
     assert client.get("/?format=json").json()["rows"][0]["called_off"] is None
     client.post(f"/records/{record.pk}/details/", {})
     assert client.get("/?format=json").json()["rows"][0]["called_off"] == "cancelled"
+
+
+def test_many_changes_are_stored_in_batches_and_the_watched_one_is_told(
+    site, call, refresh, curator, told, monkeypatch
+):
+    monkeypatch.setattr(notices, "_BATCH", 1)
+    records = [call(call_page(f"{name}Conf 2027"), name) for name in ("Map", "Reef", "Tide")]
+    set_star(curator, records[0], is_starred=True)
+    for name in ("Map", "Reef", "Tide"):
+        site.serve(f"/{name}/", call_page(f"{name}Conf 2027", "12 March 2027"))
+    refresh()
+    assert told() == ["Paper deadline: 12 Mar 2027 (extended from 5 Mar 2027)"]
+    assert [record.changes.count() for record in records] == [1, 1, 1]

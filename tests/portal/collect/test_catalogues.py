@@ -5,6 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from portal.collect.catalogues.importing import queue_due_refreshes
 from portal.jobs.models import Job
+from portal.store import series
+from portal.store.models import ThemeCounter
 from tests.catalogues import ai_edition, ccf_series, stand_in, yaml_of, zip_of
 from tests.support import call_page, problem_of, stored_days
 
@@ -136,6 +138,28 @@ def test_a_collected_page_and_its_series_meet(upload, theme, call, client):
     assert latest.first_edition == earlier.pk
     assert "Reefs" in latest.fields.get(attribute="topics").text
     assert "from the last edition" in client.get(latest.get_absolute_url()).text
+
+
+def test_series_are_worked_out_in_batches_that_outlast_a_failure(upload, theme, monkeypatch):
+    upload(("all.yml", yaml_of(*(ccf_series(name, {2027: DUE}) for name in ("MAP", "REEF", "TIDE", "DUNE", "FERN")))))
+    state = theme.records.order_by("pk").values_list("first_edition", "outlook")
+    whole, describe, described = list(state.all()), series._describe, []
+
+    def fail_at_the_third(*arguments):
+        described.append(arguments)
+        assert len(described) != 3, "killed"
+        describe(*arguments)
+
+    theme.records.update(first_edition=None, outlook=None)
+    ThemeCounter.objects.update(series_revision=0)
+    monkeypatch.setattr(series, "_BATCH", 2)
+    monkeypatch.setattr(series, "_describe", fail_at_the_third)
+    with pytest.raises(AssertionError, match="killed"):
+        series.update_series(theme)
+    assert theme.records.exclude(first_edition=None).count() == 2
+    series.update_series(theme)
+    assert list(state.all()) == whole
+    assert ThemeCounter.objects.get().series_revision == ThemeCounter.objects.get().revision
 
 
 def test_one_bad_series_in_the_single_file_costs_only_itself(upload, theme):
