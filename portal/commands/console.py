@@ -77,10 +77,8 @@ def run_with_progress(job: Job, *, parsers: Parsers | None = None) -> dict[str, 
 def report(job: Job, parsers: Parsers | None = None) -> int:
     """Runs the job, prints a line for each record that it touched, and gives the exit status."""
     counts = run_with_progress(job, parsers=parsers)
-    touched = (
-        job.theme.records.filter(pk__in=job.tasks.values("record")).only("source", "name", "status").order_by("pk")
-    )
-    for record in touched.iterator():
+    touched = job.theme.records.filter(pk__in=job.tasks.values("record")).order_by("pk")
+    for record in touched.only("theme", "source", "name", "status").iterator():
         emit({"source": record.source, "name": record.name, "view": record.get_absolute_url(), "status": record.status})
     say(f"Records: {touched.count()}. Failures: {counts['failed']}.")
     return 0 if is_up_to_date(job) and not counts["wholly_failed"] else 1
