@@ -49,6 +49,13 @@ def update_step(work: Work) -> None:
     theme_updated.send(Theme, theme=theme)
 
 
+def is_behind(theme: Theme) -> bool:
+    """Whether a closing step would change the records: one may still wait, or have been killed halfway."""
+    since = ThemeCounter.objects.filter(theme=theme).values("series_revision")
+    waiting = theme.pages.filter(stale=True), theme.records.filter(stale=True), theme.records.filter(revision__gt=since)
+    return any(each.exists() for each in waiting)
+
+
 def rebuild_step(work: Work) -> None:
     rebuild(work.theme)
 

@@ -6,7 +6,8 @@ from urllib.request import urlopen
 import pytest
 
 from portal.collect import updating
-from portal.commands.management.commands import dictionary
+from portal.commands.management.commands import dictionary, extract
+from portal.store.models import ThemeCounter
 from tests.processes import Portal
 from tests.support import call_page
 
@@ -96,3 +97,11 @@ def test_a_rebuild_that_fails_says_so_in_its_status(theme, monkeypatch, capsys):
     options = Namespace(theme=theme.name, method="", file=None, rebuild=True)
     assert dictionary.Command().run(options) == 1
     assert "ZeroDivisionError" in capsys.readouterr().err
+
+
+def test_extract_finishes_an_update_that_was_killed_before_the_series(call, theme):
+    record = call(call_page())
+    theme.records.update(first_edition=None)
+    ThemeCounter.objects.update(series_revision=0)
+    assert extract.Command().run(Namespace(theme=theme.name, sources=[])) == 0
+    assert (theme.records.get().first_edition, updating.is_behind(theme)) == (record.pk, False)

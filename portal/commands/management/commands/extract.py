@@ -8,6 +8,7 @@ from extraction.fields.findings import Findings
 from extraction.labels.dictionary import Dictionary
 from portal.collect.identity import profile
 from portal.collect.row_keys import Told, new_keys
+from portal.collect.updating import is_behind
 from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, emit, parsers_for, run_with_progress, say
 from portal.commands.unstored import raw_pages
@@ -29,7 +30,7 @@ class Command(PortalCommand):
         theme = open_theme(options.theme)
         if options.sources:
             return _extract_unstored(theme, options.sources)
-        if theme.pages.filter(stale=True).exists() or theme.records.filter(stale=True).exists():
+        if is_behind(theme):
             run_with_progress(start_job(theme, Job.Kind.UPDATE, []))
         for record in load_records(
             theme.records.filter(status=Record.Status.LISTED).order_by("pk").values_list("pk", flat=True)
