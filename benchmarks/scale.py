@@ -111,6 +111,6 @@ def measure(scratch: Path, sizes: list[int], stack: ExitStack) -> dict[int, dict
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, ExitStack() as processes:
-        results = measure(Path(folder), list(map(int, sys.argv[1:])) or [1000, 10_000, 100_000], processes)
+        results = measure(Path(folder), list(map(int, sys.argv[1:])) or [1000, 100_000], processes)
     for pages, own in results.items():
         print(json.dumps({"pages": pages} | {name: round(value, 1) for name, value in own.items()}))
