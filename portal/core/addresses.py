@@ -6,7 +6,6 @@ import re
 import socket
 import unicodedata
 from contextlib import suppress
-from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import parse_qsl, quote, unquote_to_bytes, urlencode, urlsplit, urlunsplit
 
@@ -122,7 +121,6 @@ def _escaped(part: str) -> str:
     return quote(part, safe="%/:@!$&'()*+,;=?~[]")
 
 
-@lru_cache(maxsize=10_000)
 def key_of_link(url: str) -> str | None:
     """None for what is neither a file's address nor one that can be requested."""
     with suppress(ProblemError):
