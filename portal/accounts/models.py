@@ -21,6 +21,7 @@ class Profile(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
     place = models.CharField(max_length=200, blank=True)
     zone = models.CharField(max_length=60, blank=True, help_text="Empty to follow the browser.")
+    browser_zone = models.CharField(max_length=60, blank=True, help_text="For reminders and feeds, which have none.")
     language = models.CharField(max_length=10, default="en", help_text="For mail and feeds, which have no browser.")
     wants_mail = models.BooleanField(default=True)
     news_token = models.CharField(max_length=40, default=new_token, unique=True)
@@ -50,6 +51,16 @@ class Visit(models.Model):
 
     def __str__(self) -> str:
         return str(self.record)
+
+
+class Abstract(models.Model):
+    key = models.CharField(max_length=24, primary_key=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    text = models.TextField()
+    used_at = models.DateTimeField(default=clock.now)
+
+    def __str__(self) -> str:
+        return self.key
 
 
 class SavedView(models.Model):

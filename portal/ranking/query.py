@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
@@ -13,6 +14,7 @@ from extraction.labels.dictionary import Dictionary
 from extraction.values.dates import read_date
 from extraction.values.kinds import Kind
 from extraction.values.places import Place, read_typed_place
+from portal.accounts.abstracts import abstract_at
 from portal.core import clock
 from portal.ranking.regions import region_named
 
@@ -66,6 +68,7 @@ class NumberField(forms.FloatField):
 class Query(forms.Form):
     q = forms.CharField(label=_("Words"), max_length=200)
     like = forms.CharField(label=_("Abstract"), max_length=MAX_ABSTRACT)
+    paper = forms.CharField(max_length=40)
     state = forms.ChoiceField(choices=[("open", ""), ("all", "")])
     near = PlaceField(label=_("Near"), max_length=200)
     km = NumberField(label=_("Within km"), min_value=0)
@@ -86,9 +89,10 @@ class Query(forms.Form):
     due = forms.IntegerField(label=_("Due within"), min_value=0, max_value=3660)
     format = forms.ChoiceField(choices=[(name, "") for name in ("html", "json", "csv", "ics", "atom")])
 
-    def __init__(self, parameters: QueryDict, dictionary: Dictionary, aliases: dict[str, str]) -> None:
-        data = parameters.dict()
+    def __init__(self, parameters: QueryDict, dictionary: Dictionary, user: User | None) -> None:
+        data, aliases = parameters.dict(), dictionary.aliases
         super().__init__(data)
+        self._user = user
         self.by_attribute: dict[str, list[str]] = {}
         self.deadline_bounds: list[str] = []
         # Where a theme has a date of its own under that key, the key means that date.
@@ -117,6 +121,16 @@ class Query(forms.Form):
 
     def clean_sort(self) -> str:
         return self._aliases.get(self.cleaned_data["sort"], self.cleaned_data["sort"])
+
+    def clean_paper(self) -> str:
+        """The key of an abstract that is kept on the server stands for `like`."""
+        if key := self.cleaned_data["paper"]:
+            self.cleaned_data["like"] = abstract_at(self._user, key)
+            if not self.cleaned_data["like"]:
+                raise forms.ValidationError(
+                    _("This abstract is someone else's, or is no longer kept. Use “Find venues for my paper” again.")
+                )
+        return key
 
     def clean(self) -> None:
         # Ignoring a filter would show rows that do not answer the question.

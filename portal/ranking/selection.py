@@ -52,7 +52,7 @@ class Selection:
         known = rules.published(theme)
         self.theme, self.user, self.pinned, self.dictionary = theme, user, pinned, known.dictionary
         self.key = key and known.aliases.get(key, key)
-        self.query = Query(parameters, self.dictionary, known.aliases)
+        self.query = Query(parameters, self.dictionary, user)
         self.index, self.now = index_of(theme), clock.now()
         self.deadlines = self.dictionary.deadline_keys
         self.open_status = open_status(self.index, self.dictionary, self.now)
@@ -106,6 +106,10 @@ class Selection:
     def in_reach(self) -> np.ndarray:
         """The matches that one can still submit to, now or in their next edition."""
         return np.flatnonzero(self.matching_mask & self.is_live)
+
+    @property
+    def abstract(self) -> str:
+        return self.query.get("like") or ""
 
     @property
     def open_only(self) -> bool:

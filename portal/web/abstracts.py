@@ -1,24 +1,19 @@
-"""The title and abstract of a paper that someone dropped. Worker processes load it."""
+"""An abstract as a form sends it."""
 
-import re
+from django.contrib import messages
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
-from portal.store.reader import RawPage
-
-_START = re.compile(r"(?im)^\W{0,3}(?:abstract|summary|概\s?要|要\s?旨|あらまし|抄録)\b[\s.:：—–-]*")
-_END = re.compile(
-    r"(?im)^\W{0,3}(?:(?:1|I|１)[.．\s]+)?"
-    r"(?:introduction|key ?words|index terms|ccs concepts|キーワード|はじめに|まえがき|序論)"
-)
+from portal.ranking.query import MAX_ABSTRACT
 
 
-def abstract_in(raw: RawPage) -> str:
-    """A text with no such heading is taken from its start."""
-    document = raw.document()
-    text = document.text[:20_000]
-    start = _START.search(text)
-    body = text[start.end() :] if start else text
-    end = _END.search(body, 20)
-    # A plain text's only heading may be the abstract's own.
-    named = "" if _START.match(document.title or "") else document.title
-    title = (named or text.partition("\n")[0]) if start and start.start() else ""
-    return f"{title}\n{body[: end.start() if end else None]}".strip()
+def tidy_abstract(request: HttpRequest, abstract: str) -> str:
+    """Returns the text as it is kept, and tells its author if that is only a part.
+
+    It is the same from every form, so that it finds its plan again. Browsers send a line's end as CR LF.
+    """
+    text = abstract.replace("\r", "").replace("\0", "").strip()
+    if len(text) > MAX_ABSTRACT:
+        told = _("The abstract is too long, so only its first %(count)s characters are used.")
+        messages.warning(request, told % {"count": f"{MAX_ABSTRACT:,}"})
+    return text[:MAX_ABSTRACT].rstrip()

@@ -40,7 +40,7 @@ def test_from_an_empty_portal_to_a_plan_of_three_steps_in_a_calendar(page):
     page.get_by_role("link", name="Find venues for my paper").click()
     page.get_by_label("Title and abstract").fill("氷河の流れを測る。")
     page.get_by_role("button", name="Find venues").click()
-    page.wait_for_url("**/?like=*")
+    page.wait_for_url("**/?paper=*")
     wait_for(lambda: page.reload() and not page.get_by_text("still to be read").count())
     expect(row_names(page).last).to_contain_text("CODE")
 

@@ -82,10 +82,9 @@ def test_serving_behind_nginx_as_the_docs_set_it_up(portal, authority, site, tmp
         wait_for(lambda: b"MapConf 2027" in member.open(f"{portal.url}/?format=atom&state=all").read())
         assert f"{portal.url}/pages/".encode() in member.open(f"{portal.url}/?format=atom&state=all").read()
         assert member.open(f"{portal.url}/static/base.css").headers.get_content_type() == "text/css"
-        # The longest abstract is in the address and in the redirect to it; the filter form sends it uncut.
-        abstract = {"like": "地図の研究。" * 500}
-        assert member.open(f"{portal.url}/?{urlencode({'like': abstract['like'][:1700]})}").status == 200
-        assert len(member.open(f"{portal.url}/?{urlencode(abstract | {'q': ''})}").url) > 15_000
+        form = urlencode({"csrfmiddlewaretoken": token, "like": "地図の研究。" * 500})
+        ranked = member.open(Request(f"{portal.url}/themes/cfp/venues/", form.encode(), {"Origin": portal.url}))
+        assert "地図の研究。" * 500 in ranked.read().decode()
 
 
 @pytest.fixture

@@ -94,7 +94,8 @@ def choices(selection: Selection, shown: list[str]) -> list[Head]:
 
 
 def heads(selection: Selection, shown: list[str], parameters: QueryDict) -> list[Head]:
-    kept = {name: value for name, value in parameters.items() if name not in ("page", "round", "like", "sort")}
+    dropped = ("page", "round", "like", "paper", "sort")
+    kept = {name: value for name, value in parameters.items() if name not in dropped}
     if kept.get("order") != "closeness":
         kept.pop("order", None)
     found = [_head(selection, key) for key in shown]

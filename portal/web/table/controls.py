@@ -21,7 +21,7 @@ from portal.web.subjects import SUBJECTS, tag_in_words
 MAX_RANGES = 8
 MAX_CHOICES = 300
 _COMMON = 0.25
-_KEPT = ("order", "sort", "round", "show", "columns", "starred", "state", "estimates")
+_KEPT = ("order", "sort", "round", "show", "columns", "starred", "state", "estimates", "like", "paper")
 DUE_DAYS = (30, 90)
 _SIGNS = {"from": "≥", "to": "≤", "min": "≥", "max": "≤", "is": "="}
 
@@ -78,7 +78,7 @@ def _is_common(selection: Selection, key: str, kind: Kind) -> bool:
 def _applied(selection: Selection) -> list[tuple[str, str]]:
     """Each filter in words, with the address that drops it."""
     query = selection.query
-    near, country, due = query.get("near"), query.get("country"), query.get("due")
+    near, country, due, like = map(query.get, ("near", "country", "due", "like"))
     worded = [
         (
             near
@@ -100,7 +100,7 @@ def _applied(selection: Selection) -> list[tuple[str, str]]:
         ),
         (query.get("q") and f"“{query.get('q')}”", ("q",)),
         (query.get("estimates") == "no" and _("no estimates"), ("estimates",)),
-        (query.get("like") and _("like “%(text)s”") % {"text": Truncator(query.get("like")).chars(30)}, ("like",)),
+        (like and _("like “%(text)s”") % {"text": Truncator(like).chars(30)}, ("like", "paper")),
     ]
     bounded = [
         (DEADLINE, _("Next deadline"), query.deadline_bounds),

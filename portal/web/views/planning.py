@@ -1,7 +1,7 @@
 """From an abstract to fitting venues, and from those to a plan."""
 
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required, login_required
@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from attrdict.models import Theme
+from portal.accounts.abstracts import keep_abstract
 from portal.accounts.models import Plan, Step, new_token
 from portal.accounts.users import profile_of, speak_as
 from portal.alerts import plans
@@ -26,11 +27,11 @@ from portal.fetch.fetcher import MAX_BYTES, too_large
 from portal.jobs.parsers import shared_parsers
 from portal.store.models import Record
 from portal.store.reader import RawPage
-from portal.web import shortening
-from portal.web.abstracts import abstract_in
+from portal.web.abstracts import tidy_abstract
 from portal.web.access import base_url, current_user
 from portal.web.forms.planning import AddStepForm, PlanForm
-from portal.web.replies import report_errors
+from portal.web.papers import abstract_in
+from portal.web.replies import go_back, report_errors
 from portal.web.table.timelines import plan_timeline
 
 
@@ -39,7 +40,9 @@ def find_venues(request: HttpRequest, theme: str) -> HttpResponse:
     found = get_object_or_404(Theme, name=theme)
     if request.method == "POST":
         try:
-            return redirect(f"{reverse('theme', args=[theme])}?{urlencode({'like': _abstract(request)})}")
+            key = keep_abstract(current_user(request), _abstract(request))
+            path, _mark, query = go_back(request, reverse("theme", args=[theme]))["Location"].partition("?")
+            return redirect(f"{path}?{urlencode([*parse_qsl(query), ('paper', key)])}")
         except ProblemError as problem:
             messages.error(request, str(problem))
     context = {"theme": found, "like": request.POST.get("like", "")}
@@ -55,7 +58,7 @@ def plan_list(request: HttpRequest) -> HttpResponse:
             raise Http404
         record = get_object_or_404(Record, pk=form.cleaned_data["record"], status=Record.Status.LISTED)
         try:
-            return redirect(plans.start_plan(user, record, shortening.for_plan(request, request.POST.get("like", ""))))
+            return redirect(plans.start_plan(user, record, tidy_abstract(request, request.POST.get("like", ""))))
         except ProblemError as problem:
             messages.error(request, str(problem))
             return redirect(record)
@@ -105,7 +108,7 @@ def change_plan(request: HttpRequest, plan: int, action: str) -> HttpResponse:
             record = get_object_or_404(found.theme.records, pk=form.cleaned_data["record"])
             plans.add_step(found, record, form.cleaned_data["due"])
         elif form.is_valid():
-            abstract = shortening.for_plan(request, form.cleaned_data["abstract"])
+            abstract = tidy_abstract(request, form.cleaned_data["abstract"])
             Plan.objects.filter(pk=plan).update(**form.cleaned_data | {"abstract": abstract})
             messages.success(request, _("Saved."))
     except ProblemError as problem:
@@ -152,6 +155,6 @@ def _abstract(request: HttpRequest) -> str:
             RawPage(file.read(), ""), media_type_of(file.name or ""), lambda url: None, shared_parsers()
         )
         text = shared_parsers().run(abstract_in, raw)
-    if not (text := shortening.for_address(request, text)):
+    if not (text := tidy_abstract(request, text)):
         raise ProblemError(Problem.NO_ABSTRACT)
     return text

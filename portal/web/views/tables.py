@@ -15,7 +15,6 @@ from attrdict.models import DEFAULT_THEME
 from portal.accounts.models import Star
 from portal.ranking.selection import Selection, selection_at
 from portal.store.models import Subscription
-from portal.web import shortening
 from portal.web.access import signed_in
 from portal.web.subjects import SUBJECTS
 from portal.web.table import columns, maps, timelines
@@ -58,8 +57,6 @@ def _respond(request: HttpRequest, selection: Selection) -> HttpResponseBase:
     if selection.is_valid and selection.page.number > (last := selection.page.paginator.num_pages):
         filled["page"] = str(last)
     if filled != request.GET.dict():
-        if "like" in filled:
-            filled["like"] = shortening.for_address(request, request.GET["like"])
         return redirect(f"{request.path}?{urlencode(filled, safe=',')}".rstrip("?"))
     return render(request, "table/page.html", _context(request, selection), status=200 if selection.is_valid else 400)
 

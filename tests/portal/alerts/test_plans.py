@@ -1,5 +1,4 @@
 from datetime import date
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 import vobject
@@ -127,9 +126,9 @@ def test_a_dropped_paper_gives_its_title_and_abstract(theme, client, curator):
         "Maps are old.",
     )
     answer = client.post("/themes/cfp/venues/", {"paper": SimpleUploadedFile("paper.pdf", pdf_of(body))})
-    assert parse_qs(urlsplit(answer.url).query) == {"like": ["On Firn\nWe measure how snow turns to ice."]}
+    assert client.get(answer.url).context["selection"].abstract == "On Firn\nWe measure how snow turns to ice."
     answer = client.post("/themes/cfp/venues/", {"paper": SimpleUploadedFile("a.txt", "雪\n概要\n氷を測る。".encode())})
-    assert parse_qs(urlsplit(answer.url).query) == {"like": ["雪\n氷を測る。"]}
+    assert client.get(answer.url).context["selection"].abstract == "雪\n氷を測る。"
     assert "Paste an abstract" in client.post("/themes/cfp/venues/", {"like": " "}).text
     assert not theme.records.exists()
 
@@ -160,15 +159,6 @@ def mark(client, plan, number, state):
 
 def dues(plan):
     return [(each.record.name, str(each.chance.due)) for each in steps_in(plan)]
-
-
-def test_a_long_japanese_abstract_is_cut_to_fit_an_address(theme, client, curator):
-    answer = client.post("/themes/cfp/venues/", {"like": "氷河の流れを測る。" * 300}, follow=True)
-    assert (answer.status_code, "氷河の流れを測る。" * 190 in answer.text) == (200, True)
-    assert "only its first 1,770 characters" in answer.text
-    filtered = client.get("/", {"like": "氷河の流れを測る。" * 300, "q": ""}, follow=True)
-    assert (filtered.status_code, "only its first 1,770 characters" in filtered.text) == (200, True)
-    assert "too long" not in client.post("/themes/cfp/venues/", {"like": "ice " * 700}, follow=True).text
 
 
 def test_a_plan_says_when_it_keeps_only_part_of_an_abstract(plan, client):
