@@ -73,7 +73,10 @@ class Problem(Enum):
     DAMAGED_FILE = _("The file could not be opened, and may be damaged. Download or save it again, and retry.")
     SCAN = _("This file is a scan: it has pictures, and no text. Paste the call's text, or add it by hand.")
     LOCKED_FILE = _("The file is locked with a password. Save a copy without one, and upload that.")
-    DOCUMENT_TOO_LONG = _("The document has more than 100 pages or 5,000 rows, which is the limit. Split it.")
+    DOCUMENT_TOO_LONG = _(
+        "The document has more than 100 pages, 5,000 rows, 200,000 cells or 10 MB of unpacked text "
+        "(40 MB in a workbook), which is the limit. Split it."
+    )
     OLD_WORD = _("This is an old Word file (.doc). Save it as .docx or PDF, and upload that.")
     MHTML = _("This is a single-file web archive (MHTML). Save the page as HTML instead.")
     NOT_A_PAGE = _("This is not a web page, PDF, Word file, spreadsheet, mail or text.")

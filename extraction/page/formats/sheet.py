@@ -4,20 +4,23 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime, time
 from html import escape
-from itertools import islice
-
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from itertools import groupby, islice
+from operator import itemgetter
 
 from extraction.page.formats import Refusal, RefusedError
+from extraction.page.formats.sheet_cells import Area, Place, xls_sheets, zipped_sheets
 from extraction.page.formats.writing import page_of
 from extraction.page.markup import decode
 
 MAX_CELLS = 200_000
+FAR_ROWS, FAR_COLUMNS = 1000, 50
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = "\t,;|"
+
+Cells = dict[Place, str]
 
 
 def to_html(body: bytes, encoding: str) -> str:
@@ -28,7 +31,7 @@ def to_html(body: bytes, encoding: str) -> str:
     text = body.decode(encoding, "replace") if encoding and not is_marked else decode(body)
     try:
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=_separator(text), skipinitialspace=True)
-        return page_of(_table([_written(cell) for cell in row] for row in rows))
+        return page_of(_table(enumerate(([_written(cell) for cell in row] for row in rows), 1)))
     except csv.Error as error:
         raise RefusedError(Refusal.DAMAGED) from error
 
@@ -48,40 +51,68 @@ def _separator(text: str) -> str:
 
 def _workbook(body: bytes) -> str:
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(body))
-        shown = (s for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
-        names = [sheet.name for sheet in shown if sheet.typ == SheetTypeEnum.WorkSheet]
-        # Only xlsx gives the addresses behind its cells, and ods does not give its merged cells.
-        has_links, has_merges = b"xl/workbook.xml" in body, b"opendocument.spreadsheet" not in body[:200]
-        sheets = [
-            book.get_sheet_by_name(name, load_merged_cells=has_merges, load_hyperlinks=has_links) for name in names
-        ]
-        return "".join(
-            f"<h2>{escape(each.name)}</h2>{_table(_cells(each, has_links, has_merges))}" for each in sheets if each.end
-        )
+        tables = []
+        for sheet in zipped_sheets(body) if body.startswith(b"PK") else xls_sheets(body):
+            if cells := _cells(sheet.values):
+                _add_links(cells, sheet.links)
+                _fill_merged(cells, sheet.merged)
+                tables.append(f"<h2>{escape(sheet.name)}</h2>{_table(_rows(cells))}")
+        return "".join(tables)
     except (RefusedError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
-    except PasswordError as error:
-        raise RefusedError(Refusal.LOCKED) from error
     # calamine panics at some cells, such as a date of -1e99, and a panic is no Exception.
     except BaseException as error:
         raise RefusedError(Refusal.DAMAGED) from error
 
 
-def _cells(sheet: CalamineSheet, has_links: bool, has_merges: bool) -> list[list[str]]:
-    if (sheet.total_height + 1) * (sheet.total_width + 1) > 25 * MAX_CELLS:
+def _cells(values: Iterable[tuple[Area, object]]) -> Cells:
+    """The text of each filled cell that is no stray."""
+    cells: Cells = {}
+    for (top, left, height, width), value in values:
+        if text := _written(value):
+            _fill(cells, range(top, top + height), range(left, left + width), text)
+    rows, columns = _strays((row for row, _ in cells), FAR_ROWS), _strays((column for _, column in cells), FAR_COLUMNS)
+    return {(row, column): text for (row, column), text in cells.items() if row not in rows and column not in columns}
+
+
+def _fill(cells: Cells, rows: range, columns: range, text: str) -> None:
+    if len(cells) + len(rows) * len(columns) > MAX_CELLS:
         raise RefusedError(Refusal.TOO_LONG)
-    rows = [[_written(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
-    filled = {(row, column) for row, cells in enumerate(rows) for column, cell in enumerate(cells) if cell}
-    for link in sheet.hyperlinks if has_links else ():
-        (row, column), _ = link.range
-        if (row, column) in filled and (link.target or "").startswith(("http://", "https://")):
-            rows[row][column] = f'<a href="{escape(link.target or "")}">{rows[row][column]}</a>'
-    # A cell that is merged downwards speaks for each of its rows.
-    for (top, left), (bottom, _) in (has_merges and sheet.merged_cell_ranges) or ():
-        for cells in rows[top + 1 : bottom + 1] if (top, left) in filled else ():
-            cells[left] = rows[top][left]
-    return rows
+    cells.update(((row, column), text) for row in rows for column in columns)
+
+
+def _strays(lines: Iterable[int], far: int) -> set[int]:
+    """Given each cell's row, the rows that hold one cell and lie far past the rest. Likewise for columns."""
+    counts, strays = Counter(lines), set()
+    last = min(counts, default=0)
+    for line in sorted(counts):
+        if counts[line] == 1 and line - last > far:
+            strays.add(line)
+        else:
+            last = line
+    return strays
+
+
+def _add_links(cells: Cells, links: dict[Place, str]) -> None:
+    for place, address in links.items():
+        if place in cells and address.startswith(("http://", "https://")):
+            cells[place] = f'<a href="{escape(address)}">{cells[place]}</a>'
+
+
+def _fill_merged(cells: Cells, merged: list[tuple[Place, Place]]) -> None:
+    """A cell that is merged downwards speaks for each of its rows."""
+    last, _ = max(cells)
+    for (top, left), (bottom, _) in merged:
+        if text := cells.get((top, left)):
+            _fill(cells, range(top + 1, min(bottom, last) + 1), range(left, left + 1), text)
+
+
+def _rows(cells: Cells) -> Iterator[tuple[int, list[str]]]:
+    for row, places in groupby(sorted(cells), itemgetter(0)):
+        _, last = max(places)
+        if last >= MAX_CELLS:
+            raise RefusedError(Refusal.TOO_LONG)
+        yield row + 1, [cells.get((row, column), "") for column in range(last + 1)]
 
 
 def _written(value: object) -> str:
@@ -92,9 +123,9 @@ def _written(value: object) -> str:
     return "<br>".join(map(escape, str(value).strip().splitlines()))
 
 
-def _table(rows: Iterable[list[str]]) -> str:
+def _table(rows: Iterable[tuple[int, list[str]]]) -> str:
     lines, size = [], 0
-    for number, cells in enumerate(rows, 1):
+    for number, cells in rows:
         while cells and not cells[-1]:
             cells.pop()
         if (size := size + len(cells)) > MAX_CELLS:

@@ -2,13 +2,15 @@
 
 import re
 from html import unescape
-from io import BytesIO
 
 import mammoth
 
 from extraction.page.formats import Refusal, RefusedError
+from extraction.page.formats.archive import packed, text_parts
 from extraction.page.formats.writing import page_of
 
+# mammoth takes over 30 times as much memory.
+MAX_UNPACKED = 10_000_000
 _STYLES = "p[style-name='Title'] => h1:fresh\np[style-name='Subtitle'] => h2:fresh"
 _BLOCK = re.compile(r"</(?:p|h\d|li)>|<br />")
 
@@ -16,14 +18,14 @@ _BLOCK = re.compile(r"</(?:p|h\d|li)>|<br />")
 def to_html(body: bytes, encoding: str) -> str:
     try:
         html = mammoth.convert_to_html(
-            BytesIO(body),
+            packed(text_parts(body, MAX_UNPACKED)),
             style_map=_STYLES,
             convert_image=lambda image: [],
             # A file's own style map could write any tag.
             include_embedded_style_map=False,
             external_file_access=False,
         ).value
-    except MemoryError:
+    except (RefusedError, MemoryError):
         raise
     # mammoth has no error of its own: a broken file fails in zipfile, zlib, expat or any lookup.
     except Exception as error:

@@ -1,4 +1,5 @@
 import io
+import subprocess
 import zipfile
 
 import pytest
@@ -7,6 +8,7 @@ from extraction.fields.findings import read_findings
 from extraction.listings.finding import sheet_rows
 from extraction.page.formats import Refusal, RefusedError
 from extraction.page.formats.sheet import to_html
+from tests.peers import program
 from tests.support import reading_of, starter
 
 CLEAN = "名称,締切,会場,URL\n地図研究会,2027-03-05,金沢市,https://maps.example/\n"
@@ -20,7 +22,7 @@ def fields_of(row):
     return {field.attribute: field for field in read_findings(reading_of(row.html), starter()).fields}
 
 
-def workbook(rows):
+def workbook(rows, more_rows="", after="", files=None):
     def cell(value):
         return (
             f'<c t="inlineStr"><is><t>{value}</t></is></c>'
@@ -34,8 +36,27 @@ def workbook(rows):
         "xl/workbook.xml": '<workbook xmlns:r="r"><sheets><sheet name="Calls" sheetId="1" r:id="a"/><sheet name="Old" sheetId="2" state="hidden" r:id="a"/></sheets></workbook>',
         "xl/_rels/workbook.xml.rels": '<Relationships><Relationship Id="a" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet" Target="worksheets/sheet1.xml"/></Relationships>',
         "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>',
-        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{data}</sheetData></worksheet>",
+        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{data}{more_rows}</sheetData>{after}</worksheet>",
     }
+    return zipped(parts | (files or {}))
+
+
+def ods(rows):
+    content = f'<office:document-content><office:body><office:spreadsheet><table:table table:name="Calls">{rows}</table:table></office:spreadsheet></office:body></office:document-content>'
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return zipped({"mimetype": kind, "META-INF/manifest.xml": "<manifest:manifest/>", "content.xml": content})
+
+
+def ods_row(*cells, times=1):
+    return f'<table:table-row table:number-rows-repeated="{times}">{"".join(cells)}</table:table-row>'
+
+
+def ods_cell(text="", times=1):
+    start = f'<table:table-cell table:number-columns-repeated="{times}"'
+    return f'{start} office:value-type="string"><text:p>{text}</text:p></table:table-cell>' if text else f"{start}/>"
+
+
+def zipped(parts):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for name, text in parts.items():
@@ -110,3 +131,64 @@ def test_a_ditto_mark_repeats_the_cell_above_and_a_total_is_no_row():
     assert [row.name for row in sheet.rows] == ["地図研究会", "潮汐研究会", "河川研究会"]
     last = fields_of(sheet.rows[-1])
     assert (last["paper_deadline"].text, last["venue"].text) == ("2027-04-02", "金沢市")
+
+
+CALLS = [["Name", "Venue"], ["MapConf", "Kobe"]]
+ODS_CALLS = "".join(ods_row(*map(ods_cell, row)) for row in CALLS)
+
+
+@pytest.mark.parametrize("place", ["BZ1048576", "XFD1048576", "A1048576", "XFD2"])
+@pytest.mark.parametrize(
+    "rest",
+    [' s="1"/>', ' s="1"></c>', "><v>7</v></c>", ' t="inlineStr"><is><t>x</t></is></c>'],
+    ids=["styled", "styled and closed", "number", "text"],
+)
+def test_a_stray_cell_changes_nothing(place, rest):
+    assert to_html(workbook(CALLS, f'<row><c r="{place}"{rest}</row>'), "") == to_html(workbook(CALLS), "")
+
+
+@pytest.mark.parametrize("text", ["", " ", "x"])
+def test_a_stray_cell_after_repeated_rows_and_columns_changes_nothing(text):
+    far = ods_row(ods_cell(times=16384), times=1048573) + ods_row(ods_cell(times=16383), ods_cell(text))
+    assert to_html(ods(ODS_CALLS + far), "") == to_html(workbook(CALLS), "")
+
+
+def test_a_stray_cell_changes_nothing_in_an_xls(tmp_path):
+    (tmp_path / "Calls.csv").write_text(",Name,Due\n,地図,2027-03-05" + "\n" * 65534 + "," * 255 + "x", "utf-8")
+    own = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = [program("soffice"), own, "--headless", "--infilter=CSV:44,34,76", "--convert-to", "xls", "Calls.csv"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=180)
+    clean = workbook([["", "Name", "Due"], ["", "地図", 46451]])
+    assert to_html((tmp_path / "Calls.xls").read_bytes(), "") == to_html(clean, "")
+
+
+def test_an_empty_sheet_gives_no_table():
+    assert "<table>" not in to_html(workbook([]), "") + to_html(ods(ods_row(ods_cell())), "")
+
+
+def test_repeated_cells_and_a_whole_row_far_below_keep_their_places():
+    rows = ods_row(ods_cell(times=9), times=1_000_000) + ods_row(ods_cell(), ods_cell("TBA", 2), times=2)
+    far = "".join(f'<tr data-row="{number}"><td><td>TBA<td>TBA' for number in (1_000_003, 1_000_004))
+    assert f"<td>Kobe{far}</table>" in to_html(ods(ODS_CALLS + rows), "")
+
+
+def test_links_and_merged_cells_keep_their_places():
+    after = '<mergeCells><mergeCell ref="B2:B1048576"/></mergeCells><hyperlinks xmlns:r="r"><hyperlink ref="A2" r:id="l"/></hyperlinks>'
+    links = '<Relationships><Relationship Id="l" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/hyperlink" Target="https://maps.example/" TargetMode="External"/></Relationships>'
+    body = workbook([*CALLS, ["RouteFest"]], after=after, files={"xl/worksheets/_rels/sheet1.xml.rels": links})
+    rows = '<td><a href="https://maps.example/">MapConf</a><td>Kobe<tr data-row="3"><td>RouteFest<td>Kobe</table>'
+    assert rows in to_html(body, "")
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: workbook(CALLS, " " * 40_000_000),
+        lambda: ods(ODS_CALLS + " " * 40_000_000),
+        lambda: ods(ods_row(ods_cell("x", 16384), times=1048576)),
+    ],
+    ids=["xlsx", "ods", "repeated text"],
+)
+def test_a_workbook_that_unpacks_to_too_much_is_refused(make):
+    with pytest.raises(RefusedError, match=Refusal.TOO_LONG):
+        to_html(make(), "")

@@ -44,3 +44,12 @@ def test_a_files_own_style_map_is_ignored():
 def test_refusals(body, refusal):
     with pytest.raises(RefusedError, match=refusal):
         to_html(body, "")
+
+
+def test_a_file_that_unpacks_to_too_much_text_is_refused():
+    with pytest.raises(RefusedError, match=Refusal.TOO_LONG):
+        to_html(docx_of("Call " * 2_000_000), "")
+
+
+def test_pictures_do_not_count_towards_that_limit():
+    assert to_html(docx_of("Call", files={"word/media/image1.bmp": bytes(20_000_000)}), "").endswith("<p>Call</p>")

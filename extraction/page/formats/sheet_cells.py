@@ -1,0 +1,155 @@
+"""The filled cells of a workbook's sheets, in memory that grows with their number and not with their distance.
+
+calamine holds the whole rectangle around a sheet's cells: gigabytes, if one lies in a far corner. So the XML is first
+rewritten as a list of two columns: where a cell lies ("row column height width", from 0), and the cell itself.
+An .xls has no XML, and is read with xlrd, whose rows end at their last cell.
+"""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import reduce
+from typing import NamedTuple
+
+import xlrd
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from extraction.page.formats import Refusal, RefusedError
+from extraction.page.formats.archive import packed, text_parts
+
+# An .ods takes over 100 bytes for a cell.
+MAX_UNPACKED = 40_000_000
+# Hidden sheets, and formulas that give nothing, are listed too.
+_MAX_LISTED = 500_000
+_ATTRIBUTES = rb"""((?:\s++[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+)\s*+(/?)>"""
+_XLSX_TAG = re.compile(rb"<((?:[\w.-]++:)?)(row|c)" + _ATTRIBUTES)
+_XLSX_PLACE = re.compile(rb"""\sr\s*+=\s*+["']([A-Za-z]{0,3})(\d++)["']""")
+_ODS_TAG = re.compile(rb"<table:(table-row|table-cell|covered-table-cell|table)" + _ATTRIBUTES)
+_ODS_REPEATS = re.compile(rb"""\stable:number-(?:rows|columns)-repeated\s*+=\s*+["'](\d++)["']""")
+
+Place = tuple[int, int]
+Area = tuple[int, int, int, int]
+
+
+class VisibleSheet(NamedTuple):
+    name: str
+    values: Iterator[tuple[Area, object]]
+    """Each with its row, column, height and width."""
+    merged: list[tuple[Place, Place]]
+    """The first and the last cell of each range."""
+    links: dict[Place, str]
+
+
+def zipped_sheets(body: bytes) -> Iterator[VisibleSheet]:
+    """The sheets of an .xlsx, .xlsb or .ods."""
+    parts = text_parts(body, MAX_UNPACKED)
+    is_xlsx, is_ods = "xl/workbook.xml" in parts, "content.xml" in parts
+    if is_listed := is_xlsx or is_ods:
+        parts = {name: (_listed_xlsx if is_xlsx else _listed_ods)(xml) for name, xml in parts.items()}
+    try:
+        book = CalamineWorkbook.from_filelike(packed(parts))
+    except PasswordError as error:
+        raise RefusedError(Refusal.LOCKED) from error
+    for each in book.sheets_metadata:
+        if each.visible == SheetVisibleEnum.Visible and each.typ == SheetTypeEnum.WorkSheet:
+            # Only xlsx gives the addresses behind its cells, and ods does not give its merged cells.
+            sheet = book.get_sheet_by_name(each.name, load_merged_cells=not is_ods, load_hyperlinks=is_xlsx)
+            values = _listed_values(sheet) if is_listed else _xlsb_values(sheet)
+            links = {link.range[0]: link.target or "" for link in sheet.hyperlinks} if is_xlsx else {}
+            yield VisibleSheet(each.name, values, [] if is_ods else sheet.merged_cell_ranges, links)
+
+
+def xls_sheets(body: bytes) -> Iterator[VisibleSheet]:
+    try:
+        # Merged ranges come only with formatting_info.
+        book = xlrd.open_workbook(
+            file_contents=body, logfile=io.StringIO(), ragged_rows=True, formatting_info=True, on_demand=True
+        )
+    except xlrd.XLRDError as error:
+        raise RefusedError(Refusal.LOCKED if "encrypted" in str(error) else Refusal.DAMAGED) from error
+    for number, sheet in enumerate(book):
+        if not sheet.visibility:
+            merged = [((top, left), (bottom - 1, right - 1)) for top, bottom, left, right in sheet.merged_cells]
+            yield VisibleSheet(sheet.name, _xls_values(sheet, book.datemode), merged, {})
+        book.unload_sheet(number)
+
+
+def _listed_xlsx(xml: bytes) -> bytes:
+    """A part of an .xlsx with its cells as a list. Links and merged ranges keep their own places."""
+    row, column, count = -1, -1, 0
+
+    def listed(tag: re.Match[bytes]) -> bytes:
+        nonlocal row, column, count
+        prefix, name, attributes, is_empty = tag.groups()
+        # A row or a cell that states no place follows the one before.
+        place = _XLSX_PLACE.search(attributes)
+        if name == b"row":
+            row, column = int(place[2]) - 1 if place else row + 1, -1
+            return tag[0]
+        row, column = (int(place[2]) - 1, _column(place[1])) if place else (row, column + 1)
+        if is_empty:
+            return b""
+        if (count := count + 1) > _MAX_LISTED:
+            raise RefusedError(Refusal.TOO_LONG)
+        where = b'<c r="A%d" t="str"><v>%d %d 1 1</v></c>' % (count, row, column)
+        return b'%b<%bc r="B%d"%b>' % (where, prefix, count, _XLSX_PLACE.sub(b"", attributes))
+
+    return _XLSX_TAG.sub(listed, xml)
+
+
+def _listed_ods(xml: bytes) -> bytes:
+    """A part of an .ods with its cells as a list. A repeated cell is listed once."""
+    row = height = column = count = 0
+
+    def listed(tag: re.Match[bytes]) -> bytes:
+        nonlocal row, height, column, count
+        name, attributes, is_empty = tag.groups()
+        repeats = int(stated[1]) if (stated := _ODS_REPEATS.search(attributes)) else 1
+        single = _ODS_REPEATS.sub(b"", tag[0])
+        if name == b"table":
+            row = height = 0
+        elif name == b"table-row":
+            row, height, column = row + height, repeats, 0
+        else:
+            left, column = column, column + repeats
+            if is_empty and b"office:value" not in attributes:
+                return b""
+            if (count := count + 1) > _MAX_LISTED:
+                raise RefusedError(Refusal.TOO_LONG)
+            where = b'<table:table-cell office:string-value="%d %d %d %d"/>' % (row, left, height, repeats)
+            return b"</table:table-row><table:table-row>" + where + single
+        return single
+
+    return _ODS_TAG.sub(listed, xml)
+
+
+def _listed_values(sheet: CalamineSheet) -> Iterator[tuple[Area, object]]:
+    for where, *values in sheet.to_python():
+        if where and values:
+            row, column, height, width = map(int, str(where).split())
+            yield (row, column, height, width), values[0]
+
+
+def _xlsb_values(sheet: CalamineSheet) -> Iterator[tuple[Area, object]]:
+    """An .xlsb is not rewritten, so its rectangle is limited."""
+    if sheet.total_height * sheet.total_width > 10 * _MAX_LISTED:
+        raise RefusedError(Refusal.TOO_LONG)
+    for row, values in enumerate(sheet.to_python(skip_empty_area=False)):
+        yield from (((row, column, 1, 1), value) for column, value in enumerate(values))
+
+
+def _xls_values(sheet: xlrd.sheet.Sheet, date_mode: int) -> Iterator[tuple[Area, object]]:
+    for row in range(sheet.nrows):
+        for column, (kind, value) in enumerate(zip(sheet.row_types(row), sheet.row_values(row), strict=True)):
+            if kind == xlrd.XL_CELL_DATE:
+                # A date-styled 20270305 is past the year 9999, and stays a number.
+                with suppress(OverflowError):
+                    moment = xlrd.xldate_as_datetime(value, date_mode)
+                    value = moment.time() if 0 <= value < 1 else moment
+            if value != "" and kind != xlrd.XL_CELL_ERROR:
+                yield (row, column, 1, 1), bool(value) if kind == xlrd.XL_CELL_BOOLEAN else value
+
+
+def _column(letters: bytes) -> int:
+    return reduce(lambda number, letter: number * 26 + letter - ord("A") + 1, letters.upper(), 0) - 1
