@@ -1,5 +1,6 @@
 """The proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY, or the system's settings, name for an address."""
 
+import os
 from base64 import b64encode
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
@@ -24,7 +25,7 @@ def proxy_for(url: str) -> Proxy | None:
     named = getproxies().get(target.scheme)
     if not named or proxy_bypass(target.netloc) or _is_in_excepted_range(target.hostname or ""):
         return None
-    named = with_escaped_password(named if "://" in named else f"http://{named}")
+    named = _as_url(named)
     try:
         parts = urlsplit(named)
         if parts.scheme != "http" or not parts.hostname:
@@ -34,6 +35,17 @@ def proxy_for(url: str) -> Proxy | None:
         return Proxy(named, parts.hostname, parts.port or 80, headers)
     except ValueError:
         raise ProblemError(Problem.BAD_PROXY) from None
+
+
+def escape_proxy_passwords() -> None:
+    """Rewrites the variables for libraries that read them: those take `name:a#b@host` for port `a`, and say so."""
+    for name, value in list(os.environ.items()):
+        if name.lower() in ("http_proxy", "https_proxy", "all_proxy") and value:
+            os.environ[name] = _as_url(value)
+
+
+def _as_url(named: str) -> str:
+    return with_escaped_password(named if "://" in named else f"http://{named}")
 
 
 def _is_in_excepted_range(host: str) -> bool:

@@ -4,9 +4,12 @@ import io
 import os
 from typing import Any
 
+from filelock import FileLock
+
 from extraction.values.encoder import FILES
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
+from portal.fetch.proxies import escape_proxy_passwords
 from portal.jobs.work import StoppedError, Work
 from portal.meaning import language_model
 
@@ -27,11 +30,22 @@ def download_step(work: Work) -> None:
             self.n += n or 0
             work.report(min(self.n / (language_model.SIZE_MB * 1e6), 1))
 
+    escape_proxy_passwords()
+    folder = language_model.folder()
     try:
-        for name in FILES:
-            hf_hub_download(
-                language_model.NAME, name, local_dir=language_model.folder(), token=False, tqdm_class=Progress
-            )
+        folder.mkdir(parents=True, exist_ok=True)
+        # Portals share the folder, and one must not remove the file that another is writing.
+        with FileLock(folder / "download.lock"):
+            language_model.remove_partial_files()
+            for name in FILES:
+                hf_hub_download(
+                    language_model.NAME,
+                    name,
+                    revision=language_model.REVISION,
+                    local_dir=folder,
+                    token=False,
+                    tqdm_class=Progress,
+                )
     except StoppedError:
         raise
     except Exception as error:

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 
 NAME = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 SIZE_MB = 480
 _SAMPLE_BYTES = 2**22
 
@@ -37,6 +39,13 @@ def is_ready() -> bool:
 def can_be_fetched() -> bool:
     """Whether to offer the download: the model is missing, and the setting leaves it to us."""
     return not settings.MODEL_FOLDER and not is_ready()
+
+
+def remove_partial_files() -> None:
+    """Removes what killed downloads left. The client names each attempt anew, and never resumes one."""
+    for path in folder().glob(".cache/huggingface/download/*.incomplete"):
+        with suppress(OSError):
+            path.unlink()
 
 
 def fingerprint() -> str:
@@ -76,6 +85,9 @@ def _identify(place: Path, _changed_at: tuple[int, ...]) -> _Copy:
 def _load(copy: _Copy) -> Encoder:
     from threadpoolctl import threadpool_limits  # noqa: PLC0415 (slow to load)
 
+    # A whole model is not downloaded again, so nothing else would tidy its folder.
+    if not settings.MODEL_FOLDER:
+        remove_partial_files()
     # For the whole process. More threads would take the cores that serve pages, and spin while those are busy.
     threadpool_limits(1, "blas")
     try:

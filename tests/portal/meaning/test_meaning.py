@@ -1,5 +1,7 @@
 import json
+import re
 import shutil
+from base64 import b64encode
 from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import urlopen
@@ -160,7 +162,8 @@ def hub(model, settings, tmp_path, monkeypatch):
     """The names of the files that were downloaded."""
     asked = []
 
-    def download(_repository, name, *, local_dir, token, tqdm_class):
+    def download(_repository, name, *, revision, local_dir, token, tqdm_class):
+        assert re.fullmatch("[0-9a-f]{40}", revision)
         with tqdm_class(total=10) as bar:
             bar.update(10)
         local_dir.mkdir(parents=True, exist_ok=True)
@@ -193,6 +196,47 @@ def test_a_failed_download_says_so_and_can_be_tried_again(hub, model, calls, the
     queue.retry(job)
     work()
     assert Subject.objects.count() == 4
+
+
+def leave_partial_file():
+    path = language_model.folder() / ".cache/huggingface/download/a.b.c.incomplete"
+    path.parent.mkdir(parents=True)
+    path.write_bytes(b"part")
+    return path
+
+
+def test_a_download_first_removes_what_a_killed_one_left(hub, model, theme, work):
+    Path(model, "model.safetensors").unlink()
+    partial = leave_partial_file()
+    work(start_fetching(theme, None))
+    assert not partial.exists()
+
+
+def test_a_model_that_is_there_is_used_whatever_its_revision_and_its_folder_is_tidied(hub, model, calls, theme, work):
+    shutil.copytree(model, language_model.folder())
+    partial = leave_partial_file()
+    work(start_fetching(theme, None))
+    assert (hub, Subject.objects.count(), partial.exists()) == ([], 4, False)
+
+
+@pytest.mark.parametrize("scheme", ["http://", ""])
+def test_the_download_gives_its_proxy_the_password_and_prints_none_of_it(portal, site, tmp_path, scheme):
+    """The site plays the proxy, and the hub behind it."""
+    asked = []
+
+    def refuse(request):
+        asked.append(request.headers["Proxy-Authorization"])
+        request.answer(404, {"X-Error-Code": "RevisionNotFound"}, b"")
+
+    site._server.RequestHandlerClass.do_HEAD = refuse
+    proxy = f"{scheme}lab:sesame#open@{site.url.removeprefix('http://')}"
+    with Portal(portal.home, MODEL="") as own:
+        own.environment |= {"HTTP_PROXY": proxy, "HF_ENDPOINT": site.url}
+        own.environment |= {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+        said = own.run("meaning", status=1).stderr
+    assert "could not be downloaded" in said
+    assert "sesame" not in said
+    assert set(asked) == {f"Basic {b64encode(b'lab:sesame#open').decode()}"}
 
 
 def test_a_server_sees_what_a_command_embeds_and_what_a_backup_restores(portal, model, tmp_path):
