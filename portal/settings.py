@@ -102,6 +102,7 @@ LOCALE_PATHS = [_PACKAGE / "locale"]
 TIME_ZONE = "UTC"
 
 globals().update(environment.mail_server())
+EMAIL_BACKEND = "portal.alerts.mail.Backend"
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = environment.setting("MAIL_FROM", f"myportal@{_URL.hostname if _URL else 'localhost'}")
 

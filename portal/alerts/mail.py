@@ -1,12 +1,16 @@
 """Sends each person's new notices as one message, where a mail server is set."""
 
 import logging
+import ssl
 from datetime import timedelta
-from smtplib import SMTPDataError, SMTPRecipientsRefused
+from ipaddress import ip_address
+from smtplib import SMTP, SMTPDataError, SMTPNotSupportedError, SMTPRecipientsRefused
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import send_mail
+from django.core.mail.backends.smtp import EmailBackend
 from django.db import transaction
 from django.utils import translation
 from django.utils.crypto import salted_hmac
@@ -27,6 +31,39 @@ AFTER_FAILURE, AFTER_REFUSAL = timedelta(minutes=30), timedelta(days=1)
 _PERMANENT = 500
 
 logger = logging.getLogger(__name__)
+
+
+class Backend(EmailBackend):
+    """With smtp://, uses STARTTLS where it is offered, and sends a password only encrypted or to loopback."""
+
+    @property
+    def connection_class(self) -> Any:
+        return super().connection_class if self.use_ssl or self.use_tls else self._connect
+
+    def _connect(self, host: str, port: int, **options: Any) -> SMTP:
+        connection = SMTP(host, port, **options)
+        try:
+            connection.ehlo_or_helo_if_needed()
+            guards_password = bool(self.password) and not _is_loopback(connection)
+            if connection.has_extn("starttls"):
+                context = ssl.create_default_context()
+                # A relay's certificate is often self-signed, and this mail might go in clear anyway (RFC 7435).
+                if not guards_password:
+                    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+                connection.starttls(context=context)
+            elif guards_password:
+                raise SMTPNotSupportedError(
+                    f"{host} offers no STARTTLS, so the password was not sent. "
+                    "In MYPORTAL_MAIL_URL, use smtps:// or another port, or leave the password out."
+                )
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+
+def _is_loopback(connection: SMTP) -> bool:
+    return connection.sock is not None and ip_address(connection.sock.getpeername()[0]).is_loopback
 
 
 def send_pending() -> None:

@@ -113,7 +113,7 @@ def smtp(authority, settings, monkeypatch):
     needs = {"require_starttls": True, "auth_required": True, "server_hostname": "mail.lab.example"}
     server = Controller(Handler(), "127.0.0.1", free_port(), tls_context=authority.server, authenticator=check, **needs)
     monkeypatch.setenv("SSL_CERT_FILE", str(authority.file))
-    settings.EMAIL_BACKEND, seen.use = "django.core.mail.backends.smtp.EmailBackend", use
+    settings.EMAIL_BACKEND, seen.use = "portal.alerts.mail.Backend", use
     server.start()
     yield seen
     server.stop()
