@@ -56,15 +56,24 @@ def sql(portal, statement):
 
 
 def signed_in(portal, user):
-    """A function from a path to the page that this user sees there."""
+    """A function from a path to the text that this user is sent there."""
     browser = build_opener(HTTPCookieProcessor())
 
-    def page_at(path):
+    def text_at(path):
         with browser.open(portal.url + path) as response:
-            return lxml.html.fromstring(response.read().decode())
+            return response.read().decode()
 
-    page_at(urlsplit(portal.lines("invite", user)[0]["link"]).path)
-    return page_at
+    text_at(urlsplit(portal.lines("invite", user)[0]["link"]).path)
+    return text_at
+
+
+def words_in(html):
+    page = lxml.html.fromstring(html)
+    return " ".join([page.text_content(), *page.xpath("//input/@value")])
+
+
+def rows_at(text_at, address):
+    return json.loads(text_at(f"{address}{'&' if '?' in address else '?'}format=json"))["rows"]
 
 
 def body_at(portal, path):
@@ -77,6 +86,11 @@ def events_at(portal, path):
         str(event["uid"]): [event[name].dt.isoformat() for name in ("dtstart", "dtend") if name in event]
         for event in Calendar.from_ical(body_at(portal, path)).walk("vevent")
     }
+
+
+def sequences_at(portal, path):
+    events = Calendar.from_ical(body_at(portal, path)).walk("vevent")
+    return {str(event["uid"]): event.get("sequence", 0) for event in events}
 
 
 def notices_at(portal, path):
@@ -94,8 +108,15 @@ def with_keys_of(released, present):
 
 def of_intact_records(items, expected):
     """The id of an event or a notice holds its record's."""
+    if not expected["overwritten"]:
+        return items
     uids = [uid for source, uid in expected["uids"].items() if source not in expected["overwritten"]]
     return {key: item for key, item in items.items() if any(uid in key for uid in uids)}
+
+
+def without_times(notices):
+    """Since 0.2 a change gives its clock times too."""
+    return {key: re.sub(r" \d\d:\d\d [A-Z]+", "", title) for key, title in notices.items()}
 
 
 def without_confidences(record):
@@ -117,6 +138,8 @@ def test_the_records_and_their_problems_are_the_same(opened, expected):
 
 
 def test_overwritten_records_are_brought_back(opened, expected):
+    if not expected["overwritten"]:
+        pytest.skip("this release overwrote no record")
     # The first record of each address; a later edition may have it too.
     lines = opened.lines("extract")
     records = {record["source"]: record for record in reversed(lines)}
@@ -131,8 +154,8 @@ def test_overwritten_records_are_brought_back(opened, expected):
 
 
 def test_stored_words_and_labels_still_serve(opened):
-    found = json.loads(body_at(opened, "/?q=OrchardSym&state=all&format=json"))["rows"]
-    assert {row["name"].split()[0] for row in found} == {"OrchardSym"}
+    found = rows_at(signed_in(opened, "hana"), "/?q=TideSym&state=all")
+    assert {row["name"].split()[0] for row in found} == {"TideSym"}
     labelled = "SELECT count(*) FROM pages_labels WHERE keys LIKE '%deadline%'"
     assert sql(opened, labelled)[0][0] > len(found)
 
@@ -142,34 +165,51 @@ def test_what_people_entered_is_kept(opened, expected):
         assert sql(opened, each["sql"]) == each["rows"], name
 
 
+def test_the_edited_dictionary_is_kept(opened, expected):
+    for theme, released in expected.get("dictionary", {}).items():
+        present = {line["attribute"]: line for line in opened.lines("dictionary", "--theme", theme)}
+        assert with_keys_of(released, present) == released
+
+
 def test_calendars_keep_their_addresses_and_event_ids(opened, expected):
     for user in expected["users"].values():
-        for view in user["views"]:
-            events = of_intact_records(events_at(opened, view["calendar"]), expected)
+        for each in (*user["views"], *user.get("plans", ())):
+            events = of_intact_records(events_at(opened, each["calendar"]), expected)
             assert events
-            assert events == of_intact_records(view["events"], expected)
+            assert events == of_intact_records(each["events"], expected)
+            sequences = sequences_at(opened, each["calendar"])
+            assert [uid for uid, served in each.get("sequences", {}).items() if sequences[uid] < served] == []
 
 
 def test_notices_are_worded_as_before(opened, expected):
     for user in expected["users"].values():
         notices = of_intact_records(notices_at(opened, user["news"]), expected)
         assert notices
-        # A change now gives its clock times too.
-        without_times = {key: re.sub(r" \d\d:\d\d [A-Z]+", "", title) for key, title in notices.items()}
-        assert without_times == of_intact_records(user["notices"], expected)
+        assert without_times(notices) == without_times(of_intact_records(user["notices"], expected))
 
 
-def test_each_user_finds_their_views_stars_and_jobs(opened, expected):
+def test_each_user_finds_their_views_and_stars(opened, expected):
     for name, user in expected["users"].items():
-        page_at = signed_in(opened, name)
-        links = {link.get("href"): link.text_content() for link in page_at("/watching/").iter("a")}
-        assert links.keys() >= {*user["stars"], *(view["calendar"] for view in user["views"])}
+        text_at = signed_in(opened, name)
+        links = [
+            (link.get("href"), link.text_content()) for link in lxml.html.fromstring(text_at("/watching/")).iter("a")
+        ]
+        assert {address for address, _ in links} >= {*user["stars"], *(view["calendar"] for view in user["views"])}
         for view in user["views"]:
-            assert links[view["address"]] == view["name"]
-            assert page_at(view["address"]).find(".//h1") is not None
-        for path, sentences in user["jobs"].items():
-            text = page_at(path).text_content()
-            assert [sentence for sentence in sentences if REWORDED.get(sentence, sentence) not in text] == []
+            address = next(address for address, text in links if text == view["name"])
+            assert "<h1" in text_at(address)
+            # An abstract need not stay in the address, so long as it finds the same calls.
+            assert address == view["address"] or "like=" in view["address"]
+            if "records" in view:
+                assert [row["view"] for row in rows_at(text_at, address)] == view["records"]
+
+
+def test_each_user_finds_their_jobs_documents_copies_notes_and_plans(opened, expected):
+    for name, user in expected["users"].items():
+        text_at = signed_in(opened, name)
+        for path, phrases in (user.get("jobs", {}) | user.get("pages", {})).items():
+            words = words_in(text_at(path))
+            assert [phrase for phrase in phrases if REWORDED.get(phrase, phrase) not in words] == [], path
 
 
 def test_corrections_and_what_was_learned_apply_when_pages_are_read_again(opened, expected):
@@ -186,12 +226,13 @@ def test_a_queued_job_goes_on(opened, expected, site):
     waiting = "state = 'waiting' AND source <> ''"
     sources = sql(opened, f"SELECT source FROM jobs_task WHERE {waiting} ORDER BY id")
     assert sources == [[source] for source in expected["queued"]]
-    # The release's site is gone: the job is sent to ours, and no daily check comes due.
+    # The release's site is gone: the job and the catalogues' refresh are sent to ours, and no daily check comes due.
     url = site.serve("/queued/", call_page("QueuedConf 2027"))
     sql(opened, f"UPDATE jobs_task SET source = '{url}' WHERE {waiting}")
     opened.python("ThemeCounter.objects.update(looked_at='2999-01-01T00:00Z')")
+    opened.environment["MYPORTAL_CATALOGUES"] = f"ccf-deadlines={site.url}/ccf ai-deadlines={site.url}/ai"
     worker = opened.start("worker")
     wait_for(lambda: json.loads(body_at(opened, "/health/"))["open_jobs"] == 0)
     worker.terminate()
     assert worker.wait(60) == 0
-    assert sql(opened, f"SELECT name FROM pages_record WHERE source = '{url}'") == [["QueuedConf 2027"]]
+    assert [record["name"] for record in opened.lines("extract") if record["source"] == url] == ["QueuedConf 2027"]
