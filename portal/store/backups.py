@@ -10,7 +10,7 @@ import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -74,10 +74,13 @@ def back_up_before(event: str) -> Path:
     return path
 
 
-def restore_backup(path: Path) -> None:
-    """Replaces all data in one transaction, so a server that is running sees the old data or the new."""
+def restore_backup(path: Path, around: AbstractContextManager[None]) -> None:
+    """Replaces all data in one transaction, so a server that is running sees the old data or the new.
+
+    `around` is entered on the old data and left on the new, within that transaction.
+    """
     with opened_backup(path) as (archive, applied):
-        _load(archive, applied)
+        _load(archive, applied, around)
 
 
 @contextmanager
@@ -139,11 +142,11 @@ def _in_backups(name: str) -> Path:
     return settings.DATA_FOLDER / "backups" / name
 
 
-def _load(archive: zipfile.ZipFile, applied: list[tuple[str, str]]) -> None:
+def _load(archive: zipfile.ZipFile, applied: list[tuple[str, str]], around: AbstractContextManager[None]) -> None:
     executor = MigrationExecutor(connection)
     apps = executor.loader.migrated_apps
     # SQLite alters tables inside a transaction only with its checks off; each migration runs them itself.
-    with connection.constraint_checks_disabled(), transaction.atomic():
+    with connection.constraint_checks_disabled(), transaction.atomic(), around:
         _empty(_models(executor.loader.project_state().apps))
         # An older backup is loaded into its own schema, and then migrated like any data folder.
         executor.migrate([(app, max((name for other, name in applied if other == app), default=None)) for app in apps])

@@ -1,11 +1,13 @@
 import sqlite3
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from portal.commands.base import PortalCommand
 from portal.commands.console import emit, say
+from portal.commands.subscriptions import UNKNOWN, Served, carrying_over, served
 from portal.commands.upgrading import prepare_database
 from portal.store.backups import (
     back_up_before,
@@ -26,30 +28,40 @@ class Command(PortalCommand):
         with opened_backup(options["file"].expanduser()):
             pass
         try:
-            say(_keep_present_data())
+            salvaged = _keep_present_data()
         except (OSError, sqlite3.Error) as error:
             say(f"myportal restore: the present data cannot be kept ({error}), so nothing was changed.")
             sys.exit(1)
-        super().handle(*arguments, **options)
+        super().handle(*arguments, **options, salvaged=salvaged)
 
     def run(self, options: Namespace) -> int:
-        restore_backup(options.file.expanduser())
+        restore_backup(options.file.expanduser(), carrying_over(options.salvaged))
         prepare_database()
+        if options.salvaged is UNKNOWN:
+            say("Which addresses were revoked could not be read, so every calendar and feed has a new one.")
         say("Everyone is signed out. For a new sign-in link, run myportal invite.")
         emit({"restored": str(options.file), "records": Record.objects.count()})
         return 0
 
 
-def _keep_present_data() -> str:
-    """Says where. Damage shows in many ways, so the test is whether this release can back the data up."""
+def _keep_present_data() -> Served | None:
+    """Says where it is kept. If it must be set aside, returns what it had served.
+
+    Damage shows in many ways, so the test is whether this release can back the data up.
+    """
     try:
         check_database()
         prepare_database()
-        return f"What was here is kept in {back_up_before('restore')}."
+        say(f"What was here is kept in {back_up_before('restore')}.")
+        return None
     except Exception as error:
         if isinstance(error, OSError) or not can_be_set_aside(error):
             raise
-        return (
+        salvaged = UNKNOWN
+        with suppress(Exception):
+            salvaged = served()
+        say(
             f"The database was damaged or too new ({error}), and is kept as {set_aside()}. "
             "If the portal is running, start it again."
         )
+        return salvaged
