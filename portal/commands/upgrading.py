@@ -1,8 +1,10 @@
 """Sets the database up, or brings it up to date after a backup."""
 
+import sqlite3
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from django.apps import apps
 from django.conf import settings
@@ -16,45 +18,83 @@ from attrdict.themes import refresh_starter
 from portal.accounts.models import Milestone
 from portal.accounts.users import curators
 from portal.jobs.queue import request_update
-from portal.store import reader
+from portal.store import reader, schema
 from portal.store.backups import back_up_before
 from portal.store.models import ThemeRules
 
 _POSTGRESQL_LOCK = 0x6D79706F
+# A command that was started together with this one needs a moment to begin waiting for its turn.
+_SECONDS_TO_LEAVE = 5
+_OTHER_SESSIONS = """
+    SELECT 1 FROM pg_stat_activity
+    WHERE datname = current_database() AND usename = session_user AND pid <> pg_backend_pid()
+    AND application_name = current_setting('application_name')
+    AND backend_type = 'client backend' AND wait_event IS DISTINCT FROM 'advisory'
+"""
+
+
+class DataInUseError(ImproperlyConfigured):
+    """Migrating would break a program that is running."""
 
 
 def prepare_database() -> None:
-    if _pending(executor := MigrationExecutor(connection)) or not _is_finished(executor):
+    if _pending() or not _is_finished(MigrationExecutor(connection)):
         with _alone():
             _migrate()
     _read_again_if_reader_changed()
 
 
-def _pending(executor: MigrationExecutor) -> bool:
-    loader = executor.loader
-    if unknown := [
-        key for key in loader.applied_migrations if key[0] in loader.migrated_apps and key not in loader.disk_migrations
-    ]:
-        raise ImproperlyConfigured(
-            f"The data was written by a newer release ({'.'.join(unknown[0])}). Upgrade my-portal-viewer."
-        )
-    return bool(executor.migration_plan(loader.graph.leaf_nodes()))
+def _pending() -> bool:
+    unknown, missing = schema.differences()
+    if unknown:
+        raise ImproperlyConfigured(f"The data was written by a newer release ({unknown[0]}). Upgrade my-portal-viewer.")
+    return bool(missing)
 
 
 def _migrate() -> None:
     executor = MigrationExecutor(connection)
-    is_pending = _pending(executor)
+    is_pending = _pending()
     if not is_pending and _is_finished(executor):
         return
     if connection.vendor == "sqlite":
         connection.cursor().execute("PRAGMA journal_mode=WAL")
     if is_pending and "pages_record" in connection.introspection.table_names():
+        _refuse_if_in_use()
         print(f"Upgrading. The data as it was is kept in {back_up_before('upgrade')}.", file=sys.stderr)
     if not connection.introspection.table_names():
         _create_tables(executor)
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     curators()
     Milestone.objects.get_or_create(name=_finish_mark(executor))
+
+
+def _refuse_if_in_use() -> None:
+    """Whoever works on data that awaits a migration is of an older release."""
+    deadline = time.monotonic() + _SECONDS_TO_LEAVE
+    while _is_in_use():
+        if time.monotonic() > deadline:
+            raise DataInUseError(
+                "The data must be upgraded, but another program has it open, such as a server or worker of an "
+                "older release. Nothing was changed. Stop that program, and run this again."
+            )
+        time.sleep(0.2)
+
+
+def _is_in_use() -> bool:
+    """Asks the database itself: a server or a worker keeps a connection open, and a killed one leaves none."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(_OTHER_SESSIONS)
+            return cursor.fetchone() is not None
+    connection.close()
+    try:
+        with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=0)) as direct:
+            # Under WAL, even an idle connection stands in the way of this.
+            direct.executescript("PRAGMA locking_mode=EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
+    except sqlite3.OperationalError as error:
+        # Any other fault shows in the backup that follows.
+        return error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+    return False
 
 
 def _create_tables(executor: MigrationExecutor) -> None:
@@ -90,6 +130,8 @@ def _read_again_if_reader_changed() -> None:
 def _alone() -> Iterator[None]:
     """Commands started together must not both migrate."""
     if connection.vendor == "sqlite":
+        # One that waits here must not look like a running server.
+        connection.close()
         with FileLock(settings.DATA_FOLDER / "migrating.lock"):
             yield
         return

@@ -8,12 +8,18 @@ from django.template.loader import render_to_string
 
 from portal.jobs.models import Job
 from portal.jobs.queue import idle_seconds
+from portal.store import schema
 
 
 @login_not_required
 def health(request: HttpRequest) -> JsonResponse:
-    """503 when the database is away. `idle_seconds` grows when work is due and no worker takes it."""
+    """503 when the database is away or another release's. `idle_seconds` grows when no worker takes due work."""
     try:
+        unknown, missing = schema.differences()
+        if unknown or missing:
+            cause = f"The data is of {'a newer' if unknown else 'an older'} release than this server. "
+            cause += "Upgrade the server, and start it again." if unknown else "Start the server again."
+            return JsonResponse({"database": "newer" if unknown else "older", "cause": cause}, status=503)
         open_jobs = Job.objects.filter(finished_at=None).count()
         return JsonResponse({"database": "ok", "open_jobs": open_jobs, "idle_seconds": idle_seconds()})
     except DatabaseError:

@@ -8,7 +8,7 @@ from typing import Any
 from portal.commands.base import PortalCommand
 from portal.commands.console import emit, say
 from portal.commands.subscriptions import UNKNOWN, Served, carrying_over, served
-from portal.commands.upgrading import prepare_database
+from portal.commands.upgrading import DataInUseError, prepare_database
 from portal.store.backups import (
     back_up_before,
     can_be_set_aside,
@@ -55,7 +55,7 @@ def _keep_present_data() -> Served | None:
         say(f"What was here is kept in {back_up_before('restore')}.")
         return None
     except Exception as error:
-        if isinstance(error, OSError) or not can_be_set_aside(error):
+        if isinstance(error, OSError | DataInUseError) or not can_be_set_aside(error):
             raise
         salvaged = UNKNOWN
         with suppress(Exception):
