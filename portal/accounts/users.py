@@ -33,6 +33,13 @@ def owner() -> User:
     return user
 
 
+def users_named(name: str) -> list[User]:
+    """Returns the account of exactly this name, or else those whose names differ from it only in case or width."""
+    users, plain = User.objects.order_by("pk"), User.normalize_username(name)
+    alike = [user for user in users if User.normalize_username(user.username).casefold() == plain.casefold()]
+    return [user for user in alike if user.username == plain] or alike
+
+
 def curators() -> Group:
     group = Group.objects.get_or_create(name=CURATORS)[0]
     if not group.permissions.exists():

@@ -4,9 +4,10 @@ from argparse import Namespace
 from urllib.request import urlopen
 
 import pytest
+from django.contrib.auth.models import User
 
 from portal.collect import updating
-from portal.commands.management.commands import dictionary, extract
+from portal.commands.management.commands import dictionary, extract, invite
 from portal.store.models import ThemeCounter
 from tests.processes import Portal
 from tests.support import call_page
@@ -105,3 +106,25 @@ def test_extract_finishes_an_update_that_was_killed_before_the_series(call, them
     ThemeCounter.objects.update(series_revision=0)
     assert extract.Command().run(Namespace(theme=theme.name, sources=[])) == 0
     assert (theme.records.get().first_edition, updating.is_behind(theme)) == (record.pk, False)
+
+
+def test_invite_finds_an_account_whatever_its_case_or_width(transactional_db, capsys):
+    for name in ("hanako", "Hanako", "ＨＡＮＡＫＯ", "ｈａｎａｋｏ"):
+        assert invite.Command().run(Namespace(name=name, curator=False)) == 0
+        assert json.loads(capsys.readouterr().out)["user"] == "hanako"
+
+
+def test_invite_does_not_guess_between_accounts_that_differ_in_case(transactional_db, capsys):
+    for name in ("hanako", "Hanako"):
+        User.objects.create_user(name)
+    assert invite.Command().run(Namespace(name="HANAKO", curator=False)) == 1
+    assert "hanako or Hanako" in capsys.readouterr().err
+    assert invite.Command().run(Namespace(name="Hanako", curator=False)) == 0
+    assert json.loads(capsys.readouterr().out)["user"] == "Hanako"
+
+
+def test_invite_refuses_a_disabled_account(transactional_db, capsys):
+    user = User.objects.create_user("hanako", is_active=False)
+    assert invite.Command().run(Namespace(name="hanako", curator=True)) == 1
+    said = capsys.readouterr()
+    assert (said.out, "is disabled" in said.err, user.groups.exists()) == ("", True, False)
