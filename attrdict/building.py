@@ -10,7 +10,7 @@ from attrdict.deadlines import find_deadlines
 from attrdict.entries import entries_of
 from attrdict.grouping import Group, group_labels, head_groups
 from attrdict.models import KEY_LENGTH, Attribute, Theme, lines
-from attrdict.signals import dictionary_edited
+from attrdict.signals import dictionary_edited, dictionary_editing
 from attrdict.weights import Usage
 from extraction.labels.candidates import Candidate, is_proper_name
 from extraction.labels.dictionary import Dictionary, label_key
@@ -35,6 +35,7 @@ def rebuild(theme: Theme, occurrences: Iterable[tuple[int, str, Candidate]]) -> 
         usages[candidate.key, candidate.kind == Kind.DATE].add(page, site, candidate)
         sites.add(site)
     with transaction.atomic():
+        dictionary_editing.send(Theme, theme=theme)
         _Builder(theme, list(usages.values()), len(sites)).save()
         dictionary_edited.send(Theme, theme=theme)
 
@@ -53,7 +54,7 @@ class _Builder:
         self.pages = _count_by_language(usages, by_site=False)
         self.has_many_sites = sites > 1
         self.sources = _count_by_language(usages, by_site=self.has_many_sites)
-        self.attributes = list(theme.attributes.select_for_update())
+        self.attributes = list(theme.attributes.all())
         self.kept = [attribute for attribute in self.attributes if not attribute.belongs_to_learner]
 
     def save(self) -> None:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from attrdict.building import free_key
 from attrdict.models import Attribute, Theme, lines
-from attrdict.signals import dictionary_edited
+from attrdict.signals import dictionary_edited, dictionary_editing
 from extraction.labels.dictionary import Role, label_key
 from extraction.values.kinds import Kind
 
@@ -23,6 +24,9 @@ class MergeError(ValueError):
 @transaction.atomic
 def save_edited(*attributes: Attribute) -> None:
     """Saves them as one edit. Raises MergeError."""
+    themes = sorted({attribute.theme for attribute in attributes}, key=lambda theme: theme.pk)
+    for theme in themes:
+        dictionary_editing.send(Theme, theme=theme)
     merged = []
     for attribute in attributes:
         stored = Attribute.objects.filter(pk=attribute.pk).first()
@@ -49,7 +53,7 @@ def save_edited(*attributes: Attribute) -> None:
     for attribute, survivor_id in merged:
         attribute.aliases.update(merged_into=survivor_id)
         Attribute.objects.filter(pk=survivor_id).update(edited=True)
-    for theme in {attribute.theme for attribute in attributes}:
+    for theme in themes:
         dictionary_edited.send(Theme, theme=theme)
 
 
@@ -95,8 +99,16 @@ def resolve(theme: Theme, key: str) -> Attribute | None:
     return attribute and attribute.survivor
 
 
+def known_as(theme: Theme, title: str) -> Attribute | None:
+    """The attribute that a new one of this title would be taken for."""
+    titled = theme.attributes.filter(Q(title__iexact=title) | Q(title_ja__iexact=title)).first()
+    return titled.survivor if titled else resolve(theme, title) or resolve(theme, free_key(title, ()))
+
+
+@transaction.atomic
 def ensure_attribute(theme: Theme, title: str, kind: Kind = Kind.TEXT) -> Attribute:
     """The attribute with that key or title, made if need be, and from now on safe from rebuilding."""
+    dictionary_editing.send(Theme, theme=theme)
     titled = theme.attributes.filter(title__iexact=title, kind=kind, merged_into=None).first
     attribute = resolve(theme, title) or resolve(theme, free_key(title, ())) or titled()
     if attribute is None:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from attrdict.building import free_key
 from attrdict.editing import MergeError, save_edited
 from attrdict.models import Attribute, Theme, lines
+from attrdict.signals import dictionary_editing
 from attrdict.spreadsheets import RowError, as_typed, read_rows, write_rows
 from extraction.page.markup import decode
 from extraction.page.words import fold
@@ -64,6 +65,7 @@ def export_csv(theme: Theme) -> bytes:
 @transaction.atomic
 def import_csv(theme: Theme, data: bytes) -> int:
     """Adds and updates by key, and removes nothing. Returns how many attributes changed."""
+    dictionary_editing.send(Theme, theme=theme)
     existing = {attribute.key: attribute for attribute in theme.attributes.select_related("merged_into")}
     stored = set(existing)
     changed: dict[str, Attribute] = {}
