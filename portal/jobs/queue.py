@@ -1,5 +1,6 @@
 """The record of what was asked and done: jobs and their tasks."""
 
+import hashlib
 import logging
 import uuid
 from collections.abc import Iterable
@@ -17,8 +18,10 @@ from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.jobs.models import Job, Task
 from portal.jobs.registry import closing_steps, fetching_steps, local_steps
+from portal.store import rules
 
 LEASE = timedelta(seconds=20)
+DOUBLE_CLICK = timedelta(seconds=5)
 OPEN_STATES = (Task.State.WAITING, Task.State.RUNNING)
 # The stage of the closing steps, which wait for all others.
 LAST_STAGE = 1000
@@ -28,11 +31,26 @@ logger = logging.getLogger(__name__)
 
 @transaction.atomic
 def start_job(theme: Theme, kind: Job.Kind, tasks: Iterable[Task], *, owner: User | None = None, **update: Any) -> Job:
-    """`update` holds options for the closing step, which every job has."""
-    now = clock.now()
+    """`update` holds options for the closing step, which every job has. A person who asks twice gets one job."""
+    now, tasks = clock.now(), list(tasks)
+    if owner:
+        rules.lock(theme)
+        update["asked"] = _digest_of(tasks, update)
+        twins = theme.jobs.filter(kind=kind, owner=owner, finished_at=None, cancelled=False)
+        twin = twins.filter(tasks__stage=LAST_STAGE, tasks__options__asked=update["asked"]).first()
+        # One that began a while ago may have read what has changed since.
+        begun = Task.objects.filter(job=twin, state__in=(Task.State.RUNNING, Task.State.DONE))
+        if twin and (now - twin.started_at < DOUBLE_CLICK or not begun.exists()):
+            return twin
     job = Job.objects.create(theme=theme, kind=kind, owner=owner, started_at=now, touched_at=now)
     add_tasks(job, [*tasks, *(Task(step=name, stage=LAST_STAGE, options=update) for name in closing_steps())])
     return job
+
+
+def _digest_of(tasks: list[Task], update: dict[str, Any]) -> str:
+    """Tells one request from another. The tasks cannot, since they drop their bodies as they end."""
+    parts = [(task.step, task.source, task.options, hashlib.sha256(task.body).digest()) for task in tasks]
+    return hashlib.sha256(ascii((parts, update)).encode()).hexdigest()
 
 
 def add_tasks(job: Job, tasks: Iterable[Task]) -> None:
@@ -97,7 +115,7 @@ def mark_waiting(task: Task, seconds: float, problem: ProblemError | None) -> bo
 @transaction.atomic
 def cancel(job: Job) -> None:
     """What was stored stays, and the closing step still brings it up to date."""
-    Job.objects.filter(pk=job.pk).update(cancelled=True)
+    Job.objects.filter(pk=job.pk, finished_at=None).update(cancelled=True)
     job.tasks.filter(state__in=OPEN_STATES).exclude(stage=LAST_STAGE).update(state=Task.State.CANCELLED, ticket=None)
 
 
@@ -109,19 +127,19 @@ def retry(job: Job) -> None:
     _reopen(job, retriable(job))
 
 
-@transaction.atomic
 def retry_task(task: Task, options: dict[str, Any]) -> None:
     failed = (retriable(task.job) | task.job.tasks.filter(state=Task.State.ASKING)).filter(pk=task.pk)
-    if failed.update(options=options):
-        _reopen(task.job, failed)
+    _reopen(task.job, failed, options=options)
 
 
 @transaction.atomic
-def _reopen(job: Job, tasks: QuerySet[Task]) -> None:
-    Job.objects.filter(pk=job.pk).update(cancelled=False, finished_at=None, touched_at=clock.now())
-    (tasks | job.tasks.filter(stage=LAST_STAGE)).update(
-        state=Task.State.WAITING, interruptions=0, problem=None, ticket=None
-    )
+def _reopen(job: Job, tasks: QuerySet[Task], **changes: Any) -> None:
+    """Does nothing if there are no such tasks, as at a second click. A job's row is locked before its tasks'."""
+    Job.objects.select_for_update(no_key=True).filter(pk=job.pk).first()
+    waiting = {"state": Task.State.WAITING, "interruptions": 0, "problem": None, "ticket": None}
+    if tasks.update(**waiting, **changes):
+        job.tasks.filter(stage=LAST_STAGE).update(**waiting)
+        Job.objects.filter(pk=job.pk).update(cancelled=False, finished_at=None, touched_at=clock.now())
 
 
 def fail_orphans() -> None:
