@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from portal.accounts.users import count_attempt, forget_attempts
 from portal.ranking.query import PlaceField
+from portal.web.forms.editing import EditForm
 
 
 class LimitedSignInForm(AuthenticationForm):
@@ -22,7 +23,7 @@ class LimitedSignInForm(AuthenticationForm):
         return cleaned
 
 
-class ProfileForm(forms.Form):
+class ProfileForm(EditForm, forms.Form):
     email = forms.EmailField(label=_("E-mail address"), required=False)
     wants_mail = forms.BooleanField(label=_("Send me news by e-mail"), label_suffix="", required=False)
     place = PlaceField(
@@ -33,3 +34,7 @@ class ProfileForm(forms.Form):
         required=False,
         choices=lambda: [("", _("Same as the browser")), *((name, name) for name in sorted(available_timezones()))],
     )
+
+    def clean_place(self) -> str:
+        """It is kept as it was typed."""
+        return str(self["place"].data or "").strip()

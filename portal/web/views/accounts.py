@@ -5,16 +5,18 @@ from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required, login_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods
 
-from portal.accounts.models import Visit, new_token
+from portal.accounts.models import Profile, Visit, new_token
 from portal.accounts.users import forget_attempts, invited_by, profile_of, use_link
 from portal.core import clock
 from portal.web.access import current_user, signed_in
 from portal.web.forms.accounts import ProfileForm
+from portal.web.locking import lock_themes
 from portal.web.replies import go_back
 
 # A link stands in for the old password, but not for as long as the browser stays signed in.
@@ -48,26 +50,32 @@ def welcome(request: HttpRequest, token: str) -> HttpResponse:
 
 @login_required
 def account(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return _account(request)
+    with transaction.atomic():
+        lock_themes()
+        current_user(request).refresh_from_db()
+        return _account(request)
+
+
+def _account(request: HttpRequest) -> HttpResponse:
     user, action = current_user(request), request.POST.get("action", "")
     profile = profile_of(user)
     initial = {"email": user.email, "wants_mail": profile.wants_mail, "place": profile.place, "zone": profile.zone}
     form = ProfileForm(request.POST if action == "profile" else None, initial=initial)
     password = _password_form(request)(user, request.POST if action == "password" else None)
+    changes = {"language": request.LANGUAGE_CODE}
     if action == "profile" and form.is_valid():
-        user.email = form.cleaned_data["email"]
+        changes |= form.changes
+        user.email = changes.pop("email", user.email)
         user.save(update_fields=["email"])
-        profile.place, profile.zone, profile.wants_mail = (
-            form.data.get("place", "").strip(),
-            form.cleaned_data["zone"],
-            form.cleaned_data["wants_mail"],
-        )
     elif action == "password" and password.is_valid():
         update_session_auth_hash(request, password.save())
         request.session.pop(_LINK_USED_AT, None)
     elif action == "forget":
         Visit.objects.filter(user=user).delete()
     elif action == "revoke":
-        profile.news_token = new_token()
+        changes["news_token"] = new_token()
     else:
         context = {
             "form": form,
@@ -76,8 +84,7 @@ def account(request: HttpRequest) -> HttpResponse:
             "has_mail": bool(settings.EMAIL_HOST),
         }
         return render(request, "accounts/account.html", context)
-    profile.language = request.LANGUAGE_CODE
-    profile.save()
+    Profile.objects.filter(user=user).update(**changes)
     messages.success(request, _DONE[action])
     return go_back(request, "account")
 

@@ -17,32 +17,45 @@ from portal.store.models import Record
 from portal.store.resolving import resolve_fields
 from portal.web.access import curators_only, current_user
 from portal.web.forms.curating import DetailsForm
-from portal.web.replies import go_back, report_errors
+from portal.web.locking import lock_themes, locked_record
+from portal.web.replies import go_back
 
 
 @curators_only
 @require_POST
+@transaction.atomic
 def save_details(request: HttpRequest, record: int) -> HttpResponse:
-    found, form = get_object_or_404(Record, pk=record), DetailsForm(request.POST)
-    if form.is_valid():
-        _change(found, **form.cleaned_data)
-        messages.success(request, _("Saved."))
-    report_errors(request, form)
+    found = locked_record(record)
+    form = DetailsForm(found, request.POST)
+    if not form.is_valid():
+        context = {"theme": found.theme, "record": found, "form": form}
+        return render(request, "curating/details.html", context, status=400)
+    _change(found, **form.changes)
+    messages.success(request, _("Saved."))
     return redirect(found)
 
 
 @curators_only
 @require_POST
+@transaction.atomic
 def set_status(request: HttpRequest, record: int, action: str) -> HttpResponse:
-    found = get_object_or_404(Record.objects.filter(joined=None), pk=record)
+    """A removed list is restored as a list, and a list as one call, so the form says which `status` it saw."""
+    found = locked_record(record)
+    wanted = Record.Status.REMOVED if action == "remove" else Record.Status.LISTED
+    if found.pk != record:
+        # Whoever removes a duplicate does not mean the call that it has become part of.
+        messages.warning(request, _("That record has been merged into this one, so nothing was changed."))
+        return redirect(found)
+    if found.status == wanted or request.POST.get("status", found.status) != found.status:
+        return go_back(request, found)
     if action == "remove":
-        _change(found, status=Record.Status.REMOVED)
+        _change(found, status=wanted)
     elif found.status == Record.Status.REMOVED and not found.is_restored and found.pages.filter(rows__isnull=False):
         _change(found, status=Record.Status.LIST)
     else:
         if found.status == Record.Status.LIST:
-            transaction.atomic(put_rows_aside)(found)
-        _change(found, status=Record.Status.LISTED, is_restored=True)
+            put_rows_aside(found)
+        _change(found, status=wanted, is_restored=True)
         start_job(found.theme, Job.Kind.COLLECT, [look_task(found)], owner=current_user(request))
     return go_back(request, found)
 
@@ -62,14 +75,16 @@ def put_aside(request: HttpRequest, theme: str) -> HttpResponse:
 
 @curators_only
 @require_POST
+@transaction.atomic
 def remove_sample(request: HttpRequest) -> HttpResponse:
+    lock_themes(is_sample=True)
     Theme.objects.filter(is_sample=True).delete()
     return redirect("home")
 
 
-@transaction.atomic
 def _change(record: Record, **details: object) -> None:
-    Record.objects.filter(pk=record.pk).update(**details)
-    record.refresh_from_db()
-    resolve_fields(record)
-    request_update(record.theme)
+    if details:
+        Record.objects.filter(pk=record.pk).update(**details)
+        record.refresh_from_db()
+        resolve_fields(record)
+        request_update(record.theme)

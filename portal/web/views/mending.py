@@ -1,6 +1,7 @@
 """A record's pages and their earlier copies, and what curators do to them."""
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -14,6 +15,7 @@ from portal.store.facts import fact_of
 from portal.store.models import Page, Record, Snapshot
 from portal.web.access import base_url, curators_only, current_user
 from portal.web.forms.curating import MergeForm
+from portal.web.locking import locked, locked_record
 from portal.web.replies import report_errors
 
 
@@ -54,12 +56,14 @@ def use_copy(request: HttpRequest, copy: int) -> HttpResponse:
 
 @curators_only
 @require_POST
+@transaction.atomic
 def split(request: HttpRequest, page: int) -> HttpResponse:
-    found = get_object_or_404(Page, pk=page)
+    found = locked(Page, pk=page)
     try:
         new = mending.split_page(found)
     except ProblemError as problem:
-        messages.error(request, str(problem))
+        # No failure: the button is offered only where it can work, so the page has been split off meanwhile.
+        messages.info(request, str(problem))
         return redirect(found.record)
     request_update(found.theme)
     messages.success(request, _("This page is now a record of its own."))
@@ -68,13 +72,17 @@ def split(request: HttpRequest, page: int) -> HttpResponse:
 
 @curators_only
 @require_POST
+@transaction.atomic
 def merge(request: HttpRequest, record: int) -> HttpResponse:
-    found = get_object_or_404(Record, pk=record)
+    found = locked_record(record)
     form = MergeForm(request.POST, found, base_url(request))
     if not form.is_valid():
         report_errors(request, form)
         return redirect("record_pages", found.pk)
     other = form.cleaned_data["other"]
+    if other == found:
+        messages.info(request, _("That is already part of this record."))
+        return redirect(found)
     name = str(other)
     try:
         mending.merge_records(found, other)
