@@ -116,7 +116,9 @@ def start_plan(user: User, record: Record, abstract: str) -> Plan:
     """With the record as its first choice. An abstract has one plan, which further records join."""
     rules.lock(record.theme)
     twins = Plan.objects.filter(user=user, theme=record.theme, abstract=abstract)
-    if twin := (twins if abstract else twins.filter(steps__record=record)).first():
+    # The step may be for another edition than the record that was chosen.
+    meant = [] if abstract else [record, _chance_of(record, None).record]
+    if twin := (twins if abstract else twins.filter(steps__record__in=meant)).first():
         add_step(twin, record)
         return twin
     if Plan.objects.filter(user=user).count() >= MAX_PLANS:
@@ -131,14 +133,7 @@ def start_plan(user: User, record: Record, abstract: str) -> Plan:
 def add_step(plan: Plan, record: Record, due: date | None = None) -> None:
     """For the chance that was offered as due on that day, though it may have moved since; else for the next one."""
     rules.lock(plan.theme)
-    record = next(load_records([record.joined_id or record.pk]))
-    chances = _chances(plan.theme, [record])[record.pk]
-    chances = [each for each in chances if not (each.is_closed or each.is_called_off)]
-    # Someone may have registered an abstract, so a call that still takes papers comes before next year's.
-    usual = min(chances, key=lambda each: (bool(each.estimate), each.is_partly_closed), default=None)
-    chance = _nearest(chances, due) if due else usual
-    if chance is None or record.status != Record.Status.LISTED:
-        raise ProblemError(Problem.NO_CHANCE, name=record)
+    chance = _chance_of(record, due)
     if chance in [each.chance for each in steps_in(plan)]:
         return
     if plan.steps.count() >= MAX_STEPS:
@@ -164,6 +159,19 @@ def set_state(step: Step, state: Step.State) -> None:
         if chance := first_after((other for other in chances if other not in taken), today):
             Step.objects.filter(pk=each.step.pk).update(record=chance.record, due=chance.due)
             taken.append(chance)
+
+
+def _chance_of(record: Record, due: date | None) -> Chance:
+    """The open chance nearest to that day, or else the next one. Raises ProblemError."""
+    record = next(load_records([record.joined_id or record.pk]))
+    chances = _chances(record.theme, [record])[record.pk]
+    chances = [each for each in chances if not (each.is_closed or each.is_called_off)]
+    # Someone may have registered an abstract, so a call that still takes papers comes before next year's.
+    usual = min(chances, key=lambda each: (bool(each.estimate), each.is_partly_closed), default=None)
+    chance = _nearest(chances, due) if due else usual
+    if chance is None or record.status != Record.Status.LISTED:
+        raise ProblemError(Problem.NO_CHANCE, name=record)
+    return chance
 
 
 def _chances(theme: Theme, records: list[Record]) -> dict[int, list[Chance]]:

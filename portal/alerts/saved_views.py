@@ -54,8 +54,10 @@ def set_star(user: User, record: Record, *, is_starred: bool) -> None:
             view.save(update_fields=["seen"])
 
 
+@transaction.atomic
 def save_view(user: User, name: str, path: str, query: str, selection: Selection) -> SavedView:
     """Saving it again only renames it. What it holds now is no news."""
+    rules.lock(selection.theme)
     details = {"name": name, "theme": selection.theme, "seen": sorted(records_in(selection))}
     return SavedView.objects.update_or_create(
         user=user, path=path, query=query, defaults={"name": name}, create_defaults=details

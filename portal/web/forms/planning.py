@@ -1,12 +1,25 @@
 from django import forms
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
+from portal.accounts.models import Plan
 from portal.core.text import one_line
+from portal.web.abstracts import tidy_abstract
+from portal.web.forms.editing import EditForm
 
 
-class PlanForm(forms.Form):
-    title = forms.CharField(max_length=200)
-    abstract = forms.CharField(required=False)
-    is_shared = forms.BooleanField(required=False)
+class PlanForm(EditForm, forms.Form):
+    title = forms.CharField(label=_("Title"), max_length=200)
+    abstract = forms.CharField(label=_("Abstract"), required=False, widget=forms.Textarea({"rows": 3}))
+    is_shared = forms.BooleanField(label=_("Let everyone in the lab read this plan"), required=False)
+
+    def __init__(self, plan: Plan, request: HttpRequest) -> None:
+        stored = {name: getattr(plan, name) for name in self.base_fields}
+        super().__init__(request.POST if request.method == "POST" else None, initial=stored)
+        self.request = request
+
+    def clean_abstract(self) -> str:
+        return tidy_abstract(self.request, self.cleaned_data["abstract"])
 
     def clean_title(self) -> str:
         return one_line(self.cleaned_data["title"])

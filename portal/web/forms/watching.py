@@ -36,7 +36,8 @@ class SaveViewForm(forms.Form):
             raise Http404
         if not selection.is_valid:
             raise forms.ValidationError(" ".join(selection.query.problems()))
-        if SavedView.objects.filter(user=self.user).count() >= MAX_VIEWS:
+        others = SavedView.objects.filter(user=self.user).exclude(path=data["path"], query=data.get("query", ""))
+        if others.count() >= MAX_VIEWS:
             raise forms.ValidationError(_("You have 200 saved views, which is the limit. Delete one first."))
         return data | {"selection": selection, "name": (one_line(data.get("name", "")) or selection.title)[:200]}
 

@@ -33,6 +33,7 @@ from portal.store import rules
 from portal.store.models import Record
 from portal.web.access import base_url, current_user
 from portal.web.forms.collecting import CollectForm, HandForm, SearchForm
+from portal.web.locking import locked_record, survivor
 from portal.web.replies import report_errors, static_text
 
 MAX_JOBS_A_MINUTE = 60
@@ -78,22 +79,24 @@ def add_by_hand(request: HttpRequest) -> HttpResponse:
 
 @login_required
 @require_POST
+@transaction.atomic
 def follow(request: HttpRequest, record: int) -> HttpResponse:
-    found = get_object_or_404(Record, pk=record, joined=None)
+    found = locked_record(record)
     return redirect(follow_site(found, one_line(request.POST.get("url", ""))[:MAX_LENGTH], current_user(request)))
 
 
 @login_required
 @require_POST
 def find_like(request: HttpRequest, record: int) -> HttpResponse:
-    found = get_object_or_404(Record, pk=record)
+    found = survivor(get_object_or_404(Record, pk=record))
     return _add_page(request, _target_theme(found.theme.name), search=queries_like(found)[0])
 
 
 @login_required
 @require_POST
+@transaction.atomic
 def check_now(request: HttpRequest, record: int) -> HttpResponse:
-    return redirect(check_record(get_object_or_404(Record, pk=record), current_user(request)))
+    return redirect(check_record(locked_record(record), current_user(request)))
 
 
 def _add_page(request: HttpRequest, theme: Theme, **filled: str) -> HttpResponse:

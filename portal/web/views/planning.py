@@ -1,11 +1,11 @@
 """From an abstract to fitting venues, and from those to a plan."""
 
-from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required, login_required
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.db.models import Case, Q, When
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -25,11 +25,11 @@ from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.fetch.fetcher import MAX_BYTES, too_large
 from portal.jobs.parsers import shared_parsers
-from portal.store.models import Record
 from portal.store.reader import RawPage
 from portal.web.abstracts import tidy_abstract
 from portal.web.access import base_url, current_user
 from portal.web.forms.planning import AddStepForm, PlanForm
+from portal.web.locking import lock_theme_of, locked, locked_record
 from portal.web.papers import abstract_in
 from portal.web.replies import go_back, report_errors
 from portal.web.table.timelines import plan_timeline
@@ -56,12 +56,13 @@ def plan_list(request: HttpRequest) -> HttpResponse:
         form = AddStepForm(request.POST)
         if not form.is_valid():
             raise Http404
-        record = get_object_or_404(Record, pk=form.cleaned_data["record"], status=Record.Status.LISTED)
-        try:
-            return redirect(plans.start_plan(user, record, tidy_abstract(request, request.POST.get("like", ""))))
-        except ProblemError as problem:
-            messages.error(request, str(problem))
-            return redirect(record)
+        with transaction.atomic():
+            record = locked_record(form.cleaned_data["record"])
+            try:
+                return redirect(plans.start_plan(user, record, tidy_abstract(request, request.POST.get("like", ""))))
+            except ProblemError as problem:
+                messages.error(request, str(problem))
+                return redirect(record)
     visible = Plan.objects.filter(Q(user=user) | Q(is_shared=True)).select_related("user", "theme")
     # A page holds as many as one person may have, so the first has all of one's own.
     own_first = visible.order_by(Case(When(user=user, then=0), default=1), "-pk")
@@ -75,25 +76,17 @@ def plan_list(request: HttpRequest) -> HttpResponse:
 def plan_page(request: HttpRequest, plan: int) -> HttpResponse:
     user = current_user(request)
     found = get_object_or_404(Plan, Q(user=user) | Q(is_shared=True), pk=plan)
-    steps = plans.steps_in(found)
     if request.GET.get("format") == "ics":
         return _calendar(request, found)
-    context: dict[str, Any] = {
-        "theme": found.theme,
-        "plan": found,
-        "steps": steps,
-        "is_own": found.user == user,
-        "first_choices": plans.suggest(found, steps) if found.user == user else [],
-        "states": Step.State.choices,
-        "timeline": plan_timeline(steps),
-        "base_url": base_url(request),
-    }
-    return render(request, "planning/plan.html", context)
+    return _plan_page(request, found, PlanForm(found, request))
 
 
 @login_required
 @require_POST
+@transaction.atomic
 def change_plan(request: HttpRequest, plan: int, action: str) -> HttpResponse:
+    if not lock_theme_of(Plan.objects.filter(pk=plan)):
+        return redirect("plans")
     found = get_object_or_404(Plan, pk=plan, user=current_user(request))
     if action == "delete":
         found.delete()
@@ -102,15 +95,19 @@ def change_plan(request: HttpRequest, plan: int, action: str) -> HttpResponse:
         Plan.objects.filter(pk=plan).update(token=new_token())
         messages.success(request, _("The old address no longer works. Subscribe again with the new one."))
         return redirect(found)
-    form = (AddStepForm if action == "add" else PlanForm)(request.POST)
+    if action == "save":
+        details = PlanForm(found, request)
+        if not details.is_valid():
+            messages.error(request, _("The plan was not saved. See its form below."))
+            return _plan_page(request, found, details)
+        Plan.objects.filter(pk=plan).update(**details.changes)
+        messages.success(request, _("Saved."))
+        return redirect(found)
+    form = AddStepForm(request.POST)
     try:
-        if form.is_valid() and action == "add":
+        if form.is_valid():
             record = get_object_or_404(found.theme.records, pk=form.cleaned_data["record"])
             plans.add_step(found, record, form.cleaned_data["due"])
-        elif form.is_valid():
-            abstract = tidy_abstract(request, form.cleaned_data["abstract"])
-            Plan.objects.filter(pk=plan).update(**form.cleaned_data | {"abstract": abstract})
-            messages.success(request, _("Saved."))
     except ProblemError as problem:
         messages.error(request, str(problem))
     report_errors(request, form)
@@ -119,9 +116,10 @@ def change_plan(request: HttpRequest, plan: int, action: str) -> HttpResponse:
 
 @login_required
 @require_POST
+@transaction.atomic
 def change_step(request: HttpRequest, plan: int, step: int) -> HttpResponse:
     """The step may be gone by a second click."""
-    found = get_object_or_404(Plan, pk=plan, user=current_user(request))
+    found = locked(Plan, pk=plan, user=current_user(request))
     for own in found.steps.filter(pk=step):
         if "remove" in request.POST:
             own.delete()
@@ -137,6 +135,22 @@ def plan_feed(request: HttpRequest, token: str) -> HttpResponse:
     plan = get_object_or_404(Plan, token=token, user__is_active=True)
     speak_as(profile_of(plan.user))
     return _calendar(request, plan)
+
+
+def _plan_page(request: HttpRequest, plan: Plan, form: PlanForm) -> HttpResponse:
+    steps, is_own = plans.steps_in(plan), plan.user == request.user
+    context = {
+        "theme": plan.theme,
+        "plan": plan,
+        "form": form,
+        "steps": steps,
+        "is_own": is_own,
+        "first_choices": plans.suggest(plan, steps) if is_own else [],
+        "states": Step.State.choices,
+        "timeline": plan_timeline(steps),
+        "base_url": base_url(request),
+    }
+    return render(request, "planning/plan.html", context, status=400 if form.errors else 200)
 
 
 def _calendar(request: HttpRequest, plan: Plan) -> HttpResponse:

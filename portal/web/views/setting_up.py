@@ -20,6 +20,7 @@ from portal.store import rules
 from portal.store.models import Subscription
 from portal.web.access import curators_only, current_user
 from portal.web.forms.collecting import ThemeForm
+from portal.web.locking import lock_themes
 from portal.web.subjects import SUBJECTS
 
 
@@ -31,6 +32,7 @@ def new_theme(request: HttpRequest) -> HttpResponse:
         return render(request, "collect/theme.html", {"form": form}, status=400 if form.errors else 200)
     data = form.cleaned_data
     with transaction.atomic():
+        lock_themes()
         theme = Theme.objects.filter(title=data["title"], is_sample=False).first()
         if theme is None:
             taken = {*Theme.objects.values_list("name", flat=True), *(path.stem for path in STARTERS.glob("*.csv"))}
@@ -55,11 +57,13 @@ def catalogues(request: HttpRequest, theme: str) -> HttpResponse:
             "collect/catalogues.html",
             {"theme": found, "subscription": subscription.first(), "subjects": SUBJECTS},
         )
-    if "stop" in request.POST:
-        subscription.delete()
-        return redirect("catalogues", theme)
-    subjects = [code for code in SUBJECTS if code in request.POST.getlist("subject")]
-    return redirect(f"{subscribe(found, subjects, current_user(request)).get_absolute_url()}?table")
+    with transaction.atomic():
+        rules.lock(found)
+        if "stop" in request.POST:
+            subscription.delete()
+            return redirect("catalogues", theme)
+        subjects = [code for code in SUBJECTS if code in request.POST.getlist("subject")]
+        return redirect(f"{subscribe(found, subjects, current_user(request)).get_absolute_url()}?table")
 
 
 @curators_only

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required, login_required
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,17 +16,18 @@ from portal.accounts.models import Notice, Profile, SavedView, Star, new_token
 from portal.accounts.users import profile_of, speak_as
 from portal.alerts.notices import in_words
 from portal.alerts.saved_views import calendar_of, set_star
-from portal.store.models import Record
 from portal.web.access import base_url, current_user
 from portal.web.forms.watching import SaveViewForm
+from portal.web.locking import lock_theme_of, locked_record
 from portal.web.replies import go_back, report_errors
 from portal.web.table.exports import ATOM_ENTRIES, atom_response, export
 
 
 @login_required
 @require_POST
+@transaction.atomic
 def star(request: HttpRequest, record: int) -> HttpResponse:
-    found, user = get_object_or_404(Record, pk=record), current_user(request)
+    found, user = locked_record(record), current_user(request)
     set_star(user, found, is_starred=request.POST.get("starred") == "yes")
     _remember_language(request)
     return go_back(request, found)
@@ -45,7 +47,10 @@ def save_view(request: HttpRequest) -> HttpResponse:
 
 @login_required
 @require_POST
+@transaction.atomic
 def change_view(request: HttpRequest, view: int, action: str) -> HttpResponse:
+    if not lock_theme_of(SavedView.objects.filter(pk=view)):
+        return redirect("watching")
     found = get_object_or_404(SavedView, pk=view, user=current_user(request))
     if action == "delete":
         found.delete()
