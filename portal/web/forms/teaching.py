@@ -7,6 +7,11 @@ from attrdict.models import Attribute
 from portal.core.text import one_line
 
 
+def name_in_use(attribute: Attribute) -> forms.ValidationError:
+    told = _("There is already an attribute “%(title)s”. Use that one, or give the new one another name.")
+    return forms.ValidationError(told % {"title": attribute})
+
+
 class CorrectionForm(forms.Form):
     attribute = forms.CharField(required=False, max_length=80)
     new_title = forms.CharField(required=False, max_length=100)

@@ -5,14 +5,15 @@ from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from attrdict.editing import add_name, ensure_attribute, resolve
+from attrdict.editing import add_name, ensure_attribute, known_as, resolve
 from attrdict.models import Theme
 from extraction.values.kinds import Kind
 from portal.core.problems import ProblemError
@@ -27,7 +28,8 @@ from portal.teach import corrections
 from portal.teach.learning import request_learning
 from portal.web.access import curators_only, current_user, is_curator
 from portal.web.admin.dictionary import warning_of_taken_names
-from portal.web.forms.teaching import CorrectionForm
+from portal.web.forms.teaching import CorrectionForm, name_in_use
+from portal.web.locking import locked, locked_record, survivor
 from portal.web.replies import go_back, report_errors
 from portal.web.table import cells
 
@@ -35,17 +37,17 @@ from portal.web.table import cells
 @login_required
 @require_POST
 def correct(request: HttpRequest, record: int) -> HttpResponse:
-    found, form = get_object_or_404(Record, pk=record), CorrectionForm(request.POST)
-    found = found.joined or found
+    found, form = survivor(get_object_or_404(Record, pk=record)), CorrectionForm(request.POST)
     try:
         if form.is_valid():
             correction = _save_correction(request, found, form.cleaned_data)
-            request_learning(found.theme)
             messages.success(request, _thanks_for(correction))
             return go_back(request, found)
         report_errors(request, form)
     except ProblemError as problem:
         messages.error(request, str(problem))
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
     # The form opens again with what was typed.
     typed = {name: request.POST.get(name, "")[:2000] for name in ("round", "text", "new_title", "kind")}
     return redirect(f"{found.get_absolute_url()}#{urlencode({'fix': request.POST.get('attribute', '')[:80], **typed})}")
@@ -53,6 +55,7 @@ def correct(request: HttpRequest, record: int) -> HttpResponse:
 
 @login_required
 @require_POST
+@transaction.atomic
 def undo(request: HttpRequest, correction: int) -> HttpResponse:
     found = _own_correction(request, correction)
     corrections.undo(found)
@@ -62,6 +65,7 @@ def undo(request: HttpRequest, correction: int) -> HttpResponse:
 
 @login_required
 @require_POST
+@transaction.atomic
 def keep(request: HttpRequest, correction: int) -> HttpResponse:
     found = _own_correction(request, correction)
     corrections.keep(found)
@@ -71,8 +75,9 @@ def keep(request: HttpRequest, correction: int) -> HttpResponse:
 
 @curators_only
 @require_POST
+@transaction.atomic
 def accept(request: HttpRequest, correction: int) -> HttpResponse:
-    found = get_object_or_404(Correction, pk=correction)
+    found = locked(Correction, "record__theme", pk=correction)
     corrections.accept(found)
     request_learning(found.record.theme)
     return redirect(found.record)
@@ -80,8 +85,9 @@ def accept(request: HttpRequest, correction: int) -> HttpResponse:
 
 @curators_only
 @require_POST
+@transaction.atomic
 def add_label(request: HttpRequest, correction: int) -> HttpResponse:
-    found = get_object_or_404(Correction.objects.exclude(label=""), pk=correction)
+    found = locked(Correction, "record__theme", pk=correction, label__gt="")
     if attribute := resolve(found.record.theme, found.attribute):
         with warning_of_taken_names(request, found.record.theme):
             add_name(attribute, found.label)
@@ -129,7 +135,7 @@ def learn(request: HttpRequest, theme: str) -> HttpResponse:
 
 
 def _own_correction(request: HttpRequest, correction: int) -> Correction:
-    found = get_object_or_404(Correction, pk=correction)
+    found = locked(Correction, "record__theme", pk=correction)
     # A proposal that a curator accepted is the curators' now.
     if not is_curator(request) and (found.author != request.user or found.by_curator):
         raise PermissionDenied
@@ -142,21 +148,32 @@ def _save_correction(request: HttpRequest, record: Record, data: dict[str, Any])
         raise Http404
     if not existing and not is_curator(request):
         raise PermissionDenied
-    kind, round_key = Kind(existing.kind if existing else data["kind"] or Kind.TEXT), data["round"]
-    if existing and data["right"]:
-        attribute = ensure_attribute(record.theme, existing.key)
-        return corrections.confirm(record, attribute, author=current_user(request), round_key=round_key)
-    said = corrections.read_words(
-        kind,
-        "" if data["wrong"] else data["text"],
-        record.pages.filter(pk=data["page"]).first(),
-        around=(data["before"], data["after"]),
-        is_pointed=data["pointed"],
-        letters_before_click=data["at"] if data["pointed"] else None,
-    )
-    with warning_of_taken_names(request, record.theme):
-        attribute = ensure_attribute(record.theme, existing.key if existing else one_line(data["new_title"]), kind)
-    return corrections.correct(record, attribute, said, author=current_user(request), round_key=round_key)
+    author, round_key, said = current_user(request), data["round"], None
+    kind = Kind(existing.kind if existing else data["kind"] or Kind.TEXT)
+    if not (existing and data["right"]):
+        # This may parse the page, which is too slow to do under the lock.
+        said = corrections.read_words(
+            kind,
+            "" if data["wrong"] else data["text"],
+            record.pages.filter(pk=data["page"]).first(),
+            around=(data["before"], data["after"]),
+            is_pointed=data["pointed"],
+            letters_before_click=data["at"] if data["pointed"] else None,
+        )
+    with transaction.atomic():
+        record, title = locked_record(record.pk), existing.key if existing else one_line(data["new_title"])
+        if said and not existing and (taken := known_as(record.theme, title)):
+            # At a second click, the first has made the attribute.
+            same = record.corrections.filter(attribute=taken.key, text=said.text, author=author, undone_at=None)
+            if made := same.last():
+                return made
+            raise name_in_use(taken)
+        with warning_of_taken_names(request, record.theme):
+            attribute = ensure_attribute(record.theme, title, kind)
+        request_learning(record.theme)
+        if said is None:
+            return corrections.confirm(record, attribute, author=author, round_key=round_key)
+        return corrections.correct(record, attribute, said, author=author, round_key=round_key)
 
 
 def _thanks_for(correction: Correction) -> str:

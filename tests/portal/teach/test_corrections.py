@@ -230,8 +230,8 @@ def test_corrections_teach_the_other_pages_and_undoing_unteaches(site, collect, 
     _theme, records = shop(
         site, collect, (f"<h1>Kettle {n}</h1><p>Sturdy<p class=m>{maker}<p>In stock" for n, maker in enumerate(makers))
     )
-    for record, maker in zip(records[:3], makers, strict=False):
-        correct(record, attribute="", new_title="Maker", text=maker)
+    for record, maker, key in zip(records, makers, ["", "maker", "maker"], strict=False):
+        correct(record, attribute=key, new_title="Maker", text=maker)
     field = records[4].fields.get(attribute="maker")
     assert (field.text, field.origin, 0.6 < field.confidence < 1) == ("Elm Foundry", "learner", True)
     for correction in Correction.objects.all():
@@ -245,5 +245,5 @@ def test_a_model_that_fails_on_held_out_pages_is_not_used(site, collect, correct
         site, collect, (f"<p class=a>Left {n}<p class=b>Right {n}<p class=c>Top {n}" for n in range(4))
     )
     for n, side in enumerate(["Left", "Right", "Top"]):
-        correct(records[n], attribute="", new_title="Side", text=f"{side} {n}")
+        correct(records[n], attribute="side" if n else "", new_title="Side", text=f"{side} {n}")
     assert ThemeRules.objects.get(theme=theme).learner is None

@@ -68,8 +68,8 @@ def maker(site, collect, client, curator, work):
     theme = open_theme("shop")
     pages = (f"<h1>Kettle {n}</h1><p>Sturdy<p class=m>{name}<p>In stock" for n, name in enumerate(MAKERS))
     collect(*(site.serve(f"/shop/{n}.html", page) for n, page in enumerate(pages)), into=theme)
-    for record, name in zip(theme.records.order_by("source")[:3], MAKERS, strict=False):
-        data = {"new_title": "Maker", "text": name, "page": record.pages.get().pk}
+    for record, name, key in zip(theme.records.order_by("source"), MAKERS, ["", "maker", "maker"], strict=False):
+        data = {"attribute": key, "new_title": "Maker", "text": name, "page": record.pages.get().pk}
         client.post(f"/records/{record.pk}/correct/", data)
     work()
     attribute = theme.attributes.get(key="maker")
