@@ -18,11 +18,13 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from attrdict.contested_names import ContestedName, contested_names
-from attrdict.editing import MergeError, check_merge, save_edited
+from attrdict.editing import MergeError, check_merge, known_as, save_edited
 from attrdict.exchange import MAX_BYTES, DictionaryFileError, export_csv, import_csv
 from attrdict.models import Attribute, Theme, lines
 from portal.web.admin.actions import GrowOptions, grow, rebuild, take_seeds
 from portal.web.admin.merging import merge_selected
+from portal.web.forms.editing import EditModelForm
+from portal.web.forms.teaching import name_in_use
 
 MAX_WARNINGS = 20
 THEME = "theme__id__exact"
@@ -47,6 +49,7 @@ class ImportForm(forms.Form):
 
 @admin.register(Theme)
 class ThemeAdmin(admin.ModelAdmin):
+    form = EditModelForm
     list_display = ["__str__", "name", "dictionary"]
     actions = [rebuild]
 
@@ -106,7 +109,7 @@ class ThemeAdmin(admin.ModelAdmin):
         )
 
 
-class CheckedForm(forms.ModelForm):
+class CheckedForm(EditModelForm):
     """Refuses a merge that cannot be, and a change of kind that would have no effect."""
 
     def clean(self) -> None:
@@ -140,6 +143,13 @@ class AttributeForm(CheckedForm):
             others = Attribute.objects.filter(theme=self.instance.theme_id, merged_into=None)
             targets.queryset = others.exclude(pk=self.instance.pk)
 
+    def clean(self) -> None:
+        """A second attribute of one title is made only for someone who gives it a key."""
+        super().clean()
+        theme, title, key = map(self.cleaned_data.get, ("theme", "title", "key"))
+        if theme and title and not key and (taken := known_as(theme, title)):
+            self.add_error("title", name_in_use(taken))
+
 
 class RowForm(CheckedForm):
     """A row's controls stand in a table with no labels, so each names its attribute for screen readers."""
@@ -148,6 +158,11 @@ class RowForm(CheckedForm):
         super().__init__(*args, **kwargs)
         for field in self.fields.values():
             field.widget.attrs["aria-label"] = f"{self.instance}: {field.label}"
+        # A rebuild may have dropped the row's attribute since the list was opened. The other rows are still saved.
+        self.empty_permitted = self.instance.pk is None
+
+    def has_changed(self) -> bool:
+        return self.instance.pk is not None and super().has_changed()
 
 
 @admin.register(Attribute)
@@ -209,7 +224,12 @@ class AttributeAdmin(admin.ModelAdmin):
             query = request.GET.copy()
             query[THEME] = str(theme.pk)
             return redirect(f"{request.path}?{query.urlencode()}")
-        return super().changelist_view(request, {"theme": theme})
+        response = super().changelist_view(request, {"theme": theme})
+        listing = (getattr(response, "context_data", None) or {}).get("cl")
+        if listing and listing.formset and listing.formset.is_bound:
+            # Django pairs the forms that were sent with today's rows, whose order may have changed.
+            listing.result_list = [form.instance for form in listing.formset]
+        return response
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         theme = _chosen_theme(QueryDict(request.GET.get("_changelist_filters")))

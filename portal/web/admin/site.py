@@ -1,14 +1,20 @@
 """The admin site itself, and the sources that are checked daily."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from portal.store.models import Feed
+from portal.web.locking import lock_themes
 
 
 @login_not_required
@@ -19,9 +25,24 @@ def _sign_in(request: HttpRequest) -> HttpResponse:
     return redirect(reverse("sign_in", query=request.GET))
 
 
+def _admin_view(view: Callable[..., HttpResponse], cacheable: bool = False) -> Callable[..., HttpResponse]:
+    """The admin reads a row, and later saves all of it. So each POST first locks every theme."""
+
+    @wraps(view)
+    def locking(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if request.method != "POST":
+            return view(request, *args, **kwargs)
+        with transaction.atomic():
+            lock_themes()
+            return view(request, *args, **kwargs)
+
+    return admin.AdminSite.admin_view(admin.site, locking, cacheable)
+
+
 admin.site.site_header = admin.site.site_title = "My Portal Viewer"
 admin.site.index_title = _("Admin")
 admin.site.login = _sign_in  # type: ignore[method-assign, assignment]
+admin.site.admin_view = _admin_view  # type: ignore[method-assign, assignment]
 
 
 @admin.register(Feed)
