@@ -10,6 +10,18 @@ from attrdict.models import STARTERS, Attribute, Theme, shipped_models
 from attrdict.signals import dictionary_edited
 
 
+class UnknownThemeError(LookupError):
+    """Its message names the themes that there are."""
+
+
+def known_theme(name: str) -> Theme:
+    """Returns a stored theme, or one that has a starter. Raises UnknownThemeError for any other name."""
+    names = {*Theme.objects.values_list("name", flat=True), *(path.stem for path in STARTERS.glob("*.csv"))}
+    if name not in names:
+        raise UnknownThemeError(f"there is no theme {name!r}. The themes are: {', '.join(sorted(names))}.")
+    return open_theme(name)
+
+
 def open_theme(name: str) -> Theme:
     """A name with a starter begins with that dictionary; any other begins empty. Raises ValidationError."""
     return Theme.objects.filter(name=name).first() or _start(name)

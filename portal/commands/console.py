@@ -25,10 +25,9 @@ _REDRAW_SECONDS = 0.5
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-def add_theme_option(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--theme", default=DEFAULT_THEME, metavar="NAME", help="a new name starts a theme (default: cfp)"
-    )
+def add_theme_option(parser: ArgumentParser, *, may_start: bool = False) -> None:
+    about = "a new name starts a theme" if may_start else "an existing or built-in theme"
+    parser.add_argument("--theme", default=DEFAULT_THEME, metavar="NAME", help=f"{about} (default: cfp)")
 
 
 def parsers_for(sources: list[str]) -> Parsers:

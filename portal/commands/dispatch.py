@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.core.management import get_commands, load_command_class
 from django.db import Error as DatabaseError
 
+from attrdict.themes import UnknownThemeError
 from portal.commands.upgrading import prepare_database
 from portal.commands.usage import SUMMARIES
 from portal.core.problems import ProblemError
@@ -24,7 +25,7 @@ def dispatch(arguments: list[str]) -> int:
             prepare_database()
         load_command_class(get_commands()[name], name).run_from_argv(["myportal", name, *options])
         return 0
-    except ProblemError as error:
+    except (ProblemError, UnknownThemeError) as error:
         print(f"myportal: {error}", file=sys.stderr)
     except ValidationError as error:
         print(f"myportal: that name cannot be used. {' '.join(error.messages)}", file=sys.stderr)

@@ -6,7 +6,10 @@ from urllib.request import urlopen
 import pytest
 from django.contrib.auth.models import User
 
+from attrdict.models import Theme
 from portal.collect import updating
+from portal.commands import base
+from portal.commands.dispatch import dispatch
 from portal.commands.management.commands import dictionary, extract, invite
 from portal.store.models import ThemeCounter
 from tests.processes import Portal
@@ -69,7 +72,7 @@ def test_collect_extract_and_dictionary(portal, tmp_path):
 
 def test_the_status_is_not_zero_when_nothing_could_be_done(portal, tmp_path):
     assert "holds no pages" in portal.run("collect", tmp_path, status=1).stderr
-    assert "letters, digits" in portal.run("extract", "--theme", "a/b", status=1).stderr
+    assert "letters, digits" in portal.run("collect", tmp_path, "--theme", "a/b", status=1).stderr
     assert "no command" in portal.run("colect", status=2).stderr
 
 
@@ -128,3 +131,28 @@ def test_invite_refuses_a_disabled_account(transactional_db, capsys):
     assert invite.Command().run(Namespace(name="hanako", curator=True)) == 1
     said = capsys.readouterr()
     assert (said.out, "is disabled" in said.err, user.groups.exists()) == ("", True, False)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "extract",
+        "extract a.html",
+        "dictionary",
+        "dictionary --method paper",
+        "links",
+        "pick a.html --example A",
+        "refresh",
+        "teach a.jsonl",
+    ],
+)
+def test_a_mistyped_theme_is_an_error_and_starts_nothing(theme, monkeypatch, capsys, command):
+    monkeypatch.setattr(base, "prepare_database", lambda: None)
+    Theme.objects.create(name="shop")
+    assert dispatch([*command.split(), "--theme", "shpo"]) == 1
+    assert "no theme 'shpo'. The themes are: cfp, grants, shop." in capsys.readouterr().err
+    assert Theme.objects.count() == 2
+
+
+def test_a_built_in_theme_is_read_before_anything_is_collected(portal):
+    assert portal.lines("dictionary", "--theme", "grants")

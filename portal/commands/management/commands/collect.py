@@ -20,7 +20,7 @@ class Command(PortalCommand):
             help="collect search results; with no words, for the theme's keywords",
         )
         parser.add_argument("--max", type=int, default=30, metavar="N", help="how many search results (default: 30)")
-        add_theme_option(parser)
+        add_theme_option(parser, may_start=True)
 
     def run(self, options: Namespace) -> int:
         if not options.sources and options.search is None:

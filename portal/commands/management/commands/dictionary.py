@@ -3,7 +3,7 @@ from pathlib import Path
 
 from attrdict.entries import entries_of
 from attrdict.exchange import DictionaryFileError, import_csv
-from attrdict.themes import open_theme
+from attrdict.themes import known_theme, open_theme
 from attrdict.weights import paper_lists
 from portal.collect.loading import read_file
 from portal.commands.base import PortalCommand
@@ -24,7 +24,7 @@ class Command(PortalCommand):
         add_theme_option(parser)
 
     def run(self, options: Namespace) -> int:
-        theme = open_theme(options.theme)
+        theme = (open_theme if options.file or options.rebuild else known_theme)(options.theme)
         if options.method == "paper":
             contents = Contents.objects.filter(page__theme=theme, page__record__status=Record.Status.LISTED)
             for name, words in paper_lists(contents.values_list("words", flat=True).iterator()).items():

@@ -3,7 +3,7 @@ from itertools import tee
 from typing import Any
 
 from attrdict.models import Theme
-from attrdict.themes import open_theme
+from attrdict.themes import known_theme
 from extraction.fields.findings import Findings
 from extraction.labels.dictionary import Dictionary
 from portal.collect.identity import profile
@@ -27,7 +27,7 @@ class Command(PortalCommand):
         add_theme_option(parser)
 
     def run(self, options: Namespace) -> int:
-        theme = open_theme(options.theme)
+        theme = known_theme(options.theme)
         if options.sources:
             return _extract_unstored(theme, options.sources)
         if is_behind(theme):

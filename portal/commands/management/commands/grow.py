@@ -25,7 +25,7 @@ class Command(PortalCommand):
         parser.add_argument(
             "--search", type=int, default=0, metavar="PAGES", help="also collect up to this many pages from the web"
         )
-        add_theme_option(parser)
+        add_theme_option(parser, may_start=True)
 
     def run(self, options: Namespace) -> int:
         try:

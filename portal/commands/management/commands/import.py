@@ -14,7 +14,7 @@ class Command(PortalCommand):
         parser.add_argument(
             "--no-fetch", action="store_true", help="take a catalogue's or a sheet's values without fetching its links"
         )
-        add_theme_option(parser)
+        add_theme_option(parser, may_start=True)
 
     def run(self, options: Namespace) -> int:
         tasks = argument_tasks(options.sources, as_lists=True, fetch=not options.no_fetch)

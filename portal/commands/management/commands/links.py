@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from attrdict.themes import open_theme
+from attrdict.themes import known_theme
 from portal.collect.anchors import link_graph
 from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, emit
@@ -12,6 +12,6 @@ class Command(PortalCommand):
         add_theme_option(parser)
 
     def run(self, options: Namespace) -> int:
-        for link in link_graph(open_theme(options.theme)).judged():
+        for link in link_graph(known_theme(options.theme)).judged():
             emit(asdict(link))
         return 0

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from attrdict.themes import open_theme
+from attrdict.themes import known_theme
 from portal.collect.picked_lists import items_like
 from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, emit, say
@@ -29,7 +29,7 @@ class Command(PortalCommand):
     def run(self, options: Namespace) -> int:
         status = 1
         with Parsers(1) as parsers:
-            for source, _, raw in raw_pages([options.source], parsers, open_theme(options.theme)):
+            for source, _, raw in raw_pages([options.source], parsers, known_theme(options.theme)):
                 items = parsers.run(
                     items_like, raw, options.example, options.counter_examples, options.method == "paper"
                 )

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from attrdict.models import Theme
-from attrdict.themes import open_theme
+from attrdict.themes import known_theme
 from portal.collect.changes import changes_in_words
 from portal.collect.freshness import check_theme
 from portal.commands.base import PortalCommand
@@ -15,7 +15,7 @@ class Command(PortalCommand):
 
     def run(self, options: Namespace) -> int:
         statuses = []
-        for theme in [open_theme(options.theme)] if options.theme else Theme.objects.filter(is_sample=False):
+        for theme in [known_theme(options.theme)] if options.theme else Theme.objects.filter(is_sample=False):
             job = check_theme(theme, with_closed=options.all)
             status = report(job)
             statuses += [status] * (job.tasks.count() > 1)

@@ -2,9 +2,8 @@ import logging
 import os
 import signal
 import socket
+import subprocess
 import sys
-import threading
-import webbrowser
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 
@@ -21,6 +20,7 @@ from portal.commands.console import say
 from portal.commands.listening import portal_address, remember
 from portal.core.addresses import is_loopback
 from portal.core.environment import DEFAULT_PORT
+from portal.core.processes import browser_environment
 from portal.jobs import background
 
 MAX_REQUEST_BYTES = 100_000_000
@@ -91,4 +91,5 @@ def _greet(options: Namespace) -> None:
         or os.environ.get("BROWSER")
     )
     if has_screen and not options.no_browser:
-        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        opener = [sys.executable, "-m", "webbrowser", link]
+        subprocess.Popen(opener, env=browser_environment(), stdout=subprocess.DEVNULL)

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from attrdict.editing import ensure_attribute
 from attrdict.models import Theme
-from attrdict.themes import open_theme
+from attrdict.themes import known_theme
 from extraction.page.markup import decode
 from portal.collect.loading import read_file
 from portal.commands.base import PortalCommand
@@ -30,7 +30,7 @@ class Command(PortalCommand):
         add_theme_option(parser)
 
     def run(self, options: Namespace) -> int:
-        theme, taught = open_theme(options.theme), 0
+        theme, taught = known_theme(options.theme), 0
         for number, line in enumerate(
             decode(read_file(options.file)).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
         ):
