@@ -29,6 +29,11 @@ class Profile(models.Model):
     def __str__(self) -> str:
         return str(self.user)
 
+    @property
+    def time_zone(self) -> str:
+        """The chosen zone, or else that of the browser which they last used."""
+        return self.zone or self.browser_zone or "UTC"
+
 
 class Star(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)

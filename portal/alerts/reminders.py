@@ -12,7 +12,7 @@ from django.utils import timezone
 from attrdict.models import Theme
 from extraction.fields.called_off import CalledOff
 from portal.accounts.models import Notice, Plan, SavedView, Star, Step
-from portal.accounts.users import profile_of, zone_named
+from portal.accounts.users import profile_of
 from portal.alerts.plans import steps_in
 from portal.core import clock
 from portal.ranking.open_status import ends_at
@@ -34,7 +34,7 @@ def remind() -> None:
 def without_stale_reminders(user: User, notices: list[Notice]) -> list[Notice]:
     """For mail that had to wait: one reminder of each deadline, and none of one that has passed or moved."""
     kept, told = [], set()
-    with timezone.override(zone_named(profile_of(user).zone) or "UTC"):
+    with timezone.override(profile_of(user).time_zone):
         for notice in notices:
             if notice.kind == Notice.Kind.REMINDER:
                 day = reminded_day(notice).toordinal()
@@ -64,7 +64,7 @@ def _remind_of(theme: Theme, fields: list[Field]) -> None:
     records, due = {field.record_id for field in fields}, set()
     watched, plans = _watched(theme, records), _plans(records)
     for user in User.objects.filter(pk__in={*watched, *plans}, is_active=True):
-        with timezone.override(zone_named(profile_of(user).zone) or "UTC"):
+        with timezone.override(profile_of(user).time_zone):
             planned = {field.pk for plan in plans[user.pk] for field in _planned_deadlines(plan)}
             for field in (field for field in fields if field.record_id in watched[user.pk] or field.pk in planned):
                 if ahead := next((days for days in DAYS_AHEAD if 0 < _days_left(field) <= days + 1), None):

@@ -10,7 +10,7 @@ from django.urls import Resolver404, resolve
 from django.utils import timezone
 
 from portal.accounts.models import SavedView, Star
-from portal.accounts.users import profile_of, zone_named
+from portal.accounts.users import profile_of
 from portal.ranking.selection import Selection, selection_at
 from portal.store import rules
 from portal.store.models import Record
@@ -28,7 +28,7 @@ def selection_of(path: str, query: str, user: User) -> Selection | None:
 
 def calendar_of(view: SavedView, more: str = "") -> Selection | None:
     """The view's records, with those that have closed since they came: their other dates are still ahead."""
-    with timezone.override(zone_named(profile_of(view.user).zone) or "UTC"):
+    with timezone.override(profile_of(view.user).time_zone):
         selection = selection_of(view.path, f"{view.query}&{more}", view.user)
         if selection is None or not selection.is_valid:
             return None

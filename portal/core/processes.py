@@ -1,9 +1,19 @@
 """How worker processes start. Forking our own process, which has threads and open connections, would be unsafe."""
 
 import multiprocessing
+import os
 import sys
 from importlib import import_module
 from typing import Any
+
+# Read before Django sets it to UTC.
+_MACHINE_ZONE = os.environ.get("TZ")
+
+
+def browser_environment() -> dict[str, str]:
+    """The environment for a browser that the portal starts: in the machine's own zone, and without our settings."""
+    kept = {name: value for name, value in os.environ.items() if name != "TZ" and not name.startswith("MYPORTAL_")}
+    return kept if _MACHINE_ZONE is None else kept | {"TZ": _MACHINE_ZONE}
 
 
 def worker_context() -> Any:

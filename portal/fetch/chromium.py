@@ -13,6 +13,7 @@ from playwright.async_api import Browser, Error, Page, Route, async_playwright
 from portal.core.addresses import clean_url
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
+from portal.core.processes import browser_environment
 from portal.fetch.browser import Shown
 from portal.fetch.fetcher import MAX_BYTES, USER_AGENT, Reply, too_large
 from portal.fetch.relay import KINDS, Relay
@@ -66,7 +67,7 @@ async def _show(program: str, reply: Reply, dead_port: int) -> Shown:
             args=[*_no_network(dead_port), "--js-flags=--max-old-space-size=512"],
             # Chromium refuses to start its sandbox as root.
             chromium_sandbox=not hasattr(os, "geteuid") or os.geteuid() != 0,
-            env={name: value for name, value in os.environ.items() if not name.startswith("MYPORTAL_")},
+            env={**browser_environment()},
             timeout=_SECONDS_TO_START * 1000,
         )
         visit = _Visit(reply)
