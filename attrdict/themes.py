@@ -7,7 +7,7 @@ from django.db import transaction
 
 from attrdict.exchange import read_starter
 from attrdict.models import STARTERS, Attribute, Theme, shipped_models
-from attrdict.signals import dictionary_edited
+from attrdict.signals import dictionary_edited, dictionary_editing
 
 
 class UnknownThemeError(LookupError):
@@ -30,6 +30,7 @@ def open_theme(name: str) -> Theme:
 @transaction.atomic
 def load_starter(theme: Theme, starter: str) -> None:
     """Adds the starter's attributes and brings them up to date, except those that a person has edited."""
+    dictionary_editing.send(Theme, theme=theme)
     stored = {attribute.key: attribute for attribute in theme.attributes.all()}
     for key, values in _starter(starter).items():
         attribute = stored.get(key) or Attribute(theme=theme, key=key)

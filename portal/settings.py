@@ -67,7 +67,6 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "portal.web.access.SignInToRead",
-    "portal.web.strangers.HideUnlisted",
     "portal.web.access.set_zone_and_policy",
 ]
 ROOT_URLCONF = "portal.web.urls"

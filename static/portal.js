@@ -44,9 +44,14 @@ addEventListener("click", ({ target }) => {
   for (const popup of document.querySelectorAll(POPUPS)) popup.open = popup.contains(target);
   if (target.matches("input[readonly]")) target.select();
 });
+// A double click's second request would carry the session that its first has just ended, as after a new password.
+let lastSubmit = {};
 addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  const { submitter, timeStamp } = event;
+  const question = submitter?.dataset.confirm;
+  const isRepeated = submitter && submitter === lastSubmit.submitter && timeStamp - lastSubmit.timeStamp < 1000;
+  if (isRepeated || (question && !confirm(question))) event.preventDefault();
+  else lastSubmit = { submitter, timeStamp };
 });
 addEventListener("keydown", ({ key }) => {
   const popup = key === "Escape" && document.querySelector(POPUPS);

@@ -10,6 +10,7 @@
     form.elements.files.files = chosen.files;
     form.elements.is_live.value = "1";
     document.getElementById("received").hidden = false;
+    document.getElementById("not-received")?.remove();
   });
   window.opener.postMessage("ready", site);
 })();

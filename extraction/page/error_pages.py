@@ -75,6 +75,7 @@ _ANOTHER_SYSTEM = re.compile(
     r"(?i)(?:submission|registration|payment|booking) (?:system|site|server|page|form)"
     r"|(?:投稿|申し?込み?|登録|決済)(?:システム|サイト|ページ|フォーム)"
 )
+_SIGN_IN = re.compile(r"(?i)\b(?:(?:sign|log)[ -]?[io]n|sso|authenticat\w+)\b|ログイン|ログオン|サインイン|認証")
 _TITLE_PARTS = re.compile(r" [-–—·•»:] |::|\|")
 _ASKS_FOR_SCRIPTS = re.compile(
     r"(?i)(?:enable|requires?|need|turn on)\W+(?:\w+\W+){0,3}javascript|javascript.{0,12}有効"
@@ -86,6 +87,7 @@ _OPENING = 300
 
 class ErrorPage(StrEnum):
     BLOCKED = "blocked"
+    SIGN_IN = "sign-in"
     PARKED = "parked"
     GONE = "gone"
     MAINTENANCE = "maintenance"
@@ -111,6 +113,8 @@ def find_error_page(markup: Markup, document: Document, links: list[Link]) -> Er
     # A parking service may say so only in a link or a footer.
     if is_short and any(_PARKED.search(_plain(line)) for line in words.splitlines()):
         return ErrorPage.PARKED
+    if _asks_to_sign_in(markup, document):
+        return ErrorPage.SIGN_IN
     if (stated := _stated_error(document)) or not is_short:
         return stated
     if any(link.embedded for link in links) or any(
@@ -121,6 +125,18 @@ def find_error_page(markup: Markup, document: Document, links: list[Link]) -> Er
     if has_scripts and (len(document.text) < 40 or (len(document.text) < 200 and _ASKS_FOR_SCRIPTS.search(words))):
         return ErrorPage.NEEDS_SCRIPTS
     return None if document.text.strip() else ErrorPage.EMPTY
+
+
+def _asks_to_sign_in(markup: Markup, document: Document) -> bool:
+    """Whether a form for signing in is all that the page is for. A society's home page may have one at its side."""
+    types = {box.get("type", "text").lower() for box in markup.root.iter("input")}
+    if not types & {"password", "email", "text"}:
+        return False
+    content = [block for block in document.blocks if _is_content(document, block)]
+    length = sum(block.span.length for block in content)
+    headlines = [document.title, *(document.words_of(block.span) for block in content if block.heading_level == 1)]
+    is_named = length <= _SHORT_PAGE and any(_SIGN_IN.search(_plain(each)) for each in headlines[:2])
+    return is_named or ("password" in types and length <= _OPENING)
 
 
 def _stated_error(document: Document) -> ErrorPage | None:

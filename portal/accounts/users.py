@@ -5,7 +5,6 @@ from contextlib import suppress
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
-from django.conf import settings
 from django.contrib.auth.models import Group, Permission, User
 from django.db.models import Q, QuerySet
 from django.urls import reverse
@@ -105,12 +104,7 @@ def forget_attempts(username: str) -> None:
     SignInAttempt.objects.filter(username=username.casefold()[:150]).delete()
 
 
-def may_see_notes(user: User | None) -> bool:
-    """The lab's own remarks are not for the readers of a public portal."""
-    return user is not None or not settings.PORTAL_URL
-
-
 def speak_as(profile: Profile) -> None:
     """For a feed, which has no browser to say its language and zone."""
     translation.activate(profile.language)
-    timezone.activate(zone_named(profile.zone) or "UTC")
+    timezone.activate(profile.time_zone)

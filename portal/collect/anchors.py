@@ -69,7 +69,9 @@ def link_graph(theme: Theme) -> LinkGraph:
 
 def learn_anchors(theme: Theme) -> dict[str, Any]:
     """What is kept for following and for the viewer: each link word's expected words, and the links that fit poorly."""
-    graph = LinkGraph(Contents.objects.filter(page__theme=theme).order_by("-page")[:MODEL_PAGES])
+    # Anyone may read these words in the viewer.
+    public = Contents.objects.filter(page__theme=theme, page__snapshot__is_public=True)
+    graph = LinkGraph(public.order_by("-page")[:MODEL_PAGES])
     expected = {}
     for word in graph.model.vocabulary[:KEPT_LINK_WORDS]:
         weights = strongest(graph.model.expected(frozenset([word])), KEPT_EXPECTED_WORDS)

@@ -84,6 +84,7 @@ def row_step(work: Work) -> Commit | None:
     loaded = loading.parse(work.theme, raw, page.record.site, work.parsers)
     loaded.source, loaded.key = task.source, page_key(f"row {page.pk} {task.source.rpartition('#')[2]}")
     loaded.is_news, loaded.is_file = options["is_news"], page.snapshot.url.startswith("file:")
+    loaded.is_public = page.snapshot.is_public
 
     def commit() -> None:
         stored = placing.place_row(work.theme, loaded, page, options["link"]).page

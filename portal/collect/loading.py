@@ -10,7 +10,7 @@ from attrdict.models import Theme
 from extraction.page.error_pages import ErrorPage
 from extraction.page.formats import Format, RefusedError, format_of
 from portal.collect import rendering
-from portal.collect.files import SourceFile, media_type_of
+from portal.collect.files import PAGE_SUFFIXES, SourceFile, media_type_of
 from portal.core import clock
 from portal.core.addresses import clean_url, has_scheme, key_of_link, page_key, site_of
 from portal.core.codes import Problem
@@ -28,6 +28,7 @@ from portal.store.snapshots import raw_of, stored_sheet
 
 _ERROR_PAGES = {
     ErrorPage.BLOCKED: Problem.ROBOT_CHECK,
+    ErrorPage.SIGN_IN: Problem.SIGN_IN_PAGE,
     ErrorPage.PARKED: Problem.PARKED,
     ErrorPage.GONE: Problem.SAYS_NOT_FOUND,
     ErrorPage.MAINTENANCE: Problem.MAINTENANCE,
@@ -56,6 +57,7 @@ class LoadedPage:
     saved_from: str = ""
     pasted: bool = False
     is_file: bool = False
+    is_public: bool = False
     is_news: bool = False
     """Whether values that it changes in a record are changes of the call, and not just more that we know."""
     unrendered: Message | None = None
@@ -127,6 +129,7 @@ def from_web(
     _refuse_error_page(loaded)
     loaded.source = source.strip() if has_scheme(source) else first.lasting_url
     loaded.asked_url, loaded.fetch_url, loaded.pasted = clean_url(source), first.lasting_url, pasted
+    loaded.is_public = loaded.raw.format not in (Format.MAIL, Format.SHEET)
     return loaded
 
 
@@ -163,6 +166,7 @@ def from_file(theme: Theme, file: SourceFile, parsers: Parsers) -> LoadedPage:
     if not loaded.raw.body.strip():
         raise ProblemError(Problem.NO_TEXT)
     loaded.source, loaded.saved_from, loaded.is_file = file.path, _saved_from(loaded.raw.body), True
+    loaded.is_public = _is_html_file(file.path, loaded.raw)
     return loaded
 
 
@@ -176,6 +180,7 @@ def from_upload(theme: Theme, name: str, body: bytes, url: str, styles: dict[str
     raw = prepared(RawPage(body, base), media_type_of(name), _uploaded(styles), parsers)
     loaded = parse(theme, raw, site_of(base), parsers)
     _refuse_error_page(loaded)
+    loaded.is_public = _is_html_file(name, raw)
     if url:
         loaded.asked_url = base
     else:
@@ -214,6 +219,10 @@ def _uploaded(styles: dict[str, str]) -> stylesheets.Loader:
     """`styles` has each stored sheet's digest, by its file's name."""
     digest_at = stylesheets.from_upload(styles)
     return lambda url: (digest := digest_at(url)) and stored_sheet(digest)
+
+
+def _is_html_file(name: str, raw: RawPage) -> bool:
+    return raw.format is Format.HTML and name.lower().endswith(PAGE_SUFFIXES)
 
 
 def _saved_from(body: bytes) -> str:

@@ -28,7 +28,7 @@ def judge_old_copies(theme: Theme, parsers: Parsers, report: Callable[[float], N
             # A copy that cannot be read stays as it is.
             with suppress(ProblemError):
                 copies[copy.pk] = loading.parse(theme, raw_of_snapshot(copy), page.record.site, parsers)
-                copies[copy.pk].at = copy.taken_at
+                copies[copy.pk].at, copies[copy.pk].is_public = copy.taken_at, copy.is_public
         with transaction.atomic():
             rules.lock(theme)
             if unjudged.filter(page=page).update(state=Snapshot.State.ACCEPTED) and page.snapshot_id in copies:

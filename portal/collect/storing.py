@@ -26,7 +26,7 @@ def add_page(record: Record, loaded: LoadedPage, *, is_new_record: bool, listed_
         theme=record.theme, record=record, source=loaded.source, key=loaded.key, listed_on=listed_on
     )
     ThemeCounter.objects.filter(theme=record.theme).update(pages=F("pages") + 1)
-    page.snapshot = take_snapshot(page, loaded.raw, taken_at=loaded.at)
+    page.snapshot = take_snapshot(page, loaded.raw, taken_at=loaded.at, is_public=loaded.is_public)
     store_contents(page, loaded.parsed, is_new=True)
     _save_as_read(page, loaded)
     if is_new_record:
@@ -44,7 +44,9 @@ def update_page(page: Page, loaded: LoadedPage) -> None:
     is_changed = old.digest != digest_of(loaded.raw)
     if is_changed:
         is_alike = same_values(page.name, page.found, findings)
-        page.snapshot = take_snapshot(page, loaded.raw, taken_at=old.taken_at if is_alike else loaded.at)
+        page.snapshot = take_snapshot(
+            page, loaded.raw, taken_at=old.taken_at if is_alike else loaded.at, is_public=loaded.is_public
+        )
         if is_alike:
             Snapshot.objects.filter(pk=old.pk).delete()
         else:
@@ -59,7 +61,13 @@ def refuse_copy(page: Page, loaded: LoadedPage, problem: Message) -> None:
     page.snapshots.filter(state=Snapshot.State.REFUSED).delete()
     findings = loaded.parsed.findings
     take_snapshot(
-        page, loaded.raw, taken_at=loaded.at, state=Snapshot.State.REFUSED, name=findings.name, found=findings.fields
+        page,
+        loaded.raw,
+        taken_at=loaded.at,
+        is_public=loaded.is_public,
+        state=Snapshot.State.REFUSED,
+        name=findings.name,
+        found=findings.fields,
     )
     mark_checked(page, problem)
 

@@ -46,6 +46,7 @@ def collect_upload(work: Work) -> Commit:
         # A sheet is edited and sent again under its name.
         loaded.key = page_key(f"sheet {task.job.owner_id} {task.source}")
     if options.get("is_live") and loaded.asked_url:
+        loaded.is_public = False
         loaded = _fetched_if_alike(work, loaded)
     rows = read_rows(work, loaded, placing.page_at(work.theme, loaded.asked_url))
     if loaded.parsed.sheet and options.get("preview"):

@@ -54,6 +54,7 @@ class Problem(Enum):
     ROBOT_CHECK = _(
         "The site shows us a robot check in place of the page. Save the page in your browser and upload it."
     )
+    SIGN_IN_PAGE = _("The site asks for a sign-in. Sign in there, save the page in your browser, and upload it.")
     PARKED = _("The domain is parked or for sale; the page is no longer there.")
     SAYS_NOT_FOUND = _("The site says that the page was not found. Check the address; the page may have moved.")
     MAINTENANCE = _("The site says that it is down for maintenance. Try again later.")

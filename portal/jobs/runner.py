@@ -20,6 +20,7 @@ from portal.jobs import engine, handing, queue, registry
 from portal.jobs.models import Job, Task
 from portal.jobs.parsers import Parsers
 from portal.jobs.work import Commit, NotYetError, StoppedError, Work
+from portal.store import rules
 
 RETRIES = 3
 _LOOK_SECONDS = 0.25
@@ -136,6 +137,9 @@ class Runner:
         except RetryLaterError as problem:
             _retry_or_fail(task, message, problem.seconds, problem)
         except ProblemError as problem:
+            if task.body and problem.code != Problem.UPLOAD_IS_OTHER:
+                # What was refused is not kept. With no step, it is not tried again either.
+                queue.held(task).update(body=b"", step="")
             queue.fail(task, problem)
         except DatabaseError as error:
             logger.warning("job %s: the database refused %s: %s", task.job_id, task, error)
@@ -152,13 +156,17 @@ class Runner:
     def _store(self, task: Task, commit: Commit | None) -> None:
         task.problem = None
         with self._writing, transaction.atomic():
+            if commit:
+                # Before the task's row, as everyone who writes takes it first.
+                rules.lock(task.job.theme)
             if queue.held(task).update(state=Task.State.DONE, problem=None, progress=1, ticket=None) and commit:
                 commit()
                 # A commit may store something and still report a failure.
                 if task.state != Task.State.ASKING:
                     task.state = Task.State.FAILED if task.problem else Task.State.DONE
-                task.body = b"" if task.state == Task.State.DONE else task.body
-                task.save(update_fields=["record", "note", "problem", "state", "body", "options"])
+                if task.body and task.state != Task.State.ASKING:
+                    task.body, task.step = b"", "" if task.problem else task.step
+                task.save(update_fields=["record", "note", "problem", "state", "step", "body", "options"])
 
 
 def _retry_or_fail(task: Task, message: Any, seconds: float, problem: ProblemError) -> None:

@@ -116,7 +116,7 @@ def by_meaning(
 
 def by_page(index: Index, record: Record) -> Ranking:
     def words() -> Ranking:
-        texts = Contents.objects.filter(page__record=record).values_list("text", flat=True)
+        texts = Contents.objects.filter(page__in=list(record.pages.all())).values_list("text", flat=True)
         return by_words(index, None, "\n".join([record.name, *texts]), vector_from_bytes(record.terms))
 
     return by_meaning(index, meanings.of_records(index, [record]), words)

@@ -14,7 +14,6 @@ from extraction.values.kinds import Kind
 from extraction.values.places import kilometres
 from extraction.values.texts import vector_of
 from portal.accounts.models import Star
-from portal.accounts.users import may_see_notes
 from portal.core import clock
 from portal.ranking.index import Column, Index, Mask, Scores, value_key
 from portal.ranking.open_status import open_status
@@ -76,7 +75,7 @@ def _with_words_and_marks(index: Index, query: Query, user: User | None) -> Mask
     if words := query.get("q"):
         vector = vector_of(words)
         named = index.theme.records.filter(name__icontains=words).values_list("pk", flat=True)
-        noted = [ids for text, ids in index.noted().items() if words.casefold() in text] if may_see_notes(user) else []
+        noted = [ids for text, ids in index.noted().items() if words.casefold() in text] if user else []
         found = holding_all(index.postings(None), vector) if len(vector) else list(named)
         mask &= index.mask(np.concatenate([found, *noted]))
     for kind in ("rank", "tag"):

@@ -14,7 +14,7 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Case, Max, Q, QuerySet, When
 from numpy.typing import NDArray
 
 from attrdict.models import Theme
@@ -25,6 +25,7 @@ from extraction.values.quantities import Quantity
 from extraction.values.texts import Vector, sum_of, vector_from_bytes
 from portal.ranking.postings import Postings
 from portal.store.models import Field, Record, ThemeCounter
+from portal.store.privacy import VISIBLE_FIELDS, VISIBLE_WORDS
 
 SEGMENT = 2048
 ROW = np.dtype(
@@ -75,13 +76,17 @@ class _Store:
     def __init__(self, token: uuid.UUID | None) -> None:
         self.token, self.revision, self.size = token, -1, 1
         self.segments: list[int] = []
+        self.private: set[int] = set()
+        """The segments that strangers see less of."""
         self.parts: dict[object, dict[int, Any]] = defaultdict(dict)
         self.joined: dict[object, Any] = {}
         self.lock = threading.RLock()
 
     def catch_up(self, theme: Theme, revision: int) -> None:
         changed = theme.records.filter(revision__gt=self.revision)
-        dirty = {pk // SEGMENT for pk in changed.values_list("pk", flat=True)}
+        rows = list(changed.values_list("pk", "is_public"))
+        dirty = {pk // SEGMENT for pk, _ in rows}
+        self.private |= {pk // SEGMENT for pk, is_public in rows if not is_public}
         for part in self.parts.values():
             for segment in dirty:
                 part.pop(segment, None)
@@ -94,7 +99,7 @@ _stores: dict[int, _Store] = {}
 _stores_lock = threading.Lock()
 
 
-def index_of(theme: Theme) -> "Index":
+def index_of(theme: Theme, *, for_stranger: bool = False) -> "Index":
     token, revision = ThemeCounter.objects.filter(theme=theme).values_list("token", "revision").first() or (None, 0)
     with _stores_lock:
         if theme.pk not in _stores or _stores[theme.pk].token != token:
@@ -103,7 +108,7 @@ def index_of(theme: Theme) -> "Index":
     with store.lock:
         if store.revision < revision:
             store.catch_up(theme, revision)
-        return Index(theme, store, store.size)
+        return Index(theme, store, store.size, for_stranger)
 
 
 @dataclass
@@ -111,6 +116,7 @@ class Index:
     theme: Theme
     store: _Store
     size: int
+    for_stranger: bool
 
     def mask(self, ids: Any) -> Mask:
         ids = np.asarray(ids, dtype=np.int64)
@@ -152,7 +158,7 @@ class Index:
         """Record ids by the short texts of an attribute."""
 
         def load(start: int, end: int) -> Iterable[tuple[str, int]]:
-            rows = self._fields(key, start, end).values_list("text", "record")
+            rows = self._fields(key, start, end, VISIBLE_WORDS).values_list("text", "record")
             return ((value_key(text), record) for text, record in rows if len(text) < 200)
 
         return self._grouped(("values", key), load)
@@ -160,6 +166,14 @@ class Index:
     def given(self, key: str) -> Mask:
         """The records that have any field of the attribute."""
         return self._having("given", key, Q())
+
+    def keys_in_use(self) -> set[str]:
+        """The attributes that some record has a field of."""
+
+        def load(start: int, end: int) -> set[str]:
+            return set(self._fields(None, start, end).order_by().values_list("attribute", flat=True).distinct())
+
+        return self.part("keys", load, lambda segments: set().union(*segments))
 
     def undecided(self, key: str) -> Mask:
         """The records that have a field of the attribute with no value, such as "TBA"."""
@@ -189,9 +203,11 @@ class Index:
         def load(start: int, end: int) -> Postings:
             rows: Iterable[tuple[int, Any]]
             if key is None:
-                rows = self._records(start, end).values_list("pk", "terms")
+                hidden = Q(is_public=False) if self.for_stranger else Q(pk=None)
+                terms = Case(When(hidden, then="public_terms"), default="terms")
+                rows = self._records(start, end).values_list("pk", terms)
             else:
-                rows = self._fields(key, start, end).values_list("record", "terms")
+                rows = self._fields(key, start, end, VISIBLE_WORDS).values_list("record", "terms")
             vectors: dict[int, Vector] = {}
             for record, group in groupby(rows, lambda row: row[0]):
                 own = [vector_from_bytes(terms) for _, terms in group]
@@ -203,8 +219,10 @@ class Index:
     def _records(self, start: int, end: int) -> QuerySet[Record]:
         return Record.objects.filter(theme=self.theme, pk__gte=start, pk__lt=end, status=Record.Status.LISTED)
 
-    def _fields(self, key: str, start: int, end: int) -> QuerySet[Field]:
-        fields = Field.objects.filter(theme=self.theme, attribute=key, record__gte=start, record__lt=end)
+    def _fields(self, key: str | None, start: int, end: int, visible: Q = VISIBLE_FIELDS) -> QuerySet[Field]:
+        fields = Field.objects.filter(record__gte=start, record__lt=end)
+        fields = fields.filter(Q(record__theme=self.theme) if key is None else Q(theme=self.theme, attribute=key))
+        fields = fields.filter(visible) if self.for_stranger else fields
         return fields.filter(record__status=Record.Status.LISTED).order_by("record_id", "order")
 
     def _having(self, name: str, key: str, condition: Q) -> Mask:
@@ -237,10 +255,12 @@ class Index:
         """What `load` gives for each segment's range of ids, joined. It is kept until one of its records changes."""
         store = self.store
         with store.lock:
-            if name not in store.joined:
-                loaded = store.parts[name]
-                for segment in store.segments:
+            # Strangers share with members the segments that hold nothing private.
+            own = store.private if self.for_stranger else set()
+            if (name, bool(own)) not in store.joined:
+                holders = {segment: store.parts[name, segment in own] for segment in store.segments}
+                for segment, loaded in holders.items():
                     if segment not in loaded:
                         loaded[segment] = load(segment * SEGMENT, (segment + 1) * SEGMENT)
-                store.joined[name] = join([loaded[segment] for segment in store.segments])
-            return store.joined[name]
+                store.joined[name, bool(own)] = join([loaded[segment] for segment, loaded in holders.items()])
+            return store.joined[name, bool(own)]

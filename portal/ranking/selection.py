@@ -1,12 +1,13 @@
 """One view of a theme: its rows in order, and its columns. Pages, exports, feeds and watches all ask this."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
+from django.db.models import Q
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
@@ -53,7 +54,7 @@ class Selection:
         self.theme, self.user, self.pinned, self.dictionary = theme, user, pinned, known.dictionary
         self.key = key and known.aliases.get(key, key)
         self.query = Query(parameters, self.dictionary, user)
-        self.index, self.now = index_of(theme), clock.now()
+        self.index, self.now = index_of(theme, for_stranger=not user), clock.now()
         self.deadlines = self.dictionary.deadline_keys
         self.open_status = open_status(self.index, self.dictionary, self.now)
         self.rounds = Rounds(self.index, self.deadlines, self.now)
@@ -164,6 +165,9 @@ class Selection:
         attributes = self.theme.attributes.filter(enabled=True, merged_into=None).only(
             "theme", "key", "title", "title_ja", "kind", "page_count"
         )
+        if not self.user:
+            # A learned name is some document's words.
+            attributes = attributes.filter(~Q(origin=Attribute.Origin.LEARNED) | Q(key__in=self.index.keys_in_use()))
         return {attribute.key: attribute for attribute in attributes if attribute.key in self.dictionary.by_key}
 
     @cached_property
@@ -251,10 +255,14 @@ class Selection:
         return len(self.ids)
 
     def __getitem__(self, rows: slice) -> list[Record]:
-        return list(load_records(self.ordered(rows.start, rows.stop)))
+        return list(self.load(self.ordered(rows.start, rows.stop)))
 
     def all_records(self) -> Iterator[Record]:
-        return load_records(self.ordered(0, self.count))
+        return self.load(self.ordered(0, self.count))
+
+    def load(self, ids: Iterable[int]) -> Iterator[Record]:
+        """The records, as this reader may see them."""
+        return load_records(ids, for_stranger=not self.user)
 
     @cached_property
     def columns(self) -> list[str]:
@@ -310,7 +318,7 @@ def selection_at(
     if record is None:
         return Selection(Theme.objects.get(name=theme) if theme else first_theme(), parameters, user)
     found = Record.objects.only("joined").get(pk=record)
-    pinned = next(load_records([found.joined_id or found.pk]))
+    pinned = next(load_records([found.joined_id or found.pk], for_stranger=not user))
     if key and not resolve(pinned.theme, key):
         raise Attribute.DoesNotExist
     return Selection(pinned.theme, parameters, user, pinned, key)

@@ -6,6 +6,7 @@ import zlib
 
 from django.conf import settings
 from django.db import models
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from attrdict.models import KEY_LENGTH, Theme
@@ -113,6 +114,8 @@ class Record(models.Model):
     source_changed = models.BooleanField(default=False, help_text="A page or a list has changed since they were told.")
     doubt = models.FloatField(default=0, help_text="How much a correction here would teach.")
     terms = PackedBytesField(default=b"")
+    is_public = models.BooleanField(default=False, help_text="All its sources are: see `privacy`.")
+    public_terms = PackedBytesField(default=b"", help_text="In place of `terms` for strangers, unless it is public.")
     revision = models.BigIntegerField(default=0)
     stale = models.BooleanField(default=False, help_text="Its fields must be chosen again.")
 
@@ -130,7 +133,7 @@ class Record(models.Model):
         verbose_name_plural = _("records")
 
     def __str__(self) -> str:
-        return self.name or without_folders(self.source)
+        return self.name or (without_folders(self.source) if self.is_public else gettext("A call with no name"))
 
     def get_absolute_url(self) -> str:
         # `reverse` would make every command load the views.
@@ -231,6 +234,7 @@ class Snapshot(models.Model):
     packed = models.BinaryField()
     encoding = models.CharField(max_length=40, blank=True)
     format = models.CharField(max_length=10, default="html")
+    is_public = models.BooleanField(default=False, help_text="A web page or an HTML file, which needs no sign-in.")
     sheets = models.JSONField(default=dict, help_text="Each stylesheet's digest, by address.")
     digest = models.CharField(max_length=64)
     taken_at = models.DateTimeField(default=clock.now, help_text="When the page first showed these values.")
@@ -366,6 +370,7 @@ class Field(models.Model):
     origin = OriginField(max_length=40)
     confidence = models.FloatField()
     is_kept = models.BooleanField(default=False, help_text="From an earlier copy: the page no longer gives it.")
+    is_public = models.BooleanField(default=False, help_text="Its words need no sign-in.")
     beside = FactField(null=True, help_text="A differing value that this one outranks.")
 
     number = models.FloatField(null=True, help_text="A date's last day as an ordinal, an amount, or a latitude.")

@@ -1,6 +1,6 @@
 """A record as JSON, as docs/commands.md gives it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -8,25 +8,29 @@ from django.db.models import Prefetch
 from django.urls import reverse
 
 from portal.core import clock
+from portal.store import privacy
 from portal.store.estimates import current_estimate
 from portal.store.models import Field, Page, Record
 
 
-def load_records(ids: Iterable[int]) -> Iterator[Record]:
+def load_records(ids: Iterable[int], *, for_stranger: bool = False) -> Iterator[Record]:
     """Records in the given order, with their fields, changes and pages' sources, a few hundred at a time."""
     remaining = iter(ids)
+    pages, fields = Page.objects.only("record", "source", "fetch_url", "listed_on"), Field.objects.all()
+    if for_stranger:
+        pages, fields = pages.filter(privacy.VISIBLE_PAGES), fields.filter(privacy.VISIBLE_FIELDS)
     while batch := [int(pk) for pk in islice(remaining, 300)]:
         records = Record.objects.filter(pk__in=batch).prefetch_related(
-            "fields", "changes", Prefetch("pages", Page.objects.only("record", "source", "fetch_url", "listed_on"))
+            Prefetch("fields", fields), "changes", Prefetch("pages", pages)
         )
-        by_id = {record.pk: record for record in records}
+        by_id = {record.pk: privacy.redact(record) if for_stranger else record for record in records}
         yield from (by_id[pk] for pk in batch if pk in by_id)
 
 
-def record_json(record: Record, shown_source: Callable[[str], str] = str) -> dict[str, Any]:
+def record_json(record: Record) -> dict[str, Any]:
     sources = {page.pk: page.source for page in record.pages.all()}
     return {
-        "source": shown_source(record.source),
+        "source": record.source,
         "name": record.name,
         "view": record.get_absolute_url(),
         "ranks": record.ranks,
@@ -38,7 +42,7 @@ def record_json(record: Record, shown_source: Callable[[str], str] = str) -> dic
         "fields": [
             field_json(
                 field,
-                shown_source(sources.get(field.page_id or 0, record.source)),
+                sources.get(field.page_id or 0, record.source),
                 reverse("merged", args=[record.pk, field.attribute]),
             )
             for field in record.fields.all()

@@ -1,6 +1,6 @@
 """Chooses a record's fields: corrections over its pages, and its pages over imported lists."""
 
-from typing import Any
+from collections.abc import Iterable
 
 from django.db import transaction
 
@@ -15,7 +15,9 @@ from portal.store import rules
 from portal.store.changes import state_of
 from portal.store.corrections import apply_corrections
 from portal.store.evidence import Slot, found_fields
-from portal.store.models import Contents, Field, Page, Record, ThemeCounter
+from portal.store.facts import GivenBy
+from portal.store.models import Contents, Field, Page, Record, Snapshot, ThemeCounter
+from portal.store.privacy import mark_public
 from portal.store.rules import Rules
 
 FIRST_ROUND = "1"
@@ -27,6 +29,8 @@ _DERIVED = [
     "series_key",
     "called_off",
     "terms",
+    "is_public",
+    "public_terms",
     "checked_at",
     "problem",
     "doubt",
@@ -49,9 +53,14 @@ def resolve_fields(record: Record, *, source_changed: bool = False) -> None:
     fields = {} if record.status == Record.Status.LIST else found_fields(record, pages, known)
     blank = apply_corrections(record, fields, known, source_changed=source_changed)
     Field.objects.filter(record=record).delete()
-    terms = Contents.objects.filter(page__in=pages).values_list("terms", flat=True)
+    terms = {page: bytes(own) for page, own in Contents.objects.filter(page__in=pages).values_list("page", "terms")}
+    private = set(Snapshot.objects.filter(page__in=pages, is_public=False).values_list("pk", flat=True))
+    record.is_public = not private and not record.statements.filter(origin=GivenBy.HAND).exists()
+    public = {page.pk for page in pages if page.snapshot_id not in private}
+    mark_public(record, fields.values(), public)
     _save_fields(record, fields, known, {field.text: bytes(field.terms) for field in former})
-    _describe(record, pages, list(fields.values()), list(terms), blank, known)
+    _describe(record, pages, list(fields.values()), blank, known)
+    _index_words(record, list(fields.values()), terms, public)
     if state_of(record.called_off, fields.values()) != before:
         record.last_told = before if record.last_told is None else record.last_told
         record.source_changed |= source_changed
@@ -62,8 +71,11 @@ def resolve_new(page: Page, terms: bytes, field_terms: dict[str, bytes]) -> None
     """A record that was just made for a page has nothing else to look up."""
     record, known = page.record, rules.published(page.theme)
     fields = {} if record.status == Record.Status.LIST else found_fields(record, [page], known, is_new=True)
+    record.is_public = bool(page.snapshot and page.snapshot.is_public)
+    mark_public(record, fields.values(), set())
     _save_fields(record, fields, known, field_terms)
-    _describe(record, [page], list(fields.values()), [terms], set(), known)
+    _describe(record, [page], list(fields.values()), set(), known)
+    _index_words(record, list(fields.values()), {page.pk: terms}, set())
     _save_record(record, rules.lock(page.theme))
 
 
@@ -77,9 +89,7 @@ def _save_fields(record: Record, fields: dict[Slot, Field], known: Rules, terms_
     Field.objects.bulk_create(ordered)
 
 
-def _describe(
-    record: Record, pages: list[Page], fields: list[Field], terms: list[Any], blank: set[str], known: Rules
-) -> None:
+def _describe(record: Record, pages: list[Page], fields: list[Field], blank: set[str], known: Rules) -> None:
     found_name = record.found_name(pages)
     # A catalogue's name goes on to describe the series.
     short_name = found_name.partition(": ")[0] if record.series else found_name
@@ -87,12 +97,23 @@ def _describe(
     record.called_off = next(
         (page.called_off for page in pages if page.called_off not in ("", record.denied_call_off)), ""
     )
-    vectors = list(map(vector_from_bytes, terms))
-    stated = " ".join([record.name, *record.tags, *(field.text for field in fields if not field.page_id)])
-    record.terms = sum_of([*vectors, *vectors, vector_of(stated)]).tobytes()
     record.checked_at = max((page.checked_at for page in pages), default=record.checked_at)
     record.problem = next((page.problem for page in pages if page.problem), record.link_problem)
     record.doubt = _doubt(fields, blank, known.dictionary) if pages else 0
+
+
+def _index_words(record: Record, fields: list[Field], terms: dict[int, bytes], public_pages: set[int]) -> None:
+    """Sets the words that the record is found by. `terms` has each page's."""
+
+    def summed(pages: Iterable[int], texts: Iterable[str]) -> bytes:
+        vectors = [vector_from_bytes(terms[page]) for page in pages]
+        return sum_of([*vectors, *vectors, vector_of(" ".join([record.name, *record.tags, *texts]))]).tobytes()
+
+    record.terms, record.public_terms = summed(terms, (field.text for field in fields if not field.page_id)), b""
+    if not record.is_public:
+        shown = (field for field in fields if field.page_id not in public_pages)
+        texts = (f.text if f.is_public or f.role == Role.LIST else getattr(f.value, "city", "") or "" for f in shown)
+        record.public_terms = summed(public_pages & terms.keys(), texts)
 
 
 def _save_record(record: Record, counter: ThemeCounter) -> None:

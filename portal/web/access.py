@@ -22,6 +22,7 @@ from django.utils.translation import gettext as _
 from portal.accounts.users import CURATE, profile_of, zone_named
 from portal.core.addresses import is_loopback
 from portal.web.replies import go_back
+from portal.web.strangers import may_open
 
 Handler = Callable[[HttpRequest], HttpResponse]
 _View = TypeVar("_View", bound=Callable[..., HttpResponse])
@@ -60,8 +61,10 @@ def refuse_strangers(get_response: Handler) -> Handler:
 
 
 class SignInToRead(LoginRequiredMiddleware):
-    def process_view(self, request: HttpRequest, *arguments: Any) -> Any:
-        return None if may_read(request) else super().process_view(request, *arguments)
+    def process_view(self, request: HttpRequest, view: Any, positional: Any, named: dict[str, Any]) -> Any:
+        if request.user.is_authenticated or (may_read(request) and may_open(view, named)):
+            return None
+        return super().process_view(request, view, positional, named)
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         """Signing in ends with a GET, which a form's address may refuse. So it leads back to the form's page."""
@@ -82,11 +85,12 @@ def _referring_path(request: HttpRequest) -> str:
 
 def set_zone_and_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
-        user = signed_in(request)
+        user, browser = signed_in(request), zone_named(unquote(request.COOKIES.get(ZONE_COOKIE, "")))
+        if user and browser and browser.key != (profile := profile_of(user)).browser_zone:
+            profile.browser_zone = browser.key
+            profile.save(update_fields=["browser_zone"])
         # Not deactivated after: a streamed export is written once this has returned.
-        timezone.activate(
-            zone_named((user and profile_of(user).zone) or unquote(request.COOKIES.get(ZONE_COOKIE, ""))) or "UTC"
-        )
+        timezone.activate(profile_of(user).time_zone if user else browser or "UTC")
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", _POLICY)
         return response

@@ -1,23 +1,30 @@
-"""What the readers of a public portal do not see."""
+"""Which addresses need no sign-in. `store.privacy` says what they then show."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-from django.conf import settings
 from django.db.models import Q
-from django.http import Http404, HttpRequest
-from django.utils.deprecation import MiddlewareMixin
+from django.http.response import HttpResponseBase
 
-from portal.store.models import Record
+from portal.store.models import Page, Record
+from portal.store.privacy import VISIBLE_PAGES, VISIBLE_RECORDS
 
-_HIDDEN = (Record.Status.REMOVED, Record.Status.ASIDE)
+_View = TypeVar("_View", bound=Callable[..., HttpResponseBase])
 
 
-class HideUnlisted(MiddlewareMixin):
-    """Any address that names a removed record, or a page of one, so that no view need remember to ask."""
+def open_to_strangers(view: _View) -> _View:
+    """Marks a view that redacts what it shows. Every other view needs sign-in."""
+    view.is_open_to_strangers = True  # type: ignore[attr-defined]
+    return view
 
-    def process_view(self, request: HttpRequest, _view: Any, _positional: Any, named: dict[str, Any]) -> None:
-        if settings.PORTAL_URL and not request.user.is_authenticated:
-            hidden = Record.objects.filter(Q(status__in=_HIDDEN) | Q(joined__status__in=_HIDDEN))
-            for name, lookup in (("record", "pk"), ("page", "pages")):
-                if name in named and hidden.filter(**{lookup: named[name]}).exists():
-                    raise Http404
+
+def may_open(view: Any, named: dict[str, Any]) -> bool:
+    """Whether a stranger may open the view, with the record or page that its address names."""
+    if not getattr(view, "is_open_to_strangers", False):
+        return False
+    visible = Record.objects.filter(VISIBLE_RECORDS)
+    if "page" in named:
+        return not Page.objects.filter(pk=named["page"]).exclude(VISIBLE_PAGES, record__in=visible).exists()
+    return "record" not in named or not (
+        Record.objects.filter(pk=named["record"]).exclude(VISIBLE_RECORDS | Q(joined__in=visible)).exists()
+    )

@@ -8,7 +8,6 @@ from django.utils.functional import SimpleLazyObject
 
 from attrdict.models import Theme
 from portal.accounts.models import Notice
-from portal.accounts.users import may_see_notes
 from portal.web.access import may_read, signed_in
 
 
@@ -17,7 +16,6 @@ def context(request: HttpRequest) -> dict[str, Any]:
     can_read = hasattr(request, "user") and may_read(request)
     return {
         "can_read": can_read,
-        "sees_notes": may_see_notes(user),
         "geocoder": settings.GEOCODER.partition("?")[0].lower(),
         "themes": Theme.objects.all() if can_read else [],
         "unread": SimpleLazyObject(lambda: Notice.objects.filter(user=user, read=False).count() if user else 0),

@@ -34,6 +34,7 @@ class Frame:
 @dataclass
 class Surroundings:
     own_hosts: list[str]
+    loads_assets: bool
     css: str
     script: str
     embedded: str
@@ -52,7 +53,7 @@ def render_frame(
     """`labels` are an id for the parent page, a place and a title."""
     markup = raw.markup()
     layout = Layout(markup, Cascade(markup, raw.sheets))
-    resources = Resources(markup.base_url, raw.url, portal.own_hosts)
+    resources = Resources(markup.base_url, raw.url, portal.own_hosts, loads_assets=portal.loads_assets)
     styles = [
         sanitising.style_element(
             resources.css(sheet.css, sheet.url),

@@ -21,7 +21,8 @@ _LAZY = {
 
 
 class Resources:
-    def __init__(self, base_url: str, own_url: str, portal_hosts: list[str]) -> None:
+    def __init__(self, base_url: str, own_url: str, portal_hosts: list[str], *, loads_assets: bool = True) -> None:
+        self._most_hosts = MAX_HOSTS if loads_assets else 0
         self._portal_hosts = [host.strip("[]") for host in portal_hosts]
         self.base_url, self._own_url = base_url, own_url.partition("#")[0]
         self.hosts: dict[str, None] = {}
@@ -33,7 +34,7 @@ class Resources:
             return reference.strip()
         url = self._web_address(reference, base_url)
         host = urlsplit(url).netloc
-        if not looks_public(host) or (host not in self.hosts and len(self.hosts) >= MAX_HOSTS):
+        if not looks_public(host) or (host not in self.hosts and len(self.hosts) >= self._most_hosts):
             return ""
         self.hosts[host] = None
         fragment = re.sub(r"[^\w#-]", "", "".join(reference.partition("#")[1:]))

@@ -11,6 +11,7 @@ from django.utils.translation import ngettext
 from extraction.labels.dictionary import Role
 from extraction.values.kinds import Kind
 from portal.ranking.filters import place_key
+from portal.ranking.index import value_key
 from portal.ranking.query import DEADLINE
 from portal.ranking.selection import Selection
 from portal.store import wording
@@ -155,6 +156,10 @@ def _is_main(selection: Selection, key: str) -> bool:
 
 
 def _vocabularies(selection: Selection) -> list[dict[str, Any]]:
+    def may_offer(key: str, value: str) -> bool:
+        """It may have been grown from a private document."""
+        return bool(selection.user) or value_key(value) in selection.index.valued(key)
+
     accepted = accepted_values(selection.theme)
     keys = dict.fromkeys(
         [
@@ -167,7 +172,7 @@ def _vocabularies(selection: Selection) -> list[dict[str, Any]]:
             "key": key,
             "title": str(selection.attributes[key]),
             "chosen": selection.query.data.get(f"is.{key}", ""),
-            "values": sorted(accepted.get(key, [])[:MAX_CHOICES]),
+            "values": sorted([each for each in accepted.get(key, []) if may_offer(key, each)][:MAX_CHOICES]),
         }
         for key in keys
         if key in selection.attributes

@@ -1,6 +1,6 @@
 """A view as JSON, CSV, iCalendar or Atom."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 from urllib.parse import urlencode
@@ -19,15 +19,13 @@ from attrdict.spreadsheets import write_rows
 from extraction.labels.dictionary import Role
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
-from portal.accounts.users import may_see_notes
 from portal.alerts.calendars import calendar_bytes
-from portal.core.addresses import without_folders
 from portal.core.text import one_line
 from portal.ranking.index import fields_of
 from portal.ranking.selection import Selection
 from portal.store import wording
 from portal.store.models import Field, Record
-from portal.store.records import load_records, record_json
+from portal.store.records import record_json
 from portal.web.access import base_url
 
 # Excel refuses a longer cell.
@@ -40,8 +38,7 @@ def export(selection: Selection, name: str, request: HttpRequest) -> HttpRespons
     if kind == "json":
         is_whole = selection.query.get("rows") == "all"
         rows = [
-            record_json(record, _shown_source(selection))
-            | {"why": selection.ranking.reason(record), "open": selection.is_open(record)}
+            record_json(record) | {"why": selection.ranking.reason(record), "open": selection.is_open(record)}
             for record in (_shown_records(selection) if is_whole else selection.page)
         ]
         pages = 1 if is_whole else selection.page.paginator.num_pages
@@ -78,10 +75,6 @@ def atom_response(title: str, link: str, own_url: str, items: Iterable[dict[str,
     return HttpResponse(feed.writeString("utf-8"), content_type="application/atom+xml; charset=utf-8")
 
 
-def _shown_source(selection: Selection) -> Callable[[str], str]:
-    return str if may_see_notes(selection.user) else without_folders
-
-
 def _shown_records(selection: Selection) -> Iterator[Record]:
     return chain(filter(None, [selection.pinned]), selection.all_records())
 
@@ -112,7 +105,7 @@ def _atom(selection: Selection, name: str, base: str, path: str) -> HttpResponse
             "updateddate": max([record.added_at, *(change.seen_at for change in record.changes.all())]),
         }
 
-    return atom_response(name, base + "/", base + path, map(item, load_records(selection.ids[::-1][:ATOM_ENTRIES])))
+    return atom_response(name, base + "/", base + path, map(item, selection.load(selection.ids[::-1][:ATOM_ENTRIES])))
 
 
 def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
@@ -136,14 +129,13 @@ def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
         if key in selection.attributes and is_filled(key)
     ]
     typed = {key for key in keys if selection.dictionary.by_key[key].kind != Kind.TEXT}
-    source_of = _shown_source(selection)
     header = [_("Name"), _("Source"), _("Rank"), _("Tags")]
     for key in keys:
         title = str(selection.attributes[key])
         header += [title, _("%(title)s, as written") % {"title": title}] if key in typed else [title]
 
     def row(record: Record) -> list[Any]:
-        cells: list[Any] = [record.name, source_of(record.source), ", ".join(record.ranks), ", ".join(record.tags)]
+        cells: list[Any] = [record.name, record.source, ", ".join(record.ranks), ", ".join(record.tags)]
         for key in keys:
             fields = fields_of(record, key)
             text = "\n".join(field.text for field in fields)
@@ -158,7 +150,7 @@ def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
 
     noted = np.concatenate([[], *selection.index.noted().values()])
     ids = np.append(selection.ids, selection.pinned.pk if selection.pinned else -1)
-    sees_notes = may_see_notes(selection.user) and bool(np.isin(noted, ids).any())
+    sees_notes = bool(selection.user) and bool(np.isin(noted, ids).any())
     has_estimates = bool(np.isfinite(selection.expected[selection.ids]).any())
     called_off = selection.theme.records.exclude(called_off="").values_list("pk", flat=True)
     has_called_off = bool(np.isin(list(called_off), ids).any())

@@ -31,6 +31,7 @@ def world_map(selection: Selection) -> dict[str, Any]:
         "record__name",
         "record__called_off",
         "record__source",
+        "record__is_public",
         "record__series",
         "record__given_name",
     )

@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods
 
+from portal.accounts.abstracts import forget_abstracts
 from portal.accounts.models import Profile, Visit, new_token
 from portal.accounts.users import forget_attempts, invited_by, profile_of, use_link
 from portal.core import clock
@@ -74,6 +75,7 @@ def _account(request: HttpRequest) -> HttpResponse:
         request.session.pop(_LINK_USED_AT, None)
     elif action == "forget":
         Visit.objects.filter(user=user).delete()
+        forget_abstracts(user)
     elif action == "revoke":
         changes["news_token"] = new_token()
     else:

@@ -16,6 +16,7 @@ from portal.accounts.models import Star
 from portal.ranking.selection import Selection, selection_at
 from portal.store.models import Subscription
 from portal.web.access import signed_in
+from portal.web.strangers import open_to_strangers
 from portal.web.subjects import SUBJECTS
 from portal.web.table import columns, maps, timelines
 from portal.web.table.controls import filter_controls
@@ -25,11 +26,13 @@ from portal.web.table.rows import row_of
 FEW_CALLS = 10
 
 
+@open_to_strangers
 @require_safe
 def home(request: HttpRequest, theme: str | None = None) -> HttpResponseBase:
     return _respond(request, _selection(request, theme=theme))
 
 
+@open_to_strangers
 @require_safe
 def merged(request: HttpRequest, record: int, key: str | None = None) -> HttpResponseBase:
     return _respond(request, _selection(request, record=record, key=key))

@@ -14,10 +14,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
-from attrdict.models import Attribute, Theme
+from attrdict.models import Attribute
 from extraction.fields.field import Field as Found
 from extraction.labels.dictionary import Role
 from extraction.page.document import Span
+from extraction.page.formats import Format
 from extraction.page.quotes import find_quote
 from extraction.values.kinds import Kind
 from portal.collect.anchors import expectations_of
@@ -29,6 +30,7 @@ from portal.ranking.interests import note_visit
 from portal.store import rules, wording
 from portal.store.estimates import current_estimate
 from portal.store.models import Change, Field, Page, Record, Snapshot
+from portal.store.privacy import VISIBLE_PAGES
 from portal.store.reader import RawPage
 from portal.store.records import load_records
 from portal.store.resolving import missing_attributes
@@ -36,17 +38,20 @@ from portal.store.snapshots import raw_of, raw_of_snapshot
 from portal.web.access import curators_only, signed_in
 from portal.web.frame.rendering import SANDBOX, Surroundings, render_frame
 from portal.web.replies import static_text
+from portal.web.strangers import open_to_strangers
 from portal.web.table import cells
 
 MAX_ROWS = 300
 
 
+@open_to_strangers
 @require_safe
 def viewer(request: HttpRequest, record: int) -> HttpResponse:
     found = get_object_or_404(Record, pk=record)
     if found.joined:
         return redirect(found.joined)
-    shown, user = next(load_records([record])), signed_in(request)
+    user = signed_in(request)
+    shown, visible = next(load_records([record], for_stranger=not user)), Q() if user else VISIBLE_PAGES
     if user:
         note_visit(user, shown)
     pages, field = list(shown.pages.all()), _asked_field(request, shown)
@@ -56,6 +61,7 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
     page = _page_to_show(request, pages, field, shown)
     asked = {name: request.GET[name] for name in ("field", "round", "at") if name in request.GET}
     place = urlencode(asked | {"copy": page.snapshot_id}) if page else ""
+    shown_keys = {each.attribute for each in shown.fields.all()}
     context = {
         "theme": shown.theme,
         "record": shown,
@@ -66,11 +72,13 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
         "targets": _targets(shown, page) if page else {},
         "asked": field,
         "sites": offered_sites(shown, pages) if user else [],
-        "lists": Page.objects.filter(rows__record=shown).only("record", "source", "fetch_url", "problem").distinct(),
+        "lists": Page.objects.filter(visible, rows__record=shown)
+        .only("record", "source", "fetch_url", "problem")
+        .distinct(),
         "rows": Record.objects.filter(pages__listed_on__record=shown, status=Record.Status.LISTED)
-        .only("name", "source")
+        .only("name", "source", "is_public")
         .order_by("name")[:MAX_ROWS],
-        "failed_pages": shown.pages.filter(problem__isnull=False).only("record", "source", "problem"),
+        "failed_pages": shown.pages.filter(visible, problem__isnull=False).only("record", "source", "problem"),
         "editions": _editions(shown),
         "estimate": current_estimate(shown.outlook, clock.today()),
         "is_being_read": shown.pages.filter(stale=True).exists(),
@@ -85,16 +93,17 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
         ),
         "kinds": Attribute.KINDS,
         "is_starred": bool(user and shown.stars.filter(user=user).exists()),
-        "corrections": _corrections(shown, attributes),
+        "corrections": _corrections(shown, attributes) if user else [],
         "history": [
             (change, wording.change_in_full(change, attributes.get(change.attribute, change.attribute)))
             for change in shown.changes.all()
-            if change.cause == Change.Cause.SOURCE
+            if change.cause == Change.Cause.SOURCE and (user or change.attribute in ("", *shown_keys))
         ],
     }
     return render(request, "viewer/page.html", context | _listing(shown, attributes))
 
 
+@open_to_strangers
 @require_safe
 @xframe_options_sameorigin
 def frame(request: HttpRequest, page: int) -> HttpResponse:
@@ -110,7 +119,7 @@ def frame(request: HttpRequest, page: int) -> HttpResponse:
     ]
     at = re.fullmatch(r"(\d{1,8})-(\d{1,8})", request.GET.get("at", ""))
     highlight = Span(int(at[1]), int(at[2])) if at else _place_of(stored, _asked_field(request, stored.record))
-    return _framed(raw_of(stored), labels, highlight, stored.theme)
+    return _framed(stored, raw_of(stored), labels, highlight)
 
 
 @curators_only
@@ -118,12 +127,14 @@ def frame(request: HttpRequest, page: int) -> HttpResponse:
 @xframe_options_sameorigin
 def copy_frame(request: HttpRequest, copy: int) -> HttpResponse:
     snapshot = get_object_or_404(Snapshot, pk=copy)
-    return _framed(raw_of_snapshot(snapshot), [], None, snapshot.page.theme)
+    return _framed(snapshot.page, raw_of_snapshot(snapshot), [], None)
 
 
-def _framed(raw: RawPage, labels: list[tuple[int, Span, str]], highlight: Span | None, theme: Theme) -> HttpResponse:
+def _framed(page: Page, raw: RawPage, labels: list[tuple[int, Span, str]], highlight: Span | None) -> HttpResponse:
+    # A mail's images tell its sender who reads it, and when. Pasted text may be a mail's HTML.
+    around = _surroundings(loads_assets=raw.format is Format.HTML and not page.is_document)
     try:
-        rendered = shared_parsers().run(render_frame, raw, labels, highlight, expectations_of(theme), _surroundings())
+        rendered = shared_parsers().run(render_frame, raw, labels, highlight, expectations_of(page.theme), around)
     except ProblemError as problem:
         return HttpResponse(str(problem), content_type="text/plain; charset=utf-8", status=503)
     headers = {
@@ -135,9 +146,10 @@ def _framed(raw: RawPage, labels: list[tuple[int, Span, str]], highlight: Span |
     return HttpResponse(rendered.html, headers=headers)
 
 
-def _surroundings() -> Surroundings:
+def _surroundings(*, loads_assets: bool) -> Surroundings:
     return Surroundings(
         own_hosts=settings.ALLOWED_HOSTS,
+        loads_assets=loads_assets,
         css=static_text("frame.css"),
         script=static_text("frame.js"),
         embedded=_("Embedded page: %(name)s"),

@@ -200,3 +200,18 @@ def test_a_call_typed_again_with_another_date_is_not_doubled(theme, client, cura
 def test_adding_needs_a_sign_in(theme, client):
     assert client.post("/add/by-hand/", {"name": "MapConf 2027"}).url.startswith("/sign-in/")
     assert not theme.records.exists()
+
+
+@pytest.mark.parametrize(
+    ("page", "is_refused"),
+    [
+        ("<title>Lantern University</title><form>Name <input name=u> Password <input type=password></form>", True),
+        (f"<title>統合認証システム</title><p>{'学内の方のみ利用できます。' * 40}<input type=email>", True),
+        (f"<title>Map Society</title><p>{'We meet each spring. ' * 30}<h2>Log in</h2><input type=password>", False),
+        (call_page("Authentication 2027", extra="<input name=search>"), False),
+    ],
+)
+def test_a_sign_in_page_is_no_call(site, collect, theme, page, is_refused):
+    site.serve("/door", f"<meta charset=utf-8>{page}")
+    job = collect(site.serve("/members/cfp", status=302, Location="/door"))
+    assert ("asks for a sign-in" in problem_of(job), theme.records.exists()) == (is_refused, not is_refused)

@@ -64,7 +64,7 @@ def test_a_notification_still_to_come_does_not_open_its_round(own, rows):
     ]
 
 
-def test_a_call_that_is_put_aside_has_a_next_round_too(own, rows):
+def test_a_call_that_is_put_aside_has_a_next_round_too(own, rows, curator):
     Record.objects.filter(pk=own.pk).update(status=Record.Status.ASIDE)
     assert rows(f"/pages/{own.pk}/paper_deadline/?")[0] == ("Single", "5 days later")
 

@@ -19,7 +19,7 @@ def shown(theme):
             "https://conf.example/2027/",
             sheets={f"https://conf.example/css/{name}.css": css for name, css in sheets.items()},
         )
-        frame = render_frame(raw, [], None, expectations_of(theme), _surroundings())
+        frame = render_frame(raw, [], None, expectations_of(theme), _surroundings(loads_assets=True))
         return html.document_fromstring(frame.html), frame
 
     return render
@@ -98,7 +98,9 @@ def test_a_cell_leads_to_its_own_words(client, call):
 
 def test_a_heading_that_is_a_picture_becomes_a_link(theme):
     raw = RawPage(b"<h2><img src=v.png alt=Venue> </h2><p>Graz, Austria", "https://conf.example/")
-    frame = render_frame(raw, [(7, Span(0, 5), "Compare")], None, expectations_of(theme), _surroundings())
+    frame = render_frame(
+        raw, [(7, Span(0, 5), "Compare")], None, expectations_of(theme), _surroundings(loads_assets=True)
+    )
     (link,) = html.document_fromstring(frame.html).iter("mp-link")
     assert [image.get("alt") for image in link] == ["Venue"]
 
