@@ -46,7 +46,7 @@ def megabytes_in_use() -> float:
 
 def simulate(calls: int, days: int, sites: list[Any]) -> None:
     from attrdict.themes import open_theme
-    from portal.collect.sources import url_tasks
+    from portal.collect.intake.sources import url_tasks
     from portal.jobs.background import keep_schedule
     from portal.jobs.models import Job, Task
     from portal.jobs.parsers import Parsers

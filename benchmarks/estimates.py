@@ -8,8 +8,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from benchmarks.corpus import show
-from portal.collect.catalogues.reading import pack, read_catalogue
+from portal.collect.catalogues.reading import read_catalogue
 from portal.collect.catalogues.timelines import PAPER
+from portal.collect.intake.packing import pack
 from portal.store.estimates import YEAR, Held, estimate_deadlines
 from tools.train import untrained
 

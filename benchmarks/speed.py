@@ -54,8 +54,8 @@ def seconds(action: Callable[[], object]) -> float:
 
 def in_process(folder: Path) -> dict[str, float]:
     from attrdict.themes import open_theme
-    from portal.collect.files import files_under
-    from portal.collect.loading import raw_from_file
+    from portal.collect.ingest.files import files_under
+    from portal.collect.ingest.loading import raw_from_file
     from portal.jobs.parsers import Parsers
     from portal.store import reader, rules
 

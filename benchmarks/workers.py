@@ -25,7 +25,7 @@ from tests.processes import Portal, PostgreSQL, wait_for
 HUB = "10.77.0.1"
 SITES, SECONDS_A_PAGE, PAGES_A_WORKER = 100, 3, 160
 QUEUE = """from attrdict.themes import open_theme
-from portal.collect.sources import url_tasks
+from portal.collect.intake.sources import url_tasks
 from portal.jobs.queue import start_job
 start_job(open_theme("cfp"), "collect", url_tasks({urls}))"""
 

@@ -8,8 +8,8 @@ from django.utils import timezone, translation
 
 from attrdict.themes import open_theme
 from portal.accounts.users import curators
-from portal.collect.freshness import check_theme
-from portal.collect.sources import url_tasks
+from portal.collect.intake.sources import url_tasks
+from portal.collect.upkeep.freshness import check_theme
 from portal.core import clock
 from portal.fetch import stylesheets
 from portal.jobs.models import Job

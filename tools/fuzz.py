@@ -27,13 +27,15 @@ atheris: Any = find_spec("atheris") and import_module("atheris")
 with atheris.instrument_imports(include=["extraction", "portal"]) if atheris else nullcontext(), set_up():
     from attrdict.themes import open_theme
     from extraction.page.formats import Format, RefusedError, format_of
+    from extraction.page.formats.mail import without_addresses
     from extraction.page.layout import lay_out
     from extraction.page.markup import Markup, TooDeepError, TooManyElementsError
     from extraction.values.dates import read_date
     from extraction.values.places import read_typed_place
     from extraction.values.quantities import read_quantity
-    from portal.collect.catalogues.reading import pack, read_catalogue
-    from portal.collect.feed_links import feed_links
+    from portal.collect.catalogues.reading import read_catalogue
+    from portal.collect.intake.packing import pack
+    from portal.collect.lists.feed_links import feed_links
     from portal.core.problems import ProblemError
     from portal.fetch.robots import read_robots
     from portal.store import reader, rules
@@ -141,8 +143,7 @@ def text(data: bytes) -> None:
 def mail(data: bytes) -> None:
     body = mutated(data, seeds.MAILS, seeds.MAIL_PIECES)
     with suppress(RefusedError):
-        reader.attachments_of(reader.RawPage(body, _URL))
-        _parse(reader.mail_to_keep(body), Format.MAIL)
+        _parse(without_addresses(body), Format.MAIL)
     _parse(body, Format.MAIL)
 
 

@@ -1,9 +1,11 @@
 """A field: one attribute's value on one page, and the words that it came from."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from typing import Any, Self
 
+from extraction.labels.announcements import News
 from extraction.page.document import Document, Span
 from extraction.page.phrases import trimmed
 from extraction.values.kinds import Value, value_from_json
@@ -43,12 +45,19 @@ class Field:
     origin: Origin = Origin.LABEL
     confidence: float = 0.9
     round: str = ""
+    news: News | None = None
+    """Whether it is announced as a change."""
+    is_vague: bool = False
+    """Its words do not say which of the deadlines it is."""
+    said: datetime | None = None
+    """The date of the mail that says it."""
 
     @property
     def position(self) -> int:
         return self.label_spans[0].start if self.label_spans else self.span.start if self.span else 0
 
     def to_json(self) -> dict[str, Any]:
+        marks = {"news": self.news, "is_vague": self.is_vague, "said": self.said and self.said.isoformat()}
         return {
             "attribute": self.attribute,
             "text": self.text,
@@ -59,7 +68,7 @@ class Field:
             "origin": self.origin.value,
             "confidence": self.confidence,
             "round": self.round,
-        }
+        } | {name: mark for name, mark in marks.items() if mark}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -73,6 +82,9 @@ class Field:
             origin=Origin(data["origin"]),
             confidence=data["confidence"],
             round=data["round"],
+            news=News(data["news"]) if "news" in data else None,
+            is_vague="is_vague" in data,
+            said=datetime.fromisoformat(data["said"]) if "said" in data else None,
         )
 
 

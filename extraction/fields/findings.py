@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from extraction.fields.called_off import CalledOff, find_called_off
 from extraction.fields.choice import choose, propose_fields
@@ -9,6 +10,7 @@ from extraction.fields.dates import DateFinder
 from extraction.fields.field import Field, Origin, field_at
 from extraction.fields.grown import Vocabulary
 from extraction.fields.names import MAX_LENGTH, find_name
+from extraction.fields.news import with_news
 from extraction.labels.dictionary import Dictionary, Role
 from extraction.labels.reading import Reading
 from extraction.learn.model import Model
@@ -27,6 +29,8 @@ class Findings:
     fields: list[Field]
     title: str
     called_off: CalledOff | None
+    said: datetime | None = None
+    """The date of a mail."""
 
 
 def read_findings(
@@ -43,11 +47,12 @@ def read_findings(
     if name:
         proposals = _with_headed_dates(proposals, dates)
     year = dates.context.event_year or dates.context.stated_year
+    name = name or find_name(reading, dictionary, dates.context)
     return Findings(
-        name=name or find_name(reading, dictionary, dates.context),
+        name=name,
         year=year,
-        called_off=find_called_off(reading, dictionary, dates.context.stated_year),
-        fields=choose(proposals, dictionary),
+        called_off=find_called_off(reading, dictionary, dates.context.stated_year, name),
+        fields=with_news(choose(proposals, dictionary), reading, dictionary, dates.context),
         title=reading.document.title[:300],
     )
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Dictionary, Entry, Role
-from extraction.labels.mentions import EXTENDED
+from extraction.labels.message_words import without_message_words
 from extraction.labels.reading import Reading
 from extraction.page.document import Span
 from extraction.page.words import fold, has_japanese, label_words, width
@@ -214,7 +214,8 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
         if (aside := _ASIDE.search(name)) and not generic.sub("", aside[1]):
             name = name[: aside.start()]
         for _ in range(3):
-            longer, name = name, generic.sub("", _BRACKETED.sub(r"\1", name)).strip(_EDGES)
+            longer, name = name, without_message_words(name, dictionary) if dictionary.leading_keys else name
+            name = generic.sub("", _BRACKETED.sub(r"\1", name)).strip(_EDGES)
             if name == longer:
                 break
         name = _without_label(name, dictionary)
@@ -259,15 +260,7 @@ def _head(name: str) -> str:
 
 
 def _without_label(name: str, dictionary: Dictionary) -> str:
-    """As in 「第3回 地図研究会」 発表申込について, or "Deadline extended: MapConf 2027"."""
-    lead, _, rest = name.partition(": ")
-    if EXTENDED.search(lead) and width(lead) < 28 and not _is_numbered(lead) and (not rest or _is_numbered(rest)):
-        return rest
-    # As in 第3回 地図研究会の発表申込締切延長.
-    owner, _, owned = name.rpartition("の")
-    due = dictionary.match(owned, [Kind.DATE]) if _is_numbered(owner) and re.search("締切|期限", owned) else None
-    if due and due.key in dictionary.deadline_keys:
-        return owner
+    """As in 「第3回 地図研究会」 発表申込について."""
     parts = re.fullmatch(r"(.+[\s\d」』])([^\s\d」』]{1,14})", name)
     is_label = parts and has_japanese(parts[2]) and dictionary.match(_head(parts[2]), [Kind.TEXT])
     is_whole = (

@@ -75,7 +75,9 @@ _ANOTHER_SYSTEM = re.compile(
     r"(?i)(?:submission|registration|payment|booking) (?:system|site|server|page|form)"
     r"|(?:投稿|申し?込み?|登録|決済)(?:システム|サイト|ページ|フォーム)"
 )
-_SIGN_IN = re.compile(r"(?i)\b(?:(?:sign|log)[ -]?[io]n|sso|authenticat\w+)\b|ログイン|ログオン|サインイン|認証")
+_SIGN_IN = re.compile(r"(?i)\b(?:(?:sign|log)[ -]?[io]n|sso)\b|ログイン|ログオン|サインイン")
+# These are subjects of meetings too, so they count only over a box for a password.
+_AUTHENTICATION = re.compile("(?i)authenticat|認証")
 _TITLE_PARTS = re.compile(r" [-–—·•»:] |::|\|")
 _ASKS_FOR_SCRIPTS = re.compile(
     r"(?i)(?:enable|requires?|need|turn on)\W+(?:\w+\W+){0,3}javascript|javascript.{0,12}有効"
@@ -135,8 +137,9 @@ def _asks_to_sign_in(markup: Markup, document: Document) -> bool:
     content = [block for block in document.blocks if _is_content(document, block)]
     length = sum(block.span.length for block in content)
     headlines = [document.title, *(document.words_of(block.span) for block in content if block.heading_level == 1)]
-    is_named = length <= _SHORT_PAGE and any(_SIGN_IN.search(_plain(each)) for each in headlines[:2])
-    return is_named or ("password" in types and length <= _OPENING)
+    named = _plain(" ".join(headlines[:2])) if length <= _SHORT_PAGE else ""
+    is_for_password = "password" in types and (length <= _OPENING or _AUTHENTICATION.search(named))
+    return bool(_SIGN_IN.search(named) or is_for_password)
 
 
 def _stated_error(document: Document) -> ErrorPage | None:

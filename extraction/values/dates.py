@@ -12,6 +12,8 @@ from extraction.values.zones import Zone, instant
 
 Period = tuple[date, date]
 LONGEST_RANGE = timedelta(days=366)
+# A deadline that moves further than this was not merely extended.
+EXTENSION_DAYS = 60
 
 
 @dataclass(frozen=True, slots=True)

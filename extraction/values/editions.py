@@ -31,6 +31,7 @@ _SEASON = re.compile(
 _WITH_DIGITS = re.compile(r"\b(?:[A-Za-z]++\d|\d++[A-Za-z])\w*", re.A)
 _CAPITALS = r"(?<![A-Za-z0-9])(?=[\w+&-]*?[A-Z][\w+&-]*?[A-Z])([A-Za-z0-9][A-Za-z0-9+&-]{0,24}?[A-Za-z+])"
 _SHORT_NAME = re.compile(rf"{_CAPITALS}(?:[ -]?(?:19|20|')?\d\d(?![\w/])|:|$|\))", re.A)
+_THEME = re.compile(r"(?i)\w on (?:the )?([^(:|@]+?)(?: at | with |[(:|@]|$)|[「『]([^」』]+)[」』]")
 _HOST = re.compile(rf"(?:\bat|\bwith|@) ?(?:the )?(?:[A-Z]+ )?{_CAPITALS}[ -]?(?:19|20|')\d\d", re.A)
 
 
@@ -47,6 +48,10 @@ class Name:
     host: str
     """The acronym of the meeting that it is held at."""
     leads_with_short: bool
+    theme: frozenset[str]
+    """What the meeting is about, where the name says so: "Workshop on Clay", 「粘土」."""
+    is_guest: bool
+    """The acronym may be its host's, as in "MapConf 2027 Workshop on Clay"."""
 
     @property
     def has_edition(self) -> bool:
@@ -71,11 +76,30 @@ def read_name(text: str) -> Name:
         host=_acronym(host),
         leads_with_short=bool(short and not nouns(text[: short.start()])),
         words=frozenset([*nouns(_WITH_DIGITS.sub(" ", rest)), *_WITH_DIGITS.findall(rest.lower())]),
+        theme=frozenset(nouns(about[about.lastindex or 0]) if (about := _THEME.search(rest)) else ()),
+        is_guest=bool(short and re.match(r"(?: [A-Za-z]+){1,2} on ", text[short.end() :])),
         is_japanese=has_japanese(rest),
         year=_year(year) if year else None,
         number=_number(number) if number else None,
         season=_SEASONS.get(season_word, season_word),
     )
+
+
+def names_other_edition(first: Name, second: Name) -> bool:
+    marks = ((first.number, second.number), (first.season, second.season), (first.year, second.year))
+    return any(one and other and one != other for one, other in marks)
+
+
+def is_mentioned(name: Name, text: str) -> bool:
+    """Whether running text holds the acronym, or most of the name's words, and no other number than the name's."""
+    text = fold(text)
+    numbers = {_number(found) for found in _NUMBER.finditer(text)}
+    if name.number and numbers and name.number not in numbers:
+        return False
+    if name.short:
+        return name.short in (word.lower() for word in re.findall(r"[A-Za-z]*[A-Z][A-Za-z]*", re.sub("[-&]", "", text)))
+    shared = len(name.words.intersection(nouns(text)))
+    return shared > 1 and shared >= 0.7 * len(name.words)
 
 
 def _acronym(match: re.Match[str] | None) -> str:

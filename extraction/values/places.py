@@ -22,6 +22,8 @@ from extraction.values.place_names import (
 
 EARTH_RADIUS_KM = 6371.0
 SAME_PLACE_KM = 40
+# As from a city's centre to its wards. Osaka and Kobe are 28 km apart.
+SAME_TOWN_KM = 15
 
 ONLINE = re.compile(
     r"(?i)\b(?:on-?line(?! (?:submi|regist|form|system|proceed|learn"
@@ -80,6 +82,9 @@ class Place:
     def agrees(self, other: object) -> bool:
         """Whether both are within SAME_PLACE_KM or, lacking coordinates, equal."""
         return self == other or self.distance(other) < SAME_PLACE_KM
+
+    def is_same_town(self, other: Self) -> bool:
+        return self.agrees(other) and (self.city == other.city or self.distance(other) < SAME_TOWN_KM)
 
     def to_json(self) -> dict[str, Any]:
         return {"city": self.city, "country": self.country, "lat": self.lat, "lon": self.lon, "online": self.online}

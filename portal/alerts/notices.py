@@ -68,14 +68,14 @@ def _watched(theme: Theme) -> set[int]:
 
 def _store_changes(theme: Theme, untold: QuerySet[Record], watched: set[int]) -> dict[int, list[tuple[Change, bool]]]:
     """By record, each with whether it is of a side attribute."""
-    has_roles, changes = bool(rules.published(theme).dictionary.leading_keys), defaultdict(list)
+    dictionary, changes = rules.published(theme).dictionary, defaultdict(list)
     for record in untold.prefetch_related("fields", "corrections").iterator(chunk_size=200):
-        for change, is_side in changes_since_told(record, has_roles=has_roles):
+        for change, is_side in changes_since_told(record, dictionary):
             # What the call itself changed is its history; the rest is kept only to be told.
             if record.pk in watched or (change.cause == Change.Cause.SOURCE and not is_side):
                 change.save()
                 changes[record.pk].append((change, is_side))
-    untold.update(last_told=None, source_changed=False)
+    untold.update(last_told=None, change_cause="")
     return changes
 
 

@@ -2,23 +2,20 @@
 
 from extraction.page.formats import Format, RefusedError, format_of, is_workbook
 from extraction.page.markup import decode
-from portal.collect import feeds
-from portal.collect.address_lists import find_addresses, is_address_list
 from portal.collect.catalogues.importing import import_commit
 from portal.collect.catalogues.reading import is_catalogue
+from portal.collect.intake.address_lists import find_addresses, is_address_list
+from portal.collect.intake.sources import MAX_REPORTED_ROWS, skipped_rows
+from portal.collect.lists import feeds
+from portal.collect.options import Address, Upload
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
-from portal.jobs.models import Task
 from portal.jobs.parsers import refusal
-from portal.jobs.queue import failed_task
 from portal.jobs.work import Commit, Work
 from portal.store import reader, rules
 from portal.store.reader import RawPage
 
 MAX_ADDRESSES = 100_000
-MAX_REPORTED_ROWS = 1000
-ONLY_LIST_SUFFIXES = (".yml", ".yaml", ".xml", ".rss", ".atom", ".rdf")
-LIST_SUFFIXES = (*ONLY_LIST_SUFFIXES, ".txt", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".zip")
 
 
 def list_commit_if_list(work: Work, body: bytes, media_type: str, url: str = "") -> Commit | None:
@@ -30,7 +27,7 @@ def list_commit_if_list(work: Work, body: bytes, media_type: str, url: str = "")
     if form not in (Format.TEXT, Format.HTML, None) or decode(body[:2000]).lstrip().startswith("<"):
         return None
     text = decode(body)
-    is_list = is_catalogue(body) or (work.parsers.run(is_address_list, text) and not work.task.options.get("is_pasted"))
+    is_list = is_catalogue(body) or (work.parsers.run(is_address_list, text) and not Upload.of(work.task).is_pasted)
     return list_commit(work, body, media_type, url) if is_list else None
 
 
@@ -58,12 +55,7 @@ def list_commit(work: Work, body: bytes, media_type: str, url: str = "") -> Comm
         raise ProblemError(Problem.TOO_MANY_BAD_ROWS if found else Problem.NO_ADDRESSES)
     if len(found) > MAX_ADDRESSES:
         raise ProblemError(Problem.TOO_MANY_ADDRESSES)
-    tasks = [Task(step="url", source=address, options={"listed": True}) for address in found]
-    return lambda: work.add(*tasks, *skipped_rows(skipped))
-
-
-def skipped_rows(rows: list[tuple[int, str]], why: Problem = Problem.ROW_HAS_NO_ADDRESS) -> list[Task]:
-    return [failed_task(text[:200], ProblemError(why, line=line)) for line, text in rows[:MAX_REPORTED_ROWS]]
+    return lambda: work.add(*map(Address(listed=True).task, found), *skipped_rows(skipped))
 
 
 def _format_of(body: bytes, media_type: str) -> Format | None:

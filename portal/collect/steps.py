@@ -1,36 +1,27 @@
 """What this package registers with the queue."""
 
 from attrdict.signals import dictionary_edited
-from portal.collect import (
-    feeds,
-    following,
-    freshness,
-    geocoding,
-    listings,
-    mending,
-    next_editions,
-    pages,
-    pruning,
-    search,
-    updating,
-    uploads,
-)
+from portal.collect import collecting
 from portal.collect.catalogues import importing
+from portal.collect.discovery import following, next_editions, search
+from portal.collect.ingest import copies
+from portal.collect.lists import feeds, rows
+from portal.collect.upkeep import freshness, geocoding, pruning, updating
 from portal.jobs.registry import register_chore, register_step
 
-register_step("url", pages.collect_url, fetches=True)
+register_step("url", collecting.collect_url, fetches=True)
 # A server never reads its own disk for a task.
-register_step("file", pages.collect_file, is_local=True)
-register_step("upload", uploads.collect_upload)
-register_step("row", listings.row_step)
-register_step("picked rows", listings.picked_rows_step)
-register_step("check", pages.check_again, fetches=True)
+register_step("file", collecting.collect_file, is_local=True)
+register_step("upload", collecting.collect_upload)
+register_step("row", rows.row_step)
+register_step("picked rows", rows.picked_rows_step)
+register_step("check", collecting.check_again, fetches=True)
 register_step("follow", following.follow_link, fetches=True)
 register_step("sift", following.sift)
 register_step("look", following.look_again)
-register_step("use copy", mending.use_copy_step)
+register_step("use copy", copies.use_copy_step)
 register_step("search", search.search_step)
-register_step("import", uploads.import_list)
+register_step("import", collecting.import_list)
 register_step("feed", feeds.check_feed, fetches=True)
 register_step("catalogues", importing.refresh_step)
 register_step("next edition", next_editions.seek_step, fetches=True)

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from attrdict.models import DEFAULT_THEME
-from portal.collect.imports import LIST_SUFFIXES
+from portal.collect.intake.sources import LIST_SUFFIXES
 from portal.core.text import one_line
 from portal.jobs import queue
 from portal.jobs.models import Job, Task

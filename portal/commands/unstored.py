@@ -4,9 +4,10 @@ import time
 from collections.abc import Iterator
 
 from attrdict.models import Theme
-from portal.collect import loading, rendering
-from portal.collect.files import SourceFile
-from portal.collect.sources import argument_tasks
+from portal.collect.ingest import loading, rendering
+from portal.collect.ingest.files import SourceFile
+from portal.collect.intake.sources import argument_tasks
+from portal.collect.options import File
 from portal.commands.console import say
 from portal.core.addresses import site_of
 from portal.core.problems import ProblemError
@@ -25,7 +26,7 @@ def raw_pages(sources: list[str], parsers: Parsers, theme: Theme) -> Iterator[tu
     for task in argument_tasks(sources):
         try:
             if task.step == "file":
-                file = SourceFile(*task.options["file"])
+                file = SourceFile(*File.of(task).file)
                 yield file.path, file.site, loading.raw_from_file(file, parsers)
             elif task.step == "url":
                 raw = _loaded(task, parsers, theme)

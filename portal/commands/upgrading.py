@@ -17,10 +17,12 @@ from filelock import FileLock
 from attrdict.themes import refresh_starter
 from portal.accounts.models import Milestone
 from portal.accounts.users import curators
+from portal.commands.recovery import judge_old_copies
+from portal.jobs.parsers import Parsers
 from portal.jobs.queue import request_update
 from portal.store import reader, schema
 from portal.store.backups import back_up_before
-from portal.store.models import ThemeRules
+from portal.store.models import Snapshot, ThemeRules
 
 _POSTGRESQL_LOCK = 0x6D79706F
 # A command that was started together with this one needs a moment to begin waiting for its turn.
@@ -42,6 +44,9 @@ def prepare_database() -> None:
         with _alone():
             _migrate()
     _read_again_if_reader_changed()
+    if Snapshot.objects.filter(state=Snapshot.State.UNJUDGED).exists():
+        with Parsers() as parsers:
+            judge_old_copies(parsers)
 
 
 def _pending() -> bool:

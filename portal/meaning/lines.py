@@ -21,12 +21,14 @@ def topics_of(record: Record) -> list[str]:
 
 
 def lines_of(record: Record) -> list[str]:
-    """Its name, and its topics or else the opening of its first page."""
+    """Its name, and its topics or else the opening of its first public page."""
     return [*passages(record.name)[:1], *(topics_of(record) or _opening(record))] or [""]
 
 
 def _opening(record: Record) -> list[str]:
-    text = Contents.objects.filter(page__record=record).order_by("pk").values_list("text", flat=True).first() or ""
+    """Anyone may rank by the vector, and a mail may open with a private remark."""
+    public = Contents.objects.filter(page__record=record, page__snapshot__is_public=True)
+    text = public.order_by("pk").values_list("text", flat=True).first() or ""
     return passages(text[: PASSAGE * OPENING_PASSAGES])[:OPENING_PASSAGES]
 
 

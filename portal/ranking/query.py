@@ -161,7 +161,7 @@ class Query(forms.Form):
     def problems(self) -> list[str]:
         return [
             f"{self.fields[name].label or name}: {message}"
-            if name != "__all__" and "“" not in message
+            if name not in ("__all__", "paper") and "“" not in message
             else str(message)
             for name, messages in self.errors.items()
             for message in map(str, messages)

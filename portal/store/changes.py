@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
-from extraction.labels.dictionary import Role
+from extraction.labels.dictionary import Dictionary, Role
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Value
 from extraction.values.places import Place
@@ -41,11 +41,11 @@ def event_span(role: str, value: DateValue) -> tuple[date, date]:
     return value.last_day if role == Role.MAIN else value.start, value.last_day
 
 
-def changes_since_told(record: Record, *, has_roles: bool) -> list[tuple[Change, bool]]:
+def changes_since_told(record: Record, dictionary: Dictionary) -> list[tuple[Change, bool]]:
     """Unsaved changes, each with whether it is of a side date, which few calendars hold."""
     before, after = record.last_told or {}, state_of(record.called_off, record.fields.all())
     corrected = {f"{each.attribute}/{each.round}" for each in record.corrections.all() if not each.text}
-    changes = []
+    changes, has_roles = [], bool(dictionary.leading_keys)
     for slot in dict.fromkeys([*before, *after]):
         sides = [before.get(slot), after.get(slot)]
         is_side = all(side["role"] == Role.SIDE for side in sides if side)
@@ -61,13 +61,13 @@ def changes_since_told(record: Record, *, has_roles: bool) -> list[tuple[Change,
             differs = matters and not _is_same(roles, values[0], values[1])
         if differs:
             is_corrected = any(side["is_corrected"] for side in sides if side) or (
-                slot in corrected and not record.source_changed
+                slot in corrected and not record.change_cause
             )
-            cause = Change.Cause.SOURCE if record.source_changed else Change.Cause.READING
             attribute, _, round_key = slot.partition("/")
             change = Change(record=record, attribute=attribute, round=round_key, old=old, new=new)
             change.round_name = next((side.get("round_name", "") for side in reversed(sides) if side), "")
-            change.cause = Change.Cause.CORRECTION if is_corrected else cause
+            change.cause = Change.Cause.CORRECTION if is_corrected else record.change_cause or Change.Cause.READING
+            change.is_deadline = attribute in dictionary.deadline_keys
             changes.append((change, is_side))
     return changes
 
@@ -81,7 +81,7 @@ def _is_same(roles: list[str], old: Value | None, new: Value | None) -> bool:
         is_same_span = event_span(roles[0], old) == event_span(roles[1], new)
         return is_same_span and (old.start, old.end, old.utc) == (new.start, new.end, new.utc) and _same_time(old, new)
     if isinstance(old, Place) and isinstance(new, Place):
-        return old.agrees(new) and old.online == new.online
+        return old.is_same_town(new) and old.online == new.online
     return old == new
 
 

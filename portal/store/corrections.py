@@ -5,9 +5,10 @@ from extraction.page.document import Span
 from extraction.page.quotes import find_quote
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Value
-from portal.store.evidence import Slot, value_as
+from portal.store.choosing import Slot
+from portal.store.claims import value_as
 from portal.store.facts import Fact, GivenBy, fact_of, same_fact
-from portal.store.models import Contents, Correction, Field, Record
+from portal.store.models import Change, Contents, Correction, Field, Record
 from portal.store.rules import Rules
 from portal.store.signals import correction_overtaken
 
@@ -91,6 +92,9 @@ def _note_if_overtaken(correction: Correction, said: Fact, now: Fact | None, *, 
     differs = (was_overtaken or has_moved) and not same_fact(now, correction.found_then)
     correction.overtaken = not agrees and (lost_place or differs)
     correction.save(update_fields=["overtaken"])
+    if has_moved:
+        slot = {"record": correction.record, "attribute": correction.attribute, "round": correction.round}
+        Change.objects.create(**slot, old=correction.found_last, new=now, cause=Change.Cause.HIDDEN)
     if correction.overtaken and (has_moved or not was_overtaken):
         correction_overtaken.send(Correction, correction=correction)
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any, Protocol, Self
 
 from extraction.values.kinds import Value, value_from_json
+from extraction.values.places import Place
 
 
 class GivenBy(StrEnum):
@@ -53,6 +54,8 @@ def same_fact(first: Fact | None, second: Fact | None) -> bool:
     """Whether two say the same, however they are worded."""
     if not first or not second:
         return not first and not second
+    if isinstance(first.value, Place) and isinstance(second.value, Place):
+        return first.value.is_same_town(second.value)
     if first.value:
         return first.value.agrees(second.value)
     return not second.value and first.text.split() == second.text.split()

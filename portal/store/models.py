@@ -1,6 +1,7 @@
 """Snapshots, records, statements and corrections are the data. Labels, contents and fields are derived."""
 
 import hashlib
+import re
 import uuid
 import zlib
 
@@ -10,7 +11,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from attrdict.models import KEY_LENGTH, Theme
-from extraction.fields.field import DOUBT_BELOW, Origin
+from extraction.fields.field import DOUBT_BELOW, LEAST_CONFIDENCE, Origin
 from extraction.labels.dictionary import Role
 from extraction.values.editions import read_name
 from portal.core import clock
@@ -92,6 +93,8 @@ class Record(models.Model):
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.LISTED)
     is_restored = models.BooleanField(default=False, help_text="A curator listed it, whatever its page looks like.")
     joined = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+", editable=False)
+    brought = models.JSONField(null=True, help_text="What it gave the record that it joined, so as to take it back.")
+    maybe_same = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+", help_text="For Review.")
     rank = models.CharField(_("rank"), max_length=40, blank=True)
     tags = models.JSONField(default=list, blank=True)
     notes = models.TextField(_("notes"), blank=True)
@@ -111,7 +114,7 @@ class Record(models.Model):
     is_announced = models.BooleanField(default=False, help_text="Its series' watchers know that it has a deadline.")
     sought_at = models.DateTimeField(null=True, help_text="When its next edition was last looked for.")
     last_told = models.JSONField(null=True, help_text="Its values as watchers know them, while they differ from now.")
-    source_changed = models.BooleanField(default=False, help_text="A page or a list has changed since they were told.")
+    change_cause = models.CharField(max_length=10, blank=True, help_text="Why they differ, unless by a new reading.")
     doubt = models.FloatField(default=0, help_text="How much a correction here would teach.")
     terms = PackedBytesField(default=b"")
     is_public = models.BooleanField(default=False, help_text="All its sources are: see `privacy`.")
@@ -140,9 +143,14 @@ class Record(models.Model):
         return f"/pages/{self.pk}/"
 
     def found_name(self, pages: list["Page"]) -> str:
-        """The list's name; else the first of the pages' names that says which edition it is; else the first."""
-        names = [page.name for page in pages if page.name]
-        return self.listed_name or min(names, key=lambda name: not read_name(name).has_edition, default="")
+        """The list's name; else the first page's that says which edition it is. A call's comes before a note's."""
+
+        def rank(page: Page) -> tuple[object, ...]:
+            values, sent = sum(bool(each.value) for each in page.found), page.said_at and page.said_at.timestamp()
+            return not read_name(page.name).has_edition, page.is_document, page.is_document and (-values, sent or 0)
+
+        named = [page for page in pages if page.name]
+        return self.listed_name or (min(named, key=rank).name if named else "")
 
     @property
     def ranks(self) -> list[str]:
@@ -175,6 +183,7 @@ class Page(models.Model):
     title = models.TextField(blank=True)
     called_off = models.CharField(max_length=10, blank=True)
     year = models.IntegerField(null=True)
+    said_at = models.DateTimeField(null=True, help_text="A mail's date.")
     found = PackedFoundField(default=list)
 
     class Meta:
@@ -196,7 +205,7 @@ class Page(models.Model):
     @property
     def is_document(self) -> bool:
         """A mail, a PDF or the like, by its name: asking its snapshot would load the bytes."""
-        return self.source.lower().endswith((".txt", ".eml", ".pdf", ".docx"))
+        return not self.listed_on_id and bool(re.search(r"(?i)\.(?:txt|eml|pdf|docx)(?:#\d+)?$", self.source))
 
     @property
     def is_gone(self) -> bool:
@@ -389,8 +398,9 @@ class Field(models.Model):
 
     @property
     def is_doubtful(self) -> bool:
-        """Only confidences that were measured count, and that of a correction whose page has changed."""
-        is_measured = bool(self.value) and self.role in (Role.MAIN, Role.HEADLINE) and isinstance(self.origin, Origin)
+        """Only confidences that were measured count, and those that a rival or a changed page has lowered."""
+        is_measured = bool(self.value) and self.role in (Role.MAIN, Role.HEADLINE)
+        is_measured &= isinstance(self.origin, Origin) or self.confidence <= LEAST_CONFIDENCE
         is_taught = self.origin in (Origin.LEARNER, Origin.GROWN, GivenBy.CORRECTION)
         return (is_measured or is_taught) and self.confidence < DOUBT_BELOW
 
@@ -402,6 +412,8 @@ class Change(models.Model):
         SOURCE = "source"
         CORRECTION = "correction"
         READING = "reading"
+        COPY = "copy", "a curator went back to a copy"
+        HIDDEN = "hidden", "the source changed under a correction"
 
     record = models.ForeignKey(Record, models.CASCADE, related_name="changes")
     attribute = models.CharField(max_length=KEY_LENGTH)
@@ -409,6 +421,7 @@ class Change(models.Model):
     round_name = models.TextField(blank=True)
     old = FactField(null=True)
     new = FactField(null=True)
+    is_deadline = models.BooleanField(default=False, help_text="Only a deadline is extended.")
     cause = models.CharField(max_length=10, choices=Cause, default=Cause.SOURCE)
     seen_at = models.DateTimeField(default=clock.now)
 

@@ -9,7 +9,7 @@ import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 
 from extraction.fields.findings import Findings, read_findings
@@ -23,9 +23,13 @@ from extraction.learn.tokens import Tokens, tokenise
 from extraction.learn.units import Unit, find_units
 from extraction.listings.finding import Sheet, find_rows, sheet_rows
 from extraction.listings.rows import Row
+from extraction.listings.threads import Message, Thread
 from extraction.page.document import Document
 from extraction.page.error_pages import ErrorPage, find_error_page
-from extraction.page.formats import Format, to_html
+from extraction.page.formats import Format, RefusedError, to_html
+from extraction.page.formats.mail import letter_bytes, letter_html, without_addresses
+from extraction.page.formats.mail_reading import Letter, Part, read_letter, without_people
+from extraction.page.formats.text import text_of
 from extraction.page.layout import lay_out
 from extraction.page.links import Link, find_links, find_refresh
 from extraction.page.markup import Markup
@@ -49,8 +53,7 @@ class RawPage:
 
     def markup(self, only: str = "") -> Markup:
         if self.format is not Format.HTML:
-            written = to_html(self.body, self.format, self.encoding).encode(errors="replace")
-            return Markup(written, url=self.url, encoding="utf-8", only=only)
+            return _markup_of(to_html(self.body, self.format, self.encoding), self.url)
         return Markup(self.body, url=self.url, encoding=self.encoding or None, only=only)
 
     def document(self) -> Document:
@@ -75,6 +78,11 @@ class ParsedPage:
     rows: list[Row]
     """The meetings of a page that lists several."""
     sheet: Sheet | None
+    body: bytes | None
+    """What is stored in place of a mail: the same without its addresses."""
+    messages: list[Message]
+    """Those of a mail or a text that holds several."""
+    unread_file: RefusedError | None
 
 
 def collect_garbage_seldom() -> None:
@@ -101,22 +109,12 @@ def start_worker() -> None:
     threading.Thread(target=leave_with_parent, daemon=True).start()
 
 
-def mail_to_keep(body: bytes) -> bytes:
-    return import_module("extraction.page.formats.mail").without_addresses(body)
-
-
-def attachments_of(raw: RawPage) -> list[tuple[str, RawPage]]:
-    mail = import_module("extraction.page.formats.mail")
-    found = mail.attached_documents(mail.read_letter(raw.body))
-    return [(name, RawPage(body, raw.url, format=form)) for name, body, form in found]
-
-
 def pasted_to_keep(body: bytes) -> bytes:
     """Pasted text is mostly a mail, in whatever shape the mail program showed it."""
     # Its source needs the headers that say how its parts are encoded.
     if re.match(rb"\s*+(?:[\w-]++:.*+\n(?:[ \t].*+\n)*+)+?(?i:content-type|content-transfer-encoding):", body):
-        return mail_to_keep(body)
-    return import_module("extraction.page.formats.mail_reading").without_people(body.decode()).encode()
+        return without_addresses(body)
+    return without_people(body.decode()).encode()
 
 
 def sheet_urls(raw: RawPage) -> list[str]:
@@ -124,11 +122,9 @@ def sheet_urls(raw: RawPage) -> list[str]:
 
 
 def parse(raw: RawPage, packed_rules: str, site: str) -> ParsedPage:
-    markup = raw.markup()
-    document = lay_out(markup, raw.sheets)
-    reading = Reading(document)
-    links, findings = find_links(markup), _findings(reading, packed_rules, site)
-    dictionary = unpack_rules(packed_rules)[0]
+    letter = _letter_of(raw)
+    markup, reading, findings, thread = _read(raw, letter, packed_rules, site)
+    document, links, dictionary = reading.document, find_links(markup), unpack_rules(packed_rules)[0]
     sheet = sheet_rows(reading, dictionary) if raw.format is Format.SHEET else None
     return ParsedPage(
         candidates=find_candidates(reading),
@@ -143,11 +139,14 @@ def parse(raw: RawPage, packed_rules: str, site: str) -> ParsedPage:
         error_page=find_error_page(markup, document, links),
         rows=sheet.rows if sheet else find_rows(reading, dictionary, findings),
         sheet=sheet,
+        body=letter_bytes(letter) if letter and raw.format is Format.MAIL else None,
+        messages=thread.messages() if thread else [],
+        unread_file=thread.refusal() if thread else None,
     )
 
 
 def read(raw: RawPage, packed_rules: str, site: str) -> Findings:
-    return _findings(Reading(raw.document()), packed_rules, site)
+    return _read(raw, _letter_of(raw), packed_rules, site)[2]
 
 
 def read_calls(raw: RawPage, packed_rules: str, site: str) -> tuple[list[Findings], bool]:
@@ -178,9 +177,27 @@ def tokens_of(raw: RawPage) -> Tokens:
     return tokenise(Reading(raw.document()))
 
 
-def _findings(reading: Reading, packed_rules: str, site: str) -> Findings:
+def _markup_of(html: str, url: str) -> Markup:
+    return Markup(html.encode(errors="replace"), url=url, encoding="utf-8")
+
+
+def _letter_of(raw: RawPage) -> Letter | None:
+    if raw.format is Format.TEXT:
+        return Letter("", "", [Part("text/plain", "", text_of(raw.body, raw.encoding))])
+    return read_letter(raw.body, raw.encoding) if raw.format is Format.MAIL else None
+
+
+def _read(
+    raw: RawPage, letter: Letter | None, packed_rules: str, site: str
+) -> tuple[Markup, Reading, Findings, Thread | None]:
     dictionary, model, vocabularies = unpack_rules(packed_rules)
-    return read_findings(reading, dictionary, site=site, model=model, vocabularies=vocabularies)
+    find = partial(read_findings, dictionary=dictionary, site=site, model=model, vocabularies=vocabularies)
+    markup = _markup_of(letter_html(letter), raw.url) if letter and raw.format is Format.MAIL else raw.markup()
+    reading = Reading(lay_out(markup, raw.sheets))
+    if letter is None:
+        return markup, reading, find(reading), None
+    thread = Thread(letter, dictionary, lambda html: find(Reading(lay_out(_markup_of(html, ""), {}))))
+    return markup, reading, thread.dated(find(reading), reading.document.text), thread
 
 
 @lru_cache(maxsize=8)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
+from extraction.fields.called_off import CalledOff
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.values.dates import DateValue
 from extraction.values.editions import read_name
@@ -13,11 +14,11 @@ from extraction.values.quantities import Quantity
 from extraction.values.texts import sum_of, vector_from_bytes, vector_of
 from portal.store import rules
 from portal.store.changes import state_of
+from portal.store.choosing import Slot, found_fields
 from portal.store.corrections import apply_corrections
-from portal.store.evidence import Slot, found_fields
 from portal.store.facts import GivenBy
 from portal.store.models import Contents, Field, Page, Record, Snapshot, ThemeCounter
-from portal.store.privacy import mark_public
+from portal.store.privacy import mark_public, public_words
 from portal.store.rules import Rules
 
 FIRST_ROUND = "1"
@@ -37,21 +38,21 @@ _DERIVED = [
     "stale",
     "revision",
     "last_told",
-    "source_changed",
+    "change_cause",
 ]
 
 
 @transaction.atomic(savepoint=False)
-def resolve_fields(record: Record, *, source_changed: bool = False) -> None:
-    """With `source_changed`, a page or a list now says something else: what differs is the call's own history."""
+def resolve_fields(record: Record, cause: str = "") -> None:
+    """`cause` is the `Change.Cause` of whatever now differs. With none, the same sources were only read again."""
     counter = rules.lock(record.theme)
     known = rules.published(record.theme)
     # The caller's copy may be from before the lock.
-    record.refresh_from_db(fields=[*_ENTERED, "checked_at", "called_off", "last_told", "source_changed"])
+    record.refresh_from_db(fields=[*_ENTERED, "checked_at", "called_off", "last_told", "change_cause"])
     former, pages = list(Field.objects.filter(record=record)), list(record.pages.all())
     before = state_of(record.called_off, former)
     fields = {} if record.status == Record.Status.LIST else found_fields(record, pages, known)
-    blank = apply_corrections(record, fields, known, source_changed=source_changed)
+    blank = apply_corrections(record, fields, known, source_changed=bool(cause))
     Field.objects.filter(record=record).delete()
     terms = {page: bytes(own) for page, own in Contents.objects.filter(page__in=pages).values_list("page", "terms")}
     private = set(Snapshot.objects.filter(page__in=pages, is_public=False).values_list("pk", flat=True))
@@ -63,7 +64,7 @@ def resolve_fields(record: Record, *, source_changed: bool = False) -> None:
     _index_words(record, list(fields.values()), terms, public)
     if state_of(record.called_off, fields.values()) != before:
         record.last_told = before if record.last_told is None else record.last_told
-        record.source_changed |= source_changed
+        record.change_cause = cause or record.change_cause
     _save_record(record, counter)
 
 
@@ -94,12 +95,22 @@ def _describe(record: Record, pages: list[Page], fields: list[Field], blank: set
     # A catalogue's name goes on to describe the series.
     short_name = found_name.partition(": ")[0] if record.series else found_name
     record.name, record.series_key = record.given_name or found_name, read_name(short_name).series_key
-    record.called_off = next(
-        (page.called_off for page in pages if page.called_off not in ("", record.denied_call_off)), ""
-    )
+    record.called_off = _called_off(record, pages, fields)
     record.checked_at = max((page.checked_at for page in pages), default=record.checked_at)
     record.problem = next((page.problem for page in pages if page.problem), record.link_problem)
     record.doubt = _doubt(fields, blank, known.dictionary) if pages else 0
+
+
+def _called_off(record: Record, pages: list[Page], fields: list[Field]) -> str:
+    """The latest notice holds, but a postponement is over once a later word gives new days."""
+    notices = [page for page in pages if page.called_off not in ("", record.denied_call_off)]
+    new_days = {f.page_id for f in fields if f.role == Role.HEADLINE and getattr(f.value, "replaces", None)}
+    if all(page.called_off == CalledOff.POSTPONED for page in notices):
+        notices += [page for page in pages if notices and page.pk in new_days and page not in notices]
+    latest = max(
+        notices, key=lambda page: page.said_at or (page.snapshot and page.snapshot.taken_at) or 0, default=None
+    )
+    return latest.called_off if latest and latest.called_off != record.denied_call_off else ""
 
 
 def _index_words(record: Record, fields: list[Field], terms: dict[int, bytes], public_pages: set[int]) -> None:
@@ -112,8 +123,7 @@ def _index_words(record: Record, fields: list[Field], terms: dict[int, bytes], p
     record.terms, record.public_terms = summed(terms, (field.text for field in fields if not field.page_id)), b""
     if not record.is_public:
         shown = (field for field in fields if field.page_id not in public_pages)
-        texts = (f.text if f.is_public or f.role == Role.LIST else getattr(f.value, "city", "") or "" for f in shown)
-        record.public_terms = summed(public_pages & terms.keys(), texts)
+        record.public_terms = summed(public_pages & terms.keys(), map(public_words, shown))
 
 
 def _save_record(record: Record, counter: ThemeCounter) -> None:

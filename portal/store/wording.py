@@ -135,7 +135,11 @@ def change_in_words(change: Change) -> str:
         template = _("a correction; was %(old)s")
     elif change.cause == Change.Cause.READING:
         template = _("read differently; was %(old)s")
-    elif isinstance(old, DateValue) and isinstance(new, DateValue) and not new.end:
+    elif change.cause == Change.Cause.COPY:
+        template = _("a curator chose another copy; was %(old)s")
+    elif change.cause == Change.Cause.HIDDEN:
+        template = _("the page changed from %(old)s, under a correction")
+    elif isinstance(old, DateValue) and isinstance(new, DateValue) and change.is_deadline:
         template = _("extended from %(old)s") if 0 < (new.last_day - old.last_day).days < 180 else template
     return template % {"old": value_with_time(old)}
 

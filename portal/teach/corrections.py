@@ -22,8 +22,8 @@ from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.jobs.parsers import shared_parsers
 from portal.store import rules
+from portal.store.choosing import found_fields
 from portal.store.corrections import corrections_in_force, nearest_round
-from portal.store.evidence import found_fields
 from portal.store.facts import GivenBy, fact_of, same_fact
 from portal.store.models import Correction, Page, Record
 from portal.store.resolving import FIRST_ROUND, resolve_fields

@@ -4,6 +4,7 @@ import hashlib
 import math
 import sys
 from collections import Counter
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -15,9 +16,11 @@ from attrdict.models import Attribute, Theme, lines
 from extraction.fields.field import Origin
 from extraction.learn.bootcross import Growth, Seeds, grow
 from extraction.learn.templates import Words
+from portal.collect.options import Search
 from portal.core.codes import Note, Problem
 from portal.core.problems import Message, ProblemError
-from portal.jobs.models import Job, Task
+from portal.jobs.models import Job
+from portal.jobs.options import Options
 from portal.jobs.queue import request_update, start_job
 from portal.jobs.work import Commit, Work
 from portal.store import reader, rules
@@ -36,19 +39,21 @@ _PLACES_KEPT = 5
 State = GrownValue.State
 
 
+@dataclass(frozen=True)
+class Grow(Options):
+    step = "grow"
+    attributes: list[int]
+    accept: bool
+    budget: int
+    cycle: int = 0
+
+
 def start_growing(
     theme: Theme, attributes: list[Attribute], *, owner: User | None = None, accept: bool = False, page_budget: int = 0
 ) -> Job:
     """With a page budget, each cycle also searches the web for a name with a value."""
-    options = {
-        "attributes": [attribute.pk for attribute in attributes],
-        "accept": accept,
-        "budget": page_budget,
-        "cycle": 0,
-    }
-    return start_job(
-        theme, Job.Kind.GROW, [Task(step="grow", source=", ".join(map(str, attributes)), options=options)], owner=owner
-    )
+    task = Grow([attribute.pk for attribute in attributes], accept, page_budget).task(", ".join(map(str, attributes)))
+    return start_job(theme, Job.Kind.GROW, [task], owner=owner)
 
 
 def seeds_from_fields(attribute: Attribute) -> list[str]:
@@ -61,10 +66,8 @@ def seeds_from_fields(attribute: Attribute) -> list[str]:
 
 
 def grow_step(work: Work) -> Commit:
-    options = work.task.options
-    attributes = list(
-        dict.fromkeys(each.survivor for each in work.theme.attributes.filter(pk__in=options["attributes"]))
-    )
+    options = Grow.of(work.task)
+    attributes = list(dict.fromkeys(each.survivor for each in work.theme.attributes.filter(pk__in=options.attributes)))
     seeds = {attribute.key: _seeds(attribute) for attribute in attributes}
     if short := [key for key, each in seeds.items() if len(each.values) < 2]:
         raise ProblemError(
@@ -90,10 +93,10 @@ def grow_step(work: Work) -> Commit:
     def commit() -> None:
         rules.lock(work.theme)
         for attribute in attributes:
-            _store(attribute, growth, owners, accept=options["accept"])
+            _store(attribute, growth, owners, accept=options.accept)
         _publish(work.theme)
         work.task.note = Message.of(Note.NEW_VALUES, count=sum(map(len, growth.values.values())))
-        if options["budget"] and options["cycle"] < SEARCH_CYCLES:
+        if options.budget and options.cycle < SEARCH_CYCLES:
             _search_then_grow(work, seeds, growth)
 
     return commit
@@ -212,8 +215,8 @@ def _store(attribute: Attribute, growth: Growth, owners: list[tuple[int, int]], 
 
 
 def _search_then_grow(work: Work, seeds: dict[str, Seeds], growth: Growth) -> None:
-    options, stage = work.task.options, work.task.stage
-    cycle, queries = options["cycle"], []
+    options, stage = Grow.of(work.task), work.task.stage
+    cycle, queries = options.cycle, []
     for key, own in seeds.items():
         values = [
             *own.values[:_QUERIES_A_CYCLE],
@@ -224,6 +227,5 @@ def _search_then_grow(work: Work, seeds: dict[str, Seeds], growth: Growth) -> No
             f'{"".join(own.names[:1])} "{value}"'
             for value in values[cycle * _QUERIES_A_CYCLE : (cycle + 1) * _QUERIES_A_CYCLE]
         ]
-    search = {"queries": queries, "most": math.ceil(options["budget"] * (cycle + 1) / SEARCH_CYCLES), "follow": False}
-    again = Task(step="grow", source=work.task.source, stage=stage + 2, options=options | {"cycle": cycle + 1})
-    work.add(Task(step="search", stage=stage + 1, options=search), again)
+    search = Search(queries, math.ceil(options.budget * (cycle + 1) / SEARCH_CYCLES), follow=False)
+    work.add(search.task(stage=stage + 1), replace(options, cycle=cycle + 1).task(work.task.source, stage=stage + 2))

@@ -9,11 +9,13 @@ from django.utils.translation import gettext as _
 
 from attrdict.models import DEFAULT_THEME, Theme
 from attrdict.themes import open_theme
-from portal.collect.picked_lists import Clicks, Item, pick_columns, source_of, web_links
+from portal.collect.lists.picked_lists import Clicks, Item, pick_columns, source_of, web_links
+from portal.collect.lists.rows import PickedRows
+from portal.collect.options import Address
 from portal.core.addresses import key_of_link
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
-from portal.jobs.models import Job, Task
+from portal.jobs.models import Job
 from portal.jobs.parsers import shared_parsers
 from portal.jobs.queue import start_job
 from portal.store import rules
@@ -62,7 +64,7 @@ class Picked:
         return start_job(
             theme,
             Job.Kind.IMPORT,
-            (Task(step="url", source=link, options={"listed": True}) for link in links),
+            map(Address(listed=True).task, links),
             owner=owner,
         )
 
@@ -71,7 +73,7 @@ class Picked:
         if self.page.theme.is_sample or self.page.listed_on_id or not self.columns[0]:
             raise ProblemError(Problem.NO_ROWS_PICKED)
         pattern = shared_parsers().run(source_of, self._raw, self._picks, 0, {}).pattern
-        task = Task(step="picked rows", source=self.page.source, options={"page": self.page.pk, "pattern": pattern})
+        task = PickedRows(self.page.pk, pattern).task(self.page.source)
         return start_job(self.page.theme, Job.Kind.IMPORT, [task], owner=owner)
 
     def _keep_as_source(self, theme: Theme, place: int) -> None:

@@ -7,7 +7,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from attrdict.models import Theme
-from portal.collect import updating
+from portal.collect.upkeep import updating
 from portal.commands import base
 from portal.commands.dispatch import dispatch
 from portal.commands.management.commands import dictionary, extract, invite

@@ -5,7 +5,7 @@ import vobject
 
 from extraction.values.editions import read_name
 from portal.accounts.models import Notice, Star
-from portal.collect.next_editions import likely_addresses
+from portal.collect.discovery.next_editions import likely_addresses
 from portal.store.estimates import Held, estimate_deadlines
 from portal.store.records import load_records, record_json
 from tests.support import call_page, home_page

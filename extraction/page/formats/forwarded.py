@@ -51,17 +51,15 @@ def plain_subject(subject: str) -> str:
     return " ".join(subject[marks.end() if marks else 0 :].split())
 
 
-def unquoted(text: str) -> list[str]:
-    """The lines without their ">", and with an empty one where a quotation begins or ends."""
-    lines: list[str] = []
-    was_quoted = False
+def quoted_lines(text: str) -> list[tuple[int, str]]:
+    """Each line's depth of quotation and its words, with an empty line where a quotation begins or ends."""
+    lines: list[tuple[int, str]] = []
     for line in text.splitlines():
         marks = _QUOTED.match(line)
         rest = line[marks.end() if marks else 0 :].rstrip()
-        if bool(marks) != was_quoted and rest and lines and lines[-1]:
-            lines.append("")
-        lines.append(rest)
-        was_quoted = bool(marks)
+        if rest and lines and lines[-1][1] and bool(marks) != bool(lines[-1][0]):
+            lines.append((0, ""))
+        lines.append((len(marks[0].replace(" ", "")) if marks else 0, rest))
     return lines
 
 

@@ -1,8 +1,7 @@
 """A mail as a page: its subject, body and attachments. And the same mail as it is stored."""
 
 from base64 import encodebytes
-from collections.abc import Iterator
-from contextlib import suppress
+from functools import lru_cache
 from hashlib import sha256
 from html import escape
 from urllib.parse import quote
@@ -17,24 +16,23 @@ from extraction.page.markup import Markup, TooDeepError, TooManyElementsError
 
 
 def to_html(body: bytes, encoding: str) -> str:
-    return _written(read_letter(body, encoding), "").page()
+    return letter_html(read_letter(body, encoding))
+
+
+def letter_html(letter: Letter) -> str:
+    return _written(letter, "").page()
 
 
 def without_addresses(body: bytes) -> bytes:
     """The mail with only its subject, date, body and attachments. Attachments that are no text stay as they are."""
-    return _letter_bytes(read_letter(body))
+    return letter_bytes(read_letter(body))
 
 
-def attached_documents(letter: Letter) -> Iterator[tuple[str, bytes, formats.Format]]:
-    """The PDF and Word files of a mail, and of those that it forwards, with their names."""
+def refuse_unread_file(letter: Letter) -> None:
+    """Raises RefusedError if the letter is only a file that cannot be read, such as a scan."""
     for part in letter.parts:
-        if isinstance(part.content, Letter):
-            yield from attached_documents(part.content)
-        elif isinstance(part.content, bytes):
-            with suppress(formats.RefusedError):
-                form = formats.format_of(part.content, part.media_type)
-                if form in (formats.Format.PDF, formats.Format.WORD):
-                    yield part.name or "attachment", part.content, form
+        if isinstance(part.content, bytes):
+            _written_content(part.content, part.media_type, "")
 
 
 def _written(letter: Letter, outer_subject: str) -> Written:
@@ -55,12 +53,14 @@ def _written_part(part: Part, subject: str) -> Written:
         return _written(part.content, subject)
     name = f"<nav {UNDATED}>📎 {escape(part.name)}</nav>" if part.name else ""
     try:
-        written = _written_content(part.content, part.media_type, subject)
+        written = _written_content(part.content, part.media_type, subject if isinstance(part.content, str) else "")
     except (formats.RefusedError, TooDeepError, TooManyElementsError):
         written = Written("", "", [])
     return written._replace(html=name + written.html)
 
 
+# A mail's files are written for the whole mail, and again for each message.
+@lru_cache(maxsize=4)
 def _written_content(content: str | bytes, media_type: str, subject: str) -> Written:
     if isinstance(content, bytes):
         return _body_of(formats.to_html(content, _attached_format(content, media_type)))
@@ -91,7 +91,7 @@ def _body_of(html: str) -> Written:
     return Written(etree.tostring(body, method="html", encoding="unicode", with_tail=False), title, [])
 
 
-def _letter_bytes(letter: Letter) -> bytes:
+def letter_bytes(letter: Letter) -> bytes:
     parts = [_part_bytes(part) for part in letter.parts]
     # The library's boundaries are random. No part can hold its own hash.
     boundary = sha256(b"".join(parts)).hexdigest()[:32]
@@ -105,7 +105,7 @@ def _part_bytes(part: Part) -> bytes:
     head = f"Content-Disposition: attachment; filename*=utf-8''{quote(part.name, safe='')}\n" if part.name else ""
     head += f"Content-Type: {quote(part.media_type, safe='/+')}"
     if isinstance(part.content, Letter):
-        return f"{head}\n\n".encode() + _letter_bytes(part.content)
+        return f"{head}\n\n".encode() + letter_bytes(part.content)
     if isinstance(part.content, str):
         return f"{head}; charset=utf-8\nContent-Transfer-Encoding: 8bit\n\n{part.content}".encode()
     return f"{head}\nContent-Transfer-Encoding: base64\n\n".encode() + encodebytes(part.content)

@@ -12,7 +12,7 @@ from mimetypes import MimeTypes
 from typing import NamedTuple
 
 from extraction.page.formats import Format, Refusal, RefusedError, format_of
-from extraction.page.formats.forwarded import ADDRESS_MARK, Headers, find_headers, unquoted
+from extraction.page.formats.forwarded import ADDRESS_MARK, Headers, find_headers, quoted_lines
 from extraction.page.formats.text import text_of
 
 _DEEPEST = 20
@@ -54,11 +54,7 @@ def read_letter(body: bytes, encoding: str = "", depth: int = 0) -> Letter:
 
 def replace_headers(html: str, *, keep: bool) -> tuple[str, list[Headers]]:
     """The HTML without the forwarded headers in it, and those. With `keep`, their subject and date stay."""
-    pieces = _LINE_END.split(html)
-    texts = [" ".join(unescape(_TAG.sub("", piece)).split()) for piece in pieces]
-    breaks = [piece[:3].lower() == "<br" for piece in [*pieces, ""]]
-    shown = [index for index, text in enumerate(texts) if text or (breaks[index] and breaks[index + 1])]
-    found = list(find_headers([texts[index] for index in shown]))
+    pieces, shown, found = _headers_in(html)
     for headers in found:
         first = shown[headers.start]
         for index in shown[headers.start : headers.end]:
@@ -66,6 +62,26 @@ def replace_headers(html: str, *, keep: bool) -> tuple[str, list[Headers]]:
         if keep:
             pieces[first] += "".join(f"<br>{escape(line)}" for line in headers.without_people())
     return "".join(pieces), found
+
+
+def cut_at_headers(html: str) -> list[tuple[str, str, str]]:
+    """Each message's subject, date and HTML. With no headers, a message is cut where it begins to quote."""
+    pieces, shown, found = _headers_in(html)
+    if not found:
+        return [("", "", piece) for piece in re.split(r"(?i)(?=<blockquote)", html, maxsplit=1)]
+    ends = [*(shown[headers.start] for headers in found), len(pieces)]
+    bodies = ("".join(pieces[shown[each.end - 1] + 1 : end]) for each, end in zip(found, ends[1:], strict=True))
+    quoted = ((each.subject, each.sent, body) for each, body in zip(found, bodies, strict=True))
+    return [("", "", "".join(pieces[: ends[0]])), *quoted]
+
+
+def _headers_in(html: str) -> tuple[list[str], list[int], list[Headers]]:
+    """The HTML's lines, the indexes of those that show, and the headers among these."""
+    pieces = _LINE_END.split(html)
+    texts = [" ".join(unescape(_TAG.sub("", piece)).split()) for piece in pieces]
+    breaks = [piece[:3].lower() == "<br" for piece in [*pieces, ""]]
+    shown = [index for index, text in enumerate(texts) if text or (breaks[index] and breaks[index + 1])]
+    return pieces, shown, list(find_headers([texts[index] for index in shown]))
 
 
 def _letter(message: Message, encoding: str, depth: int) -> Letter:
@@ -185,9 +201,10 @@ def _unflowed(text: str, drops_space: bool) -> str:
 
 
 def without_people(text: str) -> str:
-    lines, kept, position = unquoted(_ADDRESS.sub(ADDRESS_MARK, text)), [], 0
-    for headers in find_headers(lines):
-        gap = [""] if any(lines[headers.end : headers.end + 1]) else []
-        kept += [*lines[position : headers.start], *headers.without_people(), *gap]
+    lines, kept, position = quoted_lines(_ADDRESS.sub(ADDRESS_MARK, text)), [], 0
+    for headers in find_headers([line for _, line in lines]):
+        gap = [""] if any(line for _, line in lines[headers.end : headers.end + 1]) else []
+        depth = lines[headers.start][0]
+        kept += [*lines[position : headers.start], *((depth, line) for line in [*headers.without_people(), *gap])]
         position = headers.end
-    return "\n".join([*kept, *lines[position:]])
+    return "\n".join(f"{'>' * depth} {line}" if depth and line else line for depth, line in [*kept, *lines[position:]])

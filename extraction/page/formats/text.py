@@ -6,7 +6,7 @@ from html import escape
 from itertools import groupby
 from typing import NamedTuple
 
-from extraction.page.formats.forwarded import SENT_META, UNDATED, find_headers, plain_subject, unquoted
+from extraction.page.formats.forwarded import SENT_META, UNDATED, find_headers, plain_subject, quoted_lines
 from extraction.page.formats.text_headings import bare, find_headings, find_title
 from extraction.page.formats.text_lines import Line, lines_of
 from extraction.page.formats.writing import page_of
@@ -35,7 +35,8 @@ def text_of(body: bytes, encoding: str) -> str:
     """A label that is unknown, or that the bytes belie, is ignored."""
     # ISO-2022-JP is valid in every other encoding, and any bytes are valid Latin-1.
     if b"\x1b$" in body and body.isascii():
-        return decode(body)
+        # The pieces of a folded header each end in ASCII, and two switches in a row are an error.
+        return decode(body.replace(b"\x1b(B\x1b", b"\x1b"))
     is_latin = re.fullmatch(r"(?i)iso-?8859-1|latin-?1", encoding)
     for codec in ("utf-8-sig", "cp1252" if is_latin else encoding) if b"\0" not in body else (encoding,):
         try:
@@ -47,7 +48,7 @@ def text_of(body: bytes, encoding: str) -> str:
 
 def write(text: str, subject: str = "") -> Written:
     """The text as the HTML of a page's body. Under a mail's `subject`, its own title is a lesser heading."""
-    raw = unquoted(text)
+    raw = [line for _, line in quoted_lines(text)]
     found = list(find_headers(raw))
     lines: list[Line] = []
     subjects: dict[Line, str] = {}

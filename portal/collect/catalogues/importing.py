@@ -7,9 +7,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from attrdict.models import Theme
-from portal.collect import loading
 from portal.collect.catalogues.reading import Catalogue, read_catalogue
 from portal.collect.catalogues.storing import store_editions
+from portal.collect.ingest import loading
+from portal.collect.options import Address, Handed
 from portal.core import clock
 from portal.core.addresses import key_of_link
 from portal.core.codes import Note, Problem
@@ -37,7 +38,7 @@ def import_commit(work: Work, body: bytes) -> Commit:
 
     def commit() -> None:
         records = _store(work, catalogue)
-        work.add(*(_page_tasks(records) if work.task.options.get("fetch", True) else []))
+        work.add(*(_page_tasks(records) if Handed.of(work.task).fetch else []))
 
     return commit
 
@@ -112,6 +113,4 @@ def _store(work: Work, catalogue: Catalogue) -> list[Record]:
 
 def _page_tasks(records: list[Record]) -> list[Task]:
     wanted = (each for each in records if each.status != Record.Status.REMOVED and not each.pages.exists())
-    return [
-        Task(step="url", source=each.source, options={"record": each.pk}) for each in wanted if key_of_link(each.source)
-    ]
+    return [Address(record=each.pk).task(each.source) for each in wanted if key_of_link(each.source)]

@@ -16,10 +16,10 @@ from extraction.values.dates import read_date
 from extraction.values.places import is_located, read_place
 from extraction.values.rounds import ROUND
 from portal.collect.catalogues.timelines import ABSTRACT, NOTIFICATION, OTHER, PAPER, Stated, dated, sorted_out
+from portal.collect.intake.packing import CATALOGUE_SUFFIXES
 from portal.store.facts import GivenBy
 from portal.store.reader import unpack_rules
 
-SUFFIXES = (".yml", ".yaml")
 MAX_FILES, MAX_UNPACKED_BYTES, MAX_NESTING = 5000, 20_000_000, 20
 _TYPES = {
     "abstract": ABSTRACT,
@@ -65,20 +65,11 @@ class Catalogue:
 
 def is_catalogue(body: bytes) -> bool:
     if body.startswith(b"PK\x03\x04"):
-        return any(suffix.encode() in body for suffix in SUFFIXES) and b"[Content_Types].xml" not in body
+        return any(suffix.encode() in body for suffix in CATALOGUE_SUFFIXES) and b"[Content_Types].xml" not in body
     has_key = [
         bool(re.search(rb"(?m)^[ -]{0,4}%b ?:" % key, body)) for key in (b"confs", b"title", b"year", b"deadlines?")
     ]
     return has_key[0] or all(has_key[1:])
-
-
-def pack(files: dict[str, bytes]) -> bytes:
-    """Many files as one, so that they are read together: a series in two of them is then one record."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, body in files.items():
-            archive.writestr(name, body)
-    return packed.getvalue()
 
 
 def read_catalogue(name: str, body: bytes, packed_rules: str) -> Catalogue:
@@ -115,7 +106,7 @@ def _noting_fault(catalogue: Catalogue, name: str) -> Iterator[None]:
 def _unpacked(body: bytes) -> Iterator[tuple[str, bytes]]:
     """A repository has other YAML too, such as a legend and its build's settings."""
     with zipfile.ZipFile(io.BytesIO(body)) as archive:
-        wanted = [each for each in archive.infolist() if each.filename.lower().endswith(SUFFIXES)]
+        wanted = [each for each in archive.infolist() if each.filename.lower().endswith(CATALOGUE_SUFFIXES)]
         if len(wanted) > MAX_FILES or sum(each.file_size for each in wanted) > MAX_UNPACKED_BYTES:
             raise zipfile.BadZipFile(
                 f"over {MAX_FILES:,} files or {MAX_UNPACKED_BYTES // 1_000_000} MB, which is the limit"

@@ -11,15 +11,15 @@ from attrdict.editing import ensure_attribute
 from attrdict.models import Theme
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
-from portal.collect import placing
 from portal.collect.catalogues.reading import ListedEdition
 from portal.collect.catalogues.timelines import ABSTRACT, NOTIFICATION, PAPER
-from portal.collect.identity import profile
+from portal.collect.identity.finding import best_match, page_at, similar_records
+from portal.collect.identity.profiles import profile
 from portal.core import clock
-from portal.core.addresses import host_of, key_of_link, site_of
+from portal.core.addresses import key_of_link, site_of
 from portal.store import rules
 from portal.store.facts import GivenBy
-from portal.store.models import Edition, Record, Statement
+from portal.store.models import Change, Edition, Record, Statement
 from portal.store.resolving import resolve_fields
 
 _KINDS = {"venue": Kind.PLACE, "topics": Kind.TEXT}
@@ -183,7 +183,7 @@ def _store(theme: Theme, series: str, edition: ListedEdition, record: Record | N
         statement.record = record
     Statement.objects.bulk_create(statements)
     # What a second catalogue words otherwise is no change in the call.
-    resolve_fields(record, source_changed=is_renewal)
+    resolve_fields(record, Change.Cause.SOURCE if is_renewal else "")
     return record
 
 
@@ -191,13 +191,6 @@ def _collected_record(theme: Theme, edition: ListedEdition, site: str, statement
     """The record that a page of this edition already has."""
     dictionary = rules.published(theme).dictionary
     row = profile(edition.name, statements, dictionary, year=edition.year)
-    page = placing.page_at(theme, edition.link)
-    names = placing.similar_records(theme, f"{edition.title} {edition.year}", [site])
-    for record in [*([page.record] if page else []), *names]:
-        if not record.series and record.status != Record.Status.LIST:
-            known = placing.record_profile(record, dictionary)
-            is_linked = page and record == page.record and placing.is_call_of_address(row, known, dictionary)
-            is_same_host = host_of(record.site) == host_of(site)
-            if is_linked or placing.is_same_call(row, known, dictionary, is_same_host=is_same_host):
-                return record
-    return None
+    linked = [page.record for page in [page_at(theme, edition.link)] if page and not page.record.series]
+    names = [each for each in similar_records(theme, f"{edition.title} {edition.year}", [site]) if not each.series]
+    return best_match(row, names, [site], linked).same

@@ -13,8 +13,9 @@ from django.utils import translation
 from attrdict.models import DEFAULT_THEME, Theme
 from attrdict.themes import load_starter, open_theme
 from portal.accounts.models import Milestone, Notice
+from portal.collect.options import Upload
 from portal.core import clock
-from portal.jobs.models import Job, Task
+from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.jobs.runner import run_job
 from portal.store.models import Change, Page, Snapshot
@@ -34,10 +35,7 @@ def prepare_themes() -> None:
             load_starter(theme, DEFAULT_THEME)
     for theme in Theme.objects.filter(is_sample=True):
         if not Page.objects.filter(theme=theme, checked_at__gt=clock.now() - REDATE_AFTER).exists():
-            tasks = (
-                Task(step="upload", source=url, body=body, options={"url": url, "styles": {}, "replace": True})
-                for url, body in sample_pages(clock.today())
-            )
+            tasks = (Upload(url=url, replace=True).task(url, body=body) for url, body in sample_pages(clock.today()))
             run_job(start_job(theme, Job.Kind.COLLECT, tasks))
             # New dates in the sample are no news.
             Notice.objects.filter(record__theme=theme).delete()

@@ -16,11 +16,10 @@ def is_from_bookmarklet(packed: bytes) -> bool:
 
 def mark_public(apps: Any, schema_editor: Any) -> None:
     copies, records = apps.get_model("pages", "Snapshot").objects, apps.get_model("pages", "Record").objects
-    is_html = Q(format="html", page__source__iregex=r"^https?://|\.[sx]?html?$")
-    is_fetched = ~Q(page__fetch_url="") & ~Q(format__in=("mail", "sheet"))
-    own = copies.filter(is_html | is_fetched, page__listed_on=None)
+    # A PDF under an address may have been uploaded there, so it stays private until it is next fetched.
+    own = copies.filter(format="html", page__source__iregex=r"^https?://|\.[sx]?html?$", page__listed_on=None)
     own.update(is_public=True)
-    uploaded = own.filter(format="html", encoding="").values_list("pk", "packed").iterator(200)
+    uploaded = own.filter(encoding="").values_list("pk", "packed").iterator(200)
     for pk in [pk for pk, packed in uploaded if is_from_bookmarklet(packed)]:
         copies.filter(pk=pk).update(is_public=False)
     copies.filter(page__listed_on__snapshot__is_public=True).update(is_public=True)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from attrdict.editing import save_edited
 from attrdict.models import Attribute, Theme, lines
-from portal.collect.search import MAX_RESULTS
+from portal.collect.discovery.search import MAX_RESULTS
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.teach import growing

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from attrdict.models import Attribute
 from extraction.values.kinds import Kind
-from portal.collect.address_lists import Addresses, find_addresses, is_running_text
+from portal.collect.intake.address_lists import Addresses, find_addresses, is_running_text
 from portal.core.addresses import clean_url
 from portal.core.problems import ProblemError
 from portal.core.text import one_line

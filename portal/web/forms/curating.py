@@ -6,7 +6,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from extraction.fields.called_off import CalledOff
-from portal.collect.placing import page_at
+from portal.collect.identity.finding import page_at
 from portal.core.codes import Problem
 from portal.core.problems import Message
 from portal.core.text import one_line

@@ -2,7 +2,7 @@ import json
 
 from django import forms
 
-from portal.collect.picked_lists import Clicks
+from portal.collect.lists.picked_lists import Clicks
 from portal.core.codes import Problem
 
 MAX_COLUMNS, MAX_CLICKS = 20, 50

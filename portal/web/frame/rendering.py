@@ -14,7 +14,7 @@ from extraction.page.links import find_links
 from extraction.page.markup import Element, Markup
 from extraction.page.style import Cascade
 from extraction.page.stylesheets import sheets_in_order
-from portal.collect.expectations import Expectations
+from portal.collect.discovery.expectations import Expectations
 from portal.store.reader import RawPage
 from portal.web.frame import sanitising
 from portal.web.frame.marks import Mark, apply_marks

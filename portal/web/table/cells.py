@@ -55,7 +55,7 @@ def show(record: Record, item: Field, *, is_deadline: bool) -> Shown:
     href = f"{record.get_absolute_url()}?{urlencode({'field': item.attribute, 'round': item.round})}"
     change = _last_change(record, item)
     told = wording.change_in_words(change) if change else ""
-    moved = told if change and change.old and change.old.value else _replaced(item)
+    moved = told if change and change.old and change.old.value else _replaced(item, is_deadline)
     shown = Shown(item, main, href, words=Truncator(text).chars(70) if says_more else "", moved=moved)
     shown.flags = [*filter(None, [moved or told]), *_origin_notes(item)]
     if item.origin in (GivenBy.CCF_DEADLINES, GivenBy.AI_DEADLINES):
@@ -119,11 +119,13 @@ def _last_change(record: Record, item: Field) -> Change | None:
     return changes[-1] if is_current else None
 
 
-def _replaced(item: Field) -> str:
+def _replaced(item: Field, is_deadline: bool) -> str:
     """What the page itself says of an earlier date."""
     if isinstance(item.value, DateValue) and item.value.replaces:
         old = item.value.replaces[-1]
-        template = _("extended from %(old)s") if old < item.value.last_day else _("changed from %(old)s")
+        template = (
+            _("extended from %(old)s") if is_deadline and old < item.value.last_day else _("changed from %(old)s")
+        )
         return template % {"old": wording.day_in_words(old)}
     return ""
 

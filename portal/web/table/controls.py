@@ -22,7 +22,7 @@ from portal.web.subjects import SUBJECTS, tag_in_words
 MAX_RANGES = 8
 MAX_CHOICES = 300
 _COMMON = 0.25
-_KEPT = ("order", "sort", "round", "show", "columns", "starred", "state", "estimates", "like", "paper")
+_KEPT = ("order", "sort", "round", "show", "columns", "starred", "state", "estimates")
 DUE_DAYS = (30, 90)
 _SIGNS = {"from": "≥", "to": "≤", "min": "≥", "max": "≤", "is": "="}
 

@@ -17,11 +17,10 @@ from django.views.decorators.http import require_POST
 from attrdict.models import DEFAULT_THEME, Theme
 from attrdict.themes import open_theme
 from extraction.labels.dictionary import Role
-from portal.collect.by_hand import add_call
-from portal.collect.call_sites import follow_site
-from portal.collect.freshness import check_record
-from portal.collect.search import queries_like, start_search
-from portal.collect.sources import toolbar_tasks
+from portal.collect.discovery.search import queries_like, start_search
+from portal.collect.intake.by_hand import add_call
+from portal.collect.intake.sources import follow_site, toolbar_tasks
+from portal.collect.upkeep.freshness import check_record
 from portal.core import clock
 from portal.core.addresses import MAX_LENGTH
 from portal.core.codes import Problem

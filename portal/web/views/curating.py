@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from attrdict.models import Theme
-from portal.collect.following import look_task
-from portal.collect.listings import put_rows_aside
+from portal.collect.discovery.following import look_task
+from portal.collect.lists.rows import put_rows_aside
 from portal.jobs.models import Job
 from portal.jobs.queue import request_update, start_job
 from portal.store.models import Record

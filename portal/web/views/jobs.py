@@ -1,5 +1,6 @@
 """A job's progress, its failures, cancelling and retrying."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -13,7 +14,8 @@ from django.views.decorators.http import require_POST
 
 from attrdict.models import Theme
 from extraction.values.kinds import value_from_json
-from portal.collect.changes import changes_in_words
+from portal.collect.options import Handed, Upload
+from portal.collect.upkeep.changes import changes_in_words
 from portal.jobs import queue
 from portal.jobs.models import Job, Task
 from portal.meaning import language_model
@@ -100,7 +102,9 @@ def answer_upload(request: HttpRequest, task: int) -> HttpResponse:
     found = get_object_or_404(Task, pk=task, job__in=_visible(request), step="upload")
     if "replace" in request.POST and not is_curator(request):
         raise PermissionDenied
-    queue.retry_task(found, found.options | ({"replace": True} if "replace" in request.POST else {"url": ""}))
+    asked = Upload.of(found)
+    answer = replace(asked, replace=True) if "replace" in request.POST else replace(asked, url="")
+    queue.retry_task(found, answer.to_json())
     return redirect(found.job)
 
 
@@ -114,7 +118,7 @@ def confirm_sheet(request: HttpRequest, task: int) -> HttpResponse:
 
 
 def _preview(task: Task, theme: Theme) -> dict[str, Any]:
-    shown = task.options["shown"]
+    shown = Handed.of(task).shown or {}
     titles = {"name": _("Name"), "link": _("Web page")} | {each.key: str(each) for each in theme.attributes.all()}
 
     def in_words(cell: list[dict[str, Any]]) -> str:

@@ -7,7 +7,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from portal.collect import mending, placing
+from portal.collect.identity import merging
+from portal.collect.identity.finding import similar_records
+from portal.collect.ingest.copies import start_using_copy
 from portal.core.problems import ProblemError
 from portal.jobs.queue import request_update
 from portal.store import rules, wording
@@ -42,8 +44,9 @@ def pages(request: HttpRequest, record: int) -> HttpResponse:
         "theme": found.theme,
         "record": found,
         "listing": listing,
+        "merged": Record.objects.filter(joined=found, brought__isnull=False),
         "can_split": len(listing) > 1 or bool(found.series),
-        "similar": [each for each in placing.similar_records(found.theme, found.name, [found.site]) if each != found],
+        "similar": [each for each in similar_records(found.theme, found.name, [found.site]) if each != found],
     }
     return render(request, "curating/pages.html", context)
 
@@ -51,7 +54,7 @@ def pages(request: HttpRequest, record: int) -> HttpResponse:
 @curators_only
 @require_POST
 def use_copy(request: HttpRequest, copy: int) -> HttpResponse:
-    return redirect(mending.start_using_copy(get_object_or_404(Snapshot, pk=copy), current_user(request)))
+    return redirect(start_using_copy(get_object_or_404(Snapshot, pk=copy), current_user(request)))
 
 
 @curators_only
@@ -60,7 +63,7 @@ def use_copy(request: HttpRequest, copy: int) -> HttpResponse:
 def split(request: HttpRequest, page: int) -> HttpResponse:
     found = locked(Page, pk=page)
     try:
-        new = mending.split_page(found)
+        new = merging.split_page(found)
     except ProblemError as problem:
         # No failure: the button is offered only where it can work, so the page has been split off meanwhile.
         messages.info(request, str(problem))
@@ -85,9 +88,29 @@ def merge(request: HttpRequest, record: int) -> HttpResponse:
         return redirect(found)
     name = str(other)
     try:
-        mending.merge_records(found, other)
+        merging.merge_records(found, other)
         messages.success(request, _("“%(name)s” is now part of this record.") % {"name": name})
     except ProblemError as problem:
         messages.error(request, str(problem))
     request_update(found.theme)
     return redirect(found)
+
+
+@curators_only
+@require_POST
+@transaction.atomic
+def unmerge(request: HttpRequest, record: int) -> HttpResponse:
+    found = locked(Record, pk=record)
+    merging.unmerge(found)
+    request_update(found.theme)
+    return redirect(found)
+
+
+@curators_only
+@require_POST
+@transaction.atomic
+def keep_apart(request: HttpRequest, record: int) -> HttpResponse:
+    """Takes a pair of namesakes off Review."""
+    found = locked(Record, pk=record)
+    Record.objects.filter(pk=found.pk).update(maybe_same=None)
+    return redirect("review", found.theme.name)

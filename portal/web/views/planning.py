@@ -1,7 +1,5 @@
 """From an abstract to fitting venues, and from those to a plan."""
 
-from urllib.parse import parse_qsl, urlencode
-
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required, login_required
 from django.core.paginator import Paginator
@@ -19,8 +17,8 @@ from portal.accounts.models import Plan, Step, new_token
 from portal.accounts.users import profile_of, speak_as
 from portal.alerts import plans
 from portal.alerts.calendars import plan_calendar
-from portal.collect import loading
-from portal.collect.files import media_type_of
+from portal.collect.ingest import loading
+from portal.collect.ingest.files import media_type_of
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.fetch.fetcher import MAX_BYTES, too_large
@@ -31,7 +29,7 @@ from portal.web.access import base_url, current_user
 from portal.web.forms.planning import AddStepForm, PlanForm
 from portal.web.locking import lock_theme_of, locked, locked_record
 from portal.web.papers import abstract_in
-from portal.web.replies import go_back, report_errors
+from portal.web.replies import report_errors
 from portal.web.table.timelines import plan_timeline
 
 
@@ -41,8 +39,7 @@ def find_venues(request: HttpRequest, theme: str) -> HttpResponse:
     if request.method == "POST":
         try:
             key = keep_abstract(current_user(request), _abstract(request))
-            path, _mark, query = go_back(request, reverse("theme", args=[theme]))["Location"].partition("?")
-            return redirect(f"{path}?{urlencode([*parse_qsl(query), ('paper', key)])}")
+            return redirect(reverse("theme", args=[theme], query={"paper": key}))
         except ProblemError as problem:
             messages.error(request, str(problem))
     context = {"theme": found, "like": request.POST.get("like", "")}

@@ -12,7 +12,7 @@ from attrdict.building import free_key
 from attrdict.models import Theme
 from attrdict.themes import STARTERS, load_starter
 from portal.collect.catalogues.importing import subscribe
-from portal.collect.sources import toolbar_tasks
+from portal.collect.intake.sources import toolbar_tasks
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.meaning.jobs import start_fetching

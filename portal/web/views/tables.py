@@ -4,18 +4,23 @@ from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
+from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ObjectDoesNotExist
-from django.http import Http404, HttpRequest, JsonResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_safe
+from django.utils.http import MAX_URL_REDIRECT_LENGTH
+from django.views.decorators.http import require_POST, require_safe
 
 from attrdict.models import DEFAULT_THEME
+from portal.accounts.abstracts import keep_abstract
 from portal.accounts.models import Star
 from portal.ranking.selection import Selection, selection_at
 from portal.store.models import Subscription
-from portal.web.access import signed_in
+from portal.web.abstracts import tidy_abstract
+from portal.web.access import current_user, signed_in
+from portal.web.replies import go_back
 from portal.web.strangers import open_to_strangers
 from portal.web.subjects import SUBJECTS
 from portal.web.table import columns, maps, timelines
@@ -36,6 +41,18 @@ def home(request: HttpRequest, theme: str | None = None) -> HttpResponseBase:
 @require_safe
 def merged(request: HttpRequest, record: int, key: str | None = None) -> HttpResponseBase:
     return _respond(request, _selection(request, record=record, key=key))
+
+
+@login_required
+@require_POST
+def apply_filters(request: HttpRequest) -> HttpResponse:
+    """Leads to the view that the form describes, with a key in place of its abstract."""
+    filled = {
+        name: value for name, value in request.POST.items() if name not in ("csrfmiddlewaretoken", "next", "like")
+    }
+    if abstract := tidy_abstract(request, request.POST.get("like", "")):
+        filled["paper"] = keep_abstract(current_user(request), abstract)
+    return redirect(f"{go_back(request)['Location']}?{urlencode(filled)}")
 
 
 def _selection(request: HttpRequest, **address: Any) -> Selection:
@@ -59,8 +76,9 @@ def _respond(request: HttpRequest, selection: Selection) -> HttpResponseBase:
         filled["columns"] = ",".join(request.GET.getlist("column"))
     if selection.is_valid and selection.page.number > (last := selection.page.paginator.num_pages):
         filled["page"] = str(last)
-    if filled != request.GET.dict():
-        return redirect(f"{request.path}?{urlencode(filled, safe=',')}".rstrip("?"))
+    tidy = f"{request.path}?{urlencode(filled, safe=',')}".rstrip("?")
+    if filled != request.GET.dict() and len(tidy) < MAX_URL_REDIRECT_LENGTH:
+        return redirect(tidy)
     return render(request, "table/page.html", _context(request, selection), status=200 if selection.is_valid else 400)
 
 

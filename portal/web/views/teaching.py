@@ -121,7 +121,9 @@ def review(request: HttpRequest, theme: str) -> HttpResponse:
                 "missing": [titles[entry.key] for entry in missing_attributes(present, dictionary)],
             }
         )
-    return render(request, "teach/review.html", {"theme": found, "page": page, "rows": rows, "proposals": proposals})
+    pairs = found.records.filter(status=Record.Status.LISTED, maybe_same__status=Record.Status.LISTED)
+    context = {"theme": found, "page": page, "rows": rows, "proposals": proposals}
+    return render(request, "teach/review.html", context | {"namesakes": pairs.select_related("maybe_same")[:100]})
 
 
 @curators_only

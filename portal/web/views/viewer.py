@@ -21,8 +21,8 @@ from extraction.page.document import Span
 from extraction.page.formats import Format
 from extraction.page.quotes import find_quote
 from extraction.values.kinds import Kind
-from portal.collect.anchors import expectations_of
-from portal.collect.call_sites import offered_sites
+from portal.collect.discovery.anchors import expectations_of
+from portal.collect.discovery.call_sites import offered_sites
 from portal.core import clock
 from portal.core.problems import ProblemError
 from portal.jobs.parsers import shared_parsers

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from portal.collect.address_lists import find_addresses, is_address_list
+from portal.collect.intake.address_lists import find_addresses, is_address_list
 from portal.core.addresses import clean_url
 from portal.core.problems import ProblemError
 

@@ -4,9 +4,9 @@ import time
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from portal.collect.feed_links import feed_links
-from portal.collect.pruning import prune_stylesheets
-from portal.collect.sources import argument_tasks
+from portal.collect.intake.sources import argument_tasks
+from portal.collect.lists.feed_links import feed_links
+from portal.collect.upkeep.pruning import prune_stylesheets
 from portal.fetch import fetcher
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job

@@ -3,8 +3,9 @@
 import pytest
 
 from extraction.page.formats import Refusal, RefusedError, mail, sheet
-from portal.collect.catalogues.reading import pack, read_catalogue
-from portal.collect.feed_links import feed_links
+from portal.collect.catalogues.reading import read_catalogue
+from portal.collect.intake.packing import pack
+from portal.collect.lists.feed_links import feed_links
 from portal.core.problems import ProblemError
 from portal.store import rules
 from tests.extraction.formats.test_sheet import workbook

@@ -206,9 +206,10 @@ def test_adding_needs_a_sign_in(theme, client):
     ("page", "is_refused"),
     [
         ("<title>Lantern University</title><form>Name <input name=u> Password <input type=password></form>", True),
-        (f"<title>統合認証システム</title><p>{'学内の方のみ利用できます。' * 40}<input type=email>", True),
+        (f"<title>統合認証システム</title><p>{'学内の方のみ利用できます。' * 40}<input type=password>", True),
+        ("<title>Sign in to your account</title><input type=email>", True),
         (f"<title>Map Society</title><p>{'We meet each spring. ' * 30}<h2>Log in</h2><input type=password>", False),
-        (call_page("Authentication 2027", extra="<input name=search>"), False),
+        (call_page("Authentication 2027", due=None, extra="<input name=search>"), False),
     ],
 )
 def test_a_sign_in_page_is_no_call(site, collect, theme, page, is_refused):

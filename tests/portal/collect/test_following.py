@@ -1,6 +1,6 @@
 import pytest
 
-from portal.collect.anchors import expectations_of, link_graph, links_of
+from portal.collect.discovery.anchors import expectations_of, link_graph, links_of
 from portal.jobs.models import Task
 from tests.support import Site, call_page, home_page, stored_days
 

@@ -1,6 +1,6 @@
 import pytest
 
-from portal.collect.freshness import queue_due_checks
+from portal.collect.upkeep.freshness import queue_due_checks
 from portal.jobs.models import Job
 from tests.support import call_page, stored_days
 

@@ -4,7 +4,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from portal.collect.geocoding import geocode_the_rest
+from portal.collect.upkeep.geocoding import geocode_the_rest
 from tests.support import Site, call_page
 
 POINT = json.dumps([{"lat": "47.5", "lon": "13.6", "display_name": "x"}])

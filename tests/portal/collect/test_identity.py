@@ -6,14 +6,15 @@ from extraction.fields.findings import read_findings
 from extraction.labels.dictionary import Dictionary
 from extraction.values.editions import read_name
 from extraction.values.texts import vector_of
-from portal.collect.identity import Verdict, judge, profile
+from portal.collect.identity.judging import Tie, Verdict, judge
+from portal.collect.identity.profiles import profile
 from tests.support import call_page, meeting_page, reading_of, starter
 
 SAME, EDITION, OTHER, UNSURE = Verdict
 CALL = call_page()
 
 
-def verdict(known, page, **options):
+def verdict(known, page, tie=Tie.HOST):
     dictionary = Dictionary(
         replace(entry, is_deadline=entry.key in ("paper_deadline", "abstract_deadline")) for entry in starter().entries
     )
@@ -24,7 +25,7 @@ def verdict(known, page, **options):
         words = vector_of(reading.document.text)
         return profile(found.name, found.fields, dictionary, title=found.title, year=found.year, words=words)
 
-    return judge(described(known), described(page), dictionary, **options)
+    return judge(described(known), described(page), dictionary, tie)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +74,7 @@ def test_a_name_is_taken_apart(name, parts):
     ],
 )
 def test_what_is_now_at_a_calls_address(page, expected):
-    assert verdict(CALL, page, same_address=True) is expected
+    assert verdict(CALL, page, Tie.ADDRESS) is expected
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from portal.collect.freshness import queue_due_checks
+from portal.collect.upkeep.freshness import queue_due_checks
 from portal.jobs.models import Job
 from tests.support import call_page, problem_of, stored_days
 

@@ -2,8 +2,8 @@ import pytest
 from django.contrib.auth.models import User
 
 from extraction.values.places import read_place
-from portal.collect.by_hand import add_call
-from portal.collect.mending import merge_records
+from portal.collect.identity.merging import merge_records
+from portal.collect.intake.by_hand import add_call
 from tests.support import call_page, home_page, problem_of, stored_days
 
 

@@ -7,7 +7,7 @@ import pytest
 from ddgs.http_client import HttpClient
 
 from attrdict.themes import open_theme
-from portal.collect import search
+from portal.collect.discovery import search
 from portal.core.problems import ProblemError
 from tests.support import call_page, problem_of
 

@@ -9,8 +9,8 @@ import pytest
 from django.db import OperationalError, connection
 from pebble import ProcessPool
 
-from portal.collect import pages
-from portal.collect.sources import argument_tasks, url_tasks
+from portal.collect import collecting
+from portal.collect.intake.sources import argument_tasks, url_tasks
 from portal.core.problems import ProblemError
 from portal.jobs import background, handing, queue, registry
 from portal.jobs import parsers as parsing
@@ -112,7 +112,7 @@ def test_a_result_that_the_database_refuses_is_rolled_back_and_tried_again(site,
         if failures:
             raise failures.pop()
 
-    monkeypatch.setattr(pages, "start_following", fail_once)
+    monkeypatch.setattr(collecting, "start_following", fail_once)
     collect(site.serve("/a/", call_page()))
     assert (site.paths.count("/a/"), theme.records.count(), ThemeCounter.objects.get().pages) == (2, 1, 1)
 

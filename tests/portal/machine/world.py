@@ -21,7 +21,7 @@ from extraction.values.places import Place
 from extraction.values.quantities import Quantity
 from portal.accounts.models import Notice, SavedView
 from portal.accounts.users import curators, profile_of
-from portal.collect.freshness import check_theme
+from portal.collect.upkeep.freshness import check_theme
 from portal.jobs.queue import request_update
 from portal.store import rules
 from portal.store.models import Correction, Field, Page, Record

@@ -11,7 +11,7 @@ from django.http import QueryDict
 
 from extraction.values.encoder import Encoder
 from portal.accounts.models import Star
-from portal.collect.sources import url_tasks
+from portal.collect.intake.sources import url_tasks
 from portal.core.codes import Problem
 from portal.jobs import queue
 from portal.jobs.models import Job

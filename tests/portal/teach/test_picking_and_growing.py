@@ -5,8 +5,8 @@ import pytest
 from attrdict.editing import ensure_attribute, save_edited
 from attrdict.themes import open_theme
 from extraction.learn.wrapper import node_with_text
-from portal.collect import search
-from portal.collect.freshness import queue_due_checks
+from portal.collect.discovery import search
+from portal.collect.upkeep.freshness import queue_due_checks
 from portal.store.snapshots import raw_of
 from portal.teach.growing import start_growing
 from tests.support import call_page

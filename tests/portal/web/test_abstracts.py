@@ -10,8 +10,8 @@ from tests.support import call_page
 LONG = "氷河の流れを測る。" * 330
 
 
-def ranked(client, text, **more):
-    return client.post("/themes/cfp/venues/", {"like": text, **more}).url
+def ranked(client, text):
+    return client.post("/themes/cfp/venues/", {"like": text}).url
 
 
 def test_the_address_holds_a_key_and_the_whole_text_is_used(theme, client, curator):
@@ -33,7 +33,7 @@ def test_the_key_opens_it_to_nobody_else(theme, client, curator):
 def test_filters_stay_and_the_key_ranks_as_the_text_does(call, client, curator):
     call(call_page())
     call(call_page("IceConf 2027", "9 April 2027", topics=("Glaciers", "Snow", "Firn")))
-    address = ranked(client, "glaciers", next="/themes/cfp/?state=all")
+    address = client.post("/filters/", {"like": "glaciers", "next": "/themes/cfp/", "state": "all"}).url
     assert parse_qs(urlsplit(address).query).keys() == {"state", "paper"}
     rows = client.get(f"{address}&format=json").json()["rows"]
     assert rows[0]["name"] == "IceConf 2027"

@@ -10,8 +10,8 @@ from django.test import Client
 from attrdict.editing import save_edited
 from attrdict.models import Attribute
 from portal.accounts.models import Plan, Profile
-from portal.collect.mending import merge_records
-from portal.collect.updating import rebuild
+from portal.collect.identity.merging import merge_records
+from portal.collect.upkeep.updating import rebuild
 from portal.jobs import queue
 from portal.jobs.models import Job, Task
 from portal.store import rules

@@ -19,7 +19,7 @@ from django.urls import Resolver404, resolve
 
 from attrdict.models import Theme
 from portal.accounts.users import new_link_path
-from portal.collect.sources import url_tasks
+from portal.collect.intake.sources import url_tasks
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.store.models import Correction, Feed, ThemeCounter

@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 from lxml import html
 
 from extraction.page.document import Span
-from portal.collect.anchors import expectations_of
+from portal.collect.discovery.anchors import expectations_of
 from portal.store.reader import RawPage
 from portal.web.frame.rendering import render_frame
 from portal.web.views.viewer import _surroundings

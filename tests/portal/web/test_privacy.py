@@ -10,7 +10,7 @@ from django.test import Client
 from django.urls import NoReverseMatch, URLResolver, get_resolver, reverse
 
 from portal.accounts.models import Plan, SavedView
-from portal.collect.sources import argument_tasks
+from portal.collect.intake.sources import argument_tasks
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
 from portal.jobs.runner import run_job

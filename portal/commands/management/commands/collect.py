@@ -1,8 +1,8 @@
 from argparse import ArgumentParser, Namespace
 
 from attrdict.themes import open_theme
-from portal.collect.search import start_search
-from portal.collect.sources import argument_tasks
+from portal.collect.discovery.search import start_search
+from portal.collect.intake.sources import argument_tasks
 from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, parsers_for, report, say
 from portal.jobs.models import Job

@@ -5,7 +5,7 @@ from attrdict.entries import entries_of
 from attrdict.exchange import DictionaryFileError, import_csv
 from attrdict.themes import known_theme, open_theme
 from attrdict.weights import paper_lists
-from portal.collect.loading import read_file
+from portal.collect.ingest.loading import read_file
 from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, emit, is_up_to_date, run_with_progress, say
 from portal.jobs.models import Job

@@ -6,9 +6,9 @@ from attrdict.models import Theme
 from attrdict.themes import known_theme
 from extraction.fields.findings import Findings
 from extraction.labels.dictionary import Dictionary
-from portal.collect.identity import profile
-from portal.collect.row_keys import Told, new_keys
-from portal.collect.updating import is_behind
+from portal.collect.identity.profiles import profile
+from portal.collect.lists.row_keys import Told, new_keys
+from portal.collect.upkeep.updating import is_behind
 from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, emit, parsers_for, run_with_progress, say
 from portal.commands.unstored import raw_pages
@@ -16,7 +16,7 @@ from portal.core.problems import ProblemError
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.store import reader, rules
-from portal.store.evidence import unsaved_field
+from portal.store.choosing import unsaved_field
 from portal.store.models import Record
 from portal.store.records import field_json, load_records, record_json
 

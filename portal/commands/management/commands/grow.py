@@ -7,8 +7,8 @@ from typing import Any
 from attrdict.editing import ensure_attribute, save_edited
 from attrdict.themes import open_theme
 from extraction.page.markup import decode
-from portal.collect.loading import read_file
-from portal.collect.search import MAX_RESULTS
+from portal.collect.discovery.search import MAX_RESULTS
+from portal.collect.ingest.loading import read_file
 from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, emit, run_with_progress, say
 from portal.core.text import one_line

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from attrdict.themes import open_theme
-from portal.collect.sources import argument_tasks
+from portal.collect.intake.sources import argument_tasks
 from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, report
 from portal.jobs.models import Job

@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from attrdict.themes import known_theme
-from portal.collect.anchors import link_graph
+from portal.collect.discovery.anchors import link_graph
 from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, emit
 

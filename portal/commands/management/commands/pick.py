@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from attrdict.themes import known_theme
-from portal.collect.picked_lists import items_like
+from portal.collect.lists.picked_lists import items_like
 from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, emit, say
 from portal.commands.unstored import raw_pages

@@ -2,8 +2,8 @@ from argparse import ArgumentParser, Namespace
 
 from attrdict.models import Theme
 from attrdict.themes import known_theme
-from portal.collect.changes import changes_in_words
-from portal.collect.freshness import check_theme
+from portal.collect.upkeep.changes import changes_in_words
+from portal.collect.upkeep.freshness import check_theme
 from portal.commands.base import PortalCommand
 from portal.commands.console import report, say
 

@@ -13,8 +13,8 @@ from django.core.wsgi import get_wsgi_application
 from waitress import create_server
 
 from portal.accounts.users import curators, new_link_path, owner
-from portal.collect.geocoding import make_geocoder
 from portal.collect.sample import prepare_themes
+from portal.collect.upkeep.geocoding import make_geocoder
 from portal.commands.base import PortalCommand
 from portal.commands.console import say
 from portal.commands.listening import portal_address, remember

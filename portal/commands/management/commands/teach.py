@@ -10,7 +10,7 @@ from attrdict.editing import ensure_attribute
 from attrdict.models import Theme
 from attrdict.themes import known_theme
 from extraction.page.markup import decode
-from portal.collect.loading import read_file
+from portal.collect.ingest.loading import read_file
 from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, run_with_progress, say
 from portal.core.addresses import clean_url, looks_like_url, page_key

@@ -1,0 +1,146 @@
+"""News replaces what it moves: a sentence that announces a change, or a later message of a thread."""
+
+import re
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+from extraction.fields.field import DOUBT_BELOW, Field, Origin, field_at
+from extraction.labels.announcements import Announcement, News, find_announcements, news_in
+from extraction.labels.date_context import DateContext
+from extraction.labels.dictionary import Dictionary, Entry, Role
+from extraction.labels.reading import Reading
+from extraction.page.quotes import find_quote
+from extraction.page.words import has_japanese, label_words
+from extraction.values.dates import EXTENSION_DAYS, DateValue, period_of
+from extraction.values.kinds import Kind
+from extraction.values.place_names import Certainty
+from extraction.values.places import is_located, read_place
+
+_JAPANESE_TOPIC = re.compile(r"([^\Wぁ-ん]+(?:[しめりみ][^\Wぁ-ん]*)*)(?:を|は|が|につ)")
+
+
+def with_news(fields: list[Field], reading: Reading, dictionary: Dictionary, context: DateContext) -> list[Field]:
+    """Returns the fields, with those that the page announces in place of those that they move."""
+    document = reading.document
+    if dictionary.side_for(document.title, Kind.DATE):
+        dictionary = dictionary.without_sides
+    for field in (field for field in fields if field.attribute in dictionary.deadline_keys and field.span):
+        field.is_vague = _is_vague(field.label or "", field.attribute, dictionary)
+        field.news = News.EXTENDED if news_in(document.title) is News.EXTENDED else None
+    for announced in find_announcements(reading) if dictionary.leading_keys else ():
+        if not (new := _announced_field(announced, reading, dictionary, context)):
+            continue
+        # A date in the sentence may have been taken for something else.
+        taken = [pair.mention.span for pair in announced.former] + [announced.new]
+        rivals = [each for each in fields if each.attribute == new.attribute]
+        old = min(rivals, key=partial(_distance, new), default=None)
+        if old and new.value and new.value.agrees(old.value):
+            old.news, old.value = new.news, _replacing(old, new).value
+        elif not old or not old.value or (old.span and old.span.overlaps(announced.sentence)) or moves(new, old):
+            new = _replacing(new, old) if old else new
+            fields = [new if each is old else each for each in fields] if old else [*fields, new]
+            fields = [each for each in fields if each is new or each.span not in taken]
+    return fields
+
+
+def with_thread(fields: list[Field], messages: list[tuple[datetime | None, list[Field]]], text: str) -> list[Field]:
+    """Returns a thread's fields as its newest message has them, each with when it was first said.
+
+    `messages` holds the date and the leading fields of each one, newest first.
+    """
+    latest: dict[str, list[Field]] = {}
+    for sent, own in reversed(messages):
+        for key in dict.fromkeys(field.attribute for field in own):
+            said, was = [replace(each, said=sent) for each in own if each.attribute == key], latest.get(key)
+            if not (was and was[0].value):
+                latest[key] = said
+            elif len(said) >= len(was):
+                latest[key] = [_next_word(*both) for both in zip(said, was, strict=False)] + said[len(was) :]
+            else:
+                nearest = min(was, key=partial(_distance, said[0]))
+                latest[key] = [_next_word(said[0], each) if each is nearest else each for each in was]
+    for key, chosen in latest.items():
+        labels = [span for each in fields if each.attribute == key for span in each.label_spans]
+        for field in chosen:
+            label = find_quote(text, field.label) if field.label and not labels else None
+            field.span, field.label_spans, labels = find_quote(text, field.text), [label] if label else labels, []
+    places = {field.span for chosen in latest.values() for field in chosen}
+    rest = [each for each in fields if each.attribute not in latest and each.span not in places]
+    return sorted([*rest, *(field for chosen in latest.values() for field in chosen)], key=lambda each: each.position)
+
+
+def moves(new: Field, old: Field) -> bool:
+    """Whether news can be about the older value: it quotes that, or extends it by a plausible time."""
+    if not (isinstance(new.value, DateValue) and isinstance(old.value, DateValue)):
+        return False
+    days = (new.value.last_day - old.value.last_day).days
+    return old.value.last_day in new.value.replaces or (new.news is News.EXTENDED and 0 < days <= EXTENSION_DAYS)
+
+
+def _distance(one: Field, other: Field) -> float:
+    return one.value.distance(other.value) if one.value else 0
+
+
+def _next_word(new: Field, old: Field) -> Field:
+    """Whoever forwards a call may mention a date of their own, so only news or a labelled value replaces one."""
+    if not new.value or new.value.agrees(old.value):
+        return replace(old, said=new.said, news=new.news) if new.news is News.CHANGED and new.value else old
+    is_plain = new.origin == Origin.LABEL and new.confidence >= DOUBT_BELOW and not new.news
+    return _replacing(new, old) if is_plain or new.news is News.CHANGED or moves(new, old) else old
+
+
+def _replacing(new: Field, old: Field) -> Field:
+    value = new.value
+    if isinstance(value, DateValue) and isinstance(old.value, DateValue) and new.news:
+        former = {*value.replaces, *old.value.replaces, *[old.value.last_day] * moves(new, old)} - {value.last_day}
+        value = replace(value, replaces=tuple(sorted(former)))
+    new = replace(new, label=new.label or old.label, label_spans=[*new.label_spans, *old.label_spans])
+    return replace(new, value=value, round=new.round or old.round, is_vague=new.is_vague and old.is_vague)
+
+
+def _announced_field(
+    announced: Announcement, reading: Reading, dictionary: Dictionary, context: DateContext
+) -> Field | None:
+    document, pair = reading.document, announced.pair
+    subjects = [document.folded_of(span) for span in announced.subjects]
+    entries = ((_entry_of(text, Kind.DATE if pair else Kind.PLACE, dictionary, reading), text) for text in subjects)
+    entry, subject = next((each for each in entries if each[0]), (None, ""))
+    if pair:
+        # It is deadlines that are extended.
+        is_unnamed = announced.news is News.EXTENDED and (not entry or entry.role == Role.HEADLINE)
+        entry = dictionary.by_key[dictionary.deadline_keys[-1]] if is_unnamed and dictionary.deadline_keys else entry
+        value = context.value(pair, None, is_event=bool(entry and entry.role == Role.HEADLINE))
+        if value:
+            periods = (period_of(old.mention.written, near=value.last_day) for old in announced.former)
+            value = replace(value, replaces=tuple(sorted({*value.replaces, *(each[1] for each in periods if each)})))
+    else:
+        place = read_place(
+            document.folded_of(announced.new), at_least=Certainty.REGION if entry else Certainty.QUALIFIED
+        )
+        entry = entry or next(iter(dictionary.with_role(Role.HEADLINE, Kind.PLACE)), None)
+        if not is_located(place):
+            return None
+    if not entry or entry.key not in dictionary.leading_keys:
+        return None
+    field = field_at(document, entry.key, announced.new, value=value if pair else place, origin=Origin.SENTENCE)
+    field.news, field.is_vague = announced.news, _is_vague(subject, field.attribute, dictionary)
+    return field
+
+
+def _entry_of(subject: str, kind: Kind, dictionary: Dictionary, reading: Reading) -> Entry | None:
+    """The attribute that the subject of an announcement names."""
+    topics = _JAPANESE_TOPIC.findall(subject)[-1:] if has_japanese(subject) else []
+    named = next((entry for topic in topics if (entry := dictionary.match(topic, [kind], reading.lowered))), None)
+    found = [named, dictionary.match_sentence(subject, kind, reading.lowered), *dictionary.cued(subject, [kind])[:1]]
+    return min(filter(None, found), key=lambda entry: entry.role == Role.HEADLINE, default=None)
+
+
+def _is_vague(words: str, key: str, dictionary: Dictionary) -> bool:
+    """Whether the words could name another of the deadlines as well, as "submission deadline" could."""
+
+    def vocabulary(of: str) -> set[str]:
+        return {word for name in dictionary.by_key[of].names for word in label_words(name)}
+
+    others = [vocabulary(each) for each in dictionary.deadline_keys if each != key]
+    return key in dictionary.deadline_keys and not vocabulary(key).difference(*others) & {*label_words(words)}

@@ -1,0 +1,1 @@
+"""Finding more: links to follow, next editions and web search."""

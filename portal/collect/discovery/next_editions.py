@@ -1,0 +1,128 @@
+"""Looks for a series' next edition as its time nears: at next year's address, and on the series' own page."""
+
+import re
+from collections.abc import Iterator
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+from django.db.models import Q
+
+from attrdict.models import Theme
+from extraction.values.editions import Name, read_name
+from portal.collect.discovery.following import start_following
+from portal.collect.identity.finding import page_at, page_with_key
+from portal.collect.identity.judging import Verdict, judge
+from portal.collect.identity.profiles import record_profile
+from portal.collect.ingest import loading
+from portal.collect.ingest.loading import LoadedPage
+from portal.collect.ingest.placing import Intent, ingest
+from portal.collect.options import NextEdition
+from portal.core import clock
+from portal.core.addresses import key_of_link
+from portal.core.codes import Note
+from portal.core.problems import Message, ProblemError, RetryLaterError
+from portal.jobs.models import Task
+from portal.jobs.work import Commit, Work
+from portal.store.estimates import current_estimate
+from portal.store.models import Record
+from portal.store.resolving import resolve_fields
+
+AHEAD = timedelta(days=180)
+EVERY = timedelta(days=7)
+MAX_LINKS = 2
+
+
+def seeking_tasks(theme: Theme, *, however_lately: bool) -> list[Task]:
+    """For series whose pages were collected. A catalogue brings the next edition of its own."""
+    records = theme.records.filter(outlook__isnull=False, pages__snapshot__url__startswith="http").distinct()
+    records = records.filter(Q() if however_lately else Q(sought_at=None) | Q(sought_at__lt=clock.now() - EVERY))
+    due = [
+        record
+        for record in records.only("theme", "source", "name", "outlook")
+        if record.outlook and record.outlook["latest"] == record.pk and record.source.startswith("http")
+        if (estimate := current_estimate(record.outlook, clock.today())) and estimate.earliest - clock.today() <= AHEAD
+    ]
+    Record.objects.filter(pk__in=[record.pk for record in due]).update(sought_at=clock.now())
+    return [
+        NextEdition(record.pk, is_guess=True).task(url, stage=2)
+        for record in due
+        for url in likely_addresses(record.source, read_name(record.name))
+    ]
+
+
+def likely_addresses(source: str, name: Name) -> list[str]:
+    """The address with the next year or number, which is itself if it has neither, and the page above."""
+    host_end = source.find("/", source.find("://") + 3) % (len(source) + 1)
+    port = re.search(r":\d+$|(?<!\d)\d++(?:\.\d+){3}(?::\d+)?$", source[:host_end])
+    marks = [*([name.year, name.year % 100] if name.year else []), *([name.number] if name.number else [])]
+    own = re.compile(rf"(?<!\d)(?:{'|'.join(f'0?{mark}' for mark in marks) or '$^'})(?!\d)")
+    start = host_end if port else 0
+
+    def moved(steps: int) -> str:
+        return source[:start] + own.sub(lambda mark: f"{int(mark[0]) + steps:0{len(mark[0])}}", source[start:])
+
+    parts = urlsplit(source)
+    in_path = own.search(parts.path)
+    above = (
+        f"{parts.scheme}://{parts.netloc}{parts.path[: parts.path.rfind('/', 0, in_path.start()) + 1]}"
+        if in_path
+        else ""
+    )
+    if not in_path and not port and own.search(label := parts.netloc.partition(".")[0]) and parts.netloc.count(".") > 1:
+        above = f"{parts.scheme}://{parts.netloc.removeprefix(label + '.')}/"
+    found = (moved(1), moved(2) if name.year else "", above)
+    return [url for url in dict.fromkeys(found) if url and key_of_link(url)]
+
+
+def seek_step(work: Work) -> Commit | None:
+    """A guess that leads nowhere is no failure."""
+    record = Record.objects.filter(pk=NextEdition.of(work.task).record, status=Record.Status.LISTED).first()
+    loaded = record and _loaded(work)
+    if not (record and loaded):
+        return None
+
+    def commit() -> None:
+        if loaded.parsed.rows or not _is_later_edition(record, loaded):
+            links = _edition_links(record, loaded) if NextEdition.of(work.task).is_guess else []
+            work.add(*map(NextEdition(record.pk).task, links))
+            return
+        is_known = page_at(work.theme, loaded.asked_url) or page_with_key(work.theme, loaded.key)
+        later = ingest(loaded, Intent(chosen=True)).record
+        if later != record and later.pk != record.previous_id:
+            Record.objects.filter(pk=later.pk, previous=None).update(previous=record)
+            resolve_fields(later)
+            work.task.record, work.task.note = later, None if is_known else Message.of(Note.NEXT_EDITION)
+            start_following(work, later)
+
+    return commit
+
+
+def _loaded(work: Work) -> LoadedPage | None:
+    try:
+        return loading.load_address(work.theme, work.task.source, work.parsers, pasted=False)
+    except RetryLaterError:
+        raise
+    except ProblemError:
+        return None
+
+
+def _is_later_edition(record: Record, loaded: LoadedPage) -> bool:
+    known, new, dictionary = record_profile(record), loaded.profile, loaded.read_with.dictionary
+    return _is_later(known.name, new.name) and judge(known, new, dictionary) is Verdict.OTHER_EDITION
+
+
+def _is_later(own: Name, other: Name) -> bool:
+    return any(was and now and now > was for was, now in ((own.year, other.year), (own.number, other.number)))
+
+
+def _edition_links(record: Record, page: LoadedPage) -> list[str]:
+    own = read_name(record.name)
+
+    def links() -> Iterator[str]:
+        for link in page.parsed.links:
+            named = read_name(link.text)
+            is_of_series = named.short == own.short if named.short and own.short else named.words <= own.words
+            if is_of_series and _is_later(own, named) and link.url.startswith("http") and key_of_link(link.url):
+                yield link.url
+
+    return list(dict.fromkeys(links()))[:MAX_LINKS]

@@ -1,0 +1,1 @@
+"""Which call a source tells of; merging and splitting."""

@@ -1,0 +1,1 @@
+"""One source in, one result out. It queues nothing: its caller does."""

@@ -1,0 +1,1 @@
+"""Schedules, sheets, feeds and picked lists."""

@@ -1,0 +1,1 @@
+"""Daily checks, the closing step of a job, and pruning."""
