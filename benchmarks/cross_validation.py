@@ -19,7 +19,7 @@ from extraction.labels.dictionary import Dictionary
 from extraction.values.dates import DateValue
 from extraction.values.places import is_located
 from tools.examples import DEADLINES, EVENT, VENUE, Example, examples_of
-from tools.train import FOLDS, fold_of, place_samples, train, untrained
+from tools.train import FOLDS, fold_of, place_samples, train, untrained, weighed
 
 
 def plain(text: str) -> str:
@@ -92,7 +92,7 @@ def candidate_recall(examples: list[Example], dictionary: Dictionary) -> None:
         hits[language, "deadlines"] += [day in last_days for key in DEADLINES for day in example.right.get(key, ())]
         hits[language, EVENT] += [period in held for period in example.right.get(EVENT, ())]
         if example.right.get(VENUE):
-            hits[language, VENUE].append(any(answer for _, answer, _ in place_samples(example, finder)))
+            hits[language, VENUE].append(any(answer for _, answer, _ in place_samples(example, weighed(finder))))
     for (language, key), found in sorted(hits.items()):
         show(language=language, field=key, candidate_recall=sum(found) / len(found), of=len(found))
 

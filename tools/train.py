@@ -17,12 +17,11 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from extraction.fields.dates import DateFinder
-from extraction.fields.labelled import entry_for, labelled_fields
-from extraction.fields.places import place_options
-from extraction.fields.schema_org import schema_fields
+from extraction.fields.findings import propose
+from extraction.fields.proposal import Proposal
 from extraction.labels.dictionary import Dictionary
 from extraction.labels.mentions import EXTENDED
-from extraction.labels.scorer import Scorer, Scorers, cue_mark
+from extraction.labels.scorer import DEFAULT_SCORER, Scorer, Scorers, cue_mark
 from extraction.values.dates import DateValue
 from tools.examples import DEADLINES, EVENT, ROOT, VENUE, Example, examples_of
 
@@ -50,7 +49,7 @@ def untrained() -> Dictionary:
     entries, shipped = starter().entries, json.loads(WEIGHTS.read_bytes())["cues"]
     cues = frozenset(cue_mark(cue) for entry in entries for cue in (*entry.cues, *entry.sentence_cues))
     return Dictionary(
-        entries, Scorers(Scorer(CLASSES, {}), Scorer(["right"], {}), Scorer([VENUE], {}), cues.union(shipped), cues)
+        entries, Scorers(Scorer(CLASSES, {}), DEFAULT_SCORER, Scorer([VENUE], {}), cues.union(shipped), cues)
     )
 
 
@@ -107,24 +106,22 @@ def _may_be_extended(example: Example) -> bool:
     return bool(EXTENDED.search(example.reading.document.folded))
 
 
-def choice_samples(example: Example, finder: DateFinder) -> Iterator[Sample]:
-    for option in finder.options:
-        if option.entry.key in example.right and (example.name or option.round):
-            is_right = example.is_right(option.entry.key, option.value)
-            yield (
-                option.features,
-                "right" if is_right else "",
-                weight_of(example) * (1 if example.site else INVENTED_CHOICE),
-            )
+def weighed(finder: DateFinder) -> list[Proposal]:
+    """The proposals that have features, with the events that lost."""
+    return [each for each in dict.fromkeys([*finder.events, *propose(finder, [])]) if each.features]
 
 
-def place_samples(example: Example, finder: DateFinder) -> Iterator[Sample]:
-    reading, dictionary = example.reading, finder.dictionary
-    if VENUE in example.right:
-        known = [(label, entry) for label in reading.labels if (entry := entry_for(reading, dictionary, label))]
-        stated = [*labelled_fields(reading, dictionary, known, []), *schema_fields(reading.document, dictionary)]
-        for option in place_options(reading, dictionary, finder, stated):
-            yield option.features, VENUE if example.is_right(VENUE, option.field.value) else "", example.share
+def choice_samples(example: Example, proposals: list[Proposal]) -> Iterator[Sample]:
+    for each in proposals:
+        if each.day and each.entry.key in example.right and (example.name or each.best.round):
+            weight = weight_of(example) * (1 if example.site else INVENTED_CHOICE)
+            yield each.features, "right" if example.is_right(each.entry.key, each.best.value) else "", weight
+
+
+def place_samples(example: Example, proposals: list[Proposal]) -> Iterator[Sample]:
+    for each in proposals:
+        if each.entry.key == VENUE and VENUE in example.right:
+            yield each.features, VENUE if example.is_right(VENUE, each.best.value) else "", example.share
 
 
 def fit(samples: list[Sample], classes: list[str], strength: float, word_scale: float = WORD_SCALE) -> Scorer:
@@ -154,12 +151,12 @@ def train(examples: list[Example], dictionary: Dictionary) -> Dictionary:
         return with_scorers(dictionary, dates=fit(kept, CLASSES, STRENGTH["dates"]))
 
     models = {fold: without(fold) for fold in (None, *range(FOLDS))}
-    finders = [(e, DateFinder(e.reading, models[fold_of(e, "inner")])) for e in examples]
+    pages = [(e, weighed(DateFinder(e.reading, models[fold_of(e, "inner")]))) for e in examples]
     return with_scorers(
         models[None],
-        choice=fit([each for pair in finders for each in choice_samples(*pair)], ["right"], STRENGTH["choice"]),
+        choice=fit([each for pair in pages for each in choice_samples(*pair)], ["right"], STRENGTH["choice"]),
         places=fit(
-            [each for pair in finders for each in place_samples(*pair)], [VENUE], STRENGTH["places"], PLACE_WORD_SCALE
+            [each for pair in pages for each in place_samples(*pair)], [VENUE], STRENGTH["places"], PLACE_WORD_SCALE
         ),
     )
 

@@ -9,6 +9,7 @@ from extraction.fields.field import Origin
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.pairing import Pair
 from extraction.labels.reading import Reading
+from extraction.labels.scorer import DEFAULT_SCORER, Scorer
 from extraction.page.document import Span
 from extraction.page.phrases import is_prose, without_asides
 from extraction.page.words import label_words
@@ -38,8 +39,8 @@ class DateMatch:
     """A heading over it that a side attribute's cues match, such as "Posters"."""
     cued: float = 0
     """The confidence that names and cues gave it, before the model's took its place."""
-    is_scored: bool = False
-    """Whether the confidence is the model's."""
+    scorer: Scorer = DEFAULT_SCORER
+    """The model's, if the confidence is."""
 
 
 class DateMatcher:

@@ -1,20 +1,23 @@
-"""Scores each of a page's dates for each attribute, finds its event, and makes fields of the chosen dates."""
+"""Proposes each of a page's dates for the attributes that it may belong to."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 
+from extraction.fields.choice import choose
 from extraction.fields.date_attributes import DateMatch, DateMatcher
 from extraction.fields.features import date_features
 from extraction.fields.field import Field, Origin, field_at
-from extraction.fields.schedule import Option, choose_options, doubt_contradicted, fold_extensions, weigh
+from extraction.fields.proposal import Proposal
+from extraction.fields.schedule import DateProposal, add_evidence, mark_extensions
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.mentions import EXTENDED
 from extraction.labels.pairing import Pair
 from extraction.labels.reading import Reading
+from extraction.labels.scorer import DEFAULT_SCORER
 from extraction.page.document import Span
 from extraction.page.phrases import is_prose
 from extraction.page.words import fold
@@ -25,7 +28,7 @@ from extraction.values.rounds import ROUND, monthly_days
 
 _LEAST_CHANCE = 0.03
 _MOST_OPTIONS = 60
-_LEADING = (Role.MAIN, Role.HEADLINE)
+_HEADED = 0.95
 _PUT_OFF = re.compile(r"(?i)[ (※-]{0,4}(?:postponed|延期).{0,24}(?:to be announced|TB[AD]|further notice|未定)")
 _EDITION = re.compile(r"第 ?\d+ ?回|(?:19|20)\d\d|\d(?:st|nd|rd|th)\b")
 _DAY_NUMBER = re.compile(r"(?i)day \d|第?\d日目?")
@@ -44,9 +47,9 @@ def date_in_context(
 
 
 class DateFinder:
-    """Chooses a page's dates. The Reading is left as it is."""
+    """Has the page's event chosen first, because other dates take their year from it. The Reading is left as it is."""
 
-    def __init__(self, reading: Reading, dictionary: Dictionary) -> None:
+    def __init__(self, reading: Reading, dictionary: Dictionary, *, is_row: bool = False) -> None:
         self.reading, self.dictionary, self.document = reading, dictionary, reading.document
         self.context = reading.date_context
         """Replaced by a copy that knows the event, once that is found."""
@@ -59,6 +62,7 @@ class DateFinder:
             matcher = DateMatcher(reading, dictionary.without_sides)
             self.matches = matcher.matches()
         self._matcher = matcher
+        self._headed = dict(self._headed_dates()) if is_row else {}
         self._joined: dict[Pair, Pair] = {}
         self._join_days()
         self._news = {
@@ -69,37 +73,24 @@ class DateFinder:
         }
         """Extensions that are announced straight after a date with no label."""
         self.features = date_features(reading, matcher, self.matches) if dictionary.scorers else []
-        proposals = sorted(self._proposals(), key=lambda match: -match.confidence)
-        # The event comes first, because other dates take their year from it.
-        events = self._options(proposals, Role.HEADLINE)
-        weigh(
-            events,
-            self._options([match for match in proposals if match.confidence > 0.4], Role.MAIN),
-            dictionary,
-            self.context,
-        )
-        self.chosen = choose_options(events)
-        self.event_matches = self.chosen[0].matches if self.chosen else []
+        self._guesses = sorted(self._guess(), key=lambda match: -match.confidence)
+        self.events = self._gathered(self._guesses, Role.HEADLINE)
+        others = self._gathered([match for match in self._guesses if match.confidence > 0.4], Role.MAIN)
+        add_evidence(self.events, others, dictionary, self.context)
+        chosen = choose(list(self.events))
+        self._chosen = sorted((each for each in self.events if each in chosen), key=lambda each: -each.confidence)
+        self.event_matches = self._chosen[0].matches if self._chosen else []
         """Every place where the page states its headline date, likeliest first."""
-        if self.chosen:
-            self.context = replace(self.context, event=(self.chosen[0].value.start, self.chosen[0].value.last_day))
-        others = fold_extensions(self._options(self._of_this_edition(proposals), Role.MAIN))
-        weigh(others, self.chosen, dictionary, self.context, self._attributes_on_page())
-        self.chosen += choose_options(others)
-        self.options = events + others
-        doubt_contradicted(self.chosen, self.options, self.document)
+        for event in self._chosen[:1]:
+            self.context = replace(self.context, event=(event.value.start, event.value.last_day))
 
-    def fields(self) -> list[Field]:
-        fields = [field for option in self.chosen for field in self._fields_of(option)]
-        used = {match.pair for option in self.chosen for match in option.mentions}
-        rest = (
-            match for match in (*self.matches.values(), *self._listed_dates()) if self.joined(match.pair) not in used
-        )
-        return [
-            *fields,
-            *filter(None, map(self._other_field, rest)),
-            *([] if self.event_matches else self._event_in_title()),
-        ]
+    def proposals(self) -> list[Proposal]:
+        """The chosen event, the dates of the main attributes, and each labelled date as a spare for the others."""
+        main = self._gathered(self._of_this_edition(self._guesses), Role.MAIN)
+        mark_extensions(main)
+        add_evidence(main, self._chosen, self.dictionary, self.context, self._attributes_on_page())
+        spares = filter(None, map(self._spare, (*self.matches.values(), *self._listed_dates())))
+        return [*self._chosen, *main, *spares, *self._event_in_title()]
 
     def joined(self, pair: Pair) -> Pair:
         """The pair as `context` has it: the whole range, if it is the first of an event's separately listed days."""
@@ -113,7 +104,7 @@ class DateFinder:
         sections = {entry.key for entry in named if entry and entry.kind == Kind.TEXT}
         return sections | {self.dictionary.trained_key(match.entry) for match in self.matches.values()}
 
-    def _event_in_title(self) -> list[Field]:
+    def _event_in_title(self) -> list[Proposal]:
         """The event from a range of days in the title. A single day there is as often the date of a post."""
         title, year = self.document.title[:300], self.context.stated_year
         found = find_dates(fold(title), japanese=self.document.japanese)
@@ -122,12 +113,23 @@ class DateFinder:
         text = title[found[0].start : found[0].end]
         value = read_date(text, near=date(year, 7, 2) if year else None)
         entries = self.dictionary.with_role(Role.HEADLINE, Kind.DATE)[:1] if value else []
-        return [Field(entry.key, text, value, origin=Origin.TITLE, confidence=0.55) for entry in entries]
+        return [
+            Proposal(entry, Field(entry.key, text, value, origin=Origin.TITLE, confidence=0.55)) for entry in entries
+        ]
 
     def _text(self, span: Span) -> str:
         return self.document.folded_of(span)
 
-    def _proposals(self) -> Iterator[DateMatch]:
+    def _headed_dates(self) -> Iterator[tuple[Pair, DateMatch]]:
+        """On a row's page, a cell's only date is what its head says. The model, trained on whole pages, has no say."""
+        cells = {pair: self.document.block_at(pair.mention.span.start).node for pair in self.reading.pairs}
+        counts = Counter(cells.values())
+        for pair, cell in cells.items():
+            head = cell.parent.children[0].span if cell.tag == "td" and cell.parent and counts[cell] == 1 else None
+            if head and (entry := self.dictionary.match(self._text(head), [Kind.DATE])):
+                yield pair, DateMatch(pair, entry, head, Origin.LABEL, _HEADED, cued=_HEADED)
+
+    def _guess(self) -> Iterator[DateMatch]:
         """Each date with each leading attribute that it may belong to, and the chance that it does."""
         dictionary, scored = self.dictionary, self.dictionary.scored
         has_own = dictionary.scorers and any(entry.kind == Kind.DATE for entry in dictionary.curated.entries)
@@ -135,25 +137,26 @@ class DateFinder:
         has_main = any(m.entry.role == Role.MAIN and m.label and not m.track for m in self.matches.values())
         for index, pair in enumerate(self.reading.pairs):
             match, own = self.matches.get(pair), curated.get(pair)
-            chances: dict[Entry, float] = defaultdict(float)
             is_curated = bool(match and own and own.entry.key == match.entry.key and own.origin != Origin.BANNER)
-            if match and (is_curated or (match.entry.role in _LEADING and match.entry not in scored.values())):
+            if head := self._headed.get(pair):
+                yield head
+            elif match and (is_curated or (match.entry.is_leading and match.entry not in scored.values())):
                 if not (match.track and has_main) or pair in self._news:
                     is_claimed = match.label and dictionary.is_claimed(self._text(match.label))
                     chance = 0.99 if is_claimed else match.confidence - 0.1 * pair.mention.struck
                     yield replace(match, pair=self.joined(pair), confidence=chance, cued=match.confidence)
-                continue
-            for key, chance in (
-                dictionary.scorers.dates.chances(self.features[index]).items() if dictionary.scorers else ()
-            ):
-                if key in scored:
-                    chances[scored[key]] += chance
-            for entry, chance in chances.items():
-                if chance >= _LEAST_CHANCE or (match and match.entry is entry):
-                    guess = match if match and match.entry is entry else self._unmatched(pair, entry)
-                    if guess is match or self._may_guess(pair, entry, match):
+            elif dictionary.scorers:
+                chances: dict[Entry, float] = defaultdict(float)
+                for key, chance in dictionary.scorers.dates.chances(self.features[index]).items():
+                    if key in scored:
+                        chances[scored[key]] += chance
+                for entry, chance in chances.items():
+                    guess = match if match and match.entry is entry else None
+                    if guess or (chance >= _LEAST_CHANCE and self._may_guess(pair, entry, match)):
+                        guess = guess or self._unmatched(pair, entry)
+                        scorer = dictionary.scorers.choice
                         yield replace(
-                            guess, pair=self.joined(pair), confidence=chance, cued=guess.confidence, is_scored=True
+                            guess, pair=self.joined(pair), confidence=chance, cued=guess.confidence, scorer=scorer
                         )
 
     def _may_guess(self, pair: Pair, entry: Entry, match: DateMatch | None) -> bool:
@@ -164,7 +167,7 @@ class DateFinder:
             entry.key in self.dictionary.reworded
             or (match and not match.entry.enabled)
             or any(self.dictionary.is_claimed(label) for label in labels[:1])
-            or any(holder.kind == Kind.DATE and holder.role not in _LEADING for holder in holders)
+            or any(holder.kind == Kind.DATE and not holder.is_leading for holder in holders)
             or not all(self.dictionary.allows(entry, label) for label in labels)
         )
 
@@ -182,19 +185,50 @@ class DateFinder:
         others = {span for pair in events for span in pair.above[:2] if own and _EDITION.search(self._text(span))} - own
         return [match for match in proposals if others.isdisjoint(match.pair.above)]
 
-    def _options(self, proposals: list[DateMatch], role: Role) -> list[Option]:
-        """The proposals of a role, gathered by attribute and value."""
-        options: dict[object, Option] = {}
-        for match in proposals:
-            if match.entry.role == role and len(options) < _MOST_OPTIONS and (value := self._value(match)):
-                key = match.entry.key, value.last_day, role == Role.HEADLINE and value.start
-                option = options.setdefault(key, Option(match.entry, value))
-                option.matches.append(match)
-                option.round = option.round or ("" if role == Role.HEADLINE else self._round(match.pair))
-                words = self._words_around(match.pair)
-                option.is_extension |= bool(match.pair.mention.replaced or EXTENDED.search(words))
-                option.is_news |= match.pair in self._news
-        return list(options.values())
+    def _gathered(self, guesses: list[DateMatch], role: Role) -> list[DateProposal]:
+        """The guesses for a role, as one proposal for each attribute and value."""
+        groups: dict[object, list[tuple[DateMatch, DateValue]]] = defaultdict(list)
+        for match in guesses:
+            if match.entry.role == role and len(groups) < _MOST_OPTIONS and (value := self._value(match)):
+                groups[match.entry.key, value.last_day, role == Role.HEADLINE and value.start].append((match, value))
+        return [proposal for group in groups.values() for proposal in self._proposed(dict(group))]
+
+    def _proposed(self, values: dict[DateMatch, DateValue]) -> Iterator[DateProposal]:
+        """One proposal from the mentions of a date, likeliest first; or one a month, if the date recurs."""
+        first = next(iter(values))
+        # Another attribute's date may only fall on the same day.
+        likely = [match for match in values if match.confidence > first.confidence / 2]
+        mentions = sorted((m for m in values if m.cued or m in likely), key=lambda m: m.label or (0, 0))
+        shown = min(
+            likely,
+            key=lambda m: (
+                m.origin != Origin.LABEL,
+                not m.pair.mention.replaced,
+                -round(m.confidence, 1),
+                m.pair.mention.span,
+            ),
+        )
+        value = replace(values[shown], replaces=tuple(sorted({*values[shown].replaces, *values[first].replaces})))
+        rounds = (self._round(match.pair) for match in values if first.entry.role == Role.MAIN)
+        days = monthly_days(self._words_around(shown.pair), value.start, value.last_day)
+        months = {
+            f"{day:%Y-%m}": replace(value, start=day, end=None, utc=value.utc and value.utc - (value.last_day - day))
+            for day in days
+        }
+        for round_name, each in (months or {next(filter(None, rounds), ""): value}).items():
+            yield DateProposal(
+                first.entry,
+                self._field(shown, each, first.confidence, round_name),
+                [self._field(match, each, match.cued) for match in mentions],
+                scorer=first.scorer,
+                overrules=bool(self.dictionary.scorers) and first.scorer is DEFAULT_SCORER,
+                value=each if months else values[first],
+                matches=list(values),
+                is_extension=any(
+                    m.pair.mention.replaced or EXTENDED.search(self._words_around(m.pair)) for m in values
+                ),
+                is_news=any(match.pair in self._news for match in values),
+            )
 
     def _words_around(self, pair: Pair) -> str:
         line = pair.clause or self.document.block_at(pair.mention.span.start).span
@@ -206,16 +240,11 @@ class DateFinder:
         if not mention.replaced and _PUT_OFF.match(self.document.folded, mention.extent.end):
             return None
         value = self.context.value(match.pair, match.label, is_event=entry.role == Role.HEADLINE)
-        if value and entry.longest_days is not None and (value.last_day - value.start).days > entry.longest_days:
-            return None
-        if (
-            value
-            and event
-            and entry.within_days is not None
-            and abs((event[0] - value.last_day).days) > entry.within_days
-        ):
-            return None
-        return value
+        if not value or match.pair in self._headed:
+            return value
+        days, apart = (value.last_day - value.start).days, abs((event[0] - value.last_day).days) if event else 0
+        limits = (days, entry.longest_days), (apart, entry.within_days)
+        return value if all(most is None or number <= most for number, most in limits) else None
 
     def _join_days(self) -> None:
         """An event's days listed one under another, or as "Start date" and "End date", are one period."""
@@ -261,54 +290,25 @@ class DateFinder:
                     if any(m and m.origin == Origin.LABEL and m.entry.role == Role.MAIN for m in around):
                         yield replace(match, confidence=0.6)
 
-    def _fields_of(self, option: Option) -> list[Field]:
-        """One field, with every label that the page gives it; or one a month, if the date recurs."""
-        likely = [match for match in option.matches if match.confidence > option.chance / 2]
-        match = min(
-            likely,
-            key=lambda m: (
-                m.origin != Origin.LABEL,
-                not m.pair.mention.replaced,
-                -round(m.confidence, 1),
-                m.pair.mention.span,
-            ),
-        )
-        value = self._value(match) or option.value
-        value = replace(value, replaces=tuple(sorted({*value.replaces, *option.value.replaces})))
-        field = self._field(replace(match, confidence=option.confidence), value, option.round)
-        labelled = sorted((each for each in option.mentions if each.label), key=lambda each: (-each.cued, each.label))
-        labels = [self._field(each, value, "") for each in labelled]
-        field.label = next((each.label for each in labels), field.label)
-        spans = [span for each in labels for span in each.label_spans]
-        field.label_spans = list(dict.fromkeys(spans or field.label_spans))
-        days = monthly_days(self._words_around(match.pair), value.start, value.last_day)
-        moved = (
-            replace(value, start=day, end=None, utc=value.utc and value.utc - (value.last_day - day)) for day in days
-        )
-        return [replace(field, value=each, round=f"{each.start:%Y-%m}") for each in moved] or [field]
-
-    def _other_field(self, match: DateMatch) -> Field | None:
-        """A date that no leading attribute took. One of another track is kept under that track's name."""
+    def _spare(self, match: DateMatch) -> Proposal | None:
+        """A date for when no leading attribute takes it. One of another track is kept under that track's name."""
         match = replace(match, pair=self.joined(match.pair))
         if not match.label:
             return None
         is_dated = self.context.period(match.pair, is_event=match.entry.role == Role.HEADLINE)
-        if match.entry.role in _LEADING and (is_dated or match.track):
+        if match.entry.is_leading and (is_dated or match.track):
             sides = self.dictionary.with_role(Role.SIDE, Kind.DATE)
             if not sides or (match.entry.role == Role.HEADLINE and not match.track) or match.origin == Origin.SENTENCE:
                 return None
             match.entry = (match.track and self._matcher.side_entry(self._text(match.track))) or sides[-1]
         value = self._value(match)
         track = self.document.words_of(match.track) if match.track and match.entry.role == Role.SIDE else ""
-        return (
-            self._field(match, value, f"{track} {self._round(match.pair)}".strip()) if value or not is_dated else None
-        )
+        field = self._field(match, value, match.confidence, f"{track} {self._round(match.pair)}".strip())
+        return Proposal(match.entry, field, is_spare=True) if value or not is_dated else None
 
-    def _field(self, match: DateMatch, value: DateValue | None, round_name: str) -> Field:
-        span, confidence = match.pair.mention.span, round(match.confidence, 3)
-        field = field_at(
-            self.document, match.entry.key, span, match.label, value=value, origin=match.origin, confidence=confidence
-        )
+    def _field(self, match: DateMatch, value: DateValue | None, confidence: float, round_name: str = "") -> Field:
+        span, key = match.pair.mention.span, match.entry.key
+        field = field_at(self.document, key, span, match.label, value=value, origin=match.origin, confidence=confidence)
         field.text, field.round = " ".join(self.document.unstruck_of(span).split()), round_name
         return field
 

@@ -1,22 +1,25 @@
 """The way into extraction: all that a theme's dictionary and learners find on one page."""
 
-from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from extraction.fields.called_off import CalledOff, find_called_off
-from extraction.fields.choice import choose, propose_fields
+from extraction.fields.choice import choose
 from extraction.fields.dates import DateFinder
-from extraction.fields.field import Field, Origin, field_at
-from extraction.fields.grown import Vocabulary
+from extraction.fields.field import LEAST_CONFIDENCE, Field
+from extraction.fields.grown import Vocabulary, grown_fields
+from extraction.fields.labelled import known_labels, labelled_fields
+from extraction.fields.lists import list_fields
 from extraction.fields.names import MAX_LENGTH, find_name
+from extraction.fields.places import place_proposals
+from extraction.fields.proposal import Proposal
+from extraction.fields.schema_org import schema_fields
+from extraction.fields.taught import taught_fields
 from extraction.labels.dictionary import Dictionary, Role
 from extraction.labels.reading import Reading
 from extraction.learn.model import Model
-from extraction.values.kinds import Kind
 
 NAME_META = "myportal:name"
 """The <meta> that gives the name of a page which was written from one row of a list."""
-_HEADED = 0.95
 
 
 @dataclass(frozen=True)
@@ -37,47 +40,38 @@ def read_findings(
     model: Model | None = None,
     vocabularies: dict[str, Vocabulary] | None = None,
 ) -> Findings:
-    dates = DateFinder(reading, dictionary)
-    proposals = propose_fields(reading, dictionary, dates, site=site, model=model, vocabularies=vocabularies)
     name = reading.document.meta.get(NAME_META, "")[:MAX_LENGTH]
-    if name:
-        proposals = _with_headed_dates(proposals, dates)
-    year = dates.context.event_year or dates.context.stated_year
+    dates = DateFinder(reading, dictionary, is_row=bool(name))
+    learned = [
+        *(taught_fields(reading, dictionary, dates.context, model, site) if model else ()),
+        *(grown_fields(reading, dictionary, vocabularies) if vocabularies else ()),
+    ]
+    fields = [proposal.to_field() for proposal in choose(propose(dates, learned))]
+    starts = {field.attribute: field.position for field in sorted(fields, key=lambda field: -field.position)}
     return Findings(
         name=name or find_name(reading, dictionary, dates.context),
-        year=year,
+        year=dates.context.event_year or dates.context.stated_year,
         called_off=find_called_off(reading, dictionary, dates.context.stated_year),
-        fields=choose(proposals, dictionary),
+        fields=sorted(fields, key=lambda field: (starts[field.attribute], field.attribute)),
         title=reading.document.title[:300],
     )
 
 
-def _with_headed_dates(proposals: list[Field], dates: DateFinder) -> list[Field]:
-    """On a row's page, a cell's only date is what its head says. The model, trained on whole pages, has no say."""
-    document, dictionary, context = dates.document, dates.dictionary, dates.context
-    by_row = defaultdict(list)
-    for pair in dates.reading.pairs:
-        if (cell := document.block_at(pair.mention.span.start).node).tag == "td" and cell.parent:
-            by_row[cell.parent].append(pair)
-    headed = [
-        (entry, head, pairs[0])
-        for row, pairs in by_row.items()
-        if len(pairs) == 1 and (head := row.children[0].span).end < pairs[0].mention.span.start
-        if (entry := dictionary.match(document.folded_of(head), [Kind.DATE]))
+def propose(dates: DateFinder, learned: list[Field]) -> list[Proposal]:
+    """Everything that the finders propose, rivals included, and the learners' fields as proposals too."""
+    reading, dictionary, dated = dates.reading, dates.dictionary, dates.proposals()
+    known, likely = (
+        known_labels(reading, dictionary),
+        [each for each in dated if each.best.confidence >= LEAST_CONFIDENCE],
+    )
+    taken = [span for each in likely for field in (each.best, *each.mentions) for span in field.label_spans]
+    labelled = labelled_fields(reading, dictionary, known, taken)
+    stated = [
+        *(field for field in labelled if dictionary.by_key[field.attribute].role != Role.LIST),
+        *schema_fields(reading.document, dictionary),
     ]
-    fields: dict[str, Field] = {}
-    # The headline date comes first, because the others take their year from it.
-    for entry, head, pair in sorted(headed, key=lambda each: each[0].role != Role.HEADLINE):
-        is_event = entry.role == Role.HEADLINE
-        if entry.role in (Role.MAIN, Role.HEADLINE) and (value := context.value(pair, head, is_event=is_event)):
-            field = field_at(document, entry.key, pair.mention.span, head, value=value, confidence=_HEADED)
-            field.text = " ".join(document.unstruck_of(pair.mention.span).split())
-            fields.setdefault(entry.key, field)
-            context = replace(context, event=(value.start, value.last_day)) if is_event else context
-    # Two heads of one attribute are rounds, which the finder has told apart.
-    keys = [entry.key for entry, _, _ in headed]
-    rounds = {field.attribute for field in proposals if field.round and keys.count(field.attribute) > 1}
-    fields = {key: field for key, field in fields.items() if key not in rounds}
-    owners = {pair.mention.span: entry.key for entry, _, pair in headed}
-    kept = (f for f in proposals if not f.span or owners.get(f.span, f.attribute) == f.attribute)
-    return [*fields.values(), *(f for f in kept if f.attribute not in fields or f.origin == Origin.LEARNER)]
+    places = list(place_proposals(dates, stated))
+    placed = {id(field) for proposal in places for field in proposal.mentions}
+    lists = list_fields(reading, dictionary, known, [each.best.span for each in likely if each.best.span])
+    plain = (field for field in (*stated, *lists, *learned) if id(field) not in placed)
+    return [*dated, *places, *(Proposal(dictionary.by_key[field.attribute], field) for field in plain)]

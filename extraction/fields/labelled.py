@@ -62,7 +62,12 @@ def _continues(earlier: Field, later: Field) -> bool:
     return is_part and 0 < later.position - earlier.span.end < 4
 
 
-def entry_for(reading: Reading, dictionary: Dictionary, label: Label) -> Entry | None:
+def known_labels(reading: Reading, dictionary: Dictionary) -> list[tuple[Label, Entry]]:
+    """The page's labels that the dictionary knows, each with its entry."""
+    return [(label, entry) for label in reading.labels if (entry := _entry_for(reading, dictionary, label))]
+
+
+def _entry_for(reading: Reading, dictionary: Dictionary, label: Label) -> Entry | None:
     document = reading.document
     text = document.folded_of(label.span)
     if document.block_at(label.span.start).node.chrome == "footer":

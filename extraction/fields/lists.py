@@ -23,14 +23,11 @@ _LONGEST_ITEM = 180
 
 
 def list_fields(
-    reading: Reading, dictionary: Dictionary, known: list[tuple[Label, Entry]], dated: list[Field]
+    reading: Reading, dictionary: Dictionary, known: list[tuple[Label, Entry]], dated: list[Span]
 ) -> Iterator[Field]:
     document = reading.document
-    entries = dictionary.with_role(Role.LIST)
-    if not entries:
-        return
-    dates = {document.block_at(field.span.start) for field in dated if field.span}
-    for entry in entries:
+    dates = {document.block_at(span.start) for span in dated}
+    for entry in dictionary.with_role(Role.LIST):
         others = [label for label, other in known if other is not entry and _is_outside_list(reading, label)]
         stops = {
             document.block_at(label.span.start) for label in others if _is_named(reading, dictionary, label.span)

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from extraction.fields.date_attributes import DateMatch
 from extraction.fields.dates import DateFinder
 from extraction.fields.features import terms
 from extraction.fields.field import LEAST_CONFIDENCE, Field, Origin, field_at
+from extraction.fields.proposal import Proposal
 from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
 from extraction.labels.reading import Reading
-from extraction.labels.scorer import steps
+from extraction.labels.scorer import DEFAULT_SCORER, steps
 from extraction.page.document import Block, Span
 from extraction.page.phrases import is_prose, paragraphs, sentences, trimmed
 from extraction.page.words import fold
@@ -36,88 +37,76 @@ _CONTRAST = re.compile(r"(?<=[ただす]が)[、,]|, but ")
 _OTHER_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
-@dataclass(eq=False)
-class PlaceOption:
-    field: Field
-    words: str
-    """Its line or sentence."""
-    features: set[str]
-
-
-def place_options(
-    reading: Reading, dictionary: Dictionary, dates: DateFinder, stated: list[Field]
-) -> list[PlaceOption]:
-    """Each mention that may be the headline place. `stated` are the fields from labels and schema.org."""
+def place_proposals(dates: DateFinder, stated: list[Field]) -> Iterator[Proposal]:
+    """One for each mention that may be the headline place. `stated` are the fields from labels and schema.org."""
+    reading, dictionary = dates.reading, dates.dictionary
     for entry in dictionary.with_role(Role.HEADLINE, Kind.PLACE)[:1]:
         finder = _PlaceFinder(reading, dictionary, dates.context, entry)
         spans = (*finder.beside_event_date(dates.event_matches), *finder.in_sentences(), *finder.in_banner())
         fields = [
             *(
-                field
-                for field in stated
-                if field.attribute == entry.key and is_located(field.value) and field.confidence >= LEAST_CONFIDENCE
+                f
+                for f in stated
+                if f.attribute == entry.key and is_located(f.value) and f.confidence >= LEAST_CONFIDENCE
             ),
             *filter(None, (finder.field(*each) for each in spans)),
             *finder.in_title(),
             *finder.under_directions(),
             *finder.in_name(),
         ][:_MOST_OPTIONS]
-        return [_option(reading, field, fields) for field in fields]
-    return []
+        scorer = (
+            dictionary.scorers.places if dictionary.scorers and entry in dictionary.scored.values() else DEFAULT_SCORER
+        )
+        # Of the mentions of one place, the labelled one is shown.
+        ranked = sorted(
+            fields, key=lambda f: (not getattr(f.value, "has_point", False), -round(f.confidence, 1), len(f.text))
+        )
+        for field in fields:
+            same = [other for other in ranked if _agree(field, other)]
+            if scorer is not DEFAULT_SCORER and _is_curated(reading, dictionary.curated, field):
+                yield Proposal(entry, replace(same[0], confidence=0.99), same, overrules=True)
+            else:
+                yield Proposal(
+                    entry,
+                    replace(same[0], confidence=field.confidence),
+                    same,
+                    set(_features(reading, field, fields)),
+                    scorer,
+                )
+            for side in dictionary.with_role(Role.SIDE, Kind.PLACE)[-1:] if field.label else ():
+                yield Proposal(side, replace(field, attribute=side.key), is_spare=True)
 
 
-def _option(reading: Reading, field: Field, fields: list[Field]) -> PlaceOption:
-    def source(field: Field) -> str:
-        return f"{field.origin} {field.confidence:.2f}"
+def _line(reading: Reading, span: Span) -> str:
+    block = reading.document.block_at(span.start)
+    return reading.document.folded[max(block.start, span.start - 90) : min(block.end, span.start + 90)]
 
-    document, words = reading.document, fold(field.text[:200])
+
+def _is_curated(reading: Reading, curated: Dictionary, field: Field) -> bool:
+    if field.label:
+        return bool(curated.match(fold(field.label), (Kind.PLACE,)))
+    span = field.span if field.origin == Origin.SENTENCE and curated.entries else None
+    return bool(span and curated.match_sentence(_line(reading, span), Kind.PLACE))
+
+
+def _features(reading: Reading, field: Field, fields: list[Field]) -> Iterator[str]:
+    document, origin = reading.document, field.origin.value
     kind = "town" if getattr(field.value, "has_point", False) else "online"
-    features = {"bias", source(field), field.origin.value, f"{kind} {field.origin}", f"{kind} {document.japanese}"}
-    if town := best_town(words):
-        features.add(f"certainty {town.certainty.name}")
+    yield from ("bias", f"{origin} {field.confidence:.2f}", origin, f"{kind} {origin}", f"{kind} {document.japanese}")
+    if town := best_town(fold(field.text[:200])):
+        yield f"certainty {town.certainty.name}"
     if field.span:
         block = document.block_at(field.span.start)
-        words = document.folded[max(block.start, field.span.start - 90) : min(block.end, field.span.start + 90)]
-        features.update(terms("label", fold(field.label or "")), [f"in {block.node.chrome}"])
-        features.update(steps("offset", block.start, (300, 1500, 5000)), terms("line", words))
+        yield from (*terms("label", fold(field.label or "")), f"in {block.node.chrome}")
+        yield from (*steps("offset", block.start, (300, 1500, 5000)), *terms("line", _line(reading, field.span)))
         for heading in reading.outline.headings_over(field.position)[:1]:
-            features.update(terms("above", document.folded_of(heading.span)[:60]))
+            yield from terms("above", document.folded_of(heading.span)[:60])
     for other in fields:
         if other is not field:
             side = "with" if _agree(field, other) else f"{kind} against"
-            features.update((side, f"{side} {other.origin}", f"{side} stronger {other.confidence > field.confidence}"))
+            yield from (side, f"{side} {other.origin}", f"{side} stronger {other.confidence > field.confidence}")
             if side != "with" and other.origin == field.origin and other.position < field.position:
-                features.add("second")
-    return PlaceOption(field, words, features)
-
-
-def best_place(options: list[PlaceOption], dictionary: Dictionary) -> list[Field]:
-    """The likeliest place first, then its other mentions. The labels of the rest go to the side attribute."""
-    if not options:
-        return []
-    entry, fields = dictionary.by_key[options[0].field.attribute], [option.field for option in options]
-    support = {id(f): f.confidence + 0.04 * min(sum(_agree(f, other) for other in fields), 4) for f in fields}
-    chances = {id(field): field.confidence for field in fields}
-    if dictionary.scorers and entry in dictionary.scored.values():
-        for option in options:
-            field, own = option.field, dictionary.curated
-            is_curated = (
-                own.match(fold(field.label), (Kind.PLACE,))
-                if field.label
-                else field.origin == Origin.SENTENCE and own.entries and own.match_sentence(option.words, Kind.PLACE)
-            )
-            chance = dictionary.scorers.places.confidence(option.features)
-            chances[id(field)], support[id(field)] = max(chance, 0.99 * bool(is_curated)), chance + bool(is_curated)
-    best = max(fields, key=lambda field: support[id(field)])
-    same = [field for field in fields if _agree(best, field)]
-    # Of the mentions of one place, the labelled one is shown.
-    same.sort(key=lambda f: (not getattr(f.value, "has_point", False), -round(f.confidence, 1), len(f.text)))
-    others = [field for field in fields if field.label and field not in same]
-    sides = dictionary.with_role(Role.SIDE, Kind.PLACE)[-1:]
-    return [
-        *(replace(field, confidence=chances[id(best)]) for field in same),
-        *(replace(field, attribute=side.key) for side in sides for field in others),
-    ]
+                yield "second"
 
 
 def _agree(first: Field, second: Field) -> bool:

@@ -63,6 +63,11 @@ class Entry:
     within_days: int | None = None
     """The most days between it and the headline date."""
 
+    @property
+    def is_leading(self) -> bool:
+        """Whether it is one of the attributes that a record is about, which have one value a round."""
+        return self.role in (Role.MAIN, Role.HEADLINE)
+
 
 def entry_from_json(data: dict[str, Any]) -> Entry:
     plain: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
@@ -211,7 +216,7 @@ class Dictionary:
     @cached_property
     def leading_keys(self) -> list[str]:
         """The attributes that a record is about: those with the main or the headline role."""
-        return [entry.key for entry in self.entries if entry.role in (Role.MAIN, Role.HEADLINE) and entry.enabled]
+        return [entry.key for entry in self.entries if entry.is_leading and entry.enabled]
 
     @cached_property
     def aliases(self) -> dict[str, str]:
@@ -259,7 +264,7 @@ class Dictionary:
             if (entry := self.by_key.get(self.aliases.get(key, key)))
             and entry.model
             and entry.kind == kind
-            and entry.role in (Role.MAIN, Role.HEADLINE)
+            and entry.is_leading
         }
 
     def trained_key(self, entry: Entry | None) -> str:

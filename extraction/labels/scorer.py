@@ -15,16 +15,24 @@ class Scorer:
 
     classes: list[str]
     weights: dict[str, list[float]]
+    trust: float = 0
+    """The weight of a finder's own confidence, as log odds."""
 
-    def chances(self, features: Iterable[str]) -> dict[str, float]:
+    def chances(self, features: Iterable[str], start: float = 0) -> dict[str, float]:
         rows = filter(None, map(self.weights.get, features))
-        odds = [math.exp(min(math.fsum(column), 50)) for column in zip(*rows, strict=True)]
+        odds = [math.exp(min(math.fsum(column), 50)) for column in zip([start] * len(self.classes), *rows, strict=True)]
         total = 1 + sum(odds)
-        return {name: each / total for name, each in zip(self.classes, odds, strict=False)}
+        return {name: each / total for name, each in zip(self.classes, odds, strict=True)}
 
-    def confidence(self, features: Iterable[str]) -> float:
-        """The chance of any class. It stays under 1, which marks a person's own value."""
-        return min(round(sum(self.chances(features).values()), 3), 0.999)
+    def confidence(self, features: Iterable[str], own: float) -> float:
+        """The chance of any class, given the finder's `own`. It stays under 1, which marks a person's own value."""
+        return min(round(sum(self.chances(features, self.trust * log_odds(own)).values()), 3), 0.999)
+
+
+DEFAULT_SCORER = Scorer(
+    ["right"], {"mentions>0.1": [0.2], "mentions>1.5": [0.2], "with": [0.3], "out of order": [-0.6]}, trust=1
+)
+"""For what no model was trained on: the finder's confidence, more if the page repeats it, less if out of order."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,10 @@ def load_scorers(path: str) -> Scorers | None:
 
 def cue_mark(cue: str) -> int:
     return zlib.crc32(cue.encode())
+
+
+def log_odds(chance: float) -> float:
+    return math.log(max(chance, 1e-4) / max(1 - chance, 1e-4))
 
 
 def steps(name: str, number: float, edges: Iterable[float]) -> list[str]:
