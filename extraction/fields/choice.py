@@ -1,6 +1,8 @@
 """Scores what the finders and learners propose, and decides between rivals."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from typing import TypeVar
 
 from extraction.fields.field import LEAST_CONFIDENCE, Origin
 from extraction.fields.proposal import Proposal
@@ -8,17 +10,18 @@ from extraction.labels.dictionary import Role
 from extraction.values.kinds import Kind
 from extraction.values.places import is_located
 
+P = TypeVar("P", bound=Proposal)
 _IN_DOUBT = 0.7
 
 
-def choose(proposals: list[Proposal]) -> list[Proposal]:
+def choose(proposals: Sequence[P]) -> list[P]:
     """One consistent set of the proposals, each with its confidence and the mentions of the rivals that agree."""
     replaced = {old for proposal in proposals for old in proposal.replaces}
     for proposal in proposals:
         # What the page itself calls by the attribute's name is shown, if only as doubtful.
         least = LEAST_CONFIDENCE * ("first by name" in proposal.features)
         proposal.confidence = max(proposal.scorer.confidence(proposal.features, proposal.best.confidence), least)
-    by_attribute: dict[str, list[Proposal]] = defaultdict(list)
+    by_attribute: dict[str, list[P]] = defaultdict(list)
     for proposal in sorted(proposals, key=lambda each: (-_precedence(each), -each.confidence)):
         if proposal.entry.enabled and proposal.confidence >= LEAST_CONFIDENCE and proposal not in replaced:
             by_attribute[proposal.entry.key].append(proposal)
@@ -46,10 +49,10 @@ def _precedence(proposal: Proposal) -> int:
     return int(proposal.overrules) if has_value else -1 - (not field.value)
 
 
-def _one_a_round(rivals: list[Proposal]) -> list[Proposal]:
+def _one_a_round(rivals: list[P]) -> list[P]:
     """The first of the rivals, or the first of each round, in page order."""
     rounds = {each.round for each in rivals if each.day} - {None}
-    chosen: list[Proposal] = []
+    chosen: list[P] = []
     for proposal in rivals:
         winner, value = next(filter(proposal.is_rival, chosen), None), proposal.best.value
         is_vague = proposal.entry.kind == Kind.PLACE and _precedence(proposal) < 0 <= _precedence(rivals[0])
@@ -62,13 +65,12 @@ def _one_a_round(rivals: list[Proposal]) -> list[Proposal]:
     return sorted(chosen, key=lambda each: each.best.span or (0, 0))
 
 
-def _all_distinct(rivals: list[Proposal]) -> list[Proposal]:
+def _all_distinct(rivals: list[P]) -> list[P]:
     """Of those with the highest precedence, one for each text and label, likeliest first."""
-    kept: dict[tuple[str, str | None], Proposal] = {}
-    firsts: dict[str, Proposal] = {}
-    for proposal in sorted(
-        rivals, key=lambda each: (not each.best.value, not each.best.text, -each.confidence, each.best.position)
-    ):
+    kept: dict[tuple[str, str | None], P] = {}
+    firsts: dict[str, P] = {}
+    in_order = sorted(rivals, key=lambda p: (not p.best.value, not p.best.text, -p.confidence, p.best.position))
+    for proposal in in_order:
         field, top = proposal.best, rivals[0]
         if _precedence(proposal) == _precedence(top):
             first = firsts.setdefault(field.text, proposal)
@@ -78,7 +80,7 @@ def _all_distinct(rivals: list[Proposal]) -> list[Proposal]:
     return list(kept.values())
 
 
-def _is_misplaced(proposal: Proposal, chosen: list[Proposal]) -> bool:
+def _is_misplaced(proposal: Proposal, chosen: Sequence[Proposal]) -> bool:
     """Whether a main date breaks the theme's order."""
 
     def is_answer(other: Proposal) -> bool:

@@ -48,14 +48,12 @@ class DateMatcher:
 
     def __init__(self, reading: Reading, dictionary: Dictionary) -> None:
         self.reading, self.dictionary, self.document = reading, dictionary, reading.document
+        self._text = reading.document.folded_of
         self._entry_for = cache(lambda text: dictionary.match(text, _DATES, reading.lowered))
         self.side_entry = cache(lambda heading: dictionary.side_for(heading, Kind.DATE, reading.lowered))
 
     def matches(self) -> dict[Pair, DateMatch]:
         return {pair: match for pair in self.reading.pairs if (match := self._match_date(pair))}
-
-    def _text(self, span: Span) -> str:
-        return self.document.folded_of(span)
 
     def entry_at(self, span: Span) -> Entry | None:
         text = self._text(span)
@@ -100,15 +98,8 @@ class DateMatcher:
     def _match_by_row_and_column(self, pair: Pair, row: Span, column: Span) -> DateMatch | None:
         """In a grid of dates, row and column name a cell together: "Research papers" and "Notification"."""
         entry = self._entry_for_joined(row, column)
-        if entry is None:
-            return None
-        return DateMatch(
-            pair,
-            entry,
-            column if self.entry_at(column) is entry is not self.entry_at(row) else row,
-            Origin.LABEL,
-            0.9,
-        )
+        label = column if self.entry_at(column) is entry is not self.entry_at(row) else row
+        return DateMatch(pair, entry, label, Origin.LABEL, 0.9) if entry else None
 
     def is_page_name(self, span: Span) -> bool:
         """Whether a line is the page's name, such as "Workshop on Maps 2027", and so not the label of a date below."""
@@ -121,18 +112,10 @@ class DateMatcher:
         """
         text, alone = without_asides(self._text(label)), self.entry_at(label)
         # In "受付: 1日開始、9日締切" each date has a word of its own.
-        needs_more_words = not alone or self.document.japanese
-        if (
-            needs_more_words
-            and label == pair.own
-            and pair.trailing
-            and (joined := self._entry_for_joined(label, pair.trailing))
-        ):
+        if label == pair.own and pair.trailing and (joined := self._entry_for_joined(label, pair.trailing)):
             return joined if joined.role != Role.HEADLINE else None
         is_short = len(text.split()) == 1 and len(text) <= (9 if text.isascii() else 6)
-        # "Period" under "How to apply" is not the event's.
-        is_vague = not alone or alone.role == Role.MAIN or (alone.role == Role.HEADLINE and pair.mention.written.last)
-        if not (is_short and is_vague) or self.dictionary.named(text, _DATES) or alone is not self._entry_for(text):
+        if not is_short or self.dictionary.named(text, _DATES) or (alone and not alone.is_leading):
             return None
         others = (*pair.near, *pair.above[:1]) if alone else pair.near[:1] if label == pair.own else ()
         entries = [self._entry_for_joined(other, label) for other in others if other != label and other.length < 60]
@@ -147,9 +130,7 @@ class DateMatcher:
         )
 
     def _match_by_sentence(self, pair: Pair) -> DateMatch | None:
-        clause = pair.clause
-        if clause is None and pair.own:
-            clause = self.document.block_at(pair.mention.span.start).span
+        clause = pair.clause or (self.document.block_at(pair.mention.span.start).span if pair.own else None)
         if clause is None or not pair.mention.written.first:
             return None
         start = max(clause.start, pair.mention.extent.start - 220)
@@ -158,8 +139,6 @@ class DateMatcher:
         for text, confidence in self._phrases_around(pair, clause, before):
             if entry := self.dictionary.match_sentence(text, Kind.DATE, self.reading.lowered):
                 is_headline = entry.role == Role.HEADLINE
-                if is_headline and confidence < 0.6:
-                    return None
                 found = None if is_headline else self._subject(self._text(before), entry)
                 label = Span(start + found[0], start + found[1]) if found else None
                 return DateMatch(pair, entry, label, Origin.SENTENCE, 0.7 if label or is_headline else confidence)
@@ -196,26 +175,18 @@ class DateMatcher:
 
     def _match_by_heading(self, pair: Pair) -> DateMatch | None:
         """A date with no known label of its own, just under a heading that names one."""
-        headings = (*pair.near[:1], *pair.above[:1]) if pair.clause else pair.above[:1]
-        for heading in headings:
+        for heading in (*pair.near[:1], *pair.above[:1]) if pair.clause else pair.above[:1]:
             between = self.document.folded[heading.end : pair.mention.span.start]
             if len(between) > 120 or between.count("\n") > 3 or not (entry := self.entry_at(heading)):
                 continue
-            # "Submission" heads a section on how to submit; "Submission deadline" heads its date.
-            is_section = self.dictionary.named(self._text(heading), (Kind.TEXT,))
+            text, japanese = self._text(heading), self.document.japanese
             is_venue_beside = entry.role == Role.HEADLINE and pair.near and self._is_place(pair.near[0])
             has_label = pair.own or (pair.near and not pair.clause and not is_venue_beside)
-            if (pair.clause and is_section and entry.role == Role.MAIN) or (
-                has_label and (is_section or not self.document.japanese)
-            ):
+            # "Submission" heads a section on how to submit; "Submission deadline" heads its date.
+            if has_label and (not japanese or self.dictionary.named(text, (Kind.TEXT,))):
                 continue
-            if (
-                (pair.clause or has_label)
-                and not self.dictionary.named(self._text(heading))
-                and not (self.document.japanese and entry.role == Role.MAIN)
-            ):
-                continue
-            return DateMatch(pair, entry, heading, Origin.HEADING, 0.75)
+            if not (pair.clause or has_label) or self.dictionary.named(text) or (japanese and entry.role == Role.MAIN):
+                return DateMatch(pair, entry, heading, Origin.HEADING, 0.75)
         return None
 
     def _is_place(self, span: Span) -> bool:
@@ -228,10 +199,7 @@ class DateMatcher:
         if not entries or not written.first or pair.clause or block.span.length > 200 or pair.mention.struck:
             return None
         has_place = is_located(read_place(self._text(block.span)))
-        in_banner = block.start < self.reading.banner_end
-        if block.node.closest("dt", "time") and not (has_place or written.last):
-            return None
-        signs = in_banner * 2 + has_place + bool(written.last) + (not pair.own)
-        if signs < 3 and not (signs == 2 and has_place and (written.last or block.node.chrome)):
+        signs = (block.start < self.reading.banner_end) * 2 + has_place + bool(written.last) + (not pair.own)
+        if signs < 3 and not (signs == 2 and has_place and written.last):
             return None
         return DateMatch(pair, entries[0], None, Origin.BANNER, 0.55 + 0.05 * signs)

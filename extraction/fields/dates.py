@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from extraction.fields.choice import choose
 from extraction.fields.date_attributes import DateMatch, DateMatcher
@@ -51,17 +51,15 @@ class DateFinder:
 
     def __init__(self, reading: Reading, dictionary: Dictionary, *, is_row: bool = False) -> None:
         self.reading, self.dictionary, self.document = reading, dictionary, reading.document
-        self.context = reading.date_context
-        """Replaced by a copy that knows the event, once that is found."""
-        matcher = DateMatcher(reading, dictionary)
-        self.matches = matcher.matches()
-        if not any(m.entry.role == Role.MAIN for m in self.matches.values()) and matcher.side_entry(
-            self.document.title
-        ):
+        self._text, self.context = reading.document.folded_of, reading.date_context
+        """The context is replaced by a copy that knows the event, once that is found."""
+        self._matcher = DateMatcher(reading, dictionary)
+        self.matches = self._matcher.matches()
+        has_main = any(match.entry.role == Role.MAIN for match in self.matches.values())
+        if not has_main and self._matcher.side_entry(self.document.title):
             # On a page that is all about posters, the posters' dates are the main ones.
-            matcher = DateMatcher(reading, dictionary.without_sides)
-            self.matches = matcher.matches()
-        self._matcher = matcher
+            self._matcher = DateMatcher(reading, dictionary.without_sides)
+            self.matches = self._matcher.matches()
         self._headed = dict(self._headed_dates()) if is_row else {}
         self._joined: dict[Pair, Pair] = {}
         self._join_days()
@@ -72,13 +70,12 @@ class DateFinder:
             if EXTENDED.search(self._text(pair.sentence)[:500])
         }
         """Extensions that are announced straight after a date with no label."""
-        self.features = date_features(reading, matcher, self.matches) if dictionary.scorers else []
+        self.features = date_features(reading, self._matcher, self.matches) if dictionary.scorers else []
         self._guesses = sorted(self._guess(), key=lambda match: -match.confidence)
         self.events = self._gathered(self._guesses, Role.HEADLINE)
         others = self._gathered([match for match in self._guesses if match.confidence > 0.4], Role.MAIN)
         add_evidence(self.events, others, dictionary, self.context)
-        chosen = choose(list(self.events))
-        self._chosen = sorted((each for each in self.events if each in chosen), key=lambda each: -each.confidence)
+        self._chosen = sorted(choose(self.events), key=lambda each: -each.confidence)
         self.event_matches = self._chosen[0].matches if self._chosen else []
         """Every place where the page states its headline date, likeliest first."""
         for event in self._chosen[:1]:
@@ -98,27 +95,18 @@ class DateFinder:
 
     def _attributes_on_page(self) -> set[str]:
         """They tell a page that asks for work from one that only asks people to come."""
-        if not self.dictionary.scorers:
-            return set()
         named = (self.dictionary.named(self._text(label.span)) for label in self.reading.labels)
         sections = {entry.key for entry in named if entry and entry.kind == Kind.TEXT}
         return sections | {self.dictionary.trained_key(match.entry) for match in self.matches.values()}
 
-    def _event_in_title(self) -> list[Proposal]:
+    def _event_in_title(self) -> Iterator[Proposal]:
         """The event from a range of days in the title. A single day there is as often the date of a post."""
         title, year = self.document.title[:300], self.context.stated_year
         found = find_dates(fold(title), japanese=self.document.japanese)
-        if len(found) != 1 or not found[0].last:
-            return []
-        text = title[found[0].start : found[0].end]
-        value = read_date(text, near=date(year, 7, 2) if year else None)
-        entries = self.dictionary.with_role(Role.HEADLINE, Kind.DATE)[:1] if value else []
-        return [
-            Proposal(entry, Field(entry.key, text, value, origin=Origin.TITLE, confidence=0.55)) for entry in entries
-        ]
-
-    def _text(self, span: Span) -> str:
-        return self.document.folded_of(span)
+        text = title[found[0].start : found[0].end] if len(found) == 1 and found[0].last else ""
+        if text and (value := read_date(text, near=date(year, 7, 2) if year else None)):
+            for entry in self.dictionary.with_role(Role.HEADLINE, Kind.DATE)[:1]:
+                yield Proposal(entry, Field(entry.key, text, value, origin=Origin.TITLE, confidence=0.55))
 
     def _headed_dates(self) -> Iterator[tuple[Pair, DateMatch]]:
         """On a row's page, a cell's only date is what its head says. The model, trained on whole pages, has no say."""
@@ -131,12 +119,11 @@ class DateFinder:
 
     def _guess(self) -> Iterator[DateMatch]:
         """Each date with each leading attribute that it may belong to, and the chance that it does."""
-        dictionary, scored = self.dictionary, self.dictionary.scored
-        has_own = dictionary.scorers and any(entry.kind == Kind.DATE for entry in dictionary.curated.entries)
-        curated = DateMatcher(self.reading, dictionary.curated).matches() if has_own else {}
+        dictionary, scored, model = self.dictionary, self.dictionary.scored, self.dictionary.scorers
+        curated = DateMatcher(self.reading, dictionary.curated).matches() if dictionary.curated.entries else {}
         has_main = any(m.entry.role == Role.MAIN and m.label and not m.track for m in self.matches.values())
         for index, pair in enumerate(self.reading.pairs):
-            match, own = self.matches.get(pair), curated.get(pair)
+            match, own, joined = self.matches.get(pair), curated.get(pair), self.joined(pair)
             is_curated = bool(match and own and own.entry.key == match.entry.key and own.origin != Origin.BANNER)
             if head := self._headed.get(pair):
                 yield head
@@ -144,30 +131,25 @@ class DateFinder:
                 if not (match.track and has_main) or pair in self._news:
                     is_claimed = match.label and dictionary.is_claimed(self._text(match.label))
                     chance = 0.99 if is_claimed else match.confidence - 0.1 * pair.mention.struck
-                    yield replace(match, pair=self.joined(pair), confidence=chance, cued=match.confidence)
-            elif dictionary.scorers:
+                    yield replace(match, pair=joined, confidence=chance, cued=match.confidence)
+            elif model:
                 chances: dict[Entry, float] = defaultdict(float)
-                for key, chance in dictionary.scorers.dates.chances(self.features[index]).items():
+                for key, chance in model.dates.chances(self.features[index]).items():
                     if key in scored:
                         chances[scored[key]] += chance
                 for entry, chance in chances.items():
-                    guess = match if match and match.entry is entry else None
-                    if guess or (chance >= _LEAST_CHANCE and self._may_guess(pair, entry, match)):
-                        guess = guess or self._unmatched(pair, entry)
-                        scorer = dictionary.scorers.choice
-                        yield replace(
-                            guess, pair=self.joined(pair), confidence=chance, cued=guess.confidence, scorer=scorer
-                        )
+                    is_matched = match and match.entry is entry
+                    if is_matched or (chance >= _LEAST_CHANCE and self._may_guess(pair, entry, match)):
+                        guess = match if match and is_matched else self._unmatched(pair, entry)
+                        yield replace(guess, pair=joined, confidence=chance, cued=guess.confidence, scorer=model.choice)
 
     def _may_guess(self, pair: Pair, entry: Entry, match: DateMatch | None) -> bool:
-        """Whether the model may go beyond the dictionary. It may not against a name, or against a person's edit."""
+        """Whether the model may go beyond the dictionary. It may not against a person's edit."""
         labels = [self._text(label) for label in (pair.own, *pair.near[:1]) if label]
-        holders = self.dictionary.holders(labels[0]) if labels and "(" not in labels[0] else []
         return not (
             entry.key in self.dictionary.reworded
             or (match and not match.entry.enabled)
             or any(self.dictionary.is_claimed(label) for label in labels[:1])
-            or any(holder.kind == Kind.DATE and not holder.is_leading for holder in holders)
             or not all(self.dictionary.allows(entry, label) for label in labels)
         )
 
@@ -191,7 +173,7 @@ class DateFinder:
         for match in guesses:
             if match.entry.role == role and len(groups) < _MOST_OPTIONS and (value := self._value(match)):
                 groups[match.entry.key, value.last_day, role == Role.HEADLINE and value.start].append((match, value))
-        return [proposal for group in groups.values() for proposal in self._proposed(dict(group))]
+        return list(islice((each for group in groups.values() for each in self._proposed(dict(group))), _MOST_OPTIONS))
 
     def _proposed(self, values: dict[DateMatch, DateValue]) -> Iterator[DateProposal]:
         """One proposal from the mentions of a date, likeliest first; or one a month, if the date recurs."""
@@ -257,8 +239,7 @@ class DateFinder:
             while pair and not (pair.date_first and pair.own) and pair.mention.span.start - mention.span.end < 60:
                 other, period = self.matches.get(pair), self.context.period(pair, is_event=True)
                 # A "Date:" under "Excursion" is not a day of the event.
-                is_same = other and other.entry is match.entry and other.track == match.track
-                is_named = is_same and other and other.origin in (Origin.LABEL, Origin.HEADING)
+                is_named = other and other.label and other.entry is match.entry and other.track == match.track
                 is_unlabelled = not pair.own or _DAY_NUMBER.fullmatch(self._text(pair.own))
                 is_bare = is_unlabelled and not pair.clause and (not other or other.entry is match.entry)
                 most = 7 if is_named and period and days[0] == days[1] and period[0] == period[1] else 1
@@ -278,17 +259,15 @@ class DateFinder:
     def _listed_dates(self) -> Iterator[DateMatch]:
         """Dates with unknown labels beside a known one, such as "Rebuttal". They go to the last side attribute."""
         pairs = self.reading.pairs
+        known = {pair for pair, m in self.matches.items() if m.origin == Origin.LABEL and m.entry.role == Role.MAIN}
         for side in self.dictionary.with_role(Role.SIDE, Kind.DATE)[-1:]:
             for index, pair in enumerate(pairs):
-                match = self._unmatched(pair, side) if pair not in self.matches else None
+                is_listed = any(
+                    p in known and p.above[:1] == pair.above[:1] for p in pairs[max(index - 1, 0) : index + 2]
+                )
+                match = self._unmatched(pair, side) if is_listed and pair not in self.matches else None
                 if match and match.label and not self.dictionary.named(self._text(match.label)):
-                    around = (
-                        self.matches.get(p)
-                        for p in pairs[max(index - 1, 0) : index + 2]
-                        if p.above[:1] == pair.above[:1]
-                    )
-                    if any(m and m.origin == Origin.LABEL and m.entry.role == Role.MAIN for m in around):
-                        yield replace(match, confidence=0.6)
+                    yield replace(match, confidence=0.6)
 
     def _spare(self, match: DateMatch) -> Proposal | None:
         """A date for when no leading attribute takes it. One of another track is kept under that track's name."""
@@ -316,10 +295,7 @@ class DateFinder:
         line = self.document.block_at(pair.mention.span.start)
         trailing = Span(pair.mention.span.end, min(line.end, pair.mention.span.end + 20))
         for span in filter(None, (pair.own, *pair.near, trailing, *pair.above[:2])):
-            if (
-                span.length < 120
-                and (named := ROUND.search(self._text(span)))
-                and (span != trailing or "(" in self._text(span))
-            ):
+            named = ROUND.search(self._text(span)) if span.length < 120 else None
+            if named and (span != trailing or "(" in self._text(span)):
                 return self.document.text[span.start + named.start() : span.start + named.end()]
         return ""

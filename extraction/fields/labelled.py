@@ -89,9 +89,7 @@ def _field(reading: Reading, dictionary: Dictionary, label: Label, entry: Entry)
     span = label.value if label.value.length or entry.kind != Kind.TEXT else label.fallback or label.value
     if label.form == Form.PLAIN_LINE:
         span = _plain_section(reading, dictionary, label)
-    field = field_at(
-        reading.document, entry.key, span, label.span, confidence=0.7 if label.form == Form.PLAIN_LINE else 0.9
-    )
+    field = field_at(document, entry.key, span, label.span, confidence=0.7 if label.form == Form.PLAIN_LINE else 0.9)
     # Of several sections with one name, the list is the value, not the chat about it or a menu.
     if entry.kind == Kind.TEXT and not entry.cues and label.rank and (listed := leading_list(reading, span)):
         merit = counted_share(reading, listed) + bool(dictionary.named(field.label or "")) / 2
@@ -102,11 +100,9 @@ def _field(reading: Reading, dictionary: Dictionary, label: Label, entry: Entry)
         _read_place(reading, dictionary, label, field)
         if not (isinstance(field.value, Place) and field.value.has_point):
             _add_in_person_venue(reading, label, field)
-        headings = reading.outline.headings_over(label.span.start)[:1]
-        if any(
-            dictionary.side_for(f"{document.folded_of(heading.span)} {field.label}", Kind.PLACE) for heading in headings
-        ):
-            field.confidence = 0.3
+        for heading in reading.outline.headings_over(label.span.start)[:1]:
+            if dictionary.side_for(f"{document.folded_of(heading.span)} {field.label}", Kind.PLACE):
+                field.confidence = 0.3
     return field
 
 
@@ -119,15 +115,8 @@ def _plain_section(reading: Reading, dictionary: Dictionary, label: Label) -> Sp
     for block in document.blocks[first.index + 1 : first.index + 80]:
         inner = reading.outline.headings_over(block.end + 1)[:1]
         opens_section = inner and block.span.holds(inner[0].span.start) and inner[0].rank > 1
-        if (
-            block.end > holder.end
-            or opens_section
-            or (
-                block.span.length < 40
-                and _tag_and_class(block) == _tag_and_class(first)
-                and dictionary.named(document.folded_of(block.span))
-            )
-        ):
+        is_alike = block.span.length < 40 and _tag_and_class(block) == _tag_and_class(first)
+        if block.end > holder.end or opens_section or (is_alike and dictionary.named(document.folded_of(block.span))):
             break
         end = block.end
     return Span(min(first.end + 1, end), end)

@@ -28,10 +28,9 @@ def list_fields(
     document = reading.document
     dates = {document.block_at(span.start) for span in dated}
     for entry in dictionary.with_role(Role.LIST):
-        others = [label for label, other in known if other is not entry and _is_outside_list(reading, label)]
-        stops = {
-            document.block_at(label.span.start) for label in others if _is_named(reading, dictionary, label.span)
-        } | dates
+        # A topic such as "Program analysis" may match a cue; only a heading with a whole name ends the list.
+        others = (label.span for label, other in known if other is not entry and label.form == Form.HEADING)
+        stops = dates | {document.block_at(span.start) for span in others if dictionary.named(document.folded_of(span))}
         labels = list({label.span: label for label, other in known if other is entry}.values())
         found = []
         for label, following in zip(labels, [*labels[1:], None], strict=False):
@@ -39,7 +38,7 @@ def list_fields(
             if following and span.holds(following.span.start):
                 span = Span(span.start, max(span.start, document.block_at(following.span.start).start - 1))
             found.append(field_at(document, entry.key, span, label.span))
-        if not any(_is_list(reading, f) and _is_named(reading, dictionary, f.label_spans[0]) for f in found):
+        if not any(_is_list(reading, f) and dictionary.named(f.label or "") for f in found):
             found += _introduced_list(reading, dictionary, entry, stops, [f.span for f in found if f.span])
         for field in found:
             field.text = _COUNTER.sub("", field.text).strip()
@@ -89,18 +88,6 @@ def _introduced_list(
     return []
 
 
-def _is_outside_list(reading: Reading, label: Label) -> bool:
-    """Whether a label can end a list. A bulleted "Format: ..." cannot, since it is one of the items."""
-    return label.form == Form.HEADING or (
-        label.form == Form.LEAD and not _has_bullet(reading, reading.document.block_at(label.span.start))
-    )
-
-
-def _is_named(reading: Reading, dictionary: Dictionary, span: Span) -> bool:
-    """A topic such as "Program analysis" may match a cue; only a whole name ends the list."""
-    return bool(dictionary.named(reading.document.folded_of(span)))
-
-
 def _introductions(reading: Reading, dictionary: Dictionary, entry: Entry) -> Iterator[Span]:
     document = reading.document
     for paragraph in paragraphs(document):
@@ -133,14 +120,8 @@ def _list_after(reading: Reading, offset: int, stops: set[Block]) -> Span | None
     lead = document.block_at(max(offset - 1, 0))
     items: list[Block] = []
     prose = 0
-    level = min(
-        (
-            b.heading_level
-            for h in reading.outline.headings_over(offset - 1)
-            if (b := document.block_at(h.span.start)).heading_level
-        ),
-        default=0,
-    )
+    headings = (document.block_at(each.span.start) for each in reading.outline.headings_over(offset - 1))
+    level = min((block.heading_level for block in headings if block.heading_level), default=0)
     # A list that opens with a heading is in groups, and goes on past headings of that level.
     opening = document.blocks[lead.index + 1].heading_level if lead.index + 1 < len(document.blocks) else 0
     level = min(level, opening - 1) if opening else level
@@ -150,19 +131,16 @@ def _list_after(reading: Reading, offset: int, stops: set[Block]) -> Span | None
         if _is_item(reading, block):
             items.append(block)
             prose = 0
-        elif (prose := prose + 1) > _MAX_PROSE_BETWEEN or (
-            len(items) >= _MIN_ITEMS and _ends_list(reading, block, items)
-        ):
+            continue
+        prose += 1
+        # A paragraph after marked items ends the list; after a subheading it describes that group.
+        is_end = len(items) >= _MIN_ITEMS and _has_bullet(reading, items[-1]) and block.after_gap
+        if prose > _MAX_PROSE_BETWEEN or (is_end and document.folded[block.end - 1] != ":"):
             break
     while items and not _has_bullet(reading, items[-1]) and any(_has_bullet(reading, item) for item in items):
         items.pop()
     is_pair = len(items) == 2 and items[0].index == lead.index + 1 and all(item.node.tag == "li" for item in items)
     return Span(items[0].start, items[-1].end) if is_pair or len(items) >= _MIN_ITEMS else None
-
-
-def _ends_list(reading: Reading, block: Block, items: list[Block]) -> bool:
-    """A paragraph after marked items ends the list; after a subheading it describes that group."""
-    return _has_bullet(reading, items[-1]) and block.after_gap and reading.document.folded[block.end - 1] != ":"
 
 
 def _has_bullet(reading: Reading, block: Block) -> bool:

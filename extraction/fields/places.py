@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import starmap, takewhile
 
-from extraction.fields.date_attributes import DateMatch
 from extraction.fields.dates import DateFinder
 from extraction.fields.features import terms
 from extraction.fields.field import LEAST_CONFIDENCE, Field, Origin, field_at
 from extraction.fields.proposal import Proposal
-from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
 from extraction.labels.reading import Reading
 from extraction.labels.scorer import DEFAULT_SCORER, steps
@@ -28,6 +27,8 @@ _STREET_ADDRESS = re.compile(r"〒|\d-\d+$|\b\d{5}\b")
 _ORGANISER = re.compile(r"[^\s\d|()-]{0,6}?(?:大学|高専|研究室|研究所|学会|協会|支部|[都道府県市]立)| Univ")
 # A place in brackets after a label of its own says where somebody works.
 _AFFILIATION = re.compile(r"^[^(\d:]*+:[^(]++\(")
+# "Contact: Kobe office"
+_LABELLED = re.compile(r"^[^(]*:|\w ?\(")
 _NOW_ONLINE = re.compile(
     r"(?i)\b(?:has|have|is|was) (?:been )?moved (?:fully )?online|オンライン(?:開催)?[にへ]変更(?:し|いたし|とな|にな)"
 )
@@ -39,42 +40,27 @@ _OTHER_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 def place_proposals(dates: DateFinder, stated: list[Field]) -> Iterator[Proposal]:
     """One for each mention that may be the headline place. `stated` are the fields from labels and schema.org."""
-    reading, dictionary = dates.reading, dates.dictionary
+    reading, dictionary, model = dates.reading, dates.dictionary, dates.dictionary.scorers
     for entry in dictionary.with_role(Role.HEADLINE, Kind.PLACE)[:1]:
-        finder = _PlaceFinder(reading, dictionary, dates.context, entry)
-        spans = (*finder.beside_event_date(dates.event_matches), *finder.in_sentences(), *finder.in_banner())
-        fields = [
-            *(
-                f
-                for f in stated
-                if f.attribute == entry.key and is_located(f.value) and f.confidence >= LEAST_CONFIDENCE
-            ),
-            *filter(None, (finder.field(*each) for each in spans)),
-            *finder.in_title(),
-            *finder.under_directions(),
-            *finder.in_name(),
-        ][:_MOST_OPTIONS]
-        scorer = (
-            dictionary.scorers.places if dictionary.scorers and entry in dictionary.scored.values() else DEFAULT_SCORER
-        )
+        own = (field for field in stated if field.attribute == entry.key and field.confidence >= LEAST_CONFIDENCE)
+        found = _PlaceFinder(dates, entry).fields()
+        fields = [field for field in (*own, *found) if is_located(field.value)][:_MOST_OPTIONS]
+        scorer = model.places if model and entry in dictionary.scored.values() else DEFAULT_SCORER
         # Of the mentions of one place, the labelled one is shown.
-        ranked = sorted(
-            fields, key=lambda f: (not getattr(f.value, "has_point", False), -round(f.confidence, 1), len(f.text))
-        )
+        ranked = sorted(fields, key=lambda f: (_kind(f) != "town", -round(f.confidence, 1), len(f.text)))
         for field in fields:
-            same = [other for other in ranked if _agree(field, other)]
+            same = [other for other in ranked if field.value and field.value.agrees(other.value)]
             if scorer is not DEFAULT_SCORER and _is_curated(reading, dictionary.curated, field):
                 yield Proposal(entry, replace(same[0], confidence=0.99), same, overrules=True)
             else:
-                yield Proposal(
-                    entry,
-                    replace(same[0], confidence=field.confidence),
-                    same,
-                    set(_features(reading, field, fields)),
-                    scorer,
-                )
+                features = set(_features(reading, field, fields))
+                yield Proposal(entry, replace(same[0], confidence=field.confidence), same, features, scorer)
             for side in dictionary.with_role(Role.SIDE, Kind.PLACE)[-1:] if field.label else ():
                 yield Proposal(side, replace(field, attribute=side.key), is_spare=True)
+
+
+def _kind(field: Field) -> str:
+    return "town" if getattr(field.value, "has_point", False) else "online"
 
 
 def _line(reading: Reading, span: Span) -> str:
@@ -90,8 +76,7 @@ def _is_curated(reading: Reading, curated: Dictionary, field: Field) -> bool:
 
 
 def _features(reading: Reading, field: Field, fields: list[Field]) -> Iterator[str]:
-    document, origin = reading.document, field.origin.value
-    kind = "town" if getattr(field.value, "has_point", False) else "online"
+    document, origin, kind = reading.document, field.origin.value, _kind(field)
     yield from ("bias", f"{origin} {field.confidence:.2f}", origin, f"{kind} {origin}", f"{kind} {document.japanese}")
     if town := best_town(fold(field.text[:200])):
         yield f"certainty {town.certainty.name}"
@@ -103,72 +88,58 @@ def _features(reading: Reading, field: Field, fields: list[Field]) -> Iterator[s
             yield from terms("above", document.folded_of(heading.span)[:60])
     for other in fields:
         if other is not field:
-            side = "with" if _agree(field, other) else f"{kind} against"
+            side = "with" if field.value and field.value.agrees(other.value) else f"{kind} against"
             yield from (side, f"{side} {other.origin}", f"{side} stronger {other.confidence > field.confidence}")
             if side != "with" and other.origin == field.origin and other.position < field.position:
                 yield "second"
 
 
-def _agree(first: Field, second: Field) -> bool:
-    return first is second or bool(first.value and first.value.agrees(second.value))
-
-
 class _PlaceFinder:
-    def __init__(self, reading: Reading, dictionary: Dictionary, context: DateContext, entry: Entry) -> None:
-        self.reading, self.dictionary, self.entry, self.document = reading, dictionary, entry, reading.document
-        self.own_years = context.own_years
+    def __init__(self, dates: DateFinder, entry: Entry) -> None:
+        self.reading, self.dictionary, self.document = dates.reading, dates.dictionary, dates.document
+        self.dates, self.entry, self._text = dates, entry, dates.document.folded_of
 
-    def beside_event_date(self, matches: list[DateMatch]) -> Iterator[tuple[Span, Origin, float, Certainty]]:
+    def fields(self) -> list[Field]:
+        spans = (*self.beside_event_date(), *self.in_sentences(), *self.in_banner())
+        return [*filter(None, starmap(self.field, spans)), *self.in_title(), *self.under_directions(), *self.in_name()]
+
+    def beside_event_date(self) -> Iterator[tuple[Span, Origin, float, Certainty]]:
         blocks = self.document.blocks
-        for match in matches:
+        for match in self.dates.event_matches:
             date, block = match.pair.mention.extent, self.document.block_at(match.pair.mention.span.start)
             if match.pair.sentence:
                 yield match.pair.sentence, Origin.SENTENCE, 0.75, Certainty.PART_OF_NAME
             else:
                 yield Span(date.end, block.end), Origin.BANNER, 0.8, Certainty.PART_OF_NAME
                 yield Span(block.start, date.start), Origin.BANNER, 0.8, Certainty.ALONE
-            around = {1: 0.72, -1: 0.72, 2: 0.62, -2: 0.62} if match.origin == Origin.BANNER else {1: 0.6}
-            for distance, confidence in (
-                around.items() if block.span.length < 60 or match.origin == Origin.BANNER else ()
-            ):
+            is_banner = match.origin == Origin.BANNER
+            around = {1: 0.72, -1: 0.72, 2: 0.62, -2: 0.62} if is_banner else {1: 0.6} if block.span.length < 60 else {}
+            for distance, confidence in around.items():
                 line = blocks[block.index + distance] if 0 <= block.index + distance < len(blocks) else None
-                if line and self._is_caption(line) and (match.origin == Origin.BANNER or self._is_plain_line(line)):
+                if line and self._is_caption(line) and (is_banner or not _LABELLED.search(self._text(line.span))):
                     yield line.span, Origin.BANNER, confidence, Certainty.PART_OF_NAME
 
-    def _is_plain_line(self, line: Block) -> bool:
-        """Whether a line is neither a heading nor a labelled entry such as "Contact: Kobe office"."""
-        return not line.heading_level and not re.search(r"^[^(]*:|\w ?\(", self.document.folded_of(line.span))
-
     def in_sentences(self) -> Iterator[tuple[Span, Origin, float, Certainty]]:
-        document = self.document
-        for paragraph in paragraphs(document):
-            if paragraph.start > 12_000:
-                return
-            if paragraph.start >= 1000 and not self.dictionary.may_match_sentence(
-                document.folded_of(paragraph), self.entry
-            ):
+        for paragraph in takewhile(lambda each: each.start <= 12_000, paragraphs(self.document)):
+            if paragraph.start >= 1000 and not self.dictionary.may_match_sentence(self._text(paragraph), self.entry):
                 continue
-            if document.block_at(paragraph.start).node.chrome == "nav":
-                continue
-            for sentence in (
-                sentences(document, paragraph) if paragraph.length > (6 if document.japanese else 11) else ()
-            ):
-                text = document.folded_of(sentence)[:500]
+            for sentence in sentences(self.document, paragraph):
+                text = self._text(sentence)[:500]
                 if sentence.start < 1000 and (end := _ENDS_IN_PLACE.search(text)) and not self.is_of_another_year(text):
                     yield Span(sentence.start + end.start(1), sentence.end), Origin.SENTENCE, 0.65, Certainty.QUALIFIED
                 if not self.dictionary.may_match_sentence(text, self.entry):
                     continue
                 # "Last year we met in Oslo, but this year ..."
-                contrast = _CONTRAST.search(document.folded, *sentence)
+                contrast = _CONTRAST.search(self.document.folded, *sentence)
                 is_past = contrast and self._is_side(Span(sentence.start, contrast.start()))
                 clause = Span(contrast.end(), sentence.end) if contrast and is_past else sentence
-                text = document.folded_of(clause)[:500]
+                text = self._text(clause)[:500]
                 if self.dictionary.match_sentence(text, Kind.PLACE) is self.entry and not self.is_of_another_year(text):
                     # "Has moved online" must win, because pages leave the old venue in place.
                     yield clause, Origin.SENTENCE, 1 if _NOW_ONLINE.search(text) else 0.65, Certainty.PART_OF_NAME
 
     def _is_side(self, span: Span) -> bool:
-        return self.dictionary.match_sentence(self.document.folded_of(span)[:500], Kind.PLACE) not in (None, self.entry)
+        return self.dictionary.match_sentence(self._text(span)[:500], Kind.PLACE) not in (None, self.entry)
 
     def in_title(self) -> Iterator[Field]:
         for text in (self.document.title, self.document.meta.get("description", "")[:160]):
@@ -179,32 +150,19 @@ class _PlaceFinder:
 
     def under_directions(self) -> Iterator[Field]:
         """An address under a heading that matches the place's link cues, such as "Access"."""
-        document, cues = self.document, [Cue(source) for source in self.entry.link_cues]
+        document, key, cues = self.document, self.entry.key, [Cue(source) for source in self.entry.link_cues]
         for label in self.reading.outline.labels:
-            heading = document.folded_of(label.span)
-            if len(heading) < 12 and any(cue.holds(heading, "") for cue in cues):
+            if label.span.length < 12 and any(cue.holds(self._text(label.span), "") for cue in cues):
                 for line in document.blocks_in(label.value)[:4]:
-                    if not self._is_side(line.span) and (place := read_address(document.folded_of(line.span))):
-                        yield field_at(
-                            self.document,
-                            self.entry.key,
-                            line.span,
-                            value=place,
-                            origin=Origin.HEADING,
-                            confidence=0.55,
-                        )
+                    if not self._is_side(line.span) and (place := read_address(self._text(line.span))):
+                        yield field_at(document, key, line.span, value=place, origin=Origin.HEADING, confidence=0.55)
                         return
 
     def in_name(self) -> Iterator[Field]:
         """Japanese meetings carry their town in their name: 地図会議＠金沢, 第3回 金沢大会."""
         title = fold(self.document.title[:120])
         town = best_town(title) if self.document.japanese else None
-        if (
-            not town
-            or town.town.country != "JP"
-            or _ORGANISER.match(title, town.start + 2)
-            or self.is_of_another_year(title)
-        ):
+        if not town or _ORGANISER.match(title, town.start + 2) or self.is_of_another_year(title):
             return
         words = self.document.title[town.start : town.end]
         # A prefecture counts only if its capital has the same name: 福岡 does, and 栃木 does not.
@@ -214,9 +172,7 @@ class _PlaceFinder:
 
     def in_banner(self) -> Iterator[tuple[Span, Origin, float, Certainty]]:
         for block in self.document.blocks_in(Span(0, self.reading.banner_end)):
-            if self._is_menu(block):
-                continue
-            text = self.document.folded_of(block.span)
+            text = self._text(block.span)
             is_other = self.is_of_another_year(text) or _STREET_ADDRESS.search(text) or _AFFILIATION.search(text)
             found = block.span, Origin.BANNER, 0.58, Certainty.QUALIFIED
             # Few lines name a place, and telling a caption takes the tagger.
@@ -228,31 +184,25 @@ class _PlaceFinder:
         text = fold(self.document.unstruck_of(span))
         town, online = best_town(text, at_least), ONLINE.search(text)
         place = read_place(text, at_least=at_least) if town or online else None
-        if not place or not place.is_located:
-            return None
-        if town and place.has_point:
-            confidence -= 0.1 * (town.certainty == Certainty.PART_OF_NAME)
+        if town and place and place.has_point:
+            confidence = round(confidence - 0.1 * (town.certainty == Certainty.PART_OF_NAME), 2)
             found = town.start, town.end
-        elif online and (origin == Origin.SENTENCE or len(text) < 40):
+        elif online and is_located(place) and (origin == Origin.SENTENCE or len(text) < 40):
             found = online.span()
         else:
             return None
         if origin == Origin.SENTENCE:
             span = Span(span.start + found[0], span.start + found[1])
-        return field_at(
-            self.document, self.entry.key, span, value=place, origin=origin, confidence=round(confidence, 2)
-        )
+        return field_at(self.document, self.entry.key, span, value=place, origin=origin, confidence=confidence)
 
     def is_of_another_year(self, text: str) -> bool:
-        years = set(map(int, _OTHER_YEAR.findall(text)))
-        return bool(self.own_years and years and not years & self.own_years)
-
-    def _is_menu(self, block: Block) -> bool:
-        return block.node.chrome == "nav" and self.document.is_linked(block.span)
+        years, own = set(map(int, _OTHER_YEAR.findall(text))), self.dates.context.own_years
+        return bool(own and years and not years & own)
 
     def _is_caption(self, block: Block) -> bool:
-        text = self.document.folded_of(block.span)
-        if len(text) >= 140 or self._is_menu(block) or is_prose(text[:80]):
+        text = self._text(block.span)
+        is_menu = block.node.chrome == "nav" and self.document.is_linked(block.span)
+        if len(text) >= 140 or is_menu or is_prose(text[:80]):
             return False
-        headings = [self.document.folded_of(each.span) for each in self.reading.outline.headings_over(block.start)[:1]]
+        headings = [self._text(each.span) for each in self.reading.outline.headings_over(block.start)[:1]]
         return not (self._is_side(block.span) or self.dictionary.side_for(" ".join([*headings, text]), Kind.PLACE))

@@ -36,6 +36,12 @@ class Proposal:
     def day(self) -> date | None:
         return self.best.value.last_day if isinstance(self.best.value, DateValue) else None
 
+    @property
+    def days_replaced(self) -> set[date]:
+        """The former days that its own words give, and those of the proposals that it replaces."""
+        stated = (day for each in (self, *self.replaces) for day in getattr(each.best.value, "replaces", ()))
+        return {*stated, *(old.day for old in self.replaces if old.day)}
+
     @cached_property
     def round(self) -> str | None:
         return round_key(fold(self.best.round)) if self.best.round else None
@@ -60,12 +66,7 @@ class Proposal:
         labelled = sorted((each for each in mentions if each.label), key=lambda f: -f.confidence)
         labelled, value = [*labelled, self.best], self.best.value
         if isinstance(value, DateValue):
-            olds = [
-                (old.day, *old.best.value.replaces) for old in self.replaces if isinstance(old.best.value, DateValue)
-            ]
-            value = replace(
-                value, replaces=tuple(sorted({*value.replaces, *(day for days in olds for day in days if day)}))
-            )
+            value = replace(value, replaces=tuple(sorted(self.days_replaced)))
         elif isinstance(value, Place) and any(getattr(each.value, "online", False) for each in mentions):
             value = replace(value, online=True)
         spans = list(dict.fromkeys(span for each in labelled for span in each.label_spans))

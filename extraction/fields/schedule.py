@@ -15,7 +15,7 @@ from extraction.page.document import Document
 from extraction.page.words import label_words
 from extraction.values.dates import DateValue
 
-_LONGEST_GUESSED_EXTENSION_DAYS = 45
+_MOST_DAYS_UNTOLD = 45
 
 
 @dataclass(eq=False, kw_only=True)
@@ -49,19 +49,16 @@ def mark_extensions(options: list[DateProposal]) -> None:
     for new in sorted(options, key=lambda option: option.value.last_day):
         for old in options if new.chance > 0.25 or (new.is_news and new.matches[0].cued) else ():
             days = (new.value.last_day - old.value.last_day).days
+            is_sure = new.standing[0] >= 0.9
             # An announcement of an earlier extension may outlast the next one.
-            is_outdated = old.is_extension and not (old.value.replaces or old.replaces) and new.standing[0] >= 0.9
+            is_outdated = old.is_extension and not old.days_replaced and is_sure
             is_struck = all(match.pair.mention.struck for match in old.matches)
             # A date that shows what it replaces may be of a later round.
-            is_told = not (new.value.replaces or new.replaces) and (
-                is_struck or (new.is_extension and new.standing[0] >= 0.9)
-            )
-            is_moved = is_told or (
-                (new.is_extension or is_outdated or is_struck) and days <= _LONGEST_GUESSED_EXTENSION_DAYS
-            )
+            is_told = not new.days_replaced and (is_struck or (new.is_extension and is_sure))
+            is_moved = is_told or (days <= _MOST_DAYS_UNTOLD and (new.is_extension or is_outdated or is_struck))
             is_alike = old.chance > 0.25 and (old.matches[0].track == new.matches[0].track or new.is_news)
             if new.is_rival(old) and is_moved and is_alike and days > 0:
-                new.replaces += [old, *old.replaces]
+                new.replaces = list(dict.fromkeys([*new.replaces, old, *old.replaces]))
                 new.best.confidence = max(new.chance, old.chance)
                 new.matches[0] = replace(new.matches[0], confidence=new.best.confidence)
                 new.matches += [replace(match, confidence=new.chance / 2) for match in old.matches if match.label]
@@ -89,9 +86,8 @@ def add_evidence(
         option.features |= {"bias", dictionary.trained_key(option.entry), *(f"page {is_vague} {k}" for k in on_page)}
         is_unknown = bool(option.matches[0].label) and not any(match.cued for match in option.matches)
         has_twin = any(labels(option) & labels(rival) for rival in rivals)
-        option.is_doubtful = "wrong weekday" in option.features or (
-            option.entry.role == Role.MAIN and (is_unknown or has_twin)
-        )
+        is_unsure = option.entry.role == Role.MAIN and (is_unknown or has_twin)
+        option.is_doubtful = is_unsure or "wrong weekday" in option.features
 
 
 def _has_short_label(option: DateProposal, document: Document) -> bool:
