@@ -41,16 +41,14 @@ LEAST_WEIGHT = 0.04
 
 
 def untrained() -> Dictionary:
-    """The starter with empty weights. It remembers the cues of earlier releases, which stored themes may keep."""
+    """The starter with empty weights."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tests.settings")
     django.setup()
     from tests.support import starter
 
-    entries, shipped = starter().entries, json.loads(WEIGHTS.read_bytes())["cues"]
+    entries = starter().entries
     cues = frozenset(cue_mark(cue) for entry in entries for cue in (*entry.cues, *entry.sentence_cues))
-    return Dictionary(
-        entries, Scorers(Scorer(CLASSES, {}), DEFAULT_SCORER, Scorer([VENUE], {}), cues.union(shipped), cues)
-    )
+    return Dictionary(entries, Scorers(Scorer(CLASSES, {}), DEFAULT_SCORER, Scorer([VENUE], {}), cues))
 
 
 def with_scorers(dictionary: Dictionary, **parts: Scorer) -> Dictionary:
@@ -163,9 +161,7 @@ def train(examples: list[Example], dictionary: Dictionary) -> Dictionary:
 
 def save(dictionary: Dictionary) -> None:
     assert dictionary.scorers
-    data = asdict(dictionary.scorers) | {
-        name: sorted(getattr(dictionary.scorers, name)) for name in ("cues", "present_cues")
-    }
+    data = asdict(dictionary.scorers) | {"cues": sorted(dictionary.scorers.cues)}
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     WEIGHTS.write_text(text.replace('],"', '],\n"') + "\n", "utf-8")
 

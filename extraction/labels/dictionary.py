@@ -250,7 +250,7 @@ class Dictionary:
     def reworded(self) -> set[str]:
         """The keys of the entries with a person's cues, once a built-in cue is gone: it may have been narrowed."""
         marks = {cue_mark(cue) for entry in self.entries for cue in (*entry.cues, *entry.sentence_cues)}
-        is_whole = not self.scorers or self.scorers.present_cues <= marks
+        is_whole = not self.scorers or self.scorers.cues <= marks
         return set() if is_whole else {entry.key for entry in self.curated.entries if entry.cues or entry.sentence_cues}
 
     @cached_property

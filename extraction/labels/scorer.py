@@ -44,8 +44,6 @@ class Scorers:
     places: Scorer
     cues: frozenset[int]
     """Marks of the built-in cues. Any other cue is a curator's, and overrules the weights."""
-    present_cues: frozenset[int] = frozenset()
-    """Those of them that this release's starter has."""
 
 
 @cache
@@ -54,7 +52,7 @@ def load_scorers(path: str) -> Scorers | None:
         return None
     data = json.loads(Path(path).read_bytes())
     dates, choice, places = (Scorer(**data[part]) for part in ("dates", "choice", "places"))
-    return Scorers(dates, choice, places, frozenset(data["cues"]), frozenset(data["present_cues"]))
+    return Scorers(dates, choice, places, frozenset(data["cues"]))
 
 
 def cue_mark(cue: str) -> int:
