@@ -33,8 +33,11 @@ def with_news(fields: list[Field], reading: Reading, dictionary: Dictionary, con
             continue
         # A date in the sentence may have been taken for something else.
         taken = [pair.mention.span for pair in announced.former] + [announced.new]
-        rivals = [each for each in fields if each.attribute == new.attribute]
+        deadlines = (each for each in fields if new.is_vague and each.attribute in dictionary.deadline_keys)
+        meant = [each for each in deadlines if each.value and (each.value.agrees(new.value) or moves(new, each))]
+        rivals = meant or [each for each in fields if each.attribute == new.attribute]
         old = min(rivals, key=partial(_distance, new), default=None)
+        new.attribute = old.attribute if old else new.attribute
         if old and new.value and new.value.agrees(old.value):
             old.news, old.value = new.news, _replacing(old, new).value
         elif not old or not old.value or (old.span and old.span.overlaps(announced.sentence)) or moves(new, old):
@@ -107,6 +110,9 @@ def _announced_field(
     entries = ((_entry_of(text, Kind.DATE if pair else Kind.PLACE, dictionary, reading), text) for text in subjects)
     entry, subject = next((each for each in entries if each[0]), (None, ""))
     if pair:
+        headings = (span for span in pair.above[:3] if span.length < 80 and span.start >= reading.banner_end)
+        if any(dictionary.side_for(document.folded_of(span), Kind.DATE) for span in headings):
+            return None
         # It is deadlines that are extended.
         is_unnamed = announced.news is News.EXTENDED and (not entry or entry.role == Role.HEADLINE)
         entry = dictionary.by_key[dictionary.deadline_keys[-1]] if is_unnamed and dictionary.deadline_keys else entry

@@ -63,6 +63,11 @@ class Entry:
     within_days: int | None = None
     """The most days between it and the headline date."""
 
+    @property
+    def is_leading(self) -> bool:
+        """Whether it is one of the attributes that a record is about, which have one value a round."""
+        return self.role in (Role.MAIN, Role.HEADLINE)
+
 
 def entry_from_json(data: dict[str, Any]) -> Entry:
     plain: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
@@ -211,7 +216,7 @@ class Dictionary:
     @cached_property
     def leading_keys(self) -> list[str]:
         """The attributes that a record is about: those with the main or the headline role."""
-        return [entry.key for entry in self.entries if entry.role in (Role.MAIN, Role.HEADLINE) and entry.enabled]
+        return [entry.key for entry in self.entries if entry.is_leading and entry.enabled]
 
     @cached_property
     def aliases(self) -> dict[str, str]:
@@ -245,7 +250,7 @@ class Dictionary:
     def reworded(self) -> set[str]:
         """The keys of the entries with a person's cues, once a built-in cue is gone: it may have been narrowed."""
         marks = {cue_mark(cue) for entry in self.entries for cue in (*entry.cues, *entry.sentence_cues)}
-        is_whole = not self.scorers or self.scorers.present_cues <= marks
+        is_whole = not self.scorers or self.scorers.cues <= marks
         return set() if is_whole else {entry.key for entry in self.curated.entries if entry.cues or entry.sentence_cues}
 
     @cached_property
@@ -259,7 +264,7 @@ class Dictionary:
             if (entry := self.by_key.get(self.aliases.get(key, key)))
             and entry.model
             and entry.kind == kind
-            and entry.role in (Role.MAIN, Role.HEADLINE)
+            and entry.is_leading
         }
 
     def trained_key(self, entry: Entry | None) -> str:

@@ -48,7 +48,7 @@ def without_message_words(name: str, dictionary: Dictionary) -> str:
     end = words[len(words) - len(closing) - 1].end if _tells(closing) else len(name)
     cuts = [cut.end() for cut in _SEPARATOR.finditer(text, 0, words[len(opening)].start)]
     start = cuts[-1] if cuts and _tells([word for word in opening if word.end <= cuts[-1]]) else 0
-    closed = re.match(r"\s*[)」』]", text[end:])
+    closed = re.match(r"\s*[)」』】\]]", text[end:])
     return name[start : end + (closed.end() if closed else 0)].strip()
 
 
