@@ -36,10 +36,11 @@ _PARTICLES = re.compile(
 )
 _REMARK = re.compile(r"\([^()]*\)|, (?:which|planned|scheduled|originally|due|to be)\b.*")
 # 先にご案内しました第9回研究会, 6月に予定しておりました大会.
-_RELATIVE = re.compile(r"^.*(?:ました|していた|されていた|予定の|予定だった)")
+_RELATIVE = re.compile(r"^.*(?:した|ていた|された|予定の|予定だった)")
 # With any other word, as in "the social event" or 併設シンポジウム, it is only a part of the event.
 _ONE_NOUN = re.compile(
-    r"(?i)(?:the|this|our)(?: whole| entire| year's)? (\w+)|(?:本|今回の|今年度?の)?(?:国際)?(\w{1,7})"
+    r"(?i)(?:the|this|our)(?: whole| entire| year's)? (\w+)"
+    r"|(?:[本当同]|[上下標表]記の?|今回の|今年度?の)?(?:国際)?(\w{1,7})"
 )
 _WORD_FOR_TIME = re.compile(r"(?i)date|day|time|[日期]")
 _ONLY_MARKS = re.compile(r"(?i)\W*(?:開催|重要|update|notice)?\W*")

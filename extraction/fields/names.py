@@ -214,8 +214,9 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
         if (aside := _ASIDE.search(name)) and not generic.sub("", aside[1]):
             name = name[: aside.start()]
         for _ in range(3):
-            longer, name = name, without_message_words(name, dictionary) if dictionary.leading_keys else name
-            name = generic.sub("", _BRACKETED.sub(r"\1", name)).strip(_EDGES)
+            longer, name = name, _BRACKETED.sub(r"\1", name)
+            name = without_message_words(name, dictionary) if dictionary.leading_keys else name
+            name = generic.sub("", name).strip(_EDGES)
             if name == longer:
                 break
         name = _without_label(name, dictionary)

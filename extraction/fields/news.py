@@ -9,14 +9,17 @@ from extraction.fields.field import DOUBT_BELOW, Field, Origin, field_at
 from extraction.labels.announcements import Announcement, News, find_announcements, news_in
 from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Dictionary, Entry, Role
+from extraction.labels.mentions import EXTENDED
 from extraction.labels.reading import Reading
 from extraction.page.quotes import find_quote
-from extraction.page.words import has_japanese, label_words
+from extraction.page.words import has_japanese, label_words, nouns
 from extraction.values.dates import EXTENSION_DAYS, DateValue, period_of
+from extraction.values.editions import read_name
 from extraction.values.kinds import Kind
 from extraction.values.place_names import Certainty
 from extraction.values.places import is_located, read_place
 
+_NEWS_HEADING = re.compile(r"(?i)\b(?:news?|updates?|announcements?)\b|新着|最新|更新|お知らせ|ニュース")
 _JAPANESE_TOPIC = re.compile(r"([^\Wぁ-ん]+(?:[しめりみ][^\Wぁ-ん]*)*)(?:を|は|が|につ)")
 
 
@@ -39,7 +42,8 @@ def with_news(fields: list[Field], reading: Reading, dictionary: Dictionary, con
         old = min(rivals, key=partial(_distance, new), default=None)
         new.attribute = old.attribute if old else new.attribute
         if old and new.value and new.value.agrees(old.value):
-            old.news, old.value = new.news, _replacing(old, new).value
+            old.news, old.confidence = new.news, max(old.confidence, new.confidence)
+            old.value = _replacing(old, new).value
         elif not old or not old.value or (old.span and old.span.overlaps(announced.sentence)) or moves(new, old):
             new = _replacing(new, old) if old else new
             fields = [new if each is old else each for each in fields] if old else [*fields, new]
@@ -86,9 +90,12 @@ def _distance(one: Field, other: Field) -> float:
 
 
 def _next_word(new: Field, old: Field) -> Field:
-    """Whoever forwards a call may mention a date of their own, so only news or a labelled value replaces one."""
+    """Whoever forwards a call may set an earlier date of their own, but only its organisers give more time."""
     if not new.value or new.value.agrees(old.value):
         return replace(old, said=new.said, news=new.news) if new.news is News.CHANGED and new.value else old
+    is_deadline = isinstance(new.value, DateValue) and new.confidence >= DOUBT_BELOW and not new.value.end
+    if is_deadline and not new.news and moves(extension := replace(new, news=News.EXTENDED), old):
+        new = extension
     is_plain = new.origin == Origin.LABEL and new.confidence >= DOUBT_BELOW and not new.news
     return _replacing(new, old) if is_plain or new.news is News.CHANGED or moves(new, old) else old
 
@@ -110,12 +117,11 @@ def _announced_field(
     entries = ((_entry_of(text, Kind.DATE if pair else Kind.PLACE, dictionary, reading), text) for text in subjects)
     entry, subject = next((each for each in entries if each[0]), (None, ""))
     if pair:
-        headings = (span for span in pair.above[:3] if span.length < 80 and span.start >= reading.banner_end)
-        if any(dictionary.side_for(document.folded_of(span), Kind.DATE) for span in headings):
+        headings = (document.folded_of(span) for span in pair.above[:3] if span.length < 80)
+        if any(dictionary.side_for(text, Kind.DATE) and _is_track(text) for text in headings):
             return None
-        # It is deadlines that are extended.
-        is_unnamed = announced.news is News.EXTENDED and (not entry or entry.role == Role.HEADLINE)
-        entry = dictionary.by_key[dictionary.deadline_keys[-1]] if is_unnamed and dictionary.deadline_keys else entry
+        if announced.news is News.EXTENDED and (not entry or entry.role == Role.HEADLINE):
+            entry, subject = _unnamed_deadline(subjects[0], document.folded_of(announced.sentence), reading, dictionary)
         value = context.value(pair, None, is_event=bool(entry and entry.role == Role.HEADLINE))
         if value:
             periods = (period_of(old.mention.written, near=value.last_day) for old in announced.former)
@@ -134,6 +140,22 @@ def _announced_field(
     return field
 
 
+def _is_track(heading: str) -> bool:
+    return not (read_name(heading).has_edition or _NEWS_HEADING.search(heading))
+
+
+def _unnamed_deadline(
+    subject: str, sentence: str, reading: Reading, dictionary: Dictionary
+) -> tuple[Entry | None, str]:
+    """It is deadlines that are extended, unless the words tell of something else, such as a hotel's offer."""
+    entries = [dictionary.by_key[key] for key in dictionary.deadline_keys]
+    named = next((entry for entry in entries if not _is_vague(sentence, entry.key, dictionary)), None)
+    known = {word for entry in entries for name in entry.names for word in label_words(name)}
+    others = {*nouns(EXTENDED.sub(" ", subject))} - {*nouns(reading.document.title)}
+    is_deadline = entries and (not others or not known.isdisjoint(label_words(sentence)))
+    return named or (entries[-1] if is_deadline else None), sentence
+
+
 def _entry_of(subject: str, kind: Kind, dictionary: Dictionary, reading: Reading) -> Entry | None:
     """The attribute that the subject of an announcement names."""
     topics = _JAPANESE_TOPIC.findall(subject)[-1:] if has_japanese(subject) else []
@@ -145,8 +167,10 @@ def _entry_of(subject: str, kind: Kind, dictionary: Dictionary, reading: Reading
 def _is_vague(words: str, key: str, dictionary: Dictionary) -> bool:
     """Whether the words could name another of the deadlines as well, as "submission deadline" could."""
 
-    def vocabulary(of: str) -> set[str]:
-        return {word for name in dictionary.by_key[of].names for word in label_words(name)}
+    def own_words(count: int | None) -> set[str]:
+        names = {each: dictionary.by_key[each].names[:count] for each in dictionary.deadline_keys}
+        own = {word for name in names.pop(key) for word in label_words(name)}
+        return own.difference(*(label_words(name) for others in names.values() for name in others))
 
-    others = [vocabulary(each) for each in dictionary.deadline_keys if each != key]
-    return key in dictionary.deadline_keys and not vocabulary(key).difference(*others) & {*label_words(words)}
+    # Its first name tells it from the others, even if one of those is also called "Paper registration".
+    return key in dictionary.deadline_keys and (own_words(1) | own_words(None)).isdisjoint(label_words(words))

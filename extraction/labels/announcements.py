@@ -18,7 +18,11 @@ _CHANGED = re.compile(
     r"|erratum|should (?:read|have)|instead of|rather than|now)\b|, not\b"
     r"|変更|訂正|正しく|誤り|繰り?[上下]げ|前倒し|延期|早め"
 )
-_EXTENDS = re.compile(r"(?i)\bextend(?:ing)?\b|\bprolonged|more time|延ば|延べ")
+_EXTENDS = re.compile(
+    r"(?i)\bextend(?:ing)?\b|\bprolonged|(?:more|extra|additional) (?:time|days|weeks?)"
+    r"|延ば|延べ|引き続き.{0,30}まで"
+    r"|\b(?:giv\w+|still|remains?|stays?|keep\w*|re-?open\w*|agreed|decided)\b[^.;]{0,40}\buntil\b"
+)
 # "There will be no further extension", "It may be moved", 延長はありません.
 _NO_CHANGE = re.compile(
     r"(?i)\b(?:no|not|cannot|if|unless|might|(?-i:may)|subject to) (?:\w+ ){0,3}(?:exten|chang|mov|postpon)\w+"
@@ -111,7 +115,8 @@ def _new_dates(
             new.append(pair)
     start = sentence.start
     for pair in new:
-        subjects = _subjects(reading, start, pair.mention.extent.start) + ([lead_in] if lead_in else [])
+        subjects = _subjects(reading, start, pair.mention.extent.start)
+        subjects += [Span(pair.mention.extent.end, sentence.end)] * (pair is new[-1]) + ([lead_in] if lead_in else [])
         own = tuple(old for old in former if len(new) == 1 or start <= old.mention.span.start < pair.mention.span.start)
         yield Announcement(sentence, news, pair.mention.span, subjects, pair, own)
         start = pair.mention.extent.end

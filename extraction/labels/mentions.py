@@ -161,6 +161,9 @@ def _merge_with_previous(document: Document, mentions: list[_Draft], later: _Dra
     line_end = document.block_at(later.span.start).end
     after = document.folded[later.span.end : min(later.span.end + 24, line_end)]
     is_extension = EXTENDED.search(between + after) and 0 < (_day_of_year(later) - _day_of_year(earlier)) % 372 <= 45
+    # A finished sentence is not about the next line's date, as in a list of news.
+    if not is_extension and re.search(r"[。.!]\n", between):
+        return False
     if is_extension:
         after = _ABOUT_EXTENSION.sub("", after)
     if not is_filler((_ABOUT_EXTENSION if is_extension else _MOVED_FROM).sub("", between)):

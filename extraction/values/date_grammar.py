@@ -110,6 +110,11 @@ _LAST_DAY = _pattern(
 _BETWEEN = _pattern(
     rf"{_REST_OF_DAY}\s*(?:\(?[^\x00-\x7f]{{1,8}}\)\s*|, (?=to |through ))?(?:(?P<to>{_TO})|{_AND})\s*(?:the |翌)?"
 )
+_MOVED_FROM = re.compile(
+    r"(?i)\b(?:extend|postpon|mov|chang|reschedul|shift|correct|revis|advanc|forward|back)\w*"
+    r"(?: the(?: \w+){1,3})? from $"
+)
+_MOVED_TO = re.compile(r"(?:に|まで|へと?)(?:延[長期ば]|変更|訂正|繰り?[上下]げ|前倒し|早め)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -383,9 +388,9 @@ def _join(text: str, date: _Draft, point: _Draft) -> bool:
     )
     is_period = (match["to"] and not date.last) or text[: date.start].lower().endswith("between ")
     # "extended from 3 May to 10 May" is two dates.
-    moved = re.search(r"(?i)(?:extended|postponed|moved|changed) from $", text[max(date.start - 20, 0) : date.start])
+    moved = _MOVED_FROM.search(text[max(date.start - 60, 0) : date.start])
     if match["to"] in ("から", "より"):
-        moved = re.match(r"(?:に|まで|へ)(?:延長|延期|変更)", text[point.end : point.end + 6])
+        moved = _MOVED_TO.match(text, point.end)
     if moved or not (is_period or next_day):
         return False
     date.end, date.last, date.minutes, date.zone = point.end, day, point.minutes, point.zone or date.zone

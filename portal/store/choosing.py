@@ -152,10 +152,10 @@ def _merit(claim: Claim, support: int = 1) -> tuple[object, ...]:
         not claim.is_withdrawn,
         bool(claim.value),
         bool(page),
-        bool(page and not claim.is_kept and not page.is_gone),
         _is_sure(claim),
         claim.is_change or bool(getattr(found.value, "replaces", ())),
         claim.standing,
+        bool(page and not claim.is_kept and not page.is_gone),
         claim.source == GivenBy.CCF_DEADLINES,
         # Of two files, the one with the later deadline is more often the newer; of two lists, the one that came later.
         claim.day if claim.standing is Standing.FILE and claim.day else date.min,

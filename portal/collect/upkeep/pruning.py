@@ -27,7 +27,7 @@ def prune_stylesheets() -> None:
     unused = set(Stylesheet.objects.values_list("pk", flat=True))
     for sheets in Snapshot.objects.exclude(sheets={}).values_list("sheets", flat=True).iterator() if unused else ():
         unused -= set(sheets.values())
-    for task in Task.objects.filter(step=Upload.step).exclude(state=Task.State.DONE).only("options"):
+    for task in Task.objects.filter(options__has_key="styles").exclude(state=Task.State.DONE).only("options"):
         unused -= set((Upload.of(task).styles or {}).values())
     for digest in unused:
         Stylesheet.objects.filter(pk=digest).delete()

@@ -86,7 +86,7 @@ def test_what_is_now_at_a_calls_address(page, expected):
         (CALL, "<title>Venue</title><p>Venue: Kobe, Japan", UNSURE),
         (CALL, call_page("TinyMap 2027"), OTHER),
         (CALL, call_page("MapConf 2027: Call for Posters", "1 July 2027"), OTHER),
-        (call_page("Workshop on Clay"), call_page("Workshop on Sand"), UNSURE),
+        (call_page("Workshop on Clay"), call_page("Workshop on Sand"), OTHER),
         (call_page("Clay Workshop 2027"), call_page("Sand Workshop 2027"), OTHER),
         (call_page("Spring Map Meeting 2027"), call_page("Autumn Map Meeting 2027"), EDITION),
         (
@@ -96,7 +96,7 @@ def test_what_is_now_at_a_calls_address(page, expected):
         ),
         (CALL, call_page("Workshop on Clay at MapConf 2027"), OTHER),
         (call_page("Workshop on Wet Clay at MapConf 2027"), call_page("Workshop on Dry Sand at MapConf 2027"), OTHER),
-        (call_page("Special Issue on Clay | ACM TOM"), call_page("Special Issue on Sand | ACM TOM"), UNSURE),
+        (call_page("Special Issue on Clay | ACM TOM"), call_page("Special Issue on Sand | ACM TOM"), OTHER),
         (call_page("地図研究会 3月研究会"), call_page("地図研究会 5月研究会", "1 April 2027"), EDITION),
         (meeting_page(101, 2), meeting_page(102, 5), EDITION),
     ],

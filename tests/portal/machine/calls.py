@@ -111,3 +111,20 @@ CALLS = {
     "net": Call("NetDays", date(2027, 1, 6), TOWNS[0], "Elm Hall"),
     "row": Call("ATLAS", date(2027, 3, 8), TOWNS[1]),
 }
+
+# The mails of one call as they were sent, each with the paper deadline that holds after it.
+_CALL = "Tides 2027\n1-2 July 2027, Oslo, Norway\n\nPaper deadline: {} March 2027\nNotification: 3 May 2027"
+_MAILS = [
+    ("CFP: Tides 2027", _CALL.format(12), 12),
+    ("Reminder: Tides 2027", _CALL.format(12), 12),
+    ("Tides 2027: deadline extended", "The paper deadline is extended to 26 March 2027.", 26),
+    ("Last call: Tides 2027", _CALL.format(26), 26),
+    ("Correction: Tides 2027", "The paper deadline is 19 March 2027, not 26 March.", 19),
+]
+MAILS = [
+    (
+        f"From: chair@tides.example\nDate: {day} Dec 2026 09:00:00 +0000\nSubject: {subject}\n\n{body}",
+        date(2027, 3, due),
+    )
+    for day, (subject, body, due) in enumerate(_MAILS, 1)
+]

@@ -15,7 +15,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 from portal.jobs import engine, runner
 from portal.jobs.parsers import Parsers
-from tests.portal.machine.calls import CHANGES
+from tests.portal.machine.calls import CHANGES, MAILS
 from tests.portal.machine.world import TYPED_DAYS, VIEWS, World
 
 EXAMPLES = int(os.environ.get("MYPORTAL_TEST_EXAMPLES", "0"))
@@ -52,6 +52,15 @@ OPENINGS = {
         ("change", "geo", "cancelled"),
         ("collect", "row"),
         ("change", "row", "extension"),
+    ],
+    "histories": [
+        ("mail", 4),
+        ("mail", 0),
+        ("mail", 3),
+        ("change", "geo", "extension"),
+        ("vanish", "geo"),
+        ("correct", "curator", "geo", "venue", "Oslo, Norway"),
+        ("merge_and_undo", "map", "geo"),
     ],
 }
 
@@ -124,6 +133,22 @@ class Machine(RuleBasedStateMachine):
     def change(self, call, hows):
         for how in hows:
             self.world.change(call, how)
+
+    @rule(order=st.permutations(range(len(MAILS))), count=st.integers(1, len(MAILS)))
+    def mail(self, order, count):
+        for number in order[:count]:
+            self.world.mail(number)
+
+    @rule(call=pages, how=changes, comes_back=st.booleans())
+    def vanish(self, call, how, comes_back):
+        self.world.change(call, how)
+        self.world.vanish(call)
+        if comes_back:
+            self.world.change(call, "extension")
+
+    @rule(call=calls, other=calls)
+    def merge_and_undo(self, call, other):
+        self.world.merge_and_undo(call, other)
 
     @rule(user=users, call=calls, correction=corrections, times=one_of(1, 1, 2), is_undone=one_of(False, False, True))
     def correct(self, user, call, correction, times, is_undone):

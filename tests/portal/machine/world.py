@@ -26,7 +26,7 @@ from portal.jobs.queue import request_update
 from portal.store import rules
 from portal.store.models import Correction, Field, Page, Record
 from portal.teach.models import GrownValue
-from tests.portal.machine.calls import CALLS, in_english
+from tests.portal.machine.calls import CALLS, MAILS, in_english
 from tests.portal.machine.observing import body_of, look, notice_faults, resolved_fields, told_since
 
 ATTRIBUTES = "/admin/attrdict/attribute/"
@@ -43,7 +43,7 @@ NEW_ATTRIBUTES = {"poster": ("Poster deadline", "date"), "walk": ("Lantern walk"
 # The first is part of "11 May 2027", which a page holds; the second is that page's date after one extension.
 TYPED_DAYS = {in_english(day): day for day in (date(2027, 5, 1), date(2027, 5, 18), date(2027, 2, 20))}
 _VALUES = {"date": DateValue, "place": Place, "quantity": Quantity, "text": ()}
-_ONLY_QUEUED = ("collect", "change", "check_daily")
+_ONLY_QUEUED = ("collect", "change", "check_daily", "mail", "vanish")
 _GENERAL_PAGES = (
     "/",
     "/themes/cfp/?state=all&columns=all",
@@ -85,6 +85,7 @@ class World:
     def __init__(self, site, work, report):
         self.site, self.work, self.report = site, work, report
         self.history, self.calls, self.told = [], dict(CALLS), []
+        self.mails = set()
         self.general_pages = cycle(_GENERAL_PAGES)
         self.overtaken, self.touched = ({}, None), (None, None)
         Theme.objects.all().delete()
@@ -130,6 +131,30 @@ class World:
         if now.is_cancelled and is_alone and not now.is_other_page:
             statuses = {event.status for event in self.sight.everything.get(record.pk, {}).values()}
             self.expect(not statuses or "CANCELLED" in statuses, "a cancelled meeting is not marked in the calendar")
+
+    @step
+    def vanish(self, call):
+        """Its address answers 404 until the call next changes."""
+        if not (record := self.record(call)):
+            return
+        self.touched = call, None
+        self.site.pages.pop(f"/{call}/", None)
+        before = _values_of(record)
+        self.post(f"/records/{record.pk}/check/", "member")
+        yield
+        self.expect(_values_of(record) == before, "silence changed a value", before, _values_of(record))
+
+    @step
+    def mail(self, number):
+        self.mails.add(number)
+        self.post("/add/", files=SimpleUploadedFile("mail.eml", MAILS[number][0].encode()))
+        yield
+        records = Record.objects.filter(pages__source="mail.eml").distinct()
+        self.expect(len(records) == 1, "mails of one call gave several records", records)
+        # Where the dictionary has been edited, the mails may be read otherwise.
+        if not self.theme.attributes.filter(edited=True).exclude(key="hall").exists():
+            days = [field.value.start for field in records[0].fields.filter(attribute="paper_deadline")]
+            self.expect(days == [MAILS[max(self.mails)][1]], "the latest mail did not win", self.mails, days)
 
     @step
     def check_daily(self):
@@ -319,6 +344,22 @@ class World:
             self.post(f"/records/{kept.pk}/merge/", other=f"#{merged.pk}")
             yield
 
+    def merge_and_undo(self, call, other):
+        kept, merged = self.record(call), self.record(other)
+        if kept and merged and kept != merged:
+            before = _belongings_of(kept), _belongings_of(merged)
+            self.merge_records(call, other)
+            self.undo_merge(other)
+            after = _belongings_of(kept), _belongings_of(merged)
+            self.expect(after == before, "undoing a merge did not give both back", before, after)
+
+    @step
+    def undo_merge(self, call):
+        if merged := Record.objects.filter(joined=self.record(call), brought__isnull=False).order_by("revision").last():
+            self.touched = call, "paper_deadline"
+            self.post(f"/records/{merged.pk}/unmerge/")
+            yield
+
     @step
     def split(self, call):
         if (page := self.page(call)) and (page.record.pages.count() > 1 or page.record.series):
@@ -471,6 +512,17 @@ class World:
 
     def corrections(self, call):
         return Correction.objects.filter(record=self.record(call), undone_at=None)
+
+
+def _values_of(record):
+    return {(field.attribute, field.round): field.value for field in record.fields.all() if field.value}
+
+
+def _belongings_of(record):
+    rows = (record.pages, record.corrections.filter(undone_at=None), record.statements)
+    details = Record.objects.values_list("name", "status", "series").get(pk=record.pk)
+    stars = set(record.stars.values_list("user", flat=True))
+    return details, stars, _values_of(record), *(set(each.values_list("pk", flat=True)) for each in rows)
 
 
 def _signed_in(name):

@@ -22,7 +22,7 @@ from portal.accounts.users import new_link_path
 from portal.collect.intake.sources import url_tasks
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
-from portal.store.models import Correction, Feed, ThemeCounter
+from portal.store.models import Correction, Feed, Record, ThemeCounter
 from portal.teach.models import GrownValue
 from portal.web.urls import urlpatterns
 from tests.forms import at_once, forms_in, values_of
@@ -135,6 +135,8 @@ def lab(site, call, client, curator, theme, work, refresh, settings):
     site.serve("/geo/cfp.html", call_page("GeoDays 2027", "1 September 2027", held="3 December 2027"))
     other = call(home_page(("cfp.html", "Call for papers"), name="GeoDays 2027"), "geo")
     client.post(f"/records/{call(call_page('Removed 2027')).pk}/remove/")
+    client.post(f"/records/{other.pk}/merge/", {"other": call(call_page("Merged 2027", "2 July 2027")).pk})
+    Record.objects.filter(pk=other.pk).update(maybe_same=record)
     client.post(f"/records/{record.pk}/star/", {"starred": "yes"})
     client.post(f"/records/{record.pk}/details/", {"notes": "Two\nlines", "tags": "maps, ours"})
     pointed = {"attribute": "paper_deadline", "text": "9 April", "page": record.pages.get().pk, "pointed": "1"}
