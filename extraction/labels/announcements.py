@@ -34,7 +34,8 @@ _FORMER_BEFORE = re.compile(
     r"|(?:当初の?|従来の?|旧\w{0,4}|変更前|延長前|誤)\W*$"
 )
 _FORMER_AFTER = re.compile(
-    r"\W{0,2}(?:postponed(?! from)|から|より|ではなく|は誤|(?:まで)?と[^。、]{0,10}(?:ていた|ました(?:が|締)|ておりました)|に予定)"
+    r"\W{0,2}(?:postponed(?! from)|から|より|ではなく|は誤"
+    r"|(?:まで)?と[^。、]{0,10}(?:ていた|ました(?:が|締)|ておりました)|に予定)"
 )
 _NEW_BEFORE = re.compile(
     r"(?i)(?:\b(?:to|until|till|through|is|are|be|read|now(?: \w+){0,4}|new \w+ of)|:)\W*(?:the |on )?$"
