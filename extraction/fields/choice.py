@@ -29,7 +29,7 @@ def choose(proposals: Sequence[P]) -> list[P]:
     for proposal in leading:
         if proposal.is_doubtful or _is_misplaced(proposal, leading):
             proposal.confidence = min(proposal.confidence, _IN_DOUBT)
-    taken = {mention.span for winner in leading for each in (winner, *winner.replaces) for mention in each.mentions}
+    taken = {mention.span for winner in leading for mention in winner.all_mentions}
     rest = (
         [each for each in rivals if not (each.entry.is_leading or (each.is_spare and each.best.span in taken))]
         for rivals in by_attribute.values()
@@ -57,7 +57,7 @@ def _one_a_round(rivals: list[P]) -> list[P]:
         winner, value = next(filter(proposal.is_rival, chosen), None), proposal.best.value
         is_vague = proposal.entry.kind == Kind.PLACE and _precedence(proposal) < 0 <= _precedence(rivals[0])
         if winner and (is_vague or (value and value.agrees(winner.best.value))):
-            winner.mentions = [*(winner.mentions or [winner.best]), *(proposal.mentions or [proposal.best])]
+            winner.mentions = [*(winner.mentions or [winner.best]), *proposal.all_mentions]
         # Beside "Round 1" and "Round 2", a date with no round is a repeat or another track's.
         is_repeat = len(rounds) > 1 and proposal.round is None and _precedence(proposal) < 2
         if not (winner or is_repeat or (chosen and not value)):

@@ -115,7 +115,9 @@ class DateMatcher:
         if label == pair.own and pair.trailing and (joined := self._entry_for_joined(label, pair.trailing)):
             return joined if joined.role != Role.HEADLINE else None
         is_short = len(text.split()) == 1 and len(text) <= (9 if text.isascii() else 6)
-        if not is_short or self.dictionary.named(text, _DATES) or (alone and not alone.is_leading):
+        # "Period" under "How to apply" is not the event's.
+        is_vague = not alone or alone.role == Role.MAIN or (alone.role == Role.HEADLINE and pair.mention.written.last)
+        if not (is_short and is_vague) or self.dictionary.named(text, _DATES):
             return None
         others = (*pair.near, *pair.above[:1]) if alone else pair.near[:1] if label == pair.own else ()
         entries = [self._entry_for_joined(other, label) for other in others if other != label and other.length < 60]
@@ -139,6 +141,8 @@ class DateMatcher:
         for text, confidence in self._phrases_around(pair, clause, before):
             if entry := self.dictionary.match_sentence(text, Kind.DATE, self.reading.lowered):
                 is_headline = entry.role == Role.HEADLINE
+                if is_headline and confidence < 0.6:
+                    return None
                 found = None if is_headline else self._subject(self._text(before), entry)
                 label = Span(start + found[0], start + found[1]) if found else None
                 return DateMatch(pair, entry, label, Origin.SENTENCE, 0.7 if label or is_headline else confidence)
@@ -199,6 +203,8 @@ class DateMatcher:
         if not entries or not written.first or pair.clause or block.span.length > 200 or pair.mention.struck:
             return None
         has_place = is_located(read_place(self._text(block.span)))
+        if block.node.closest("dt", "time") and not (has_place or written.last):
+            return None
         signs = (block.start < self.reading.banner_end) * 2 + has_place + bool(written.last) + (not pair.own)
         if signs < 3 and not (signs == 2 and has_place and written.last):
             return None

@@ -144,12 +144,14 @@ class DateFinder:
                         yield replace(guess, pair=joined, confidence=chance, cued=guess.confidence, scorer=model.choice)
 
     def _may_guess(self, pair: Pair, entry: Entry, match: DateMatch | None) -> bool:
-        """Whether the model may go beyond the dictionary. It may not against a person's edit."""
+        """Whether the model may go beyond the dictionary. It may not against a name, or against a person's edit."""
         labels = [self._text(label) for label in (pair.own, *pair.near[:1]) if label]
+        holders = self.dictionary.holders(labels[0]) if labels and "(" not in labels[0] else []
         return not (
             entry.key in self.dictionary.reworded
             or (match and not match.entry.enabled)
             or any(self.dictionary.is_claimed(label) for label in labels[:1])
+            or any(holder.kind == Kind.DATE and not holder.is_leading for holder in holders)
             or not all(self.dictionary.allows(entry, label) for label in labels)
         )
 

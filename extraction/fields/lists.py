@@ -28,8 +28,8 @@ def list_fields(
     document = reading.document
     dates = {document.block_at(span.start) for span in dated}
     for entry in dictionary.with_role(Role.LIST):
-        # A topic such as "Program analysis" may match a cue; only a heading with a whole name ends the list.
-        others = (label.span for label, other in known if other is not entry and label.form == Form.HEADING)
+        # A topic such as "Program analysis" may match a cue; only a whole name ends the list.
+        others = (label.span for label, other in known if other is not entry and _is_outside_list(reading, label))
         stops = dates | {document.block_at(span.start) for span in others if dictionary.named(document.folded_of(span))}
         labels = list({label.span: label for label, other in known if other is entry}.values())
         found = []
@@ -86,6 +86,12 @@ def _introduced_list(
             name = Span(lead.start + found[0], lead.start + found[1]) if found else None
             return [field_at(reading.document, entry.key, span, name, origin=Origin.SENTENCE, confidence=0.7)]
     return []
+
+
+def _is_outside_list(reading: Reading, label: Label) -> bool:
+    """Whether a label can end a list. A bulleted "Format: ..." cannot, since it is one of the items."""
+    line = reading.document.block_at(label.span.start)
+    return label.form == Form.HEADING or (label.form == Form.LEAD and not _has_bullet(reading, line))
 
 
 def _introductions(reading: Reading, dictionary: Dictionary, entry: Entry) -> Iterator[Span]:

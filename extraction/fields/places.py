@@ -11,7 +11,7 @@ from extraction.fields.field import LEAST_CONFIDENCE, Field, Origin, field_at
 from extraction.fields.proposal import Proposal
 from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
 from extraction.labels.reading import Reading
-from extraction.labels.scorer import DEFAULT_SCORER, steps
+from extraction.labels.scorer import DEFAULT_SCORER
 from extraction.page.document import Block, Span
 from extraction.page.phrases import is_prose, paragraphs, sentences, trimmed
 from extraction.page.words import fold
@@ -78,20 +78,13 @@ def _is_curated(reading: Reading, curated: Dictionary, field: Field) -> bool:
 def _features(reading: Reading, field: Field, fields: list[Field]) -> Iterator[str]:
     document, origin, kind = reading.document, field.origin.value, _kind(field)
     yield from ("bias", f"{origin} {field.confidence:.2f}", origin, f"{kind} {origin}", f"{kind} {document.japanese}")
-    if town := best_town(fold(field.text[:200])):
-        yield f"certainty {town.certainty.name}"
     if field.span:
-        block = document.block_at(field.span.start)
-        yield from (*terms("label", fold(field.label or "")), f"in {block.node.chrome}")
-        yield from (*steps("offset", block.start, (300, 1500, 5000)), *terms("line", _line(reading, field.span)))
-        for heading in reading.outline.headings_over(field.position)[:1]:
-            yield from terms("above", document.folded_of(heading.span)[:60])
+        yield from (*terms("label", fold(field.label or "")), *terms("line", _line(reading, field.span)))
+        yield f"in {document.block_at(field.span.start).node.chrome}"
     for other in fields:
         if other is not field:
             side = "with" if field.value and field.value.agrees(other.value) else f"{kind} against"
             yield from (side, f"{side} {other.origin}", f"{side} stronger {other.confidence > field.confidence}")
-            if side != "with" and other.origin == field.origin and other.position < field.position:
-                yield "second"
 
 
 class _PlaceFinder:

@@ -42,6 +42,11 @@ class Proposal:
         stated = (day for each in (self, *self.replaces) for day in getattr(each.best.value, "replaces", ()))
         return {*stated, *(old.day for old in self.replaces if old.day)}
 
+    @property
+    def all_mentions(self) -> list[Field]:
+        """Its own, and those of the proposals that it replaces."""
+        return [mention for each in (self, *self.replaces) for mention in each.mentions or [each.best]]
+
     @cached_property
     def round(self) -> str | None:
         return round_key(fold(self.best.round)) if self.best.round else None
@@ -61,10 +66,9 @@ class Proposal:
         return (order if days else "same day") if self.shares_round(other) else ""
 
     def to_field(self) -> Field:
-        """Its best mention, with the labels of all its mentions and of the proposals that it replaces."""
-        mentions = [mention for each in (self, *self.replaces) for mention in each.mentions]
-        labelled = sorted((each for each in mentions if each.label), key=lambda f: -f.confidence)
-        labelled, value = [*labelled, self.best], self.best.value
+        """Its best mention, with its confidence and the labels of all its mentions."""
+        mentions, value = sorted(self.all_mentions, key=lambda each: -each.confidence), self.best.value
+        labelled = [*(each for each in mentions if each.label), self.best]
         if isinstance(value, DateValue):
             value = replace(value, replaces=tuple(sorted(self.days_replaced)))
         elif isinstance(value, Place) and any(getattr(each.value, "online", False) for each in mentions):

@@ -49,7 +49,7 @@ def mark_extensions(options: list[DateProposal]) -> None:
     for new in sorted(options, key=lambda option: option.value.last_day):
         for old in options if new.chance > 0.25 or (new.is_news and new.matches[0].cued) else ():
             days = (new.value.last_day - old.value.last_day).days
-            is_sure = new.standing[0] >= 0.9
+            is_sure = any(match.cued >= 0.9 and not match.track for match in new.matches)
             # An announcement of an earlier extension may outlast the next one.
             is_outdated = old.is_extension and not old.days_replaced and is_sure
             is_struck = all(match.pair.mention.struck for match in old.matches)
