@@ -1,8 +1,11 @@
-"""Dates, places and their confidences on unseen sites: python -m benchmarks.cross_validation CORPUS [--misses]
+"""Dates, places and their confidences on unseen sites.
+
+    python -m benchmarks.cross_validation CORPUS [--misses] [--floor NAME=LEAST ...]
 
 Each fifth of the sites is read with weights trained on the others. Right and wrong are as in the corpus's scorer.
 """
 
+import argparse
 import html
 import sys
 import unicodedata
@@ -20,6 +23,9 @@ from extraction.values.dates import DateValue
 from extraction.values.places import is_located
 from tools.examples import DEADLINES, EVENT, VENUE, Example, examples_of
 from tools.train import FOLDS, fold_of, place_samples, train, untrained, weighed
+
+LANGUAGES = ("en", "ja")
+FIGURES = [f"{name}_{each}" for name in ("f1", "deadline_precision", "deadline_recall") for each in LANGUAGES]
 
 
 def plain(text: str) -> str:
@@ -48,7 +54,8 @@ def answers(example: Example, findings: Findings) -> Iterator[tuple[str, list[tu
         yield "name", [(len(name) <= 150 and plain(row["name"]) in plain(name), 1, name)] if name else [], 1
 
 
-def report(read: list[tuple[Example, Dictionary]], *, misses: bool = False) -> None:
+def report(read: list[tuple[Example, Dictionary]], *, misses: bool = False) -> dict[str, float]:
+    """Shows every figure, and returns those of FIGURES."""
     tallies: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     scored: list[tuple[str, float, bool]] = []
     for example, dictionary in read:
@@ -68,10 +75,15 @@ def report(read: list[tuple[Example, Dictionary]], *, misses: bool = False) -> N
                         given,
                         [each["city"] if key == VENUE else str(each) for each in example.right[key]],
                     )
+    figures = {}
     for (part, language, group), t in sorted(tallies.items()):
+        shares = {"precision": t["right"] / max(t["given"], 1), "recall": t["right"] / max(t["wanted"], 1)}
         if part == "cfp" or group in ("all", "deadlines"):
-            shares = {"precision": t["right"] / max(t["given"], 1), "recall": t["right"] / max(t["wanted"], 1)}
             show(part=part, language=language, field=group, **shares, f1=f1(**t), of=t["wanted"])
+        if (part, group) == ("cfp", "all"):
+            figures[f"f1_{language}"] = f1(**t)
+        elif (part, group) == ("cfp", "deadlines"):
+            figures |= {f"deadline_{name}_{language}": share for name, share in shares.items()}
     for low, high in pairwise((0.5, 0.65, 0.8, 0.9, 0.97, 1)):
         if within := [(confidence, is_right) for _, confidence, is_right in scored if low <= confidence < high]:
             mean, share = (sum(column) / len(within) for column in zip(*within, strict=True))
@@ -80,6 +92,7 @@ def report(read: list[tuple[Example, Dictionary]], *, misses: bool = False) -> N
         own = [(confidence, is_right) for language, confidence, is_right in scored if language in languages]
         sure = [is_right for confidence, is_right in own if confidence >= DOUBT_BELOW]
         show(languages=languages, marked=1 - len(sure) / len(own), unmarked_right=sum(sure) / len(sure))
+    return figures
 
 
 def candidate_recall(examples: list[Example], dictionary: Dictionary) -> None:
@@ -97,10 +110,30 @@ def candidate_recall(examples: list[Example], dictionary: Dictionary) -> None:
         show(language=language, field=key, candidate_recall=sum(found) / len(found), of=len(found))
 
 
-if __name__ == "__main__":
+def floor(text: str) -> tuple[str, float]:
+    """The name and number of "f1_en=0.96"."""
+    name, _, least = text.partition("=")
+    if name not in FIGURES:
+        raise argparse.ArgumentTypeError(f"{name} is none of {', '.join(FIGURES)}")
+    return name, float(least)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--misses", action="store_true", help="list the wrong and missing values")
+    parser.add_argument("--floor", type=floor, nargs="+", action="extend", default=[], help="exit with 1 under any")
+    options = parser.parse_args()
     starter = untrained()
-    pages = examples_of(Path(sys.argv[1]))
+    pages = examples_of(options.corpus)
     models = [train([page for page in pages if fold_of(page) != fold], starter) for fold in range(FOLDS)]
     held_out = [(page, models[fold]) for page in pages if (fold := fold_of(page)) is not None]
     candidate_recall([page for page, _ in held_out], models[0])
-    report(held_out, misses="--misses" in sys.argv)
+    figures = report(held_out, misses=options.misses)
+    under = [name for name, least in options.floor if figures[name] < least]
+    show(**figures, under_floor=under)
+    return int(bool(under))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
