@@ -30,7 +30,8 @@ _NOT_A_FACT = re.compile(
 _FORMERLY = re.compile(r"(?i)originally (?:cancel|postpon)|(?:中止|延期)(?:と?して|されて|となって)いた")
 _VERBS = re.compile(r"(?i)(?: (?:is|has|been|had to be|was|will be|now|\w+ly))*+\W*$")
 _CLAUSE_END = re.compile(r"(?i)[,:;、]|\bthat\b")
-_REASON = re.compile(r"[^、,はが]*(?:ため|により|に伴い|から|を受け|鑑み)[、,]?")
+# A clause that ends in a verb, and so is not the topic.
+_REASON = re.compile(r"[^、,はが]*(?:ため|により|に伴い|から|を受け|鑑み)[、,]?|(?<=[、,])[^、,は]*[ずりくいで][、,]")
 _PARTICLES = re.compile(
     r"(?:につきまして|について|ですが|やむを得ず|やむなく|誠に|残念ながら|[はをがの、,\s【]|開催)*$"
 )

@@ -9,6 +9,7 @@ from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.message_words import without_message_words
 from extraction.labels.reading import Reading
 from extraction.page.document import Span
+from extraction.page.formats.forwarded import SENT_META
 from extraction.page.words import fold, has_japanese, label_words, width
 from extraction.values.date_grammar import MONTHS, find_dates
 from extraction.values.kinds import Kind
@@ -36,6 +37,8 @@ _IN_JAPANESE_TEXT = re.compile(
 )
 _ACRONYM = re.compile(r"\s*\(((?=(?>\S{0,80}?[A-Z]){2})[\w&+-]{2,14})\)")
 _PICTURE_WORD = re.compile(r"(?i) (?:logo|banner)$|の?(?:ロゴ|バナー)$")
+# In a mail's subject, what follows the edition in sentence case is the message: "MapConf 2027: Please note".
+_REMARK = re.compile(r"(\d{4})(?::| [-–]) [A-Za-z][a-z\d ,.!?'-]*$")
 _EDGES = " :：-–—|,、・"
 
 # What a candidate scores for where it stands. Saying which edition it is outweighs any place.
@@ -46,10 +49,12 @@ _EDITION_BONUS = 10
 def find_name(reading: Reading, dictionary: Dictionary, context: DateContext | None = None) -> str:
     """The record's name. With DateFinder's `context`, the event's year helps to pick the short name."""
     document, years = reading.document, (context or reading.date_context).own_years
-    titled = _cleaned(_PARTS.split(document.title), dictionary)
+    title = _REMARK.sub(r"\1", document.title) if SENT_META in document.meta else document.title
+    titled = _cleaned(_PARTS.split(title), dictionary)
     if not dictionary.with_role(Role.TITLE):
         return _plain_name(reading, titled)[:MAX_LENGTH]
-    shown = [name for name in _cleaned(_headlines(reading), dictionary) if not _is_section(name, titled)]
+    headlines = [title if line == document.title else line for line in _headlines(reading)]
+    shown = [name for name in _cleaned(headlines, dictionary) if not _is_section(name, titled)]
     titled = [_with_current_edition(name, shown) for name in titled]
     scores = _scores(reading, dictionary, titled, shown)
     name = max(scores, key=scores.__getitem__, default="")

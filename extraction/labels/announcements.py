@@ -12,7 +12,8 @@ from extraction.labels.reading import Reading
 from extraction.page.document import Span
 from extraction.page.phrases import paragraphs, sentences
 
-_LONGEST_SENTENCE = 600
+_LONGEST_SENTENCE, _NEAR = 600, 120
+_FORMER_LABEL = re.compile(r"(?i)\W*(?:old|original|previous|旧|誤)")
 _CHANGED = re.compile(
     r"(?i)\b(?:postpon|reschedul|relocat)\w+|\b(?:mov(?:ed?|ing)|changed?|brought|bring|pushed|shifted|correct(?:ed|ion)?"
     r"|erratum|should (?:read|have)|instead of|rather than|now)\b|, not\b"
@@ -30,7 +31,8 @@ _NO_CHANGE = re.compile(
 )
 _FORMER_BEFORE = re.compile(
     r"(?i)\b(?:from|was|not|of|than|originally(?: \w+){0,3}|previously(?: \w+){0,3}|formerly|said|gave|read"
-    r"|(?:stated|given|listed|announced|planned|scheduled) (?:as|for)|(?:old|original|previous) \w+)\W*(?:the |on )?$"
+    r"|(?:stated|given|listed|announced|planned|scheduled) (?:as|for)"
+    r"|(?:old|original|previous)(?: \w+){0,3})\W*(?:the |on )?$"
     r"|(?:当初の?|従来の?|旧\w{0,4}|変更前|延長前|誤)\W*$"
 )
 _FORMER_AFTER = re.compile(
@@ -38,7 +40,8 @@ _FORMER_AFTER = re.compile(
     r"|(?:まで)?と[^。、]{0,10}(?:ていた|ました(?:が|締)|ておりました)|に予定)"
 )
 _NEW_BEFORE = re.compile(
-    r"(?i)(?:\b(?:to|until|till|through|is|are|be|read|now(?: \w+){0,4}|new \w+ of)|:)\W*(?:the |on )?$"
+    r"(?i)(?:\b(?:to|until|till|through|is|are|be|read|and(?: \w+){1,3} on"
+    r"|now(?: \w+){0,4}|new \w+ of)|:)\W*(?:the |on )?$"
     r"|(?:正しくは|正|変更後|延長後|新\w{0,4})\W*$"
 )
 _NEW_AFTER = re.compile(r"\W{0,2}(?:(?:まで|迄|に|へ)(?!(?:開催|実施)?(?:予定|され|の))|と[しないさ致す]|です|が正)")
@@ -83,27 +86,31 @@ def news_in(text: str) -> News | None:
 
 
 def find_announcements(reading: Reading) -> Iterator[Announcement]:
+    """What has changed may be said a line or two above, and the former date on a line of its own."""
     document, pairs = reading.document, reading.pairs
+    lead_in: Span | None = None
+    former: list[Pair] = []
     for paragraph in paragraphs(document):
-        if not news_in(document.folded_of(paragraph)):
-            continue
-        lead_in = None
-        for sentence in sentences(document, paragraph):
-            if sentence.length < _LONGEST_SENTENCE and (news := news_in(document.folded_of(sentence))):
-                first, last = (bisect_left(pairs, at, key=lambda pair: pair.mention.span.start) for at in sentence)
-                dated = [pair for pair in pairs[first:last] if pair.mention.written.first]
-                yield from _new_dates(reading, sentence, news, dated, lead_in)
-                if place := _NEW_PLACE.search(document.folded, *sentence):
-                    new = Span(*place.span(place.lastgroup or 0))
-                    yield Announcement(
-                        sentence, News.CHANGED, new, _subjects(reading, sentence.start, place.start() + 1)
-                    )
-            lead_in = sentence
+        if lead_in and paragraph.start - lead_in.end > _NEAR:
+            lead_in, former = None, []
+        for sentence in sentences(document, paragraph) if _may_tell(document.folded_of(paragraph)) else ():
+            first, last = (bisect_left(pairs, at, key=lambda pair: pair.mention.span.start) for at in sentence)
+            dated = [pair for pair in pairs[first:last] if pair.mention.written.first]
+            if sentence.length < _LONGEST_SENTENCE and _may_tell(text := document.folded_of(sentence)):
+                news, (old, new) = news_in(text), _former_and_new(reading, sentence, dated)
+                yield from _new_dates(reading, sentence, news, old or former, new, lead_in) if news else ()
+                former = [] if new else old
+                if news and (place := _NEW_PLACE.search(document.folded, *sentence)):
+                    subjects = _subjects(reading, sentence.start, place.start() + 1)
+                    yield Announcement(sentence, News.CHANGED, Span(*place.span(place.lastgroup or 0)), subjects)
+            lead_in = lead_in if former or _FORMER_LABEL.match(document.folded, *sentence) else sentence
 
 
-def _new_dates(
-    reading: Reading, sentence: Span, news: News, pairs: list[Pair], lead_in: Span | None
-) -> Iterator[Announcement]:
+def _may_tell(text: str) -> bool:
+    return bool(news_in(text) or _FORMER_LABEL.match(text))
+
+
+def _former_and_new(reading: Reading, sentence: Span, pairs: list[Pair]) -> tuple[list[Pair], list[Pair]]:
     text, former, new = reading.document.folded, [], []
     for pair in pairs:
         start, end = pair.mention.extent
@@ -114,6 +121,12 @@ def _new_dates(
             former.append(pair)
         elif is_new or pair.mention.replaced:
             new.append(pair)
+    return former, new
+
+
+def _new_dates(
+    reading: Reading, sentence: Span, news: News, former: list[Pair], new: list[Pair], lead_in: Span | None
+) -> Iterator[Announcement]:
     start = sentence.start
     for pair in new:
         subjects = _subjects(reading, start, pair.mention.extent.start)

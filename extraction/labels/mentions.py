@@ -25,6 +25,7 @@ _ABOUT_EXTENSION = re.compile(
     r"(?i)\b(?:the|deadline|has|been|is|a|one|two|weeks?|days?)\b|締め?切り?|〆切|期限|変更|いたしました|しました|[をにはへ]"
 )
 _ARROW = re.compile(r"→|⇒|➔|➡|⟶|->|=>|>>")
+_NEW = re.compile(r"(?i)\bnew\b")
 _MOVED_FROM = re.compile(r"(?i)\b(?:was|originally|previously|formerly|(?:extended|postponed|moved|changed) from)\W*$")
 _MONTH = f"(?:{'|'.join(month[:3] for month in MONTHS)})[a-z]{{0,6}}\\.?"
 _DAYS, _YEAR = r"\d\d?(?:st|nd|rd|th)?(?: ?- ?\d\d?)?", r"(?:19|20)\d\d"
@@ -189,7 +190,7 @@ def _merge_with_previous(document: Document, mentions: list[_Draft], later: _Dra
     # An extension moves a date later, whichever is written first.
     if (
         current.struck == old.struck
-        and not _ARROW.search(between)
+        and not (_ARROW.search(between) or _NEW.search(between))
         and 0 < (_day_of_year(old) - _day_of_year(current)) % 372 < 100
     ):
         current, old = old, current

@@ -1,5 +1,6 @@
 """Reads the messages of a mail or a text one by one, so that the newest has the last word and two calls stay two."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,8 @@ from extraction.page.formats.mail import letter_bytes, letter_html, refuse_unrea
 from extraction.page.formats.mail_reading import Letter, Part
 from extraction.page.formats.messages import messages_of, sending_time
 from extraction.values.editions import read_name
+
+_NUMBER = re.compile(r"^\W*(?:\d\d?[).\]】）．]\s*)?(?=\w)")
 
 
 @dataclass
@@ -70,7 +73,10 @@ class Thread:
         """A section is a call if it has a deadline, and days or a place. A host or a special issue has not both."""
         (part,) = letter.parts
         texts = sections_of(part.content) if isinstance(part.content, str) and part.media_type == "text/plain" else []
-        letters = (Letter("", letter.sent, [Part("text/plain", "", text)]) for text in texts)
+        parts = (text.partition("\n") for text in texts)
+        letters = (
+            Letter(_NUMBER.sub("", head), letter.sent, [Part("text/plain", "", rest)]) for head, _, rest in parts
+        )
         needed = {*self._dictionary.deadline_keys}, {entry.key for entry in self._dictionary.with_role(Role.HEADLINE)}
         calls = [
             (each, found)

@@ -73,11 +73,12 @@ def claims_of(record: Record, pages: list[Page], dictionary: Dictionary, *, is_n
         copies[copy.page_id].append(copy)
     claims = [claim for page in pages for claim in _said_by_page(page, copies[page.pk], dictionary)]
     claims += [] if is_new else [_stated(each, dictionary) for each in record.statements.all()]
-    by_key: dict[str, list[Claim]] = defaultdict(list)
+    # In the order of today's pages.
+    by_key: dict[str, list[Claim]] = {found.attribute: [] for page in pages for found in page.found}
     for claim in [_aimed(claim, claims, dictionary) for claim in claims]:
         if (entry := dictionary.by_key.get(claim.found.attribute)) and entry.enabled:
-            by_key[entry.key].append(claim)
-    return by_key
+            by_key.setdefault(entry.key, []).append(claim)
+    return {key: own for key, own in by_key.items() if own}
 
 
 def value_as(kind: Kind, text: str, value: Value | None) -> Value | None:

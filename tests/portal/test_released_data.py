@@ -115,13 +115,17 @@ def of_intact_records(items, expected):
 
 
 def without_times(notices):
-    """Since 0.2 a change gives its clock times too."""
-    return {key: re.sub(r" \d\d:\d\d [A-Z]+", "", title) for key, title in notices.items()}
+    """Since 0.2 a change gives its clock times too, and now only a deadline is extended."""
+    titles = {key: re.sub(r"(Notification: .*)extended", r"\1changed", title) for key, title in notices.items()}
+    return {key: re.sub(r" \d\d:\d\d [A-Z]+", "", title) for key, title in titles.items()}
 
 
 def without_confidences(record):
-    """A later reader may be more or less sure of the same values."""
-    return record | {"fields": [field | {"confidence": None} for field in record["fields"]]}
+    """A later reader may be more or less sure of the same values, and knows which mail replaces which."""
+    fields = [field | {"confidence": None} for field in record["fields"]]
+    if record["source"].endswith(".eml"):
+        fields = [(field["attribute"], field["value"] and field["value"] | {"replaces": None}) for field in fields]
+    return record | {"fields": fields}
 
 
 def assert_same_records(portal, expected):

@@ -32,6 +32,8 @@ def mark_public(apps: Any, schema_editor: Any) -> None:
     # The links' words were learned from private pages too.
     themes = records.filter(is_public=False).values("theme")
     apps.get_model("pages", "ThemeRules").objects.filter(theme__in=themes).update(anchors={}, learned_from=0)
+    # PostgreSQL alters no table that has checks pending.
+    schema_editor.connection.check_constraints()
 
 
 class Migration(migrations.Migration):

@@ -68,12 +68,14 @@ def told(record):
         (f"We will be glad to receive papers until 19 March 2027.{QUOTED}", "03-19"),
         ("The paper deadline has been brought forward from 5 March to 1 March 2027.", "03-01"),
         (f"The hotel's offer has been extended to 19 March 2027.{QUOTED}", "03-05"),
+        ("We must bring the paper deadline forward.\n\nOld: 5 March 2027\nNew: 1 March 2027", "03-01"),
+        ("論文締切を次のとおり繰り上げます。\n\n変更前：2027年3月5日\n変更後：2027年3月1日", "03-01"),
         (f"There will be no extension to 19 March 2027, whatever you have heard.{QUOTED}", "03-05"),
         (f"Shall we send something? I need your drafts by 20 February 2027.{QUOTED}", "03-05"),
     ],
 )
 def test_the_latest_news_wins_whenever_it_arrives(give, theme, body, day):
-    news = mail(15, "Re: MapConf 2027", body)
+    news = mail(15, "MapConf 2027: please note", body)
     for order in [(FIRST, news, REMINDER), (news, REMINDER, FIRST)]:
         theme.records.all().delete()
         give(*order)
@@ -109,7 +111,10 @@ def test_the_words_of_a_message_make_no_second_record(give, theme, subject):
 
 @pytest.mark.parametrize(
     "note",
-    ["We are sorry to say that MapConf 2027 has been cancelled.", "先日お知らせした上記の会議は中止となりました。"],
+    [
+        "We are sorry to say that MapConf 2027 has been cancelled.",
+        "先日お知らせした上記の会議ですが、準備が整わず、開催を中止することとなりました。",
+    ],
 )
 def test_a_note_with_no_date_cancels_its_call(give, theme, note):
     give(FIRST, mail(9, "MapConf 2027", note), REMINDER)
@@ -119,7 +124,7 @@ def test_a_note_with_no_date_cancels_its_call(give, theme, note):
 def test_a_mail_with_two_calls_gives_two_records(give, listed):
     other = "GeoDays 2027: Call for Papers\n1-2 July 2027, Lisbon, Portugal\n\nPaper deadline: 9 April 2027\n"
     for _ in range(2):
-        give(mail(1, "Two calls", f"Two calls from our friends.\n\n{CALL}\n{other}"))
+        give(mail(1, "Two calls", f"Two calls from our friends.\n\n1) {CALL}\n2) {other}"))
     assert listed() == {"MapConf 2027": ["2027-03-05"], "GeoDays 2027": ["2027-04-09"]}
 
 

@@ -133,7 +133,7 @@ def said(response):
 
 
 def seen_by(reader, walked):
-    """Each marker that the reader is shown, with an address that shows it."""
+    """Each marker that the reader is shown, with an address that shows it and the words around it."""
     seen = {}
     for address in walked:
         first = reader.get(address)
@@ -141,7 +141,8 @@ def seen_by(reader, walked):
         is_table = first.status_code == 200 and 'role="search"' in first.text and "?" not in address
         for query in QUERIES if is_table else [""]:
             shown = said(reader.get(address + query) if query else first).replace("\r\n ", "")
-            seen |= dict.fromkeys(re.findall("hush[a-z]+", shown), address + query)
+            for found in re.finditer("hush[a-z]+", shown):
+                seen.setdefault(found[0], (address + query, shown[max(found.start() - 80, 0) : found.end()]))
     return seen
 
 
@@ -173,6 +174,25 @@ def test_a_stranger_still_sees_names_and_values(drop):
     assert (row["name"], row["source"]) == ("MailConf 2027", "")
     assert (shown["paper_deadline"], shown["venue"], "Routes" in shown["topics"]) == ("5 Mar 2027", "Kobe, Japan", True)
     assert "Sign in to read" in Client().get(row["view"]).text
+
+
+def test_remarks_among_a_mails_topics_are_left_out(drop):
+    topics = "\n\nTopics:\n- Maps (hushaside)\n- Routes <- hushremark\n- Atlases\nP.S. hushpostscript\n"
+    drop("a.eml", mail_of("MailConf", "hushmail") + topics)
+    shown = Client().get("/?state=all&format=json").text
+    assert ("Atlases" in shown, re.findall("hush[a-z]+", shown)) == (True, [])
+
+
+def test_a_covering_note_gives_neither_name_nor_topics(drop):
+    note = "From: b@lab.example\nDate: 9 Jan 2027 10:00 +0000\nSubject: hushsubject\n\nTopics:\n- hushone\n- hushtwo\n- hushthree"
+    drop("a.eml", f"{note}\n\n---------- Forwarded message ---------\n{mail_of('MailConf', 'hushmail')}")
+    shown = Client().get("/?state=all&format=json").text
+    assert ("MailConf 2027" in shown, re.findall("hush[a-z]+", shown)) == (True, [])
+
+
+def test_a_members_abstract_stays_out_of_the_address(client, curator, theme):
+    address = client.post("/filters/", {"next": "/themes/cfp/", "like": "hushpaper", "state": "all"}).url
+    assert ("hush" in address, "state=all" in address, "hushpaper" in client.get(address).text) == (False, True, True)
 
 
 def test_an_html_file_and_a_document_on_the_web_need_no_sign_in(drop, site, collect):
