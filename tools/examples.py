@@ -1,4 +1,4 @@
-"""Pages with their right dates and places: the corpus's calls, its cases, and this project's wordings."""
+"""Pages with their right dates and places: the corpus's calls, its cases, and this project's invented ones."""
 
 import json
 from collections import Counter
@@ -20,7 +20,7 @@ DEADLINES = ("abstract_deadline", "paper_deadline", "notification", "camera_read
 EVENT, VENUE = "event_dates", "venue"
 ROOT = Path(__file__).parent.parent
 _NEAR_KM = 40
-_SCHEDULES = {"ja": 350, "en": 150}
+_SCHEDULES = {"ja": 350, "en": 350}
 
 
 @dataclass(eq=False)
@@ -63,7 +63,20 @@ def examples_of(corpus: Path) -> list[Example]:
     for example in real:
         example.share = sizes[example.site] ** -0.5
     made = (page for language, count in _SCHEDULES.items() for page in schedules(language, count))
-    return [*real, *_cases(corpus), *_wordings(), *(Example("", _read(markup), right) for markup, right in made)]
+    return [
+        *real,
+        *written(),
+        *_cases(corpus),
+        *_wordings(),
+        *(Example("", _read(markup), right) for markup, right in made),
+    ]
+
+
+def written() -> Iterator[Example]:
+    """Invented calls of many fields, model-written and model-labelled. They have no site, so are always trained on."""
+    for path in sorted((ROOT / "tools/written").glob("*.jsonl")):
+        for row in map(json.loads, path.read_bytes().splitlines()):
+            yield _real(row, _read(row["html"]))
 
 
 def _read(markup: str) -> Reading:

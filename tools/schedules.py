@@ -41,7 +41,7 @@ class _Schedule:
         top += f"<p>{self._pick('stamp')}: {self._written(next(self.days))}</p>" if maybe(0.3) else ""
         if maybe(0.08):
             top += f"<pre>Date: {date(2027, 1, 8):%a, %d %b %Y} 11:{self.chance.randrange(10, 58)}:21 +0100</pre>"
-        self.chance.choices((self._fill, self._fill_rounds, self._fill_lecture), (82, 12, 6))[0]()
+        self.chance.choices((self._fill, self._fill_rounds, self._fill_lecture, self._fill_freely), (50, 7, 4, 39))[0]()
         self._event()
         body = f"<h2>{self._pick('heading')}</h2>{self.layout[0].format(''.join(self.rows))}{''.join(self.sentences)}"
         if maybe(0.25):
@@ -76,6 +76,28 @@ class _Schedule:
             self._deadline("other_due", "")
         if maybe(0.5):
             self._row(self._pick("other"))
+
+    def _fill_freely(self) -> None:
+        """A call in an organiser's own words, where what the page asks for says which deadline it is."""
+        maybe = self._maybe
+        key, is_prose = "abstract_deadline" if maybe(0.7) else "paper_deadline", maybe(0.55)
+        self.sentences.append(f"<p>{self._pick(f'asks_{key}')}</p>")
+        steps = [
+            ("free_due" if maybe(0.4) else f"free_{key}", key),
+            *[("free_notification", "notification")] * maybe(0.75),
+        ]
+        steps += [("free_paper_deadline", "paper_deadline")] * (key == "abstract_deadline" and maybe(0.3))
+        steps += [("free_camera_ready", "camera_ready")] * (steps[-1][1] == "notification" != key == "paper_deadline")
+        for kind, right in [
+            *[("free_opening", "")] * maybe(0.3),
+            *steps,
+            *[("free_other", "")] * self.chance.randrange(3),
+        ]:
+            words = self.chance.choice([each for each in self.terms[kind].split("|") if ("{}" in each) == is_prose])
+            if is_prose:
+                self.sentences.append(f"<p>{words.format(self._day(right))}</p>")
+            else:
+                self._row(words, right)
 
     def _fill_lecture(self) -> None:
         """Nobody is asked to speak, so a bare deadline is for listeners."""

@@ -31,7 +31,9 @@ _FORMERLY = re.compile(r"(?i)originally (?:cancel|postpon)|(?:中止|延期)(?:�
 _VERBS = re.compile(r"(?i)(?: (?:is|has|been|had to be|was|will be|now|\w+ly))*+\W*$")
 _CLAUSE_END = re.compile(r"(?i)[,:;、]|\bthat\b")
 # A clause that ends in a verb, and so is not the topic.
-_REASON = re.compile(r"[^、,はが]*(?:ため|により|に伴い|から|を受け|鑑み)[、,]?|(?<=[、,])[^、,は]*[ずりくいで][、,]")
+_REASON = re.compile(
+    r"(?<=[、,])[^、,は]*(?:[ずりくいで]|ため)[、,]|[^、,はが]*(?:ため|により|に伴い|から|を受け|鑑み)[、,]?"
+)
 _PARTICLES = re.compile(
     r"(?:につきまして|について|ですが|やむを得ず|やむなく|誠に|残念ながら|[はをがの、,\s【]|開催)*$"
 )
@@ -43,6 +45,7 @@ _ONE_NOUN = re.compile(
     r"(?i)(?:the|this|our)(?: whole| entire| year's)? (\w+)"
     r"|(?:[本当同]|[上下標表]記の?|今回の|今年度?の)?(?:国際)?(\w{1,7})"
 )
+_PART = re.compile(r"\d{4} (?:[a-z]+ )?([a-z]+)$|(?<=[会\d])の(\w{1,7})$")
 _WORD_FOR_TIME = re.compile(r"(?i)date|day|time|[日期]")
 _ONLY_MARKS = re.compile(r"(?i)\W*(?:開催|重要|update|notice)?\W*")
 
@@ -92,6 +95,9 @@ def _is_the_event(before: str, own: Name, year: int | None, dictionary: Dictiona
     named = read_name(subject)
     is_other_edition = named.year not in (None, year, own.year) or named.number not in (None, own.number)
     is_own_name = bool(named.words) and named.words <= own.words and not is_other_edition
+    # A mail's subject may name a part: "MapConf 2027 banquet".
+    if part := _PART.search(subject):
+        is_own_name = is_own_name and _is_word_for_event(f"the {part[1]}" if part[1] else part[2], dictionary)
     return is_own_name or _is_word_for_event(subject, dictionary)
 
 

@@ -13,6 +13,7 @@ from extraction.fields.features import date_features
 from extraction.fields.field import Field, Origin, field_at
 from extraction.fields.proposal import Proposal
 from extraction.fields.schedule import DateProposal, add_evidence, mark_extensions
+from extraction.labels.announcements import is_only_asked
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.mentions import EXTENDED
 from extraction.labels.pairing import Pair
@@ -219,9 +220,11 @@ class DateFinder:
         return " ".join(self._text(Span(start, min(end, start + 300))) for start, end in (line, *pair.near[:2]))
 
     def _value(self, match: DateMatch) -> DateValue | None:
-        """Its value, unless that is implausible for the attribute, or put off with no new day."""
+        """Its value, unless that is implausible for the attribute, only asked for, or put off with no new day."""
         entry, event, mention = match.entry, self.context.event, match.pair.mention
         if not mention.replaced and _PUT_OFF.match(self.document.folded, mention.extent.end):
+            return None
+        if match.pair.sentence and is_only_asked(self._text(match.pair.sentence)[:600]):
             return None
         value = self.context.value(match.pair, match.label, is_event=entry.role == Role.HEADLINE)
         if not value or match.pair in self._headed:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from extraction.fields.date_attributes import DateMatch, DateMatcher
+from extraction.labels.dictionary import Dictionary
 from extraction.labels.pairing import Pair
 from extraction.labels.reading import Reading
 from extraction.labels.scorer import steps
@@ -37,7 +38,7 @@ def date_features(reading: Reading, matcher: DateMatcher, matches: dict[Pair, Da
         if match and key in leading and day and not match.track
     ]
     known = list(dict.fromkeys(known))[:20]
-    rows, seen = [], set()
+    rows, seen, asked = [], set(), _asked_for(reading, matcher.dictionary)
     for index, (pair, match) in enumerate(zip(reading.pairs, found, strict=True)):
         key = keys[index + 1]
         setting = list(_setting(reading, pair))
@@ -45,6 +46,7 @@ def date_features(reading: Reading, matcher: DateMatcher, matches: dict[Pair, Da
         gaps = [(other, (days[index] - day) % 372) for other, day in known if days[index]]
         order = {f"{other} {'earlier' if gap < 186 else 'later'}" for other, gap in gaps if gap}
         row |= order
+        row.update(asked if not key or key in matcher.dictionary.deadline_keys else ())
         if match and match.track:
             row.add("track")
         if key and match:
@@ -60,6 +62,14 @@ def date_features(reading: Reading, matcher: DateMatcher, matches: dict[Pair, Da
                 row.add(f"section {section.key}")
         rows.append(row)
     return rows
+
+
+def _asked_for(reading: Reading, dictionary: Dictionary) -> set[str]:
+    """Which deadline's own words the page uses more. It tells what a bare "Submissions close" is for."""
+    own = {key: dictionary.own_words(key) for key in dictionary.deadline_keys}
+    counts = {key: sum(map(reading.lowered[:12_000].count, words)) for key, words in own.items()}
+    most = max(counts.values(), default=0)
+    return {f"asks {key} {'none' if not n else 'most' if n == most else 'some'}" for key, n in counts.items()}
 
 
 def _day_of_year(pair: Pair) -> int:
@@ -80,6 +90,9 @@ def _words(reading: Reading, pair: Pair) -> Iterator[str]:
     for slot, spans in (("label", labels), ("near", beside), ("above", pair.above[:2])):
         for span in spans:
             yield from terms(slot, document.folded_of(span)[: 2 * reach])
+    # Whatever the pairing chose, the words beside the date may say what it is.
+    line = pair.sentence or document.block_at(start).span
+    yield from terms("line", document.folded[max(line.start, start - 2 * reach) : min(line.end, end + reach)])
     rest = document.folded[end : min(end + 12, document.block_at(end - 1).end)]
     yield from terms("rest", rest)
     yield f"next:{rest.strip()[:2]}"

@@ -50,11 +50,10 @@ def read_findings(
         *(taught_fields(reading, dictionary, dates.context, model, site) if model else ()),
         *(grown_fields(reading, dictionary, vocabularies) if vocabularies else ()),
     ]
-    fields = with_news(
-        [each.to_field() for each in choose(propose(dates, learned))], reading, dictionary, dates.context
-    )
-    starts = {field.attribute: field.position for field in sorted(fields, key=lambda field: -field.position)}
     name = name or find_name(reading, dictionary, dates.context)
+    chosen = [each.to_field() for each in choose(propose(dates, learned))]
+    fields = with_news(chosen, name, reading, dictionary, dates.context)
+    starts = {field.attribute: field.position for field in sorted(fields, key=lambda field: -field.position)}
     return Findings(
         name=name,
         year=dates.context.event_year or dates.context.stated_year,

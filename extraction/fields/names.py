@@ -58,6 +58,7 @@ def find_name(reading: Reading, dictionary: Dictionary, context: DateContext | N
     titled = [_with_current_edition(name, shown) for name in titled]
     scores = _scores(reading, dictionary, titled, shown)
     name = max(scores, key=scores.__getitem__, default="")
+    name = _with_heading(name, titled, shown, reading)
     name = _with_full_name(name, [other for other, score in scores.items() if score % _EDITION_BONUS >= _LINE])
     name = _with_short_name(reading, name, titled, _edition(reading, dictionary, years))
     return name if len(name) <= MAX_LENGTH else name[: MAX_LENGTH - 1].rpartition(" ")[0] + "…"
@@ -158,6 +159,18 @@ def _scores(reading: Reading, dictionary: Dictionary, titled: list[str], shown: 
         if (first in name or "「" in name) and width(name) < 2 * width(first) + 30 and not _is_numbered(name):
             scores[name] = _TITLE + 1
     return scores or dict.fromkeys(_cleaned([" ".join(opening), *opening], dictionary), _OPENING)
+
+
+def _with_heading(name: str, titled: list[str], shown: list[str], reading: Reading) -> str:
+    """A title is often only an acronym, which a heading spells out; or only the site's name."""
+    document = reading.document
+    long = [line for line in shown if width(line) > 18 and line.count(" ") + 2 * has_japanese(line) > 1]
+    if short := re.fullmatch(r"([A-Z]{3,10})[ '’]?(?:\d\d|\d{4}|[IVXL]+)?", name):
+        spelled_out = re.compile(".*?".join(short[1]), re.I)
+        return next((line for line in long if not has_japanese(line) and spelled_out.search(line[:100])), name)
+    first = next((document.words_of(block.span) for block in document.blocks if block.heading_level == 1), "")
+    is_site = name in titled and not _is_numbered(name) and len(titled) == 1 and _PARTS.search(document.title)
+    return next((line for line in long[:1] if is_site and line in first and name not in first), name)
 
 
 def _with_full_name(name: str, others: list[str]) -> str:

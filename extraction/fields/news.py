@@ -8,11 +8,10 @@ from functools import partial
 from extraction.fields.field import DOUBT_BELOW, Field, Origin, field_at
 from extraction.labels.announcements import Announcement, News, find_announcements, news_in
 from extraction.labels.date_context import DateContext
-from extraction.labels.dictionary import Dictionary, Entry, Role
-from extraction.labels.mentions import EXTENDED
+from extraction.labels.dictionary import Dictionary, Role
 from extraction.labels.reading import Reading
+from extraction.labels.subjects import entry_named, is_of_something_else, is_vague, unnamed_deadline
 from extraction.page.quotes import find_quote
-from extraction.page.words import has_japanese, label_words, nouns
 from extraction.values.dates import EXTENSION_DAYS, DateValue, period_of
 from extraction.values.editions import read_name
 from extraction.values.kinds import Kind
@@ -20,19 +19,20 @@ from extraction.values.place_names import Certainty
 from extraction.values.places import is_located, read_place
 
 _NEWS_HEADING = re.compile(r"(?i)\b(?:news?|updates?|announcements?)\b|新着|最新|更新|お知らせ|ニュース")
-_JAPANESE_TOPIC = re.compile(r"([^\Wぁ-ん]+(?:[しめりみ][^\Wぁ-ん]*)*)(?:を|は|が|につ)")
 
 
-def with_news(fields: list[Field], reading: Reading, dictionary: Dictionary, context: DateContext) -> list[Field]:
+def with_news(
+    fields: list[Field], name: str, reading: Reading, dictionary: Dictionary, context: DateContext
+) -> list[Field]:
     """Returns the fields, with those that the page announces in place of those that they move."""
     document = reading.document
     if dictionary.side_for(document.title, Kind.DATE):
         dictionary = dictionary.without_sides
     for field in (field for field in fields if field.attribute in dictionary.deadline_keys and field.span):
-        field.is_vague = _is_vague(field.label or "", field.attribute, dictionary)
+        field.is_vague = is_vague(field.label or "", field.attribute, dictionary)
         field.news = News.EXTENDED if news_in(document.title) is News.EXTENDED else None
     for announced in find_announcements(reading) if dictionary.leading_keys else ():
-        if not (new := _announced_field(announced, reading, dictionary, context)):
+        if not (new := _announced_field(announced, name, reading, dictionary, context)):
             continue
         # A date in the sentence may have been taken for something else.
         taken = [pair.mention.span for pair in announced.former] + [announced.new]
@@ -97,7 +97,10 @@ def _next_word(new: Field, old: Field) -> Field:
     if is_deadline and not new.news and moves(extension := replace(new, news=News.EXTENDED), old):
         new = extension
     is_plain = new.origin == Origin.LABEL and new.confidence >= DOUBT_BELOW and not new.news
-    return _replacing(new, old) if is_plain or new.news is News.CHANGED or moves(new, old) else old
+    is_own_date = new.is_vague and isinstance(old.value, DateValue) and not moves(replace(new, news=News.EXTENDED), old)
+    return (
+        _replacing(new, old) if (is_plain and not is_own_date) or new.news is News.CHANGED or moves(new, old) else old
+    )
 
 
 def _replacing(new: Field, old: Field) -> Field:
@@ -110,18 +113,22 @@ def _replacing(new: Field, old: Field) -> Field:
 
 
 def _announced_field(
-    announced: Announcement, reading: Reading, dictionary: Dictionary, context: DateContext
+    announced: Announcement, name: str, reading: Reading, dictionary: Dictionary, context: DateContext
 ) -> Field | None:
     document, pair = reading.document, announced.pair
     subjects = [document.folded_of(span) for span in announced.subjects]
-    entries = ((_entry_of(text, Kind.DATE if pair else Kind.PLACE, dictionary, reading), text) for text in subjects)
+    kind = Kind.DATE if pair else Kind.PLACE
+    entries = ((entry_named(text, kind, dictionary, reading.lowered), text) for text in subjects)
     entry, subject = next((each for each in entries if each[0]), (None, ""))
     if pair:
         headings = (document.folded_of(span) for span in pair.above[:3] if span.length < 80)
         if any(dictionary.side_for(text, Kind.DATE) and _is_track(text) for text in headings):
             return None
         if announced.news is News.EXTENDED and (not entry or entry.role == Role.HEADLINE):
-            entry, subject = _unnamed_deadline(subjects[0], document.folded_of(announced.sentence), reading, dictionary)
+            sentence = document.folded_of(announced.sentence)
+            entry, subject = unnamed_deadline(subjects[0], sentence, document.title, dictionary), sentence
+        if entry and entry.role == Role.MAIN and is_of_something_else(subject, read_name(name), dictionary):
+            return None
         value = context.value(pair, None, is_event=bool(entry and entry.role == Role.HEADLINE))
         if value:
             periods = (period_of(old.mention.written, near=value.last_day) for old in announced.former)
@@ -136,41 +143,9 @@ def _announced_field(
     if not entry or entry.key not in dictionary.leading_keys:
         return None
     field = field_at(document, entry.key, announced.new, value=value if pair else place, origin=Origin.SENTENCE)
-    field.news, field.is_vague = announced.news, _is_vague(subject, field.attribute, dictionary)
+    field.news, field.is_vague = announced.news, is_vague(subject, field.attribute, dictionary)
     return field
 
 
 def _is_track(heading: str) -> bool:
     return not (read_name(heading).has_edition or _NEWS_HEADING.search(heading))
-
-
-def _unnamed_deadline(
-    subject: str, sentence: str, reading: Reading, dictionary: Dictionary
-) -> tuple[Entry | None, str]:
-    """It is deadlines that are extended, unless the words tell of something else, such as a hotel's offer."""
-    entries = [dictionary.by_key[key] for key in dictionary.deadline_keys]
-    named = next((entry for entry in entries if not _is_vague(sentence, entry.key, dictionary)), None)
-    known = {word for entry in entries for name in entry.names for word in label_words(name)}
-    others = {*nouns(EXTENDED.sub(" ", subject))} - {*nouns(reading.document.title)}
-    is_deadline = entries and (not others or not known.isdisjoint(label_words(sentence)))
-    return named or (entries[-1] if is_deadline else None), sentence
-
-
-def _entry_of(subject: str, kind: Kind, dictionary: Dictionary, reading: Reading) -> Entry | None:
-    """The attribute that the subject of an announcement names."""
-    topics = _JAPANESE_TOPIC.findall(subject)[-1:] if has_japanese(subject) else []
-    named = next((entry for topic in topics if (entry := dictionary.match(topic, [kind], reading.lowered))), None)
-    found = [named, dictionary.match_sentence(subject, kind, reading.lowered), *dictionary.cued(subject, [kind])[:1]]
-    return min(filter(None, found), key=lambda entry: entry.role == Role.HEADLINE, default=None)
-
-
-def _is_vague(words: str, key: str, dictionary: Dictionary) -> bool:
-    """Whether the words could name another of the deadlines as well, as "submission deadline" could."""
-
-    def own_words(count: int | None) -> set[str]:
-        names = {each: dictionary.by_key[each].names[:count] for each in dictionary.deadline_keys}
-        own = {word for name in names.pop(key) for word in label_words(name)}
-        return own.difference(*(label_words(name) for others in names.values() for name in others))
-
-    # Its first name tells it from the others, even if one of those is also called "Paper registration".
-    return key in dictionary.deadline_keys and (own_words(1) | own_words(None)).isdisjoint(label_words(words))

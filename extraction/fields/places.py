@@ -18,7 +18,7 @@ from extraction.page.words import fold
 from extraction.values.gazetteer import prefectures
 from extraction.values.kinds import Kind
 from extraction.values.place_names import Certainty
-from extraction.values.places import ONLINE, best_town, is_located, read_address, read_place
+from extraction.values.places import ONLINE, Place, best_town, is_located, read_address, read_place, says_hybrid
 
 _MOST_OPTIONS = 30
 # A street address with no date beside it is usually the organisers' contact address.
@@ -45,6 +45,9 @@ def place_proposals(dates: DateFinder, stated: list[Field]) -> Iterator[Proposal
         own = (field for field in stated if field.attribute == entry.key and field.confidence >= LEAST_CONFIDENCE)
         found = _PlaceFinder(dates, entry).fields()
         fields = [field for field in (*own, *found) if is_located(field.value)][:_MOST_OPTIONS]
+        if says_hybrid(dates.document.folded[:12_000]):
+            for field in fields:
+                field.value = replace(field.value, online=True) if isinstance(field.value, Place) else field.value
         scorer = model.places if model and entry in dictionary.scored.values() else DEFAULT_SCORER
         # Of the mentions of one place, the labelled one is shown.
         ranked = sorted(fields, key=lambda f: (_kind(f) != "town", -round(f.confidence, 1), len(f.text)))

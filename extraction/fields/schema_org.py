@@ -3,6 +3,8 @@
 import html
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import Any
 
 from extraction.fields.field import Field, Origin
@@ -28,11 +30,21 @@ def schema_fields(document: Document, dictionary: Dictionary) -> Iterator[Field]
             text = _text(content)
             if not entry or not text or name in ("name", "description") or name.startswith("@"):
                 continue
-            if name == "startDate" and (end := _text(item.get("endDate"))):
-                text = f"{text[:10]} to {end[:10]}"
-            value = _value(entry.kind, text[:10] if name == "startDate" and " to " not in text else text, content)
+            if name == "startDate":
+                days = (_local_day(_text(item.get(key)), item) for key in ("startDate", "endDate"))
+                text = " to ".join(filter(None, days))
+            value = _value(entry.kind, text, content)
             if value or entry.kind == Kind.TEXT:
                 yield Field(entry.key, text, value, origin=Origin.SCHEMA_ORG, confidence=0.68)
+
+
+def _local_day(text: str, item: dict[str, Any]) -> str:
+    """A time in UTC may fall on another day at the place, whose longitude tells nearly enough."""
+    place = read_place(_text(item.get("location"))[:400])
+    with suppress(ValueError, OverflowError):
+        if place and place.lon and text.endswith(("Z", "+00:00")) and "T00:00" not in text:
+            return str((datetime.fromisoformat(text) + timedelta(hours=place.lon / 15)).date())
+    return text[:10]
 
 
 def _text(content: Any) -> str:

@@ -29,6 +29,11 @@ _NO_CHANGE = re.compile(
     r"(?i)\b(?:no|not|cannot|if|unless|might|(?-i:may)|subject to) (?:\w+ ){0,3}(?:exten|chang|mov|postpon)\w+"
     r"|(?:延長|変更|延期)[^。、]{0,10}?(?:ません|なし|無し|ない|場合|可能性|ことがあ)"
 )
+# "Can it be extended to 19 March?", "Authors may request an extension until 19 March".
+_ASKED = re.compile(
+    r"(?i)\?\W*$|(?:でしょう|ます|ません)か\W*$"
+    r"|\b(?:whether|(?:request|ask for|apply for) an? |(?:can|could|might|would) be)"
+)
 _FORMER_BEFORE = re.compile(
     r"(?i)\b(?:from|was|not|of|than|originally(?: \w+){0,3}|previously(?: \w+){0,3}|formerly|said|gave|read"
     r"|(?:stated|given|listed|announced|planned|scheduled) (?:as|for)"
@@ -36,7 +41,7 @@ _FORMER_BEFORE = re.compile(
     r"|(?:当初の?|従来の?|旧\w{0,4}|変更前|延長前|誤)\W*$"
 )
 _FORMER_AFTER = re.compile(
-    r"\W{0,2}(?:postponed(?! from)|から|より|ではなく|は誤"
+    r"(?i)\W{0,2}(?:postponed(?! from)|から|より|ではなく|は誤"
     r"|(?:まで)?と[^。、]{0,10}(?:ていた|ました(?:が|締)|ておりました)|に予定)"
 )
 _NEW_BEFORE = re.compile(
@@ -73,9 +78,17 @@ class Announcement:
     former: tuple[Pair, ...] = ()
 
 
+def is_only_asked(sentence: str) -> bool:
+    """Whether a change is merely asked for, or offered to some."""
+    return bool(
+        (EXTENDED.search(sentence) or _CHANGED.search(sentence) or _EXTENDS.search(sentence))
+        and _ASKED.search(sentence)
+    )
+
+
 def news_in(text: str) -> News | None:
     """Returns the kind of change that the words announce, if any."""
-    if not (EXTENDED.search(text) or _CHANGED.search(text) or _EXTENDS.search(text)):
+    if not (EXTENDED.search(text) or _CHANGED.search(text) or _EXTENDS.search(text)) or _ASKED.search(text):
         return None
     text = _NO_CHANGE.sub(" ", text)
     change = next((found for found in _CHANGED.finditer(text) if found[0].lower() != "now"), None)

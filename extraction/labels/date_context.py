@@ -119,11 +119,11 @@ class DateContext:
         )
 
     def _reference_day_for_event(self, pair: Pair, month: int) -> date | None:
-        # 2026年度 runs on into 2027.
+        # 2026年度 runs on to March 2027.
         if self._after_sending and "年度" in self.document.title:
             return None
         if self.stated_year:
-            return date(self.stated_year, month, 15)
+            return date(self.stated_year + (month <= 3 and "年度" in self.document.title), month, 15)
         if stated := self._nearest_with_year(pair):
             return stated + _TYPICAL_TIME_BEFORE_EVENT
         days = sorted(period[1] for pair in self.pairs if (period := period_of(pair.mention.written)))

@@ -314,6 +314,15 @@ class Dictionary:
     def allows(self, entry: Entry, label: str) -> bool:
         return not entry.refused or (entry.key, label_key(label)) not in self._refused
 
+    def own_words(self, key: str) -> set[str]:
+        """The words that tell a deadline from the others: in its first name against theirs, or in any."""
+        found: set[str] = set()
+        for count in (1, None):
+            names = {each: self.by_key[each].names[:count] for each in self.deadline_keys}
+            own = {word for name in names.pop(key) for word in label_words(name)}
+            found |= own.difference(*(label_words(name) for others in names.values() for name in others))
+        return found
+
     def side_for(self, heading: str, kind: Kind, page: str = "") -> Entry | None:
         """The entry of role SIDE whose cues hold in a heading such as "Posters"."""
         return next((entry for entry in self._cues.holding(heading, (kind,), page) if entry.role == Role.SIDE), None)

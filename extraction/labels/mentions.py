@@ -39,7 +39,7 @@ _DIGIT = re.compile(r"\d")
 # A search is several times quicker when every branch opens with a plain letter.
 _DATE_WORD = re.compile(
     r"TB|tb|T\.B|To [Bb]e|to [Bb]e|TO BE|Soon|soon|SOON|未定|調整中"
-    r"|月[一二三四五六七八九十]|Early|early|Mid|mid|Late|late|End of|end of"
+    r"|月[一二三四五六七八九十]|the [Ff]irst of|last day of|Early|early|Mid|mid|Late|late|End of|end of"
 )
 
 

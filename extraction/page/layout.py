@@ -9,11 +9,15 @@ from extraction.page.document import Block, Document, Node, Run, SourcePosition
 from extraction.page.markup import Element, Markup
 from extraction.page.reveal import is_revealed, text_length
 from extraction.page.style import Cascade, Style
+from extraction.page.words import UNSEEN
 
 _SPACES = re.compile(r"[\t\r\n][ \t\r\n]*| [ \t\r\n]+")
 _INVISIBLE = " \t\r\n\xa0\u3000\u200b\ufeff"
 # A line break in the source between two Japanese characters is not a space to a reader.
 _JAPANESE_WRAP = re.compile(r"(?<=[\u3001-\u9fff，．]) *\n[ \t\r\n]*(?=[\u3001-\u9fff])")
+_UNSEEN = re.compile(f"[{UNSEEN}]")
+# Plain text is struck out by a stroke after each character.
+_STROKED = re.compile("((?:.\u0336)+)")
 _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _HEADING_TAGS = (*_HEADING_LEVELS, "th", "dt")
 _CHROME_TAGS = {"nav": "nav", "footer": "footer", "aside": "aside"}
@@ -55,7 +59,7 @@ class Layout:
             text="".join(self._parts),
             blocks=self._blocks,
             nodes=self._nodes,
-            title=" ".join((title.text or "").split()) if title is not None else "",
+            title=" ".join(_UNSEEN.sub("", title.text or "").split()) if title is not None else "",
             meta={(m.get("property") or m.get("name") or "").lower(): m.get("content", "").strip() for m in metas},
             json_ld=markup.json_ld(),
             base_url=markup.base_url,
@@ -139,21 +143,26 @@ class Layout:
                 blank_line = not self._runs
                 self._end_line()
                 self._after_gap = blank_line
-            text = line.replace("\t", "  ") if style.keeps_lines else _collapsed(line)
-            if not self._runs:
-                text = text if text.strip(_INVISIBLE) else ""
-                text = text.lstrip()
-            elif not style.keeps_lines and self._parts[-1].endswith(" "):
-                text = text.lstrip(" ")
-            if text:
-                for unstarted in self._unstarted:
-                    unstarted.start = self._length
-                self._unstarted.clear()
-                origin = SourcePosition(element_id, in_tail, offset)
-                self._runs.append(Run(self._length, self._length + len(text), style, node, linked, origin))
-                self._parts.append(text)
-                self._length += len(text)
-            offset += len(line) + 1
+            for index, piece in enumerate(_STROKED.split(line) if "\u0336" in line else [line]):
+                own = style._replace(struck=True) if index % 2 else style
+                self._add_run(piece, node, own, linked, SourcePosition(element_id, in_tail, offset))
+                offset += len(piece)
+            offset += 1
+
+    def _add_run(self, text: str, node: Node, style: Style, linked: bool, origin: SourcePosition) -> None:
+        text = text if text.isascii() else _UNSEEN.sub("", text)
+        text = text.replace("\t", "  ") if style.keeps_lines else _collapsed(text)
+        if not self._runs:
+            text = text.lstrip() if text.strip(_INVISIBLE) else ""
+        elif not style.keeps_lines and self._parts[-1].endswith(" "):
+            text = text.lstrip(" ")
+        if text:
+            for unstarted in self._unstarted:
+                unstarted.start = self._length
+            self._unstarted.clear()
+            self._runs.append(Run(self._length, self._length + len(text), style, node, linked, origin))
+            self._parts.append(text)
+            self._length += len(text)
 
     def _end_line(self) -> None:
         if not self._runs:

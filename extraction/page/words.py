@@ -21,6 +21,9 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 # These never tell labels apart: "Submission of the paper" is "Paper submission".
 _IGNORED_IN_LABELS = frozenset({"a", "an", "the", "of", "for", "to", "and", "s", "our", "your"})
 
+UNSEEN = "\xad\u0336\u200c-\u200f\u202a-\u202e\u2060\u2066-\u2069"
+"""For a character class: joiners, direction marks, soft hyphens and overlaid strokes, which are no part of the text."""
+
 _JAPANESE = "\u3005-\u3007\u3041-\u30ff\u3400-\u9fff"
 # A search skips quickly to a pattern's first character only if that is not repeated.
 _JAPANESE_RUN = re.compile(f"[{_JAPANESE}][{_JAPANESE}]*")
@@ -34,6 +37,7 @@ _FOLD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
 )
 # Text pasted from a PDF has look-alikes: the radicals ⽉ and ⽇, and a vertical colon.
 _FOLD |= {code: ord(unicodedata.normalize("NFKC", chr(code))) for code in (*range(0x2F00, 0x2FD6), 0xFE13, 0xFE55)}
+_FOLD |= str.maketrans("⺠⻄⻑⻘⻝⻣⻤⻨⻩⻫⻭⻯⻲", "民西長青食骨鬼麦黄斉歯竜亀")
 _FOLDED = re.compile(f"[{''.join(map(chr, _FOLD))}]")
 # Reading MeCab's text is several times faster than walking its nodes from Python.
 _MECAB_OUTPUT = r'-O "" -F "%m,%f[0],%f[1],%f[7]\n" -U "%m,%f[0],%f[1],\n" -E ""'

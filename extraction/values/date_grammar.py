@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from calendar import monthrange
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
@@ -15,7 +16,7 @@ _WEEKDAYS = {"mon": 0, "tue": 1, "wed": 2, "thu": 3, "fri": 4, "sat": 5, "sun": 
 _WEEKDAYS |= {letter: number % 7 for number, letter in enumerate("月火水木金土日㈪㈫㈬㈭㈮㈯㈰")}
 _ERAS = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988, "昭和": 1925}
 
-_MONTH = rf"(?<![a-z])(?P<month>{'|'.join(MONTHS)}|sept|{'|'.join(_MONTH_NUMBER)})(?![a-z])(?:\.(?=,? ?\d))?"
+_MONTH = rf"(?<![a-z])(?P<month>{'|'.join(MONTHS)}|sept|{'|'.join(_MONTH_NUMBER)})(?![a-z])(?:\.(?=,? {{0,20}}\d))?"
 _ORDINAL = r"(?:\s?(?:st|nd|rd|th)(?![a-z]))?"
 _DAY = rf"(?P<day>[0-3]?\d)(?!\d|[x?][x?]){_ORDINAL}"
 _YEAR = r"(?P<year>(?:19|20)\d\d|'\d\d)(?!\d|:\d)"
@@ -31,7 +32,7 @@ _WEEKDAY = (
     rf"(?:{_ENGLISH_WEEKDAY}|(?<=[(\[])\s*[月火水木金土日](?:曜日?)?(?:[・,、/]?祝日?)?(?=\s*[)\]])"
     r"|[月火水木金土日]曜日?|[㈪-㈰])"
 )
-_TO = r"(?:-{1,2}|~|\bto\b|\bthrough\b|\bthru\b|\buntil\b|\btill\b|から|より|ー)"
+_TO = r"(?:-{1,2}|[~▶►]|\bto\b|\bthrough\b|\bthru\b|\buntil\b|\btill\b|から|より|ー)"
 _AND = r"(?:,? ?\band\b|&|,|、|・|と|および|及び|/|\+)"
 # Not within a time, a version or an address; but a label's colon or leader dots may touch a date.
 _OWN_NUMBER = r"(?<!\d)(?<!\d[:.])"
@@ -47,14 +48,16 @@ def _pattern(source: str) -> re.Pattern[str]:
 _MONTH_FIRST = _pattern(
     rf"(?:(?P<early>(?:19|20)\d\d)[,.] ?)?{_MONTH}[\s,-]{{0,40}}(?:the )?{_DAY}{_NO_TIME}{_THEN_YEAR}"
 )
-_DAY_FIRST = _pattern(rf"{_OWN_NUMBER}{_DAY}(?:[./-]|\s{{0,40}}(?:of )?)\s?{_MONTH}(?:/(?=\d{{4}}))?{_THEN_YEAR}")
+_DAY_FIRST = _pattern(
+    rf"{_OWN_NUMBER}{_DAY}(?:[./-]|\s{{0,40}}(?:(?:day )?of )?)\s?{_MONTH}(?:/(?=\d{{4}}))?{_THEN_YEAR}"
+)
 _MISSPELT = _pattern(rf"\b(?P<month>[a-z]{{5,10}})\.? {_DAY}(?=(?: ?- ?\d\d?)?,? (?:19|20)\d\d){_THEN_YEAR}")
 _JAPANESE = _pattern(
     rf"{_JAPANESE_YEAR}?(?<!\d)(?P<month>[01]?\d)\s*(?:月|(?<=\d)/(?=\d\d?日))\s*(?P<day>[0-3]?\d)"
     r"(?:\s*日|(?=\s*(?:\([月火水木金土日]|(?:[-~,、・]\s*\d\d?){1,4}\s*日)))"
 )
 _MONTH_END = _pattern(rf"{_JAPANESE_YEAR}?(?<!\d)(?P<month>0?[1-9]|1[012])\s*月\s*末日")
-_END_OF_MONTH = _pattern(rf"\bend of {_MONTH},? {_YEAR}")
+_END_OF_MONTH = _pattern(rf"\b(?:end of (?=\w+,? \d{{4}})|last day of ){_MONTH}{_THEN_YEAR}")
 # A page that was made from a template may still say 202X.
 _BLANK_YEAR = r"(?:20[\dx?][x?]|yyyy|xxxx)"
 _BLANK_YEAR_AFTER = _pattern(rf"(?:\s?-\s?\d\d?)?[\s,]{{1,3}}{_BLANK_YEAR}")
@@ -87,6 +90,10 @@ _MONTH_AND_YEAR = re.compile(rf"(?:{_MONTH_STEM.pattern})[a-z.,]{{0,40}}+ [\d']\
 _KANJI_DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
 _KANJI_DAY = re.compile("月 ?[〇一二三四五六七八九十]{1,3}日")
 _KANJI_NUMBER = re.compile("[〇○零一二三四五六七八九十]{1,4}(?=[月日時分年])")
+_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
+fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
+_ORDINAL_NUMBER = {word: number for number, word in enumerate(_ORDINALS.split(), 1)} | {"thirtieth": 30}
+_DAY_IN_WORDS = _pattern(rf"\b(?:(?:twenty|thirty)[ -])?(?:{'|'.join(_ORDINAL_NUMBER)})(?= (?:day )?of {_MONTH})")
 # "予定の方は" and "expected attendance" go on to say something else.
 _PROVISIONAL = r"(?:tentative(?:ly)?|provisional|TBC|to be confirmed|subject to change|予定|暫定|仮)"
 _TENTATIVE_AFTER = _pattern(
@@ -154,7 +161,11 @@ class _Draft:
 
 def find_dates(text: str, *, japanese: bool = False) -> list[WrittenDate]:
     if not text.isascii() and _KANJI_DAY.search(text):
-        return _kanji_dates(text)
+        return _dates_in_digits(text, _KANJI_NUMBER, kanji_number, japanese=True)
+    if " of " in text and _DAY_IN_WORDS.search(text):
+        return _dates_in_digits(text, _DAY_IN_WORDS, _ordinal_number, japanese=japanese)
+    if "同月" in text and (month := re.search(r"(\d\d?月)[^月]*同月", text)):
+        return _dates_in_digits(text, re.compile("同月"), lambda _: month[1], japanese=True)
     found: list[_Draft] = []
     for point in _single_days(text, japanese):
         if found and point.start < found[-1].end:
@@ -177,16 +188,23 @@ def find_dates(text: str, *, japanese: bool = False) -> list[WrittenDate]:
     return [WrittenDate(d.start, d.end, d.first, d.last, d.minutes, d.zone, _is_tentative(text, d)) for d in found]
 
 
-def _kanji_dates(text: str) -> list[WrittenDate]:
-    """The dates of a line such as 十月二十三日, read in digits, with the line's own offsets."""
+def _ordinal_number(words: str) -> int:
+    *tens, last = re.split("[ -]", words.lower())
+    return _ORDINAL_NUMBER[last] + sum(20 if word == "twenty" else 30 for word in tens)
+
+
+def _dates_in_digits(
+    text: str, words: re.Pattern[str], number_of: Callable[[str], object], *, japanese: bool
+) -> list[WrittenDate]:
+    """The dates of a line such as 十月二十三日 or "the first of May", read in digits, with the line's own offsets."""
     digits, offsets, position = "", [], 0
-    for match in _KANJI_NUMBER.finditer(text):
-        number = str(kanji_number(match[0]))
+    for match in words.finditer(text):
+        number = str(number_of(match[0]))
         digits += text[position : match.start()] + number
         offsets += [*range(position, match.start()), *[match.start()] * len(number)]
         position = match.end()
     offsets += range(position, len(text) + 1)
-    dates = find_dates(digits + text[position:], japanese=True)
+    dates = find_dates(digits + text[position:], japanese=japanese)
     return [replace(date, start=offsets[date.start], end=offsets[date.end]) for date in dates]
 
 
@@ -204,7 +222,7 @@ def _single_days(text: str, japanese: bool) -> list[_Draft]:
     for pattern, is_possible in (
         (_JAPANESE, "月" in text or "日" in text),
         (_MONTH_END, "末日" in text),
-        (_END_OF_MONTH, has_month and "nd of " in text),
+        (_END_OF_MONTH, has_month and ("nd of " in text or "t day of " in text)),
         (_YEAR_FIRST, in_digits),
         (_YEAR_LAST, in_digits),
         (_MONTH_FIRST, has_month),

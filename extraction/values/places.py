@@ -41,6 +41,11 @@ _MUNICIPALITY = re.compile("[市区町村]")
 _WALK = re.compile(r"駅.{0,12}(?:徒歩|直結|すぐ)|最寄")
 _HYBRID = re.compile(r"(?i)\bhybrid\b|ハイブリッド|ハイフレックス|併用|同時配信")
 _IN_PERSON = re.compile(r"(?i)\bin[- ]person\b|\bon-?site\b|\bphysical|現地|対面")
+_BOTH_WAYS = re.compile(
+    r"(?i)\bhybrid (?:format|mode|event)\b(?! of)|(?:format|mode):\s?hybrid|\bwill be hybrid\b"
+    r"|\b(?:in[- ]person|on-?site) (?:and|or) (?:online|virtual|remote)"
+    r"|ハイブリッド(?:開催|形式|方式|で開)|(?:形式|形態|方式):?\s?ハイブリッド|(?:現地|対面)(?:と|および|\+|・)オンライン"
+)
 _CALLED_OFF = re.compile(r"(?i)cancel|\bnot?\b|中止|見送|断念|ません|なし")
 _MOVED_ONLINE = re.compile(
     r"(?i)(?:fully|entirely|purely|completely|moved|moves|goes|now|went) (?:to )?(?:an? )?(?:online|virtual)"
@@ -134,6 +139,11 @@ def read_hybrid_place(value: str, line: str) -> Place | None:
     is_hall = len(line) < 100 and _IN_PERSON.match(line.lstrip("・-*( ")) and not _CALLED_OFF.search(line)
     place = read_place(line) if is_hall else None
     return replace(place, online=True) if place and place.has_point else None
+
+
+def says_hybrid(text: str) -> bool:
+    """Whether a line says that people may come either in person or online."""
+    return any(not _CALLED_OFF.search(text, max(m.start() - 20, 0), m.end() + 12) for m in _BOTH_WAYS.finditer(text))
 
 
 def read_typed_place(text: str) -> Place | None:

@@ -45,9 +45,12 @@ ZONE = re.compile(
     r"(?i: (?:standard |daylight |summer |local )?time)"
     r"|(?:US )?(?P<coast>Pacific|Eastern)(?=\s*(?:[).,]|$)))(?![A-Za-z])"
 )
+# "17.00" and "17h" are a price and a length unless a zone follows.
+_THEN_ZONE = r"\s?\(?(?:(?-i:[A-Z]{1,3}T|UTC|AoE)\b|\w+ time)"
 TIME = re.compile(
     r"(?<![\d:])(?:(?P<half>午前|午後)?\s?(?P<hour>[012]?\d)"
-    r"(?:(?::|h|\.(?=\d\d\s?[ap]))(?P<minute>[0-5]\d)(?::[0-5]\d)?(?!\d)"
+    rf"(?:(?::|h|\.(?=\d\d(?:\s?(?:[ap]|h(?:rs|ours)?\b)|{_THEN_ZONE})))(?P<minute>[0-5]\d)(?::[0-5]\d)?(?!\d)"
+    rf"(?:\s?h(?:rs|ours)?\b)?|\s?h(?={_THEN_ZONE})"
     r"|\s?時(?!間)(?:(?P<fun>[0-5]?\d)分|(?P<han>半))?|(?=\s?[ap]\.?m\b))"
     r"(?:\s?(?P<meridiem>[ap])(?:\.m\.?|m\b))?"
     r"|(?:12\s)?(?:(?P<noon>\bnoon\b|正午)|\bmidnight\b|\bEOD\b|\bend of (?:the )?day\b))",

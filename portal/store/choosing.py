@@ -110,6 +110,10 @@ class _Word:
         # A reminder may be out of date, and so may one of an extension.
         if not is_announced and (other.quotes(self) or (self.news and days < 0)):
             return False
+        # Whoever passes a call on may set an earlier deadline of their own.
+        is_lone = own.page and sum(bool(each.value) for each in own.page.found) == 1
+        if not is_announced and is_lone and own.found.is_vague and days < 0:
+            return False
         if self.said and other.said and self.said > other.said:
             return True
         if other.said and (self.said or self.seen or other.said) < other.said and other.replaces(self):

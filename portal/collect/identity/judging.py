@@ -69,7 +69,9 @@ def judge(known: Profile, new: Profile, dictionary: Dictionary, tie: Tie = Tie.N
         # Workshops of one conference share their dates and a template, so dates alone speak only for a nameless page.
         return Verdict.SAME if signs.gap == 0 and signs.is_name_part else Verdict.UNSURE
     # Two meetings may share an acronym and a year, but hardly a date. A message need only not contradict its call.
-    is_message = (known.opening or new.opening) and not (signs.is_other_day and not signs.same_place)
+    is_message = (known.opening or new.opening) and (
+        not signs.is_other_day or (signs.same_place and signs.is_name_part)
+    )
     is_neighbour = tie is not Tie.NONE and (signs.same_event or _share_edition(known.name, new.name))
     return Verdict.SAME if is_message or is_neighbour or share_a_date(known, new) else Verdict.UNSURE
 
@@ -162,6 +164,8 @@ def compare_names(first: Name, second: Name) -> Verdict:
     has_other_theme = is_comparable and not narrow <= wide and len(narrow & wide) <= len(narrow) / 2
     if has_other_theme or (first.host and first.host == second.short) or (second.host and second.host == first.short):
         return Verdict.OTHER
+    if is_comparable and not narrow <= wide:
+        return Verdict.UNSURE
     if first.short and second.short:
         # An acronym at the end may be a journal's or a society's, which has many calls.
         is_own = fewer <= more or first.leads_with_short or second.leads_with_short

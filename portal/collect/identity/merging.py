@@ -48,6 +48,7 @@ def merge_records(kept: Record, other: Record) -> None:
         "details": {name: [getattr(kept, name), new] for name, new in details.items() if new != getattr(kept, name)},
         "stars": [(user, kept.stars.filter(user=user).exists()) for user in starring],
         "status": other.status,
+        "into": kept.pk,
         "name": str(other),
     }
     _move(lent, kept)
@@ -76,7 +77,11 @@ def unmerge(other: Record) -> None:
     _move(
         back | {"statements": Statement.objects.filter(renewed | Q(pk__in=brought["statements"]), record=kept)}, other
     )
-    vars(kept).update({name: old for name, (old, new) in brought["details"].items() if getattr(kept, name) == new})
+    # The record that it joined may since have joined another.
+    between = Record.objects.filter(pk=brought["into"]).exclude(pk=kept.pk)
+    for record in (*between, kept):
+        vars(record).update({k: old for k, (old, new) in brought["details"].items() if getattr(record, k) == new})
+        record.save()
     for user, had_both in brought["stars"]:
         if star := kept.stars.filter(user=user).first():
             Star.objects.get_or_create(user_id=user, record=other)
@@ -84,6 +89,8 @@ def unmerge(other: Record) -> None:
                 star.delete()
     other.status, other.joined, other.brought, other.maybe_same = brought["status"], None, None, None
     _save(other, kept)
+    # Its own values are no news.
+    Record.objects.filter(pk=other.pk).update(last_told=None)
 
 
 @transaction.atomic

@@ -9,8 +9,9 @@ from lxml import etree
 
 from extraction.page.document import Document, Run, Span
 from extraction.page.markup import Element, Markup
+from extraction.page.words import UNSEEN
 
-_LETTER = re.compile(r"\S")
+_LETTER = re.compile(rf"[^\s{UNSEEN}]")
 
 
 @dataclass(eq=False)
@@ -43,7 +44,7 @@ def apply_marks(markup: Markup, document: Document, marks: list[Mark]) -> None:
 
 
 def _in_source(markup: Markup, document: Document, run: Run, span: Span) -> Span | None:
-    """Layout changes only white space, so letters are counted."""
+    """Layout changes only white space and unseen marks, so letters are counted."""
     start, end = max(span.start, run.start), min(span.end, run.end)
     skipped, taken = (len(_LETTER.findall(document.text, *part)) for part in ((run.start, start), (start, end)))
     element = markup.elements[run.origin.element_id]

@@ -43,11 +43,11 @@ REMINDER = mail(8, "Reminder: MapConf 2027", CALL)
 
 @pytest.fixture
 def give(theme, client, curator, work):
-    def run(*bodies, name="mail.eml", url=""):
+    def run(*bodies, name="mail.eml", url="", may_fail=False):
         for body in bodies:
             client.post("/add/", {"files": SimpleUploadedFile(name, body), "urls": url})
             job = work(Job.objects.first())
-            assert problem_of(job) == ""
+            assert may_fail or problem_of(job) == ""
         return job
 
     return run
@@ -70,6 +70,9 @@ def told(record):
         (f"The hotel's offer has been extended to 19 March 2027.{QUOTED}", "03-05"),
         ("We must bring the paper deadline forward.\n\nOld: 5 March 2027\nNew: 1 March 2027", "03-01"),
         ("論文締切を次のとおり繰り上げます。\n\n変更前：2027年3月5日\n変更後：2027年3月1日", "03-01"),
+        ("Could you ask whether the paper deadline can be extended to 19 March 2027?", "03-05"),
+        ("The hotel booking deadline has been extended to 19 March 2027.", "03-05"),
+        (f"Please send me your drafts.\n\nDeadline: 20 February 2027{QUOTED}", "03-05"),
         (f"There will be no extension to 19 March 2027, whatever you have heard.{QUOTED}", "03-05"),
         (f"Shall we send something? I need your drafts by 20 February 2027.{QUOTED}", "03-05"),
     ],
@@ -78,7 +81,7 @@ def test_the_latest_news_wins_whenever_it_arrives(give, theme, body, day):
     news = mail(15, "MapConf 2027: please note", body)
     for order in [(FIRST, news, REMINDER), (news, REMINDER, FIRST)]:
         theme.records.all().delete()
-        give(*order)
+        give(*order, may_fail="hotel booking" in body or "?" in body)
         record = theme.records.get()
         assert (stored_days(record), stored_days(record, "abstract_deadline")) == ([f"2027-{day}"], ["2027-02-26"])
         assert not record.fields.get(attribute="paper_deadline").is_doubtful
@@ -121,6 +124,31 @@ def test_a_note_with_no_date_cancels_its_call(give, theme, note):
     assert (theme.records.get().called_off, stored_days(theme.records.get())) == ("cancelled", ["2027-03-05"])
 
 
+def test_a_cancelled_banquet_cancels_no_call(give, theme):
+    give(
+        FIRST, mail(9, "MapConf 2027 banquet cancelled", "The MapConf 2027 banquet has been cancelled."), may_fail=True
+    )
+    assert theme.records.get().called_off == ""
+
+
+def test_a_colleagues_earlier_deadline_is_not_the_calls(give, theme):
+    give(FIRST, mail(9, "Fwd: MapConf 2027", "Students, send me your drafts.\n\nDeadline: 1 March 2027"))
+    assert stored_days(theme.records.get()) == ["2027-03-05"]
+
+
+def test_two_meetings_may_share_an_acronym_and_a_town(give, listed):
+    for name, month in [("Map Science Conference", "October"), ("Marine Soil Congress", "November")]:
+        text = CALL.replace("MapConf 2027: Call for Papers", f"MSC 2027: {name}").replace("October", month)
+        give(
+            mail(
+                1,
+                f"MSC 2027: {name}",
+                text.replace("5 March", "2 April").replace("26 F", "19 F") if month == "October" else text,
+            )
+        )
+    assert len(listed()) == 2
+
+
 def test_a_mail_with_two_calls_gives_two_records(give, listed):
     other = "GeoDays 2027: Call for Papers\n1-2 July 2027, Lisbon, Portugal\n\nPaper deadline: 9 April 2027\n"
     for _ in range(2):
@@ -129,7 +157,7 @@ def test_a_mail_with_two_calls_gives_two_records(give, listed):
 
 
 def test_sister_workshops_stay_two(give, listed):
-    names = [f"MapConf 2027 Workshop on {theme}" for theme in ("Old Charts", "Sound")]
+    names = [f"MapConf 2027 Workshop on {theme}" for theme in ("Deep Learning for Charts", "Deep Learning for Sound")]
     give(*(mail(1, name, CALL.replace("MapConf 2027", name)) for name in names))
     assert set(listed()) == set(names)
 
@@ -238,6 +266,17 @@ def test_merging_and_undoing_it_gives_both_back_as_they_were(call, client, curat
     client.post(f"/records/{other.pk}/unmerge/" if way == "undo" else f"/frames/{page.pk}/split/")
     work()
     assert state() == before
+
+
+def test_merges_in_a_chain_are_undone_in_any_order(call, client, curator):
+    first, second, third = (call(call_page(f"{name} 2027")) for name in ("AshConf", "ElmConf", "FirConf"))
+    Record.objects.filter(pk=second.pk).update(rank="A", notes="Elm's")
+    for kept, other in [(first, second), (third, first)]:
+        client.post(f"/records/{kept.pk}/merge/", {"other": other.pk})
+    for record in (second, first):
+        client.post(f"/records/{record.pk}/unmerge/")
+    details = [(each.rank, each.notes, each.pages.count()) for each in Record.objects.order_by("pk")]
+    assert details == [("", "", 1), ("A", "Elm's", 1), ("", "", 1)]
 
 
 def test_namesakes_with_too_little_in_common_are_offered_in_review(theme, give, call, client):

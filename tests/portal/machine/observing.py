@@ -12,6 +12,7 @@ from django.test import Client
 from icalendar import Calendar
 from lxml import etree
 
+from extraction.values.places import Place
 from portal.accounts.models import Notice, Profile, SavedView, Star
 from portal.store.models import Field, Record
 
@@ -61,8 +62,9 @@ def look(client):
         for user, name, token in SavedView.objects.values_list("user__username", "name", "token")
     }
     venues = defaultdict(list)
-    for field in Field.objects.filter(attribute="venue"):
-        venues[field.record_id].append((field.text, field.value))
+    for field in Field.objects.filter(role="headline"):
+        if field.attribute == "venue" or isinstance(field.value, Place):
+            venues[field.record_id].append((field.text, field.value))
     return Sight(
         views,
         _calendar(client.get("/themes/cfp/?state=all&format=ics")),
