@@ -7,6 +7,7 @@ import mammoth
 
 from extraction.page.formats import Refusal, RefusedError
 from extraction.page.formats.archive import packed, text_parts
+from extraction.page.formats.word_runs import as_shown
 from extraction.page.formats.writing import page_of
 
 # mammoth takes over 30 times as much memory.
@@ -18,7 +19,7 @@ _BLOCK = re.compile(r"</(?:p|h\d|li)>|<br />")
 def to_html(body: bytes, encoding: str) -> str:
     try:
         html = mammoth.convert_to_html(
-            packed(text_parts(body, MAX_UNPACKED)),
+            packed(as_shown(text_parts(body, MAX_UNPACKED))),
             style_map=_STYLES,
             convert_image=lambda image: [],
             # A file's own style map could write any tag.
