@@ -9,12 +9,14 @@ HEIGHT = 842
 _COURIER = (
     "<</Type/Font/Subtype/Type1/BaseFont/Courier{}/Encoding<</BaseEncoding/WinAnsiEncoding/Differences[1/fi/ff]>>>>"
 )
+_ODD_LETTERS = "ƟƩƞŌ"
 _CID = (
     "<</Type/Font/Subtype/Type0/BaseFont/Gothic/Encoding/{}/DescendantFonts[<</Type/Font/Subtype/CIDFontType2"
     "/BaseFont/Gothic/CIDSystemInfo<</Registry(Adobe)/Ordering({})/Supplement 2>>/DW 1000"
     "/FontDescriptor<</Type/FontDescriptor/FontName/Gothic/Flags 4/Ascent 880/Descent -120/FontBBox[0 -120 1000 880]>>>>]>>"
 )
 _FONTS = (
+    f"/Named{_COURIER.format('').replace('/fi/ff', ''.join(f'/uni{ord(each):04X}' for each in _ODD_LETTERS))}"
     f"/Plain{_COURIER.format('')}/Bold{_COURIER.format('-Bold')}"
     f"/Japanese{_CID.format('UniJIS-UCS2-H', 'Japan1')}/Unmapped{_CID.format('Identity-H', 'Identity')}"
 )
@@ -22,6 +24,8 @@ _FONTS = (
 
 def text(x, y, words, size=10, bold=False, font=""):
     """One line on the baseline `y`. A letter is 0.6 of `size` wide; in a line with Japanese, all of it."""
+    if font == "Named":
+        words = words.translate({ord(letter): number for number, letter in enumerate(_ODD_LETTERS, 1)})
     try:
         codes, usual = words.replace("ﬁ", "\1").replace("ﬀ", "\2").encode("cp1252"), "Bold" if bold else "Plain"
     except UnicodeEncodeError:
@@ -44,6 +48,12 @@ def link(x, y, width, address):
 
 def strike_out(x, y, width):
     return _annotation(x, y, width, "/StrikeOut")
+
+
+def typed(x, y, words, flags=4):
+    """A FreeText annotation."""
+    contents = f"<feff{words.encode('utf-16-be').hex()}>"
+    return _annotation(x, y, 6 * len(words), f"/FreeText/F {flags}/DA(/Helv 10 Tf)/Contents{contents}")
 
 
 def _annotation(x, y, width, kind):

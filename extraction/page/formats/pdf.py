@@ -13,6 +13,7 @@ from extraction.page.formats.pdf_glyphs import UNKNOWN, read_glyphs
 from extraction.page.formats.pdf_html import Writer
 from extraction.page.formats.pdf_lines import Line, find_lines, rows_of
 from extraction.page.formats.pdf_marks import mark, read_shapes
+from extraction.page.formats.pdf_notes import add_notes
 from extraction.page.formats.writing import page_of
 
 MAX_PAGES = 100
@@ -58,11 +59,13 @@ def _stated_title(document: PdfDocument) -> str:
 
 def _lines(page: PdfPage) -> list[list[Line]]:
     """A list for each direction of writing, the main one first."""
-    directions = []
+    directions: list[list[Line]] = []
     with closing(page):
         for angle, glyphs in sorted(read_glyphs(page).items(), key=lambda item: -len(item[1])):
             shapes = read_shapes(page, angle) if angle % 90 == 0 else []
             mark(glyphs, shapes, page, angle)
+            if not directions:
+                add_notes(glyphs, page, angle)
             directions.append(find_lines(glyphs, shapes))
     return [lines for lines in directions if lines]
 

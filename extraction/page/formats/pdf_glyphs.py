@@ -17,6 +17,10 @@ _BOLD_FONT = re.compile(rb"(?i)bold|black|heavy|demi(?!l)|-medi(?:ital)?$|(?:cm|
 # Ligatures, and the radicals that many fonts give for the kanji of the same shape.
 _STAND_IN = re.compile("[\ufb00-\ufb06\u2e80-\u2fdf]")
 _RADICALS = str.maketrans("⻑⻄⻘⻝⻤⻩⻫⻭⻯⻲⺠⻨黑戶靑", "長西青食鬼黄斉歯竜亀民麦黒戸青")
+# Calibri's ligatures have no code point, and come out as the letters that have their glyphs' numbers.
+_LIGATURES = {"Ɵ": "ti", "Ʃ": "tt", "ƫ": "tti", "ƞ": "tf", "Ō": "ft", "\uf001": "fi", "\uf002": "fl"}
+# Only within a word: "Ōsaka" and a formula's "Ʃ" are meant.
+_LIGATURE = re.compile("(?<=[A-Za-z])[ƩƫƞŌ](?=[a-z])|(?<=[a-z])[ƟƩƫŌ\uf001\uf002]|[Ɵ\uf001\uf002](?=[a-z])")
 _MARKS = {"´": "\u0301", "`": "\u0300", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c", "¸": "\u0327"}
 
 
@@ -87,6 +91,8 @@ def read_glyphs(page: PdfPage) -> dict[int, list[Glyph]]:
 def _characters(handle: Any) -> Iterator[tuple[int, str]]:
     codes = [raw.FPDFText_GetUnicode(handle, index) for index in range(raw.FPDFText_CountChars(handle))]
     unmapped, high = _unmapped(handle, codes), 0
+    letters = "".join(chr(code) if code < 0x110000 else UNKNOWN for code in codes)
+    ligatures = {match.start() for match in _LIGATURE.finditer(letters)} - unmapped
     for index, code in enumerate(codes):
         if 0xD800 <= code < 0xDC00:
             high = code
@@ -95,7 +101,9 @@ def _characters(handle: Any) -> Iterator[tuple[int, str]]:
             code = 0x10000 + (high - 0xD800) * 0x400 + code - 0xDC00 if high else 0
         high = 0
         text = chr(code) if code < 0x110000 else UNKNOWN
-        if code == 0xAD or (code == 2 and raw.FPDFText_IsHyphen(handle, index)):
+        if index in ligatures:
+            text = _LIGATURES[text]
+        elif code == 0xAD or (code == 2 and raw.FPDFText_IsHyphen(handle, index)):
             text = "-"
         elif index in unmapped or not (text.isprintable() or text.isspace()):
             text = "" if unicodedata.category(text) == "Cf" else UNKNOWN

@@ -4,7 +4,7 @@ import pytest
 
 from extraction.page.formats import Refusal, RefusedError
 from extraction.page.formats.pdf import to_html
-from tests.documents import lines, link, pdf_of, rule, strike_out, text, two_column_call
+from tests.documents import lines, link, pdf_of, rule, strike_out, text, two_column_call, typed
 
 INTRO = text(50, 60, "We welcome papers on lanterns of every kind and age.")
 
@@ -160,3 +160,32 @@ def test_the_stated_title_must_be_borne_out(stated, wanted):
 def test_refusals(body, refusal):
     with pytest.raises(RefusedError, match=refusal):
         to_html(body, "")
+
+
+STRUCK = INTRO + lines(50, 100, "Papers: 3 May (noon)", "Notice: 4 June") + strike_out(98, 100, 30)
+
+
+@pytest.mark.parametrize(("x", "y"), [(180, 100), (400, 101), (98, 90)], ids=["beside", "in the margin", "over"])
+def test_a_note_near_struck_words_follows_them(x, y):
+    assert "Papers: <s>3 May</s> 17 May (noon)" in html_of(STRUCK + typed(x, y, "17 May"))
+
+
+def test_any_other_note_stays_where_it_is():
+    html = html_of(STRUCK + typed(50, 300, "会場：金沢市 <b>"))
+    assert html.endswith("<p>会場：金沢市 &lt;b&gt;</p>")
+
+
+def test_a_hidden_note_is_not_read():
+    assert html_of(STRUCK + typed(180, 100, "17 May", flags=2)) == html_of(STRUCK)
+
+
+@pytest.mark.parametrize(
+    ("drawn", "meant"),
+    [
+        ("NoƟficaƟon Ɵme", "Notification time"),
+        ("CommiƩee draŌ plaƞorm", "Committee draft platform"),
+        ("Ōsaka Ʃx", "Ōsaka Ʃx"),
+    ],
+)
+def test_ligatures_that_come_out_as_other_letters(drawn, meant):
+    assert meant in html_of(INTRO + text(50, 100, drawn, font="Named"))
