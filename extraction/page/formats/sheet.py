@@ -6,12 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time
-from html import escape
+from html import escape, unescape
 from itertools import groupby, islice
 from operator import itemgetter
 
 from extraction.page.formats import Refusal, RefusedError
-from extraction.page.formats.sheet_cells import Area, Place, xls_sheets, zipped_sheets
+from extraction.page.formats.sheet_cells import Place, Value, xls_sheets, zipped_sheets
+from extraction.page.formats.sheet_strikes import AS_CELL, STRUCK, html_of
 from extraction.page.formats.writing import page_of
 from extraction.page.markup import decode
 
@@ -19,6 +20,14 @@ MAX_CELLS = 200_000
 FAR_ROWS, FAR_COLUMNS = 1000, 50
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = "\t,;|"
+# Only HTML's own names: "<TBA>" and "<a new name>" are words.
+_TAG = re.compile(
+    r"(?i)<(/?)(a|b|i|u|s|p|br|em|del|div|sub|sup|font|mark|span|small|strike|strong)"
+    r"""(?:\s++[\w-]++=(?:"[^"<>]*+"|'[^'<>]*+'|[^\s<>]++))*+\s*+/?>"""
+)
+_BOLD = re.compile(r"\*\*([^*\s][^*]*+)\*\*")
+# With its semicolon, or an address's "&copy=1" would be one.
+_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[\da-fA-F]{2,5});")
 
 Cells = dict[Place, str]
 
@@ -65,11 +74,11 @@ def _workbook(body: bytes) -> str:
         raise RefusedError(Refusal.DAMAGED) from error
 
 
-def _cells(values: Iterable[tuple[Area, object]]) -> Cells:
+def _cells(values: Iterable[Value]) -> Cells:
     """The text of each filled cell that is no stray."""
     cells: Cells = {}
-    for (top, left, height, width), value in values:
-        if text := _written(value):
+    for (top, left, height, width), value, is_struck in values:
+        if text := _written(value, is_struck=is_struck):
             _fill(cells, range(top, top + height), range(left, left + width), text)
     rows, columns = _strays((row for row, _ in cells), FAR_ROWS), _strays((column for _, column in cells), FAR_COLUMNS)
     return {(row, column): text for (row, column), text in cells.items() if row not in rows and column not in columns}
@@ -115,12 +124,25 @@ def _rows(cells: Cells) -> Iterator[tuple[int, list[str]]]:
         yield row + 1, [cells.get((row, column), "") for column in range(last + 1)]
 
 
-def _written(value: object) -> str:
+def _written(value: object, *, is_struck: bool = False) -> str:
     if isinstance(value, datetime):
         value = value.date() if value.time() == time() else f"{value:%Y-%m-%d %H:%M}"
     elif isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "<br>".join(map(escape, str(value).strip().splitlines()))
+    return html_of(_without_markup(str(value).strip()), is_struck=is_struck)
+
+
+def _without_markup(text: str) -> str:
+    """The words of a cell that was exported from a web page or a wiki, with marks where they are struck."""
+
+    def replaced(tag: re.Match[str]) -> str:
+        name = tag[2].lower()
+        if name in ("s", "del", "strike"):
+            return AS_CELL if tag[1] else STRUCK
+        return "\n" if name in ("br", "p", "div") else ""
+
+    text = _BOLD.sub(r"\1", _TAG.sub(replaced, text))
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), text)
 
 
 def _table(rows: Iterable[tuple[int, list[str]]]) -> str:

@@ -1,7 +1,8 @@
 """The filled cells of a workbook's sheets, in memory that grows with their number and not with their distance.
 
 calamine holds the whole rectangle around a sheet's cells: gigabytes, if one lies in a far corner. So the XML is first
-rewritten as a list of two columns: where a cell lies ("row column height width", from 0), and the cell itself.
+rewritten as a list of two columns: where a cell lies ("row column height width", from 0, then 1 if it is struck),
+and the cell itself.
 An .xls has no XML, and is read with xlrd, whose rows end at their last cell.
 """
 
@@ -17,6 +18,15 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 
 from extraction.page.formats import Refusal, RefusedError
 from extraction.page.formats.archive import packed, text_parts
+from extraction.page.formats.sheet_strikes import (
+    CLEAR,
+    STRUCK,
+    attribute,
+    ods_strikes,
+    struck_xlsx_styles,
+    with_marked_runs,
+    with_marked_spans,
+)
 
 # An .ods takes over 100 bytes for a cell.
 MAX_UNPACKED = 40_000_000
@@ -25,17 +35,23 @@ _MAX_LISTED = 500_000
 _ATTRIBUTES = rb"""((?:\s++[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+)\s*+(/?)>"""
 _XLSX_TAG = re.compile(rb"<((?:[\w.-]++:)?)(row|c)" + _ATTRIBUTES)
 _XLSX_PLACE = re.compile(rb"""\sr\s*+=\s*+["']([A-Za-z]{0,3})(\d++)["']""")
-_ODS_TAG = re.compile(rb"<table:(table-row|table-cell|covered-table-cell|table)" + _ATTRIBUTES)
+_MAX_COLUMNS = 16_384
+_ODS_TAG = re.compile(rb"<table:(table-row|table-column|table-cell|covered-table-cell|table)" + _ATTRIBUTES)
 _ODS_REPEATS = re.compile(rb"""\stable:number-(?:rows|columns)-repeated\s*+=\s*+["'](\d++)["']""")
 
 Place = tuple[int, int]
-Area = tuple[int, int, int, int]
+
+
+class Value(NamedTuple):
+    area: tuple[int, int, int, int]
+    """Row, column, height and width."""
+    content: object
+    is_struck: bool = False
 
 
 class VisibleSheet(NamedTuple):
     name: str
-    values: Iterator[tuple[Area, object]]
-    """Each with its row, column, height and width."""
+    values: Iterator[Value]
     merged: list[tuple[Place, Place]]
     """The first and the last cell of each range."""
     links: dict[Place, str]
@@ -45,8 +61,12 @@ def zipped_sheets(body: bytes) -> Iterator[VisibleSheet]:
     """The sheets of an .xlsx, .xlsb or .ods."""
     parts = text_parts(body, MAX_UNPACKED)
     is_xlsx, is_ods = "xl/workbook.xml" in parts, "content.xml" in parts
-    if is_listed := is_xlsx or is_ods:
-        parts = {name: (_listed_xlsx if is_xlsx else _listed_ods)(xml) for name, xml in parts.items()}
+    if is_xlsx:
+        struck = struck_xlsx_styles(parts.get("xl/styles.xml", b""))
+        parts = {name: _listed_xlsx(with_marked_runs(xml), struck) for name, xml in parts.items()}
+    elif is_ods:
+        strikes = ods_strikes(parts.get("styles.xml", b""), parts["content.xml"])
+        parts = {name: _listed_ods(with_marked_spans(xml, strikes), strikes) for name, xml in parts.items()}
     try:
         book = CalamineWorkbook.from_filelike(packed(parts))
     except PasswordError as error:
@@ -55,7 +75,7 @@ def zipped_sheets(body: bytes) -> Iterator[VisibleSheet]:
         if each.visible == SheetVisibleEnum.Visible and each.typ == SheetTypeEnum.WorkSheet:
             # Only xlsx gives the addresses behind its cells, and ods does not give its merged cells.
             sheet = book.get_sheet_by_name(each.name, load_merged_cells=not is_ods, load_hyperlinks=is_xlsx)
-            values = _listed_values(sheet) if is_listed else _xlsb_values(sheet)
+            values = _listed_values(sheet) if is_xlsx or is_ods else _xlsb_values(sheet)
             links = {link.range[0]: link.target or "" for link in sheet.hyperlinks} if is_xlsx else {}
             yield VisibleSheet(each.name, values, [] if is_ods else sheet.merged_cell_ranges, links)
 
@@ -71,11 +91,11 @@ def xls_sheets(body: bytes) -> Iterator[VisibleSheet]:
     for number, sheet in enumerate(book):
         if not sheet.visibility:
             merged = [((top, left), (bottom - 1, right - 1)) for top, bottom, left, right in sheet.merged_cells]
-            yield VisibleSheet(sheet.name, _xls_values(sheet, book.datemode), merged, {})
+            yield VisibleSheet(sheet.name, _xls_values(sheet, book), merged, {})
         book.unload_sheet(number)
 
 
-def _listed_xlsx(xml: bytes) -> bytes:
+def _listed_xlsx(xml: bytes, struck_styles: set[bytes]) -> bytes:
     """A part of an .xlsx with its cells as a list. Links and merged ranges keep their own places."""
     row, column, count = -1, -1, 0
 
@@ -92,15 +112,18 @@ def _listed_xlsx(xml: bytes) -> bytes:
             return b""
         if (count := count + 1) > _MAX_LISTED:
             raise RefusedError(Refusal.TOO_LONG)
-        where = b'<c r="A%d" t="str"><v>%d %d 1 1</v></c>' % (count, row, column)
+        is_struck = bool(struck_styles) and attribute(attributes, b"s") in struck_styles
+        where = b'<c r="A%d" t="str"><v>%d %d 1 1 %d</v></c>' % (count, row, column, is_struck)
         return b'%b<%bc r="B%d"%b>' % (where, prefix, count, _XLSX_PLACE.sub(b"", attributes))
 
     return _XLSX_TAG.sub(listed, xml)
 
 
-def _listed_ods(xml: bytes) -> bytes:
+def _listed_ods(xml: bytes, strikes: dict[bytes, bool]) -> bytes:
     """A part of an .ods with its cells as a list. A repeated cell is listed once."""
     row = height = column = count = 0
+    # A cell with no style has that of its column.
+    column_styles: list[bytes] = []
 
     def listed(tag: re.Match[bytes]) -> bytes:
         nonlocal row, height, column, count
@@ -109,6 +132,10 @@ def _listed_ods(xml: bytes) -> bytes:
         single = _ODS_REPEATS.sub(b"", tag[0])
         if name == b"table":
             row = height = 0
+            column_styles.clear()
+        elif name == b"table-column":
+            style = attribute(attributes, b"table:default-cell-style-name")
+            column_styles.extend([style] * min(repeats, _MAX_COLUMNS - len(column_styles)))
         elif name == b"table-row":
             row, height, column = row + height, repeats, 0
         else:
@@ -117,38 +144,48 @@ def _listed_ods(xml: bytes) -> bytes:
                 return b""
             if (count := count + 1) > _MAX_LISTED:
                 raise RefusedError(Refusal.TOO_LONG)
-            where = b'<table:table-cell office:string-value="%d %d %d %d"/>' % (row, left, height, repeats)
+            style = attribute(attributes, b"table:style-name") or b"".join(column_styles[left : left + 1])
+            numbers = row, left, height, repeats, strikes.get(style, False)
+            where = b'<table:table-cell office:string-value="%d %d %d %d %d"/>' % numbers
             return b"</table:table-row><table:table-row>" + where + single
         return single
 
     return _ODS_TAG.sub(listed, xml)
 
 
-def _listed_values(sheet: CalamineSheet) -> Iterator[tuple[Area, object]]:
+def _listed_values(sheet: CalamineSheet) -> Iterator[Value]:
     for where, *values in sheet.to_python():
         if where and values:
-            row, column, height, width = map(int, str(where).split())
-            yield (row, column, height, width), values[0]
+            row, column, height, width, is_struck = map(int, str(where).split())
+            yield Value((row, column, height, width), values[0], bool(is_struck))
 
 
-def _xlsb_values(sheet: CalamineSheet) -> Iterator[tuple[Area, object]]:
+def _xlsb_values(sheet: CalamineSheet) -> Iterator[Value]:
     """An .xlsb is not rewritten, so its rectangle is limited."""
     if sheet.total_height * sheet.total_width > 10 * _MAX_LISTED:
         raise RefusedError(Refusal.TOO_LONG)
     for row, values in enumerate(sheet.to_python(skip_empty_area=False)):
-        yield from (((row, column, 1, 1), value) for column, value in enumerate(values))
+        yield from (Value((row, column, 1, 1), value) for column, value in enumerate(values))
 
 
-def _xls_values(sheet: xlrd.sheet.Sheet, date_mode: int) -> Iterator[tuple[Area, object]]:
+def _xls_values(sheet: xlrd.sheet.Sheet, book: xlrd.Book) -> Iterator[Value]:
     for row in range(sheet.nrows):
         for column, (kind, value) in enumerate(zip(sheet.row_types(row), sheet.row_values(row), strict=True)):
             if kind == xlrd.XL_CELL_DATE:
                 # A date-styled 20270305 is past the year 9999, and stays a number.
                 with suppress(OverflowError):
-                    moment = xlrd.xldate_as_datetime(value, date_mode)
+                    moment = xlrd.xldate_as_datetime(value, book.datemode)
                     value = moment.time() if 0 <= value < 1 else moment
             if value != "" and kind != xlrd.XL_CELL_ERROR:
-                yield (row, column, 1, 1), bool(value) if kind == xlrd.XL_CELL_BOOLEAN else value
+                for start, font in reversed(sheet.rich_text_runlist_map.get((row, column), ())):
+                    value = value[:start] + (STRUCK if _is_struck_font(book, font) else CLEAR) + value[start:]
+                style = sheet.cell_xf_index(row, column)
+                is_struck = style < len(book.xf_list) and _is_struck_font(book, book.xf_list[style].font_index)
+                yield Value((row, column, 1, 1), bool(value) if kind == xlrd.XL_CELL_BOOLEAN else value, is_struck)
+
+
+def _is_struck_font(book: xlrd.Book, number: int) -> bool:
+    return number < len(book.font_list) and bool(book.font_list[number].struck_out)
 
 
 def _column(letters: bytes) -> int:

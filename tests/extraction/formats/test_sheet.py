@@ -192,3 +192,23 @@ def test_links_and_merged_cells_keep_their_places():
 def test_a_workbook_that_unpacks_to_too_much_is_refused(make):
     with pytest.raises(RefusedError, match=Refusal.TOO_LONG):
         to_html(make(), "")
+
+
+@pytest.mark.parametrize(
+    ("cell", "name"),
+    [
+        ("<b>MapConf</b> 2027", "MapConf 2027"),
+        ("<a href='https://maps.example/'>Maps &amp; Routes</a>", "Maps & Routes"),
+        ("**MapConf**", "MapConf"),
+        ("<del>MapDays</del> MapConf", "MapConf"),
+        ("MapConf <a new name>", "MapConf <a new name>"),
+    ],
+)
+def test_markup_is_no_part_of_a_name(cell, name):
+    assert [row.name for row in sheet_of(f"Name,Deadline\n{cell},2027-03-05").rows] == [name]
+
+
+def test_a_run_with_no_look_of_its_own_is_struck_with_its_cell():
+    styles = '<styleSheet><fonts><font/><font><strike/></font></fonts><cellXfs><xf fontId="0"/><xf fontId="1"/></cellXfs></styleSheet>'
+    cell = '<row><c s="1" t="inlineStr"><is><r><t>3 May</t></r><r><rPr><b/></rPr><t>9 May</t></r></is></c></row>'
+    assert "<td><s>3 May</s>9 May<" in to_html(workbook([], cell, files={"xl/styles.xml": styles}), "")
