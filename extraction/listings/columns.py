@@ -2,20 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from itertools import accumulate
 
 from extraction.labels.dictionary import Entry, Role
 from extraction.labels.reading import Reading
 from extraction.listings.days import DAYS, PERIOD, dates_in, respelled
-from extraction.listings.heads import LAST_DAY, Heads, label_for
+from extraction.listings.heads import LAST_DAY, REMARKS, Heads, label_for
 from extraction.listings.links import ADDRESS, own_link
-from extraction.listings.rows import Cell, Draft, marked, plain
+from extraction.listings.rows import Cell, Draft, marked, plain, unstruck
 from extraction.page.document import Node, Span
 from extraction.page.tables import Grid
 from extraction.page.words import fold
 from extraction.values.editions import read_name
 from extraction.values.kinds import Kind
+from extraction.values.places import is_located, read_place
+from extraction.values.rounds import ROUND
 
 _NAME = re.compile(r"(?i)\b(?:name|acronym)\b|名称|略称|名前|(?<![者氏場])名$")
 _TITLE = re.compile(r"(?i)\btitle\b|タイトル")
@@ -26,6 +27,7 @@ _PERIOD = re.compile(r"(?i)(?:開催)?(?:年度?|年?月)|year|month")
 _TOWN = re.compile(r"(?i)city|town|country|都市|国")
 _DITTO = re.compile(r"(?i)〃|同上|ditto")
 _TOTAL = re.compile(r"(?i)(?:[合小総]?計|total)[ :]*(?:\d+ ?件?)?")
+_ASIDE = re.compile(r"(?i)担当者?|幹事|世話人|座長|連絡先|contacts?|organi[sz]ers?|hosts?|chairs?")
 _SAMPLE = 30
 
 
@@ -46,15 +48,22 @@ class Columns:
         self.link = next((column for column in self.heads if self._is_link(column)), None)
         self._edition = next((c for c, head in self.heads.items() if _EDITION.fullmatch(head)), None)
         self.name = self._name_column()
+        self._telling, self._told = self._label_and_date_columns()
+        mains = any(entry.role == Role.MAIN for entry in self.entries.values())
+        self._is_schedule = meanings.event in self.entries.values() and (
+            mains or meanings.place in self.entries.values()
+        )
 
     def key(self, column: int) -> str:
         entry = self.entries.get(column)
         return "name" if column == self.name else "link" if column == self.link else entry.key if entry else ""
 
-    def drafts(self) -> Iterator[tuple[Node, Draft]]:
-        """Each row that says something, with its element."""
+    def drafts(self) -> list[tuple[Node, Draft]]:
+        """Each row that says something, with its element. Rows that tell of one thing share their draft."""
         band: list[str] = []
-        previous: tuple[Node | None, Draft] | None = None
+        found: list[tuple[Node, Draft]] = []
+        latest: dict[str, Draft] = {}
+        named_above = None
         for cells in self.body:
             filled = self._filled(cells)
             if not filled or sum(self._text(cells.get(c)) == head for c, head in self.heads.items() if head) > 1:
@@ -64,27 +73,84 @@ class Columns:
                 band = [text, *[each for each in band if read_name(each).year and PERIOD.fullmatch(text)][:1]]
             elif not _TOTAL.fullmatch(text) and (row := max(filled, key=lambda cell: cell.id).parent):
                 draft, named = self._draft(row, cells, [*band, *self._above]), cells.get(self.name or 0)
-                if previous and previous[0] is named and _goes_on(previous[1], draft):
-                    first = previous[1]
+                above = found[-1][1] if found else None
+                if above and not draft.name and self._label_in(cells):
+                    draft.name = above.name
+                first = above if named is named_above else latest.get(draft.name) if draft.name else None
+                if first and ((named is named_above and _goes_on(first, draft)) or self._adds_a_date(first, draft)):
                     first.cells += [cell for cell in draft.cells if cell not in first.cells]
-                    first.span, draft = Span(first.span.start, draft.span.end), first
-                previous = named, draft
-                yield row, draft
+                    first.span = Span(first.span.start, draft.span.end) if first is above else first.span
+                    first.link, draft = first.link or draft.link, first
+                named_above, latest[draft.name] = named, draft
+                found.append((row, draft))
+        return found
+
+    def _adds_a_date(self, first: Draft, second: Draft) -> bool:
+        """Whether a row of the same name is the same thing again, with another of its deadlines."""
+        meanings, known = self.meanings, {label: text for label, text in first.cells if label}
+        if first.name != second.name or first.headings != second.headings or not first.name:
+            return False
+        shared = [cell for cell in second.cells if cell.label in known and not REMARKS.fullmatch(cell.label)]
+        differing = [label for label, text in shared if known[label] != text]
+        if not all(meanings.says_due(label) or meanings.is_main(label) for label in differing):
+            return False
+        # A monthly meeting has one name too, so something must show that it is the same edition.
+        is_same_day = any(meanings.of_date(label) is meanings.event and dates_in(text) for label, text in shared)
+        return is_same_day or (not differing and (self._telling is not None or read_name(first.name).has_edition))
+
+    def _label_and_date_columns(self) -> tuple[int | None, int | None]:
+        """Where a name has a row for each of its dates: the column that says which, and that of the dates."""
+        names = [self._text(cells.get(self.name)) for cells in self.body[:200]] if self.name is not None else []
+        goes_on = len(set(names) - {""}) < len(names)
+        dated = [column for column in self.heads if goes_on and self._has_dates(column)]
+        dated = [column for column in dated if self.meanings.says_due(self.heads[column])] or dated
+        for column in self.heads if dated else ():
+            texts = self._samples[column]
+            if column == self.name or self._has_dates(column) or REMARKS.fullmatch(self.heads[column]):
+                continue
+            told = next((other for other in dated if other > column), dated[-1])
+            labels = [text for text in texts if self._is_date_label(text, self.heads[told])]
+            if len(set(texts)) > 1 and 3 * len(labels) >= 2 * len(texts):
+                return column, told
+        return None, None
+
+    def _is_date_label(self, text: str, head: str) -> bool:
+        entry = self.meanings.entry(text, Kind.DATE) or self.meanings.known(f"{text} {head}")
+        return bool(
+            ROUND.fullmatch(text) or self.meanings.says_due(text) or (entry and entry is not self.meanings.event)
+        )
+
+    def _label_in(self, cells: dict[int, Node]) -> str:
+        """What the row itself calls its date, or ""."""
+        if self._telling is None or self._told is None or not (words := self._text(cells.get(self._telling))):
+            return ""
+        head = self.heads[self._told]
+        needs_head = self.meanings.says_due(head) and not (
+            self.meanings.says_due(words) or self.meanings.of_date(words)
+        )
+        return f"{words} {head}" if needs_head else words
 
     def _draft(self, row: Node, cells: dict[int, Node], headings: list[str]) -> Draft:
-        draft = Draft(row.span, headings=headings)
+        draft = Draft(row.span, headings=headings, is_unnamed=self.name is None and self._is_schedule)
         named = cells.get(self.name) if self.name is not None else None
         draft.name, draft.name_head = self._name(cells), self.heads.get(-1 if self.name is None else self.name, "")
         seen, linking = {named}, []
         for column, head in self.heads.items():
             cell, entry = cells.get(column), self.entries.get(column)
-            if cell is None or cell in seen or column == self._edition or not (words := self._text(cell)):
+            if (
+                cell is None
+                or cell in seen
+                or column in (self._edition, self._telling)
+                or not (words := self._text(cell))
+            ):
                 continue
             seen.add(cell)
             text = marked(self.document, cell.span)
             if column == self.link or not entry or entry.role == Role.TITLE:
                 linking.append(cell.span)
-            if _PERIOD.fullmatch(head) and words.isdecimal() and int(words) <= 12:
+            if column == self._told and (label := self._label_in(cells)):
+                self._add(draft, label, self.meanings.of_date(label), text)
+            elif _PERIOD.fullmatch(head) and words.isdecimal() and int(words) <= 12:
                 draft.headings = [f"{words}月", *draft.headings]
             elif PERIOD.fullmatch(words) and (not entry or self._has_days(column + 1)):
                 draft.headings = [words, *draft.headings]
@@ -113,7 +179,8 @@ class Columns:
 
     def _name(self, cells: dict[int, Node]) -> str:
         cell = cells.get(self.name) if self.name is not None else None
-        name = plain(self.document.words_of(cell.span)) if cell else ""
+        words = marked(self.document, cell.span) if cell else ""
+        name = unstruck(words) or plain(words)
         edition = self._text(cells.get(self._edition)) if self._edition is not None else ""
         if self._edition is not None and edition.isdecimal():
             edition = f"#{edition}" if self.heads[self._edition].isascii() else f"第{edition}回"
@@ -127,6 +194,9 @@ class Columns:
         for number, cells in enumerate(rows[:_SAMPLE]):
             filled = self._filled(cells)
             texts = [self._text(cell) for cell in filled]
+            if number + 1 < len(rows) and (stacked := self._stacked_heads(cells, rows[number + 1])):
+                self.heads = stacked
+                return rows[number + 2 :]
             if len(filled) > 1 and self._are_heads(filled):
                 self.heads = {column: self._text(cell) for column, cell in sorted(cells.items())}
                 lower = rows[number + 1] if number + 1 < len(rows) else {}
@@ -139,6 +209,36 @@ class Columns:
                 return rows[number + 2 :]
             self._above = [*texts[:1], *self._above] if len(filled) == 1 and len(texts[0]) < 100 else self._above
         return []
+
+    def _stacked_heads(self, upper: dict[int, Node], lower: dict[int, Node]) -> dict[int, str]:
+        """Heads in two rows, where one stands over several and leaves blanks to its right, as in a sheet. Else none."""
+        columns = sorted(upper.keys() | lower.keys())
+        tops, lows = ({column: self._text(cells.get(column)) for column in columns} for cells in (upper, lower))
+        own = {column: text for column, text in lows.items() if text and text != tops[column]}
+        over: dict[int, str] = {}
+        for column in own:
+            over[column] = tops[column] or over.get(column - 1, "")
+        groups = {text for column, text in over.items() if text and over.get(column - 1) == text}
+        # A title starts in the first column; and a row of values has one under each head.
+        first = next((column for column in columns if tops[column] or lows[column]), None)
+        if not groups or (first is not None and over.get(first)) or not groups >= set(filter(None, over.values())):
+            return {}
+        if any(len(text) > 80 or dates_in(text) for text in (*tops.values(), *lows.values())):
+            return {}
+        if not any(len(cells) > 1 and self._are_heads(cells) for cells in map(self._filled, (upper, lower))):
+            return {}
+        return {c: self._joined_head(over[c], own[c]) if c in own else tops[c] for c in columns}
+
+    def _joined_head(self, upper: str, lower: str) -> str:
+        """Blanks do not show where the upper head ends, so a lower one that is clear by itself stays so."""
+        meanings = self.meanings
+        is_clear = (
+            any(pattern.fullmatch(lower) for pattern in (LAST_DAY, REMARKS, _TOWN, _LINK))
+            or meanings.entry(lower, Kind.PLACE)
+            or meanings.says_due(lower)
+            or (meanings.event and meanings.of_date(lower) is meanings.event and not meanings.says_due(upper))
+        )
+        return lower if is_clear else f"{lower} {upper}".strip()
 
     def _without_dittos(self, above: dict[int, Node], cells: dict[int, Node]) -> dict[int, Node]:
         return {c: above.get(c, cell) if _DITTO.fullmatch(self._text(cell)) else cell for c, cell in cells.items()}
@@ -161,10 +261,14 @@ class Columns:
         if _PERIOD.fullmatch(head) and not self._has_dates(column):
             return None
         if place := meanings.entry(head, Kind.PLACE) or (_TOWN.fullmatch(head) and meanings.place):
+            if self._has_names(column):
+                return None
             return meanings.event if meanings.of_date(head) and self._has_dates(column) else place
         # A head such as 申込締切 is told by the heads beside it.
         beside = " ".join([*self.heads.values(), *self._above]).lower()
         dated = meanings.of_date(head) or meanings.dictionary.match(head, [Kind.DATE], beside)
+        if not any(map(meanings.is_main, self.heads.values())) and not (dated and dated.role == Role.MAIN):
+            dated = meanings.bare_due(head) or dated
         if not dated and (LAST_DAY.fullmatch(head) or (not head and self._has_dates(column))):
             dated = meanings.event
         # "Conference" heads names as often as dates.
@@ -173,6 +277,18 @@ class Columns:
             return dated
         other = meanings.entry(head, Kind.QUANTITY, Kind.TEXT)
         return None if dated is meanings.event is not None and not other else other
+
+    def _has_names(self, column: int) -> bool:
+        """Whether a place's head stands over the rows' names: to researchers, a "venue" is also where they publish."""
+        others = [head for other, head in self.heads.items() if other != column]
+        if not self.heads[column].isascii() or any(map(_NAME.search, others)) or self._has_dates(column):
+            return False
+        is_first = all(
+            _COUNTER.fullmatch(head) or _PERIOD.fullmatch(head) for other, head in self.heads.items() if other < column
+        )
+        texts = self._samples[column]
+        names = [t for t in texts if (name := read_name(t)).year or (is_first and name.leads_with_short)]
+        return 2 * sum(not is_located(read_place(text)) for text in names) > len(texts)
 
     def _has_dates(self, column: int) -> bool:
         texts = self._samples[column]
@@ -198,6 +314,7 @@ class Columns:
             return (*map(bool, signs), are_words, -column)
 
         free = (c for c in self.heads if c != self.link and (_NAME.search(self.heads[c]) or not self._has_dates(c)))
+        free = (c for c in free if not (REMARKS.fullmatch(self.heads[c]) or _ASIDE.fullmatch(self.heads[c])))
         return max((c for c in free if c not in self.entries or _NAME.search(self.heads[c])), key=rank, default=None)
 
     def _text(self, cell: Node | None) -> str:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from datetime import date
 
 from extraction.labels.dictionary import Dictionary
 from extraction.labels.outline import Form
@@ -12,9 +13,12 @@ from extraction.listings.days import PERIOD, dates_in, with_month, with_year
 from extraction.listings.groups import extents
 from extraction.listings.heads import Heads, label_for
 from extraction.listings.items import Items
-from extraction.listings.rows import UNLABELLED, Cell, Draft, Row, plain, write_row
+from extraction.listings.notices import notice_of
+from extraction.listings.rows import UNLABELLED, Cell, Draft, Row, plain, unstruck, write_row
 from extraction.page.document import Node, Span
-from extraction.page.words import fold
+from extraction.page.words import fold, has_japanese
+from extraction.values.date_grammar import MONTHS
+from extraction.values.dates import has_year, period_of
 from extraction.values.editions import read_name
 from extraction.values.kinds import Kind
 
@@ -22,7 +26,9 @@ from extraction.values.kinds import Kind
 _OF_ANY_LIST = re.compile(
     r"(?i)\b(?:upcoming|past|previous|future|next|schedule|calendar|list|history|archives?|editions?|events)\b"
     r"(?: of\b)?"
-    r"|(?:過去|今後|これまで|次回|今年度)の?|の?(?:開催)?(?:予定表?|一覧|日程|スケジュール|履歴|記録|案内|情報)"
+    r"|(?:過去|今後|これまで|次回|今年度)の?"
+    # Only where a compound ends: 情報可視化研究会 and 記録管理学会 are names.
+    r"|(?:の?(?:開催)?(?:予定表?|一覧|日程|スケジュール|履歴|記録|ご?案内|情報))++(?![一-鿿ァ-ヺA-Za-z]|と\w+会)"
     r"|(?:(?:19|20)\d\d|令和\d+)(?:年度?の?)?"
 )
 
@@ -107,8 +113,25 @@ def completed(draft: Draft, heads: Heads) -> Draft:
             cells[index] = Cell(label, with_year(text, [draft.name, *draft.headings]))
         elif label and not has_event:
             cells[index] = Cell(label, with_year(text, draft.headings))
+    if not any(heads.is_main(label) for label, _ in cells if label):
+        cells = [Cell(label_for(heads.bare_due(label), label) or label, text) for label, text in cells]
     draft.cells = cells
+    if draft.is_unnamed:
+        draft.name = _name_by_month(draft, heads)
     return draft
+
+
+def _name_by_month(draft: Draft, heads: Heads) -> str:
+    """Such as "地図研究会 2027年5月". Empty unless the list is of meetings, and the row has its days."""
+    subject = _subject(draft.headings, heads, of_events=True)
+    texts = (unstruck(text) or text for label, text in draft.cells if label and heads.of_date(label) is heads.event)
+    days = next((each for text in texts for each in dates_in(text)), None)
+    if not (subject and days and (period := period_of(days, near=date(2000, 7, 1), day_first=True))):
+        return ""
+    year, month = period[0].year if has_year(days) else "", period[0].month
+    if has_japanese(subject):
+        return f"{subject} {year and f'{year}年'}{month}月"
+    return f"{subject}, {MONTHS[month - 1].title()} {year}".strip()
 
 
 def is_bare(name: str) -> bool:
@@ -127,12 +150,14 @@ def is_list_name(name: str) -> bool:
 
 def written(draft: Draft, heads: Heads) -> Row:
     name = f"{_subject(draft.headings, heads)} {draft.name}" if is_bare(draft.name) else draft.name
-    return write_row(name, draft.cells, draft.link)
+    return write_row(name, draft.cells, draft.link, notice_of(draft, heads))
 
 
-def _subject(headings: list[str], heads: Heads) -> str:
+def _subject(headings: list[str], heads: Heads, *, of_events: bool = False) -> str:
     """What the list is of: its nearest heading that says so, in its fullest form."""
     parts = (part for heading in headings for part in re.split(r" - | ?\| ?", fold(heading)))
     names = [plain(_OF_ANY_LIST.sub(" ", part)).strip(" :-()") for part in parts if not PERIOD.fullmatch(part)]
     names = [name for name in names if len(name) > 1 and not heads.known(name) and not is_bare(name)]
+    if of_events:
+        names = [name for name in names if heads.names_an_event(name) or heads.of_date(name) is heads.event]
     return next((name for name in names[1:] if names[0] in name and len(names[0]) < 5), names[0] if names else "")

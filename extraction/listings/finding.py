@@ -109,13 +109,16 @@ def sheet_rows(reading: Reading, dictionary: Dictionary) -> Sheet:
         sheet.columns.extend([each for each in named if each not in sheet.columns])
         if not any(entry.kind in (Kind.DATE, Kind.PLACE) for entry in columns.entries.values()):
             continue
-        for row, draft in columns.drafts():
+        # A meeting on several rows has one draft.
+        for row, draft in {draft.span: (row, draft) for row, draft in columns.drafts()}.values():
+            draft.headings += title
+            completed(draft, heads)
             if not draft.name:
                 sheet.skipped.append((int(row.attributes.get("data-row", 0)), plain(document.words_of(row.span))))
             elif len(sheet.rows) == MAX_ROWS:
                 raise RefusedError(Refusal.TOO_LONG)
             else:
-                sheet.rows.append(written(completed(replace(draft, headings=draft.headings + title), heads), heads))
+                sheet.rows.append(written(draft, heads))
     return sheet
 
 

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from extraction.labels.dictionary import Dictionary, Entry, Role
+from extraction.page.phrases import without_asides
 from extraction.page.words import fold, has_japanese, label_words, width
 from extraction.values.kinds import Kind
 
@@ -11,6 +12,7 @@ from extraction.values.kinds import Kind
 _ANY_DAY = re.compile(r"(?i)(?:開催)?年?月?日付?|期間|開始日?時?|days?|period|from|(?:start|begin)s?(?: date)?")
 LAST_DAY = re.compile(r"(?i)終了日?時?|to|until|ends?(?: date)?")
 _DUE = re.compile(r"(?i)\b(?:due|deadlines?|closes|closing)\b|締め?切|〆|期限")
+REMARKS = re.compile(r"(?i)備考欄?|摘要|注記?|メモ|状況|状態|その他|notes?|remarks?|comments?|status")
 
 
 class Heads:
@@ -30,6 +32,19 @@ class Heads:
 
     def of_date(self, label: str) -> Entry | None:
         return self.entry(label, Kind.DATE) or (self.event if _ANY_DAY.fullmatch(fold(label)) else None)
+
+    def bare_due(self, label: str) -> Entry | None:
+        """The main deadline whose name ends in a label that no entry has: in a list, 申込締切 is 発表申込締切."""
+        if not self.says_due(label) or self.known(label):
+            return None
+        ending = "".join(label_words(without_asides(fold(label))))
+        mains = (entry for entry in self.dictionary.with_role(Role.MAIN, Kind.DATE) if entry.is_deadline)
+        fitting = [each for each in mains if any("".join(label_words(n)).endswith(ending) for n in each.names)]
+        return fitting[0] if ending and len(fitting) == 1 else None
+
+    def is_main(self, label: str) -> bool:
+        entry = self.of_date(label)
+        return bool(entry and entry.role == Role.MAIN)
 
     def says_due(self, text: str) -> bool:
         return bool(_DUE.search(fold(text)))

@@ -46,7 +46,7 @@ def is_list(found: Iterable[Draft], most: int, heads: Heads) -> bool:
         if most - signs.count(0) < max(fewest, _LEAST_GOOD * most):
             return False
     good = [draft for draft, count in zip(drafts, signs, strict=True) if count]
-    names = {read_name(draft.name) for draft in good}
+    names = {draft.name if draft.is_unnamed else read_name(draft.name) for draft in good}
     days = [day for draft in good for day in _days(draft, heads)]
     return (
         len(good) >= _LEAST_GOOD * len(drafts)

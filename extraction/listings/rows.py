@@ -1,5 +1,6 @@
 """One row of a list, written out as a page of its own."""
 
+import re
 from dataclasses import dataclass, field
 from html import escape
 from typing import NamedTuple
@@ -41,14 +42,17 @@ class Draft:
     headings: list[str] = field(default_factory=list)
     """What stands over it, innermost first."""
     name_head: str = ""
+    is_unnamed: bool = False
+    """Its table has no names, so it is called after the list and its month."""
 
 
-def write_row(name: str, cells: list[Cell], link: str) -> Row:
+def write_row(name: str, cells: list[Cell], link: str, notice: str = "") -> Row:
     name = plain(name)[:MAX_LENGTH]
     filled = [cell for cell in cells if plain(cell.text)]
     table = "".join(f"<tr><th>{escape(label)}<td>{_html(text)}" for label, text in filled if label)
     rest = "".join(f"<p>{_html(text)}</p>" for label, text in filled if not label)
-    return Row(name, page_of(f"<h1>{escape(name)}</h1><table>{table}</table>{rest}", name, {NAME_META: name}), link)
+    top = f"<h1>{escape(name)}</h1>" + (f"<p>{escape(notice)}</p>" if notice else "")
+    return Row(name, page_of(f"{top}<table>{table}</table>{rest}", name, {NAME_META: name}), link)
 
 
 def marked(document: Document, span: Span) -> str:
@@ -65,6 +69,11 @@ def marked(document: Document, span: Span) -> str:
 def plain(text: str) -> str:
     """On one line, with no marks."""
     return " ".join(text.replace(STRIKE, "").replace(UNSTRIKE, "").split())
+
+
+def unstruck(text: str) -> str:
+    """On one line, without the words that are struck out."""
+    return plain(re.sub(f"{STRIKE}[^{UNSTRIKE}]*", " ", text))
 
 
 def _html(text: str) -> str:
