@@ -7,6 +7,7 @@ from enum import StrEnum
 from extraction.page.document import Block, Document
 from extraction.page.links import Link
 from extraction.page.markup import Markup
+from extraction.page.script_signs import says_loading
 
 _BLOCKED = re.compile(
     r"(?i)just a moment\.\.\.|checking your browser|verify(?:ing)? (?:that )?you are (?:a )?human|attention required!"
@@ -119,14 +120,28 @@ def find_error_page(markup: Markup, document: Document, links: list[Link]) -> Er
         return ErrorPage.SIGN_IN
     if (stated := _stated_error(document)) or not is_short:
         return stated
+    has_scripts = next(markup.root.iter("script"), None) is not None
+    if has_scripts and _only_says_loading(document):
+        return ErrorPage.NEEDS_SCRIPTS
     if any(link.embedded for link in links) or any(
         link.text for link in links if not _ASKS_FOR_SCRIPTS.search(link.text)
     ):
         return None
-    has_scripts = next(markup.root.iter("script"), None) is not None
     if has_scripts and (len(document.text) < 40 or (len(document.text) < 200 and _ASKS_FOR_SCRIPTS.search(words))):
         return ErrorPage.NEEDS_SCRIPTS
     return None if document.text.strip() else ErrorPage.EMPTY
+
+
+def _only_says_loading(document: Document) -> bool:
+    """Whether that is all there is between headings and menus. A preloader only covers a page that is there."""
+    own = [b for b in document.blocks if not (b.heading_level or b.node.chrome or document.is_linked(b.span))]
+    nodes = (each for block in own for each in (block.node, block.node.parent) if each)
+    names = (each.attributes.get(name, "") for each in nodes for name in ("id", "class"))
+    return (
+        bool(own)
+        and all(says_loading(document.words_of(block.span)) for block in own)
+        and not any(re.search("(?i)load|spin|splash", name) for name in names)
+    )
 
 
 def _asks_to_sign_in(markup: Markup, document: Document) -> bool:

@@ -14,6 +14,11 @@ _LOADING_ATTRIBUTE = re.compile(
     r"(?:data-|w3-|ng-)include(?:-html)?|include-html|(?:data-)?(?:ng|ui)-view|v-(?:for|html)"
 )
 _PLACEHOLDER = re.compile(r"(?i)(?:(?:now )?loading[\w ]{0,30}|読み?込み?中(?:です)?)?[\s.…。]*")
+_LOADING_LINE = re.compile(
+    r"(?i)\W*(?:(?:now )?loading(?: [\w ]{1,30}(?=\.\.|…))?(?:\W+please wait)?|please wait"
+    r"|(?:\w{1,10}を|ただいま|データ)?(?:読み?込み?|ロード|取得)(?:中(?:です)?|んでいます|しています)"
+    r"(?:\W*(?:しばらく|少々)?お待ちください)?)\W*"
+)
 _BRACES = re.compile(r"\{\{ ?[a-z_$][\w$.| ]{1,60}\}\}")
 _LIBRARY = re.compile(
     r"(?i)jquery|bootstrap|popper|modernizr|analytics|gtag|googletag|matomo|piwik|plausible|counter|cookie|recaptcha"
@@ -48,6 +53,11 @@ def loads_content(body: bytes, encoding: str) -> bool:
             if (is_filled and element.tag != "span") or ((files or writing) and _awaits_content(element)):
                 return True
     return False
+
+
+def says_loading(text: str) -> bool:
+    """Whether a line says only that more is to come. "Loading of bridges" is a topic."""
+    return any(len(line) < 80 and _LOADING_LINE.fullmatch(line) for line in text.splitlines())
 
 
 def _is_loader(code: str) -> bool:

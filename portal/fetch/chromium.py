@@ -10,6 +10,7 @@ from pathlib import Path
 
 from playwright.async_api import Browser, Error, Page, Route, async_playwright
 
+from extraction.page.script_signs import says_loading
 from portal.core.addresses import clean_url
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
@@ -23,8 +24,11 @@ MAX_SECONDS = 30.0
 SECONDS_TO_SETTLE = 20.0
 QUIET_SECONDS = 0.8
 QUIET_SECONDS_WHILE_EMPTY = 3.0
+QUIET_SECONDS_WHILE_LOADING = 10.0
+_LONGEST_WATCHED = 20_000
 _SECONDS_TO_START = 30
 _REQUESTS_AT_ONCE = 6
+_LOOK = f"(text => [text.length, text.slice(0, {_LONGEST_WATCHED})])(document.body?.innerText ?? '')"
 _SERIALISE = Path(__file__).with_name("serialise.js").read_text(encoding="utf-8")
 
 # Routing does not see sockets, preconnections or the browser's own prefetching. Two walls stop those.
@@ -84,6 +88,7 @@ class _Visit:
         self._url, self._relay = reply.url, Relay(reply, time.monotonic() + MAX_SECONDS)
         self._page: Page | None = None
         self._pending, self._active_at = 0, time.monotonic()
+        self._says_loading = False
 
     async def run(self, browser: Browser) -> Shown:
         context = await browser.new_context(
@@ -103,7 +108,7 @@ class _Visit:
             raise _failure("it left for a page that cannot be read")
         if not isinstance(html, str) or len(body := html.encode(errors="replace")) > MAX_BYTES:
             raise too_large()
-        missed = self._relay.missed or ("it was still loading" if self._pending else "")
+        missed = self._relay.missed or ("it was still loading" if self._pending or self._says_loading else "")
         return Shown(clean_url(page.url), body, missed)
 
     async def _settle(self, page: Page) -> None:
@@ -112,16 +117,22 @@ class _Visit:
         while time.monotonic() < end:
             await asyncio.sleep(0.1)
             try:
-                length = await page.evaluate("document.body?.innerText.length")
+                seen = await page.evaluate(_LOOK)
             except Error as error:
                 if "context was destroyed" not in error.message:
                     raise
                 continue
             if self._relay.exceeded:
                 raise _failure(self._relay.exceeded)
+            # The page's scripts may have changed what this gives.
+            length, text = seen if isinstance(seen, list) and len(seen) == 2 else (0, "")
+            said_loading, self._says_loading = self._says_loading, says_loading(str(text)[:_LONGEST_WATCHED])
+            if said_loading != self._says_loading:
+                self._active_at = time.monotonic()
             if isinstance(length, int) and length > longest:
                 longest, self._active_at = length, time.monotonic()
             quiet = QUIET_SECONDS if longest >= 40 else QUIET_SECONDS_WHILE_EMPTY
+            quiet = QUIET_SECONDS_WHILE_LOADING if self._says_loading else quiet
             if not self._pending and time.monotonic() - self._active_at > quiet:
                 return
 

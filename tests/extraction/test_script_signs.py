@@ -1,6 +1,6 @@
 import pytest
 
-from extraction.page.script_signs import loads_content
+from extraction.page.script_signs import loads_content, says_loading
 
 OWN = "<script src=js/main.js></script>"
 
@@ -40,3 +40,15 @@ def test_signs_of_loading(html):
 )
 def test_what_static_pages_do_is_no_sign(html):
     assert not loads_content(html.encode(), "utf-8")
+
+
+@pytest.mark.parametrize(
+    "line", ["読み込み中…", "データを読み込んでいます。しばらくお待ちください。", "Now Loading", "Loading dates..."]
+)
+def test_a_line_that_says_loading(line):
+    assert says_loading(f"MapConf\n{line}\nContact")
+
+
+@pytest.mark.parametrize("line", ["Loading of bridges", "読み込み中のエラーについて", "", "..."])
+def test_other_lines_do_not(line):
+    assert not says_loading(line)

@@ -127,3 +127,17 @@ def test_the_browser_is_found_on_the_path_or_by_the_setting(settings, tmp_path, 
     assert browser.find_browser() == str(program)
     settings.BROWSER = str(tmp_path / "absent")
     assert "MYPORTAL_BROWSER" in problem_of(collect(site.serve("/", SHELL)))
+
+
+WAITING = "<meta charset=utf-8><title>MapConf 2027</title><h1>MapConf 2027: the conference on maps, routes and atlases</h1><a href=#top>Top</a><div id=part>読み込み中…</div>"
+
+
+def test_a_page_is_waited_for_while_it_says_that_it_loads(rendering, call):
+    script = "<script>setTimeout(() => part.innerHTML = '論文締切：2027年3月5日', 3500)</script>"
+    assert stored_days(call(WAITING + script)) == ["2027-03-05"]
+
+
+def test_a_page_that_never_loads_is_not_stored(rendering, site, collect, theme, monkeypatch):
+    monkeypatch.setattr(chromium, "QUIET_SECONDS_WHILE_LOADING", 0.5)
+    assert "still loading" in problem_of(collect(site.serve("/m/", WAITING + "<script>let dates</script>")))
+    assert not theme.records.exists()
