@@ -79,6 +79,7 @@ class Problem(Enum):
         "(40 MB in a workbook), which is the limit. Split it."
     )
     OLD_WORD = _("This is an old Word file (.doc). Save it as .docx or PDF, and upload that.")
+    OUTLOOK = _("This is an Outlook message (.msg). Save it as .eml, or paste its text.")
     MHTML = _("This is a single-file web archive (MHTML). Save the page as HTML instead.")
     NOT_A_PAGE = _("This is not a web page, PDF, Word file, spreadsheet, mail or text.")
     UNREADABLE_FILE = _("The file cannot be read (%(cause)s).")

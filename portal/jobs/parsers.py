@@ -26,6 +26,7 @@ _REFUSALS = {
     Refusal.DAMAGED: Problem.DAMAGED_FILE,
     Refusal.TOO_LONG: Problem.DOCUMENT_TOO_LONG,
     Refusal.OLD_WORD: Problem.OLD_WORD,
+    Refusal.OUTLOOK: Problem.OUTLOOK,
     Refusal.WEB_ARCHIVE: Problem.MHTML,
     Refusal.UNKNOWN: Problem.NOT_A_PAGE,
 }

@@ -27,6 +27,7 @@ class Refusal(StrEnum):
     DAMAGED = "damaged"
     TOO_LONG = "too long"
     OLD_WORD = "old Word"
+    OUTLOOK = "Outlook"
     WEB_ARCHIVE = "web archive"
     UNKNOWN = "unknown"
 
@@ -76,6 +77,9 @@ def _starts_as_mail(body: bytes) -> bool:
 
 def _old_office_format(body: bytes) -> Format:
     """A locked file of a newer Office is wrapped in the old container too."""
+    # First, since a message holds its attachments' streams too.
+    if "__substg1.0_".encode("utf-16-le") in body:
+        raise RefusedError(Refusal.OUTLOOK)
     if "EncryptedPackage".encode("utf-16-le") in body:
         raise RefusedError(Refusal.LOCKED)
     if "WordDocument".encode("utf-16-le") in body:

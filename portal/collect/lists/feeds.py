@@ -23,6 +23,7 @@ LASTING_PROBLEMS = (
     Problem.SCAN,
     Problem.LOCKED_FILE,
     Problem.OLD_WORD,
+    Problem.OUTLOOK,
     Problem.DOCUMENT_TOO_LONG,
     Problem.NOT_A_PAGE,
     Problem.MHTML,

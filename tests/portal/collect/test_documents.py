@@ -160,6 +160,7 @@ def test_a_word_file(send, listed):
         ("a.pdf", b"%PDF-1.4 cut short", "damaged"),
         ("a.doc", b"\xd0\xcf\x11\xe0" + "WordDocument".encode("utf-16-le"), "old Word file"),
         ("a.docx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
+        ("a.msg", b"\xd0\xcf\x11\xe0" + "__substg1.0_0037001F WordDocument".encode("utf-16-le"), "Outlook"),
         ("a.png", b"\x89PNG\r\n", "not a web page"),
     ],
 )
