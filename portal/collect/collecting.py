@@ -141,12 +141,11 @@ def _take_handed(work: Work, source: LoadedPage, intent: Intent) -> Commit:
 
 def _take(work: Work, source: LoadedPage, intent: Intent, *, follow: bool) -> Commit:
     task, options = work.task, Handed.of(work.task)
-    source = with_picked_rows(
-        work, source, page_at(work.theme, source.asked_url) or page_with_key(work.theme, source.key)
-    )
+    stored = page_at(work.theme, source.asked_url) or page_with_key(work.theme, source.key)
+    source = with_picked_rows(work, source, stored)
     rows, sheet = read_rows(work, source), source.parsed.sheet
     if sheet and options.preview:
-        return preview_commit(work, source, rows)
+        return preview_commit(work, source, rows, stored)
 
     def commit() -> None:
         task.record, page, task.problem, note = ingest(source, _with_record(work, intent))

@@ -119,6 +119,12 @@ def cancel(job: Job) -> None:
     job.tasks.filter(state__in=OPEN_STATES).exclude(stage=LAST_STAGE).update(state=Task.State.CANCELLED, ticket=None)
 
 
+def discard(task: Task) -> None:
+    """A task that asks gets a no. Its file is dropped, so it cannot be tried again."""
+    asking = Task.objects.filter(pk=task.pk, state=Task.State.ASKING)
+    asking.update(state=Task.State.CANCELLED, step="", body=b"", options={})
+
+
 def retriable(job: Job) -> QuerySet[Task]:
     return job.tasks.filter(state__in=(Task.State.FAILED, Task.State.CANCELLED)).exclude(step__in=("", *local_steps()))
 

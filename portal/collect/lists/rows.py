@@ -76,12 +76,23 @@ def read_rows(work: Work, loaded: LoadedPage) -> list[ReadRow]:
     ]
 
 
+def paired_with_stored(page: Page, rows: list[ReadRow], dictionary: Dictionary) -> tuple[list[Page], dict[int, int]]:
+    """The list's stored rows, and for each new row that goes on from one, that one's index."""
+    old = list(page.rows.select_related("snapshot", "record").defer("snapshot__packed"))
+    return old, pair_rows([_told(each, dictionary) for each in old], [row.told for row in rows], dictionary)
+
+
+def is_unchanged(page: Page, was: Page, row: ReadRow) -> bool:
+    if not (page.snapshot and was.snapshot):
+        return False
+    return was.snapshot.digest == digest_of(reader.raw_of_row(row.row.html.encode(), page.snapshot.url))
+
+
 def queue_rows(work: Work, page: Page, rows: list[ReadRow], *, is_check: bool, fetch: bool) -> None:
     """A task for each row; in a check, for those that changed. With `fetch`, rows' own pages are collected too."""
     assert page.snapshot
     dictionary = rules.published(work.theme).dictionary
-    old = list(page.rows.select_related("snapshot", "record").defer("snapshot__packed"))
-    pairs = pair_rows([_told(each, dictionary) for each in old], [row.told for row in rows], dictionary)
+    old, pairs = paired_with_stored(page, rows, dictionary)
     keys = new_keys([row.told for number, row in enumerate(rows) if number not in pairs], list(map(_key_of, old)))
     links, tasks = Counter(key_of_link(row.row.link) for row in rows), []
     for number, row in enumerate(rows):
@@ -89,8 +100,7 @@ def queue_rows(work: Work, page: Page, rows: list[ReadRow], *, is_check: bool, f
         # A link that several rows share leads to the series, not to one meeting.
         link = row.row.link if row.row.link.startswith("http") and links[key_of_link(row.row.link)] == 1 else ""
         is_wanted = fetch and not _is_over(row.told)
-        is_same = was and was.snapshot and was.snapshot.digest == digest_of(reader.raw_of_row(body, page.snapshot.url))
-        if was and is_check and is_same and not was.problem:
+        if was and is_check and is_unchanged(page, was, row) and not was.problem:
             tasks += _own_page_tasks(was.record, link) if is_wanted else []
         else:
             source = f"{page.source}#{_key_of(was) if was else next(keys)}"

@@ -1,6 +1,7 @@
 """A job's progress, its failures, cancelling and retrying."""
 
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -112,7 +113,9 @@ def answer_upload(request: HttpRequest, task: int) -> HttpResponse:
 @require_POST
 def confirm_sheet(request: HttpRequest, task: int) -> HttpResponse:
     found = get_object_or_404(Task, pk=task, job__in=_visible(request))
-    if found.state == Task.State.ASKING:
+    if "discard" in request.POST:
+        queue.discard(found)
+    elif found.state == Task.State.ASKING:
         queue.retry_task(found, found.options | {"preview": False, "shown": None})
     return redirect(found.job)
 
@@ -127,7 +130,10 @@ def _preview(task: Task, theme: Theme) -> dict[str, Any]:
     return shown | {
         "columns": [(head, titles.get(key, "")) for head, key in shown["columns"]],
         "heads": [titles.get(key, key) for key in shown["keys"]],
-        "rows": [[name, *map(in_words, cells)] for name, cells in shown["rows"]],
+        "rows": [
+            (name, mark, list(map(in_words, cells)))
+            for (name, cells), mark in zip_longest(shown["rows"], shown.get("marks", ()))
+        ],
     }
 
 
