@@ -13,17 +13,19 @@ from extraction.fields.features import date_features
 from extraction.fields.field import Field, Origin, field_at
 from extraction.fields.proposal import Proposal
 from extraction.fields.schedule import DateProposal, add_evidence, mark_extensions
-from extraction.labels.announcements import is_only_asked
+from extraction.labels.announcements import is_only_asked, news_in
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.mentions import EXTENDED
 from extraction.labels.pairing import Pair
 from extraction.labels.reading import Reading
 from extraction.labels.scorer import DEFAULT_SCORER
+from extraction.labels.subjects import is_of_something_else
 from extraction.page.document import Span
 from extraction.page.phrases import is_prose
 from extraction.page.words import fold
 from extraction.values.date_grammar import find_dates
 from extraction.values.dates import DateValue, read_date
+from extraction.values.editions import read_name
 from extraction.values.kinds import Kind
 from extraction.values.rounds import ROUND, monthly_days
 
@@ -224,7 +226,7 @@ class DateFinder:
         entry, event, mention = match.entry, self.context.event, match.pair.mention
         if not mention.replaced and _PUT_OFF.match(self.document.folded, mention.extent.end):
             return None
-        if match.pair.sentence and is_only_asked(self._text(match.pair.sentence)[:600]):
+        if self._is_idle_news(match):
             return None
         value = self.context.value(match.pair, match.label, is_event=entry.role == Role.HEADLINE)
         if not value or match.pair in self._headed:
@@ -232,6 +234,15 @@ class DateFinder:
         days, apart = (value.last_day - value.start).days, abs((event[0] - value.last_day).days) if event else 0
         limits = (days, entry.longest_days), (apart, entry.within_days)
         return value if all(most is None or number <= most for number, most in limits) else None
+
+    def _is_idle_news(self, match: DateMatch) -> bool:
+        """Whether the date is in a change that is only asked for, or in that of another thing's deadline."""
+        sentence, start = match.pair.sentence, match.pair.mention.extent.start
+        line = sentence or self.document.block_at(start).span
+        words, before = self._text(line)[:600], self._text(Span(max(line.start, start - 200), start))
+        if sentence and match.entry.role == Role.MAIN and news_in(words):
+            return is_of_something_else(before, read_name(self.document.title), self.dictionary)
+        return is_only_asked(words) and not before.rstrip().endswith(":")
 
     def _join_days(self) -> None:
         """An event's days listed one under another, or as "Start date" and "End date", are one period."""

@@ -101,7 +101,8 @@ def _field(reading: Reading, dictionary: Dictionary, label: Label, entry: Entry)
         if not (isinstance(field.value, Place) and field.value.has_point):
             _add_in_person_venue(reading, label, field)
         for heading in reading.outline.headings_over(label.span.start)[:1]:
-            if dictionary.side_for(f"{document.folded_of(heading.span)} {field.label}", Kind.PLACE):
+            is_title = document.block_at(heading.span.start).heading_level == 1
+            if not is_title and dictionary.side_for(f"{document.folded_of(heading.span)} {field.label}", Kind.PLACE):
                 field.confidence = 0.3
     return field
 

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice, tee
+from itertools import chain, groupby, islice, tee
 
 from extraction.fields.field import Field, Origin, field_at
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.outline import Form, Label
 from extraction.labels.reading import Reading
 from extraction.page.document import Block, Span
-from extraction.page.phrases import paragraphs, sentences
+from extraction.page.phrases import is_prose, paragraphs, sentences, trimmed
 from extraction.page.words import width
 from extraction.values.kinds import Kind
 
@@ -17,6 +17,10 @@ _BULLET = re.compile(r"[-*•·・●○■□◆◇◎〇①-⑳▪►➢✓✔
 _OPENS_LIST = re.compile(r":\s*|limited to\W*|includ(?:e|es|ing)\b\s*|such as\b\s*")
 # Cards are often numbered on a line of their own.
 _COUNTER = re.compile(r"(?m)^ *\d\d?\.? *(?:\n|\Z)")
+# A number, a label, an affiliation, or a person's name.
+_NO_PHRASE = re.compile(
+    r"\d\d|[:(@]|Univ|大学|株式|^[A-Z][a-z]+(?: [A-Z][a-z.]+)+(?:,|$)|^[^\x00-\x7f]{1,3} [^\x00-\x7f]{1,3}$"
+)
 _MAX_PROSE_BETWEEN = 2
 _MIN_ITEMS = 3
 _LONGEST_ITEM = 180
@@ -40,6 +44,8 @@ def list_fields(
             found.append(field_at(document, entry.key, span, label.span))
         if not any(_is_list(reading, f) and dictionary.named(f.label or "") for f in found):
             found += _introduced_list(reading, dictionary, entry, stops, [f.span for f in found if f.span])
+        if dated and entry.sentence_cues and not any(field.text.count("\n") > 1 for field in found):
+            found += _plain_list(reading, dictionary, entry)
         for field in found:
             field.text = _COUNTER.sub("", field.text).strip()
             yield field
@@ -86,6 +92,28 @@ def _introduced_list(
             name = Span(lead.start + found[0], lead.start + found[1]) if found else None
             return [field_at(reading.document, entry.key, span, name, origin=Origin.SENTENCE, confidence=0.7)]
     return []
+
+
+def _plain_list(reading: Reading, dictionary: Dictionary, entry: Entry) -> list[Field]:
+    """The page's only list of short phrases after a colon. People, rules and links look different."""
+    document, lists = reading.document, []
+    for _, group in groupby(document.blocks[:400], lambda block: _is_phrase(reading, block)):
+        items = list(group)
+        if len(items) > _MIN_ITEMS and items[0].index and _is_phrase(reading, items[0]):
+            lead = document.folded_of(document.blocks[items[0].index - 1].span)
+            if lead.endswith(":") and (is_prose(lead) or not dictionary.match(lead[:-1], list(Kind))):
+                lists.append(Span(items[0].start, items[-1].end))
+    return [
+        field_at(document, entry.key, span, origin=Origin.SENTENCE, confidence=0.6) for span in lists if len(lists) == 1
+    ]
+
+
+def _is_phrase(reading: Reading, block: Block) -> bool:
+    document = reading.document
+    if block.node.chrome or block.span.length > 80 or not _has_bullet(reading, block) or document.is_linked(block.span):
+        return False
+    text = document.folded_of(trimmed(document, block.span))
+    return not (is_prose(text) or _NO_PHRASE.search(text) or document.folded[block.end - 1] in ".。")
 
 
 def _is_outside_list(reading: Reading, label: Label) -> bool:

@@ -166,10 +166,13 @@ def _with_heading(name: str, titled: list[str], shown: list[str], reading: Readi
     document = reading.document
     long = [line for line in shown if width(line) > 18 and line.count(" ") + 2 * has_japanese(line) > 1]
     if short := re.fullmatch(r"([A-Z]{3,10})[ '’]?(?:\d\d|\d{4}|[IVXL]+)?", name):
-        spelled_out = re.compile(".*?".join(short[1]), re.I)
-        return next((line for line in long if not has_japanese(line) and spelled_out.search(line[:100])), name)
+        by_initials = re.compile(r"\b" + r".*?\b".join(short[1]) + rf"|\b{short[1]} [a-z]", re.I)
+        full = (line for line in long if len(titled) == 1 and line.isascii() and by_initials.search(line[:100]))
+        return next(full, name)
     first = next((document.words_of(block.span) for block in document.blocks if block.heading_level == 1), "")
-    is_site = name in titled and not _is_numbered(name) and len(titled) == 1 and _PARTS.search(document.title)
+    is_site = (
+        name in titled and not _is_numbered(name) and len(titled) == 1 and re.search(r"[|｜:]| [-–] ", document.title)
+    )
     return next((line for line in long[:1] if is_site and line in first and name not in first), name)
 
 

@@ -34,19 +34,20 @@ def with_news(
     for announced in find_announcements(reading) if dictionary.leading_keys else ():
         if not (new := _announced_field(announced, name, reading, dictionary, context)):
             continue
-        # A date in the sentence may have been taken for something else.
-        taken = [pair.mention.span for pair in announced.former] + [announced.new]
-        deadlines = (each for each in fields if new.is_vague and each.attribute in dictionary.deadline_keys)
-        meant = [each for each in deadlines if each.value and (each.value.agrees(new.value) or moves(new, each))]
-        rivals = meant or [each for each in fields if each.attribute == new.attribute]
-        old = min(rivals, key=partial(_distance, new), default=None)
+        old = _field_meant(new, fields, dictionary)
+        # Vague words that fit none of the page's deadlines are old news, or about something else.
+        is_stray = not old and any(each.value and each.attribute in dictionary.deadline_keys for each in fields)
+        if new.is_vague and (is_stray or _is_another_attributes(new, fields, dictionary)):
+            continue
         new.attribute = old.attribute if old else new.attribute
         if old and new.value and new.value.agrees(old.value):
-            old.news, old.confidence = new.news, max(old.confidence, new.confidence)
+            old.news, old.confidence = new.news, max(old.confidence, 0 if new.is_vague else new.confidence)
             old.value = _replacing(old, new).value
-        elif not old or not old.value or (old.span and old.span.overlaps(announced.sentence)) or moves(new, old):
+        elif not old or not old.value or _is_in_sentence(old, new, announced) or moves(new, old):
             new = _replacing(new, old) if old else new
             fields = [new if each is old else each for each in fields] if old else [*fields, new]
+            # A date in the sentence may have been taken for something else.
+            taken = [pair.mention.span for pair in announced.former] + [announced.new]
             fields = [each for each in fields if each is new or each.span not in taken]
     return fields
 
@@ -83,6 +84,30 @@ def moves(new: Field, old: Field) -> bool:
         return False
     days = (new.value.last_day - old.value.last_day).days
     return old.value.last_day in new.value.replaces or (new.news is News.EXTENDED and 0 < days <= EXTENSION_DAYS)
+
+
+def _is_another_attributes(new: Field, fields: list[Field], dictionary: Dictionary) -> bool:
+    """A label on the same day says better what was moved than a sentence with no subject does."""
+    others = {entry.key for entry in dictionary.entries if entry.role in (Role.MAIN, Role.ANY)} - {
+        *dictionary.deadline_keys
+    }
+    return any(each.attribute in others and each.label and each.value and not _distance(each, new) for each in fields)
+
+
+def _field_meant(new: Field, fields: list[Field], dictionary: Dictionary) -> Field | None:
+    """The field that news is about. Vague words may mean any deadline."""
+    own = [each for each in fields if each.attribute == new.attribute]
+    keys = dictionary.deadline_keys if new.attribute in dictionary.deadline_keys else []
+    deadlines = [each for each in fields if each.attribute in keys and each.value]
+    same = [each for each in deadlines if (new.is_vague or not own) and not _distance(each, new)]
+    moved = [each for each in deadlines if new.is_vague and moves(new, each)]
+    return min(same or moved or own, key=partial(_distance, new), default=None)
+
+
+def _is_in_sentence(old: Field, new: Field, announced: Announcement) -> bool:
+    """Whether the older value was read from the announcement itself, and is not an extension that it has missed."""
+    is_later = moves(replace(old, news=News.EXTENDED), new) and new.news is News.EXTENDED
+    return bool(old.span and old.span.overlaps(announced.sentence)) and not is_later
 
 
 def _distance(one: Field, other: Field) -> float:

@@ -108,7 +108,7 @@ class _PlaceFinder:
             else:
                 yield Span(date.end, block.end), Origin.BANNER, 0.8, Certainty.PART_OF_NAME
                 yield Span(block.start, date.start), Origin.BANNER, 0.8, Certainty.ALONE
-            is_banner = match.origin == Origin.BANNER
+            is_banner = match.origin == Origin.BANNER or (not match.pair.own and date.start < self.reading.banner_end)
             around = {1: 0.72, -1: 0.72, 2: 0.62, -2: 0.62} if is_banner else {1: 0.6} if block.span.length < 60 else {}
             for distance, confidence in around.items():
                 line = blocks[block.index + distance] if 0 <= block.index + distance < len(blocks) else None
@@ -169,6 +169,9 @@ class _PlaceFinder:
     def in_banner(self) -> Iterator[tuple[Span, Origin, float, Certainty]]:
         for block in self.document.blocks_in(Span(0, self.reading.banner_end)):
             text = self._text(block.span)
+            # With no event, a footer's address is the publisher's.
+            if block.node.chrome == "footer" and not self.dates.event_matches:
+                continue
             is_other = self.is_of_another_year(text) or _STREET_ADDRESS.search(text) or _AFFILIATION.search(text)
             found = block.span, Origin.BANNER, 0.58, Certainty.QUALIFIED
             # Few lines name a place, and telling a caption takes the tagger.

@@ -59,6 +59,8 @@ def _tells(words: list[Word]) -> bool:
 def _may_cut_before(text: str, last: Word, closing: list[Word]) -> bool:
     own, gap = text[last.start : last.end], text[last.end : closing[0].start]
     is_plain_word = own.isalpha() and own[1:].islower() and not has_japanese(own)
+    if last.part == "verb":
+        return False
     return not is_plain_word or bool(gap.strip()) or "deadline" in (word.lemma for word in closing[:3])
 
 

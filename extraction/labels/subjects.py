@@ -19,7 +19,8 @@ _TIME_OF = re.compile(
 
 
 def entry_named(subject: str, kind: Kind, dictionary: Dictionary, page: str) -> Entry | None:
-    named = next((entry for topic in _topics(subject) if (entry := dictionary.match(topic, [kind], page))), None)
+    labels = _topics(subject) or [subject] * subject.rstrip().endswith(":")
+    named = next((entry for topic in labels if (entry := dictionary.match(topic, [kind], page))), None)
     found = [named, dictionary.match_sentence(subject, kind, page), *dictionary.cued(subject, [kind])[:1]]
     return min(filter(None, found), key=lambda entry: entry.role == Role.HEADLINE, default=None)
 

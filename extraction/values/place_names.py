@@ -22,6 +22,8 @@ virtual online hybrid main north south east west asia europe america pacific atl
 room tba street downtown hilton marriott sheraton plaza lake beach garden royal summit"""
 _EVERYDAY_WORDS = STOP_WORDS | set(MONTHS) | {month[:3] for month in MONTHS} | set(_EVERYDAY.split())
 _WELL_KNOWN_POPULATION = 50_000
+# How many times larger than its namesakes a town must be. Less will do in a university's or a hall's name.
+_LEAD = 2.5
 _LONGEST_NAME_WORDS = 5
 # These are also the codes of states and countries.
 _NEVER_NAMES = _EVERYDAY_WORDS - {"in", "or", "on", "me", "us"}
@@ -138,7 +140,9 @@ def latin_towns(text: str) -> Iterator[TownMention]:
                 yield TownMention(
                     name.start, qualifiers[-1].end, towns[0], Certainty.ALONE if far else Certainty.QUALIFIED
                 )
-        elif _is_unambiguous(text[name.start : name.end], towns) or (qualifiers and towns[0].population > 10_000):
+        elif _is_unambiguous(text[name.start : name.end], towns, 1.5 if in_name else _LEAD) or (
+            qualifiers and towns[0].population > 10_000
+        ):
             yield TownMention(name.start, name.end, towns[0], Certainty.PART_OF_NAME if in_name else Certainty.ALONE)
 
 
@@ -175,16 +179,16 @@ def prominence(town: Town) -> float:
     return town.population * (0.1 if town.by_other_name else 1) if town.population or town.state else 200_000
 
 
-def _has_large_namesake(towns: list[Town]) -> bool:
+def _has_large_namesake(towns: list[Town], lead: float = _LEAD) -> bool:
     largest = towns[0]
     rivals = [town for town in towns if town.degrees_from(largest.lat, largest.lon) > 1]
-    return bool(rivals) and prominence(rivals[0]) * 2.5 > prominence(largest)
+    return bool(rivals) and prominence(rivals[0]) * lead > prominence(largest)
 
 
-def _is_unambiguous(name: str, towns: list[Town]) -> bool:
+def _is_unambiguous(name: str, towns: list[Town], lead: float = _LEAD) -> bool:
     """Whether a name with no country can only mean its largest town. Cambridge, Reading and Male cannot."""
     largest = towns[0]
-    if _has_large_namesake(towns):
+    if _has_large_namesake(towns, lead):
         return False
     if prominence(largest) < 500_000 and name.isascii() and _is_common_word(name):
         return False

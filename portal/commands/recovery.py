@@ -39,7 +39,7 @@ def _replay(page: Page, copies: dict[int, LoadedPage]) -> None:
     record, checked_at, problem = page.record, page.checked_at, page.problem
     # An upload under its address ended the checks of a pasted page.
     address = first.raw.url if page.fetch_url or page.pasted else ""
-    status = record.status
+    status, told = record.status, list(Notice.objects.filter(record=record).values_list("pk", flat=True))
     Record.objects.filter(pk=record.pk).update(status=Record.Status.LISTED)
     page.snapshot_id, page.validators, page.problem = first_id, {}, None
     storing.set_address(page, address)
@@ -62,6 +62,8 @@ def _replay(page: Page, copies: dict[int, LoadedPage]) -> None:
         if current.record != record and lost_at:
             _hand_over(record, current.record, since=lost_at)
     Record.objects.filter(pk=record.pk).update(status=status)
+    # Playing the copies again is no news to whoever corrected them.
+    Notice.objects.filter(record=record, kind=Notice.Kind.OVERTAKEN).exclude(pk__in=told).delete()
     if lost_at:
         _forget_false_news(record, since=lost_at)
     elif problem:

@@ -1,6 +1,8 @@
 """Ways that calls word their facts. A line of wordings/*.txt is markup, then ⇒ and what must be read from it.
 
 `{prose}` stands for an opening paragraph, which ends the banner. Days are those of 2027, and `-` is a blank.
+
+The lines about dates and places are also training data. They guard against a relapse, and measure nothing.
 """
 
 from pathlib import Path
