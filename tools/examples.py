@@ -62,21 +62,20 @@ def examples_of(corpus: Path) -> list[Example]:
     sizes = Counter(example.site for example in real)
     for example in real:
         example.share = sizes[example.site] ** -0.5
+    rounds = (page for path in sorted((ROOT / "tools/written").glob("round*.jsonl")) for page in written(path))
     made = (page for language, count in _SCHEDULES.items() for page in schedules(language, count))
     return [
         *real,
-        *written(),
+        *rounds,
         *_cases(corpus),
         *_wordings(),
         *(Example("", _read(markup), right) for markup, right in made),
     ]
 
 
-def written() -> Iterator[Example]:
-    """Invented calls of many fields, model-written and model-labelled. They have no site, so are always trained on."""
-    for path in sorted((ROOT / "tools/written").glob("*.jsonl")):
-        for row in map(json.loads, path.read_bytes().splitlines()):
-            yield _real(row, _read(row["html"]))
+def written(path: Path) -> list[Example]:
+    """Invented calls of many fields, model-written and model-labelled. They have no site, and so no fold."""
+    return [_real(row, _read(row["html"])) for row in map(json.loads, path.read_bytes().splitlines())]
 
 
 def _read(markup: str) -> Reading:

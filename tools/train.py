@@ -40,13 +40,18 @@ WORD_SCALE, PLACE_WORD_SCALE = 0.6, 0.15
 LEAST_WEIGHT = 0.04
 
 
-def untrained() -> Dictionary:
-    """The starter with empty weights."""
+def shipped() -> Dictionary:
+    """The starter with the weights that are in the repository."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tests.settings")
     django.setup()
     from tests.support import starter
 
-    entries = starter().entries
+    return starter()
+
+
+def untrained() -> Dictionary:
+    """The starter with empty weights."""
+    entries = shipped().entries
     cues = frozenset(cue_mark(cue) for entry in entries for cue in (*entry.cues, *entry.sentence_cues))
     return Dictionary(entries, Scorers(Scorer(CLASSES, {}), DEFAULT_SCORER, Scorer([VENUE], {}), cues))
 

@@ -31,8 +31,8 @@ _NO_CHANGE = re.compile(
 )
 # "Can it be extended to 19 March?", "Authors may request an extension until 19 March".
 _ASKED = re.compile(
-    r"(?i)\?\W*$|(?:でしょう|ます|ません)か\W*$"
-    r"|\b(?:whether|(?:request|ask for|apply for) an? |(?:can|could|might|would) be)"
+    r"(?i)\?\W{0,3}$|(?:でしょう|ます|ません)か\W{0,3}$"
+    r"|\b(?:whether|(?:request|ask for|apply for) an? |(?:can|could|might|would) be (?:exten|mov|chang|postp))"
 )
 _FORMER_BEFORE = re.compile(
     r"(?i)\b(?:from|was|not|of|than|originally(?: \w+){0,3}|previously(?: \w+){0,3}|formerly|said|gave|read"

@@ -12,8 +12,8 @@ from extraction.values.kinds import Kind
 _STAMP = re.compile(
     r"(?i)\W*(?:[^、。はが]{1,30}(?:ため|により|に伴い)[、,]?)?(?:開催[をは]?)?"
     r"(?:(?P<cancelled>中止|取り?[や止]め|cancell?ed|called off)|延期|postponed)"
-    r"(?:(?:と?(?:いた)?し|[とに]なり)ま(?:した|す)|です|決定| (?:due to|because of|owing to|until) .*)?"
-    r"\W*?(?:$|[。.(:;,、].*)"
+    r"(?:(?:と?(?:いた)?し|[とに]なり)ま(?:した|す)|です|決定| (?:due to|because of|owing to|until) .{0,200})?"
+    r"\W{0,9}?(?:$|[。.(:;,、].*)"
 )
 _LAST_ASIDE = re.compile(r"[(【\[※][^(【\[※]*$")
 

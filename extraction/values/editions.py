@@ -31,7 +31,7 @@ _SEASON = re.compile(
 _WITH_DIGITS = re.compile(r"\b(?:[A-Za-z]++\d|\d++[A-Za-z])\w*", re.A)
 _CAPITALS = r"(?<![A-Za-z0-9])(?=[\w+&-]*?[A-Z][\w+&-]*?[A-Z])([A-Za-z0-9][A-Za-z0-9+&-]{0,24}?[A-Za-z+])"
 _SHORT_NAME = re.compile(rf"{_CAPITALS}(?:[ -]?(?:19|20|')?\d\d(?![\w/])|:|$|\))", re.A)
-_THEME = re.compile(r"(?i)\w on (?:the )?([^(:|@]+?)(?: at | with |[(:|@]|$)|[「『]([^」』]+)[」』]")
+_THEME = re.compile(r"(?i)\w on (?:the )?([^(:|@]+?)(?: at | with |[(:|@]|$)|[「『]([^」』]{1,150})[」』]")
 _HOST = re.compile(rf"(?:\bat|\bwith|@) ?(?:the )?(?:[A-Z]+ )?{_CAPITALS}[ -]?(?:19|20|')\d\d", re.A)
 
 
@@ -97,7 +97,8 @@ def is_mentioned(name: Name, text: str) -> bool:
     if name.number and numbers and name.number not in numbers:
         return False
     if name.short:
-        return name.short in (word.lower() for word in re.findall(r"[A-Za-z]*[A-Z][A-Za-z]*", re.sub("[-&]", "", text)))
+        words = re.findall("[A-Za-z]+", re.sub("[-&]", "", text))
+        return name.short in (word.lower() for word in words if not word.islower())
     shared = len(name.words.intersection(nouns(text)))
     return shared > 1 and shared >= 0.7 * len(name.words)
 

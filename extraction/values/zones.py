@@ -46,7 +46,7 @@ ZONE = re.compile(
     r"|(?:US )?(?P<coast>Pacific|Eastern)(?=\s*(?:[).,]|$)))(?![A-Za-z])"
 )
 # "17.00" and "17h" are a price and a length unless a zone follows.
-_THEN_ZONE = r"\s?\(?(?:(?-i:[A-Z]{1,3}T|UTC|AoE)\b|\w+ time)"
+_THEN_ZONE = r"\s?\(?(?:(?-i:[A-Z]{1,3}T|UTC|AoE)\b|\w{1,12} time)"
 TIME = re.compile(
     r"(?<![\d:])(?:(?P<half>午前|午後)?\s?(?P<hour>[012]?\d)"
     rf"(?:(?::|h|\.(?=\d\d(?:\s?(?:[ap]|h(?:rs|ours)?\b)|{_THEN_ZONE})))(?P<minute>[0-5]\d)(?::[0-5]\d)?(?!\d)"

@@ -14,7 +14,7 @@ from extraction.page.formats.mail_reading import Letter, Part, cut_at_headers
 MAX_MESSAGES = 60
 _DAY = re.compile(r"(\d{4}) ?[年/-] ?(\d\d?) ?[月/-] ?(\d\d?)")
 _CLOCK = re.compile(r"(?i)(午後 ?)?(\d\d?):(\d\d)(?::\d\d)?( ?p\.?m)?")
-_ENGLISH_DAY = re.compile(r"(?i)(\d\d?) ([a-z]{3})[a-z.]*,? (\d{4})|([a-z]{3})[a-z.]* (\d\d?),? (\d{4})")
+_ENGLISH_DAY = re.compile(r"(?i)(\d\d?) ([a-z]{3})[a-z.]{0,7},? (\d{4})|([a-z]{3})[a-z.]{0,7} (\d\d?),? (\d{4})")
 
 
 def messages_of(letter: Letter) -> list[Letter]:

@@ -43,7 +43,7 @@ def files_under(given: Path) -> Iterator[SourceFile]:
 
 def first_name(name: str) -> str:
     """The file's name without what a browser or a file manager adds to a second copy, as in "calls (1).xlsx"."""
-    return re.sub(r"(?i)(?: ?\(\d{1,2}\)|(?: -)? (?:copy|コピー)(?: \d)?|のコピー)+(?=\.\w+$)", "", name)
+    return re.sub(r"(?i)(?: ?\(\d{1,2}\)|(?: -)? (?:copy|コピー)(?: \d)?|のコピー){1,5}(?=\.\w+$)", "", name)
 
 
 def media_type_of(name: str) -> str:
