@@ -41,7 +41,9 @@ def with_news(
             continue
         new.attribute = old.attribute if old else new.attribute
         if old and new.value and new.value.agrees(old.value):
-            old.news, old.confidence = new.news, max(old.confidence, 0 if new.is_vague else new.confidence)
+            # Vague news does not confirm what a label elsewhere was taken for.
+            is_confirmed = not new.is_vague or old.span == new.span
+            old.news, old.confidence = new.news, max(old.confidence, new.confidence * is_confirmed)
             old.value = _replacing(old, new).value
         elif not old or not old.value or _is_in_sentence(old, new, announced) or moves(new, old):
             new = _replacing(new, old) if old else new
