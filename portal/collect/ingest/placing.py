@@ -78,7 +78,8 @@ def find_record(source: LoadedPage, link: str = "", apart_from: Page | None = No
         listed, records = (
             [r for r in each if not r.pages.filter(listed_on=apart_from).exists()] for each in (listed, records)
         )
-    return best_match(source.profile, records, source.sites, listed)
+    # Mails that lie in one folder have no more in common than mails that are dropped one by one.
+    return best_match(source.profile, records, () if source.profile.opening else source.sites, listed)
 
 
 def may_become_list(record: Record) -> bool:

@@ -8,7 +8,10 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from portal.accounts.models import Star
+from portal.collect.intake.sources import argument_tasks
 from portal.jobs.models import Job
+from portal.jobs.queue import start_job
+from portal.jobs.runner import run_job
 from portal.store.models import Change, Record
 from portal.store.wording import change_in_words
 from tests.support import call_page, home_page, problem_of, stored_days
@@ -147,6 +150,15 @@ def test_two_meetings_may_share_an_acronym_and_a_town(give, listed):
             )
         )
     assert len(listed()) == 2
+
+
+def test_mails_in_one_folder_are_judged_as_dropped_ones_are(theme, tmp_path):
+    for number, (due, held) in enumerate([("5 March", "14-16 October"), ("2 April", "3-5 November")], 1):
+        text = f"MapConf 2027\n\nConference dates: {held} 2027\nPaper deadline: {due} 2027\n"
+        (tmp_path / f"{number}.eml").write_bytes(mail(number, "MapConf 2027", text))
+    run_job(start_job(theme, Job.Kind.COLLECT, argument_tasks([str(tmp_path)])))
+    first, second = theme.records.order_by("pk")
+    assert second.maybe_same == first
 
 
 def test_a_mail_with_two_calls_gives_two_records(give, listed):
