@@ -42,6 +42,9 @@ class _Schedule:
         if maybe(0.08):
             top += f"<pre>Date: {date(2027, 1, 8):%a, %d %b %Y} 11:{self.chance.randrange(10, 58)}:21 +0100</pre>"
         self.chance.choices((self._fill, self._fill_rounds, self._fill_lecture, self._fill_freely), (50, 7, 4, 39))[0]()
+        # A date in a sentence is not a deadline just because the page has no other.
+        if "stray" in self.terms and maybe(0.25):
+            self.sentences.append(f"<p>{self._pick('stray').format(self._day(''))}</p>")
         self._event()
         body = f"<h2>{self._pick('heading')}</h2>{self.layout[0].format(''.join(self.rows))}{''.join(self.sentences)}"
         if maybe(0.25):
@@ -82,17 +85,15 @@ class _Schedule:
         maybe = self._maybe
         key, is_prose = "abstract_deadline" if maybe(0.7) else "paper_deadline", maybe(0.55)
         self.sentences.append(f"<p>{self._pick(f'asks_{key}')}</p>")
-        steps = [
-            ("free_due" if maybe(0.4) else f"free_{key}", key),
-            *[("free_notification", "notification")] * maybe(0.75),
-        ]
-        steps += [("free_paper_deadline", "paper_deadline")] * (key == "abstract_deadline" and maybe(0.3))
-        steps += [("free_camera_ready", "camera_ready")] * (steps[-1][1] == "notification" != key == "paper_deadline")
-        for kind, right in [
-            *[("free_opening", "")] * maybe(0.3),
-            *steps,
-            *[("free_other", "")] * self.chance.randrange(3),
-        ]:
+        steps = [("free_due" if maybe(0.4) else f"free_{key}", key)]
+        if is_answered := maybe(0.75):
+            steps.append(("free_notification", "notification"))
+        if key == "abstract_deadline" and maybe(0.3):
+            steps.append(("free_paper_deadline", "paper_deadline"))
+        elif key == "paper_deadline" and is_answered:
+            steps.append(("free_camera_ready", "camera_ready"))
+        steps = [("free_opening", "")] * maybe(0.3) + steps + [("free_other", "")] * self.chance.randrange(3)
+        for kind, right in steps:
             words = self.chance.choice([each for each in self.terms[kind].split("|") if ("{}" in each) == is_prose])
             if is_prose:
                 self.sentences.append(f"<p>{words.format(self._day(right))}</p>")

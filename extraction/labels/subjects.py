@@ -17,6 +17,14 @@ _TIME_OF = re.compile(
     r"( (?:for|of)(?: (?!(?:has|have|is|are|was|will|to|from|until|by)\b)[\w'-]{1,30}){1,9})?"
 )
 
+# These say which version of a date is meant, and not what it is for.
+_VERSIONS = frozenset(
+    label_words(
+        "correct corrected actual right current official original previous old early earlier later next definitive"
+        " amended changed general overall 正しい、正式、当初、最終、各種、本"
+    )
+)
+
 
 def entry_named(subject: str, kind: Kind, dictionary: Dictionary, page: str) -> Entry | None:
     labels = _topics(subject) or [subject] * subject.rstrip().endswith(":")
@@ -52,7 +60,7 @@ def is_of_something_else(subject: str, own: Name, dictionary: Dictionary) -> boo
         words = nouns(" ".join(word for word in qualifiers if word not in (own.short or "").lower().split()))
     named = read_name(owner)
     is_other = (named.short and own.short and named.short != own.short) or names_other_edition(named, own)
-    known = _vocabulary(dictionary) | ({*own.words} if has_japanese(subject) else own.theme)
+    known = _vocabulary(dictionary) | _VERSIONS | ({*own.words} if has_japanese(subject) else own.theme)
     return bool(is_other) or any(word not in known and not word.isdigit() for word in words)
 
 

@@ -24,6 +24,7 @@ def test_the_extension_of_something_else_leaves_the_deadline(news):
         "The MapConf 2027 paper deadline has been extended to 19 March 2027.",
         "Owing to many requests we have extended the deadline for full papers to 19 March.",
         "Papers can be sent until the extended deadline of 19 March 2027.",
+        "The correct paper deadline is 19 March 2027, not 5 March 2027.",
         "Can't finish in time? The new deadline is 19 March 2027.",
         "MapConf 2027の論文投稿の締切を3月19日まで延長しました。",
     ],
