@@ -9,6 +9,7 @@ from django.core.management import call_command
 
 from attrdict.models import Theme
 from portal.collect.sample import prepare_themes, sample_pages
+from portal.store.models import Page
 from tests.conftest import need
 from tests.support import call_page
 
@@ -21,6 +22,7 @@ def test_the_sample_is_read_whole_and_has_open_calls_on_any_day(client, transact
     now = time_is(*today)
     prepare_themes()
     assert len(list(sample_pages(now.date()))) == 24
+    assert client.get(f"/frames/{Page.objects.first().pk}/").status_code == 200
     assert client.get("/?format=json").json()["count"] == 20
     for record in Theme.objects.get(is_sample=True).records.all():
         found = {field.attribute for field in record.fields.all() if field.value or field.terms}

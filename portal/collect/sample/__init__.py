@@ -35,7 +35,9 @@ def prepare_themes() -> None:
             load_starter(theme, DEFAULT_THEME)
     for theme in Theme.objects.filter(is_sample=True):
         if not Page.objects.filter(theme=theme, checked_at__gt=clock.now() - REDATE_AFTER).exists():
-            tasks = (Upload(url=url, replace=True).task(url, body=body) for url, body in sample_pages(clock.today()))
+            # As an HTML file, each needs no sign-in.
+            pages = sample_pages(clock.today())
+            tasks = (Upload(url=url, replace=True).task(f"{url}index.html", body=body) for url, body in pages)
             run_job(start_job(theme, Job.Kind.COLLECT, tasks))
             # New dates in the sample are no news.
             Notice.objects.filter(record__theme=theme).delete()
