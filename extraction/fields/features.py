@@ -66,8 +66,7 @@ def date_features(reading: Reading, matcher: DateMatcher, matches: dict[Pair, Da
 
 def _asked_for(reading: Reading, dictionary: Dictionary) -> set[str]:
     """Which deadline's own words the page uses more. It tells what a bare "Submissions close" is for."""
-    own = {key: dictionary.own_words(key) for key in dictionary.deadline_keys}
-    counts = {key: sum(map(reading.lowered[:12_000].count, words)) for key, words in own.items()}
+    counts = {key: sum(map(reading.lowered[:12_000].count, words)) for key, words in dictionary.own_words.items()}
     most = max(counts.values(), default=0)
     return {f"asks {key} {'none' if not n else 'most' if n == most else 'some'}" for key, n in counts.items()}
 

@@ -28,9 +28,10 @@ def with_news(
     document = reading.document
     if dictionary.side_for(document.title, Kind.DATE):
         dictionary = dictionary.without_sides
+    in_title = News.EXTENDED if news_in(document.title) is News.EXTENDED else None
     for field in (field for field in fields if field.attribute in dictionary.deadline_keys and field.span):
         field.is_vague = is_vague(field.label or "", field.attribute, dictionary)
-        field.news = News.EXTENDED if news_in(document.title) is News.EXTENDED else None
+        field.news = in_title
     for announced in find_announcements(reading) if dictionary.leading_keys else ():
         if not (new := _announced_field(announced, name, reading, dictionary, context)):
             continue
@@ -121,10 +122,12 @@ def _next_word(new: Field, old: Field) -> Field:
     if not new.value or new.value.agrees(old.value):
         return replace(old, said=new.said, news=new.news) if new.news is News.CHANGED and new.value else old
     is_deadline = isinstance(new.value, DateValue) and new.confidence >= DOUBT_BELOW and not new.value.end
-    if is_deadline and not new.news and moves(extension := replace(new, news=News.EXTENDED), old):
+    extension = replace(new, news=News.EXTENDED)
+    gives_time = moves(extension, old)
+    if is_deadline and gives_time and not new.news:
         new = extension
     is_plain = new.origin == Origin.LABEL and new.confidence >= DOUBT_BELOW and not new.news
-    is_own_date = new.is_vague and isinstance(old.value, DateValue) and not moves(replace(new, news=News.EXTENDED), old)
+    is_own_date = new.is_vague and isinstance(old.value, DateValue) and not gives_time
     return (
         _replacing(new, old) if (is_plain and not is_own_date) or new.news is News.CHANGED or moves(new, old) else old
     )

@@ -80,15 +80,12 @@ class Announcement:
 
 def is_only_asked(sentence: str) -> bool:
     """Whether a change is merely asked for, or offered to some."""
-    return bool(
-        (EXTENDED.search(sentence) or _CHANGED.search(sentence) or _EXTENDS.search(sentence))
-        and _ASKED.search(sentence)
-    )
+    return _has_change_word(sentence) and bool(_ASKED.search(sentence))
 
 
 def news_in(text: str) -> News | None:
     """Returns the kind of change that the words announce, if any."""
-    if not (EXTENDED.search(text) or _CHANGED.search(text) or _EXTENDS.search(text)) or _ASKED.search(text):
+    if not _has_change_word(text) or _ASKED.search(text):
         return None
     text = _NO_CHANGE.sub(" ", text)
     change = next((found for found in _CHANGED.finditer(text) if found[0].lower() != "now"), None)
@@ -117,6 +114,10 @@ def find_announcements(reading: Reading) -> Iterator[Announcement]:
                     subjects = _subjects(reading, sentence.start, place.start() + 1)
                     yield Announcement(sentence, News.CHANGED, Span(*place.span(place.lastgroup or 0)), subjects)
             lead_in = lead_in if former or _FORMER_LABEL.match(document.folded, *sentence) else sentence
+
+
+def _has_change_word(text: str) -> bool:
+    return bool(EXTENDED.search(text) or _CHANGED.search(text) or _EXTENDS.search(text))
 
 
 def _may_tell(text: str) -> bool:

@@ -314,13 +314,14 @@ class Dictionary:
     def allows(self, entry: Entry, label: str) -> bool:
         return not entry.refused or (entry.key, label_key(label)) not in self._refused
 
-    def own_words(self, key: str) -> set[str]:
-        """The words that tell a deadline from the others: in its first name against theirs, or in any."""
-        found: set[str] = set()
+    @cached_property
+    def own_words(self) -> dict[str, set[str]]:
+        """By deadline, the words that tell it from the others: in its first name against theirs, or in any."""
+        found: dict[str, set[str]] = {key: set() for key in self.deadline_keys}
         for count in (1, None):
-            names = {each: self.by_key[each].names[:count] for each in self.deadline_keys}
-            own = {word for name in names.pop(key) for word in label_words(name)}
-            found |= own.difference(*(label_words(name) for others in names.values() for name in others))
+            words = {key: {w for name in self.by_key[key].names[:count] for w in label_words(name)} for key in found}
+            for key, own in words.items():
+                found[key] |= own.difference(*(theirs for other, theirs in words.items() if other != key))
         return found
 
     def side_for(self, heading: str, kind: Kind, page: str = "") -> Entry | None:

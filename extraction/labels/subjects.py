@@ -44,7 +44,7 @@ def unnamed_deadline(subject: str, sentence: str, title: str, dictionary: Dictio
 
 def is_vague(words: str, key: str, dictionary: Dictionary) -> bool:
     """Whether the words could name another of the deadlines as well, as "submission deadline" could."""
-    return key in dictionary.deadline_keys and dictionary.own_words(key).isdisjoint(label_words(words))
+    return key in dictionary.deadline_keys and dictionary.own_words[key].isdisjoint(label_words(words))
 
 
 def is_of_something_else(subject: str, own: Name, dictionary: Dictionary) -> bool:
@@ -56,7 +56,7 @@ def is_of_something_else(subject: str, own: Name, dictionary: Dictionary) -> boo
     else:
         before, owner = next(reversed(_TIME_OF.findall(subject)), ("", ""))
         last_stop = max((n + 1 for n, word in enumerate(before.split()) if word.lower() in STOP_WORDS), default=0)
-        qualifiers = [*before.capitalize().lower().split()[last_stop:], *filter(str.islower, owner.split())]
+        qualifiers = [*before.lower().split()[last_stop:], *filter(str.islower, owner.split())]
         words = nouns(" ".join(word for word in qualifiers if word not in (own.short or "").lower().split()))
     named = read_name(owner)
     is_other = (named.short and own.short and named.short != own.short) or names_other_edition(named, own)

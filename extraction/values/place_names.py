@@ -11,11 +11,12 @@ from extraction.page.words import STOP_WORDS
 from extraction.values import gazetteer
 from extraction.values.date_grammar import MONTHS
 from extraction.values.gazetteer import Region, Town
+from extraction.values.zones import ZONE_AREA
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|[A-Za-zÀ-țḀ-ỹʻ][A-Za-zÀ-țḀ-ỹʻ'’]*(?:(?<=\bSt)\.)?")
 _INSTITUTION = re.compile(r"\s+(?:Univ|Institute|College|State|Tech|Hotel|Conv|Conf|Cent|Campus|Polytech|Normal)", re.I)
 _NOT_A_TOWN = re.compile(r"\s+(?:Street|St\b|Road|Rd\b|Ave|Hall\b|Room|Building|Auditorium|Time\b|Blvd|Square)", re.I)
-_ZONE_REGION = re.compile(r"(?:Africa|America|Asia|Australia|Europe|Pacific)/$")
+_IN_ZONE = re.compile(f"{ZONE_AREA}$")
 # Towns whose names, where a place is expected, nearly always mean something else.
 _EVERYDAY = """university college center centre central hall city town park campus institute hotel conference venue
 virtual online hybrid main north south east west asia europe america pacific atlantic island union science annual
@@ -109,7 +110,11 @@ def _latin_names(text: str) -> Iterator[_Name]:
 def latin_towns(text: str) -> Iterator[TownMention]:
     names = list(_latin_names(text))
     for index, name in enumerate(names):
-        if not name.towns or _NOT_A_TOWN.match(text, name.end) or _ZONE_REGION.search(text[: name.start][-12:]):
+        if (
+            not name.towns
+            or _NOT_A_TOWN.match(text, name.end)
+            or _IN_ZONE.search(text, max(name.start - 12, 0), name.start)
+        ):
             continue
         qualifiers = _qualifiers(text, name, names[index + 1 : index + 5])
         towns = [

@@ -35,11 +35,12 @@ _HOURS |= {"NZDT": 13, "BRT": -3, "WIB": 7, "MSK": 3, "AoE": -12}
 _AMBIGUOUS = ("CST", "IST")
 _ABBREVIATIONS = [name for name in (*_REGION_OF, *_HOURS, *_AMBIGUOUS) if name.isupper()]
 
+ZONE_AREA = "(?:Africa|America|Asia|Australia|Europe|Pacific)/"
 ZONE = re.compile(
     r"(?=[A-Za日])(?<![A-Za-z])(?:(?P<aoe>(?i:A\.?o\.?E\b|any ?where[ -](?:on|in)[ -](?:the )?(?:earth|world)))"
     r"|(?:UTC|GMT)(?:\s?(?P<sign>[+-])\s?(?P<hours>1[0-4]|0?\d)"
     r"(?:\.(?P<fraction>5|[27]5)|[:.]?(?P<minutes>[0-5]\d))?(?![\d:])(?: ?h(?:ours?|rs?)?\b)?)?"
-    r"|(?:Africa|America|Asia|Australia|Europe|Pacific)/(?P<city>[A-Z][A-Za-z_]+)"
+    rf"|{ZONE_AREA}(?P<city>[A-Z][A-Za-z_]+)"
     rf"|(?P<name>{'|'.join(_ABBREVIATIONS)}|日本時間|日本標準時)"
     r"|(?:US |U\.S\. |(?:Central|Eastern|Western) (?=Europe))?(?P<place>[A-Z][A-Za-z]+(?: (?:York|Kong|Angeles))?)"
     r"(?i: (?:standard |daylight |summer |local )?time)"
