@@ -22,6 +22,7 @@ from portal.accounts.users import new_link_path
 from portal.collect.intake.sources import url_tasks
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
+from portal.meaning import language_model
 from portal.store.models import Correction, Feed, Record, ThemeCounter
 from portal.teach.models import GrownValue
 from portal.web.urls import urlpatterns
@@ -126,7 +127,7 @@ class Database:
 
 
 @pytest.fixture
-def lab(site, call, client, curator, theme, work, refresh, settings):
+def lab(site, call, client, curator, theme, work, refresh, settings, monkeypatch, tmp_path):
     """A portal in which every form has a reason to appear. Gives the pages that no link leads to."""
     User.objects.filter(pk=curator.pk).update(is_superuser=True)
     member = Client()
@@ -160,6 +161,7 @@ def lab(site, call, client, curator, theme, work, refresh, settings):
     GrownValue.objects.create(attribute=theme.attributes.get(key="awards"), key="medal", text="Medal")
     # No task runs from here on, so the model is offered and never fetched.
     settings.MODEL_FOLDER = ""
+    monkeypatch.setattr(language_model, "user_cache_path", lambda *_, **__: tmp_path)
     TYPED["other"] = str(other.pk)
     return ["/themes/sample/", "/sign-in/", "/admin/", new_link_path(User.objects.create_user("ben"))]
 
