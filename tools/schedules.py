@@ -117,9 +117,11 @@ class _Schedule:
         first = date(2027, 9, self.chance.randrange(1, 25))
         last = first + timedelta(days=self.chance.randrange(3))
         days = self._written(first) + (f" - {self._written(last)}" if last > first else "")
-        self.rows.insert(
-            0 if self._maybe(0.3) else len(self.rows), self.layout[1].format(label=self._pick("event_dates"), day=days)
-        )
+        if self._maybe(0.3):
+            self.sentences.insert(0, f"<p>{self._pick('free_event').format(days)}</p>")
+        else:
+            row = self.layout[1].format(label=self._pick("event_dates"), day=days)
+            self.rows.insert(0 if self._maybe(0.3) else len(self.rows), row)
         self.right["event_dates"] = [(first, last)]
 
     def _deadline(self, subjects: str, key: str) -> None:

@@ -34,7 +34,7 @@ FOLDS = 5
 # The cues were written for these very pages, and fail more often on others. So each date is also shown without them.
 WITHOUT_CUES = 0.3
 # What an invented page counts for, beside a real one. The choice leans on real ones, to keep it calibrated.
-WORDING, GENERATED, INVENTED_CHOICE = 2.0, 0.7, 0.15
+WORDING, WRITTEN, GENERATED, INVENTED_CHOICE = 2.0, 1.0, 0.7, 0.15
 STRENGTH = {"dates": 2.0, "choice": 1.0, "places": 2.0}
 WORD_SCALE, PLACE_WORD_SCALE = 0.6, 0.15
 LEAST_WEIGHT = 0.04
@@ -67,7 +67,7 @@ def fold_of(example: Example, salt: str = "") -> int | None:
 
 
 def weight_of(example: Example) -> float:
-    return example.share if example.site else WORDING if example.name else GENERATED
+    return example.share if example.site else WRITTEN if example.row else WORDING if example.name else GENERATED
 
 
 def date_samples(example: Example, dictionary: Dictionary) -> Iterator[Sample]:

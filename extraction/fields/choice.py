@@ -7,8 +7,7 @@ from typing import TypeVar
 from extraction.fields.field import LEAST_CONFIDENCE, Origin
 from extraction.fields.proposal import Proposal
 from extraction.labels.dictionary import Role
-from extraction.values.kinds import Kind
-from extraction.values.places import is_located
+from extraction.values.kinds import Kind, is_definite
 
 P = TypeVar("P", bound=Proposal)
 _IN_DOUBT = 0.7
@@ -45,8 +44,7 @@ def _precedence(proposal: Proposal) -> int:
     if not entry.is_leading:
         # Grown values and schema.org data only fill blanks.
         return {Origin.GROWN: -1, Origin.SCHEMA_ORG: -2}.get(field.origin, 0)
-    has_value = is_located(field.value) if entry.kind == Kind.PLACE else field.value
-    return int(proposal.overrules) if has_value else -1 - (not field.value)
+    return int(proposal.overrules) if is_definite(field.value) else -1 - (not field.value)
 
 
 def _one_a_round(rivals: list[P]) -> list[P]:

@@ -26,7 +26,7 @@ from extraction.page.words import fold
 from extraction.values.date_grammar import find_dates
 from extraction.values.dates import DateValue, read_date
 from extraction.values.editions import read_name
-from extraction.values.kinds import Kind
+from extraction.values.kinds import Kind, Value
 from extraction.values.rounds import ROUND, monthly_days
 
 _LEAST_CHANCE = 0.03
@@ -296,12 +296,12 @@ class DateFinder:
             if not sides or (match.entry.role == Role.HEADLINE and not match.track) or match.origin == Origin.SENTENCE:
                 return None
             match.entry = (match.track and self._matcher.side_entry(self._text(match.track))) or sides[-1]
-        value = self._value(match)
+        value = self._value(match) or self.context.approximate(match.pair, is_event=match.entry.role == Role.HEADLINE)
         track = self.document.words_of(match.track) if match.track and match.entry.role == Role.SIDE else ""
         field = self._field(match, value, match.confidence, f"{track} {self._round(match.pair)}".strip())
         return Proposal(match.entry, field, is_spare=True) if value or not is_dated else None
 
-    def _field(self, match: DateMatch, value: DateValue | None, confidence: float, round_name: str = "") -> Field:
+    def _field(self, match: DateMatch, value: Value | None, confidence: float, round_name: str = "") -> Field:
         span, key = match.pair.mention.span, match.entry.key
         field = field_at(self.document, key, span, match.label, value=value, origin=match.origin, confidence=confidence)
         field.text, field.round = " ".join(self.document.unstruck_of(span).split()), round_name

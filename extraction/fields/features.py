@@ -6,13 +6,17 @@ from functools import lru_cache
 from itertools import pairwise
 
 from extraction.fields.date_attributes import DateMatch, DateMatcher
-from extraction.labels.dictionary import Dictionary
+from extraction.labels.dictionary import Dictionary, Role
 from extraction.labels.pairing import Pair
 from extraction.labels.reading import Reading
 from extraction.labels.scorer import steps
+from extraction.labels.subjects import main_words
 from extraction.page.document import Span
-from extraction.page.words import label_words
+from extraction.page.phrases import without_asides
+from extraction.page.words import label_words, nouns
 from extraction.values.kinds import Kind
+from extraction.values.place_names import Certainty
+from extraction.values.places import best_town
 
 _JAPANESE = re.compile(r"[ぁ-ヿ㐀-鿿〆]+")
 
@@ -51,6 +55,10 @@ def date_features(reading: Reading, matcher: DateMatcher, matches: dict[Pair, Da
             row.add("track")
         if key and match:
             marks = [match.origin, f"sure {match.confidence:.2f}", f"again {key in seen}", f"track {bool(match.track)}"]
+            if match.label and match.entry.role == Role.MAIN:
+                # A word that no main attribute has may make it the date of something else.
+                words = nouns(without_asides(reading.document.folded_of(match.label)))
+                row.add(f"=strange word {not main_words(matcher.dictionary).issuperset(words)} {setting[0]}")
             row.update(f"={key} {mark}" for mark in ("", *marks, *setting[:2]))
             row.update(f"={key} {mark}" for mark in order if key in leading)
             seen.add(key)
@@ -100,12 +108,15 @@ def _words(reading: Reading, pair: Pair) -> Iterator[str]:
 def _setting(reading: Reading, pair: Pair) -> Iterator[str]:
     document, mention = reading.document, pair.mention
     block, first, last = document.block_at(mention.span.start), mention.written.first, mention.written.last
+    line = document.folded_of(pair.sentence or block.span)[:300]
     yield f"japanese {document.japanese}"
     yield "clause" if pair.clause else "own" if pair.own else "near" if pair.near else "bare"
     flags = {
         "date first": pair.date_first,
         "banner": block.start < reading.banner_end,
         "range": last,
+        "few days": first and last and 0 < (_day_of_year(pair) - first.month * 31 - first.day) < 8,
+        f"town {bool(pair.clause)}": best_town(line, Certainty.PART_OF_NAME if pair.clause else Certainty.ALONE),
         "struck": mention.struck,
         "replaces": mention.replaced,
         "time": mention.written.minutes is not None,

@@ -13,14 +13,16 @@ from extraction.page.phrases import is_prose, paragraphs, sentences, trimmed
 from extraction.page.words import width
 from extraction.values.kinds import Kind
 
-_BULLET = re.compile(r"[-*•·・●○■□◆◇◎〇①-⑳▪►➢✓✔+>o]\s?|\(?\d\d?[.)]\s")
-_OPENS_LIST = re.compile(r":\s*|limited to\W*|includ(?:e|es|ing)\b\s*|such as\b\s*")
+_BULLET = re.compile(r"[-*•·・●○■□◆◇◎〇①-⑳▪►➢✓✔✅+>o]\s?|\(?\d\d?(?:\.\d|[.)])\s")
+_OPENS_LIST = re.compile(r":\s*|limited to\W*|includ(?:e|es|ing)\b\s*|such as\b\s*|(?:は|として|の例)[、 ]?(?=「|[^、/]{2,20}[、/])")
 # Cards are often numbered on a line of their own.
 _COUNTER = re.compile(r"(?m)^ *\d\d?\.? *(?:\n|\Z)")
 # A number, a label, an affiliation, or a person's name.
 _NO_PHRASE = re.compile(
-    r"\d\d|[:(@]|Univ|大学|株式|^[A-Z][a-z]+(?: [A-Z][a-z.]+)+(?:,|$)|^[^\x00-\x7f]{1,3} [^\x00-\x7f]{1,3}$"
+    r"\d\d|[:(@]|[.。]$|Univ|大学|株式|^[A-Z][a-z]+(?: [A-Z][a-z.]+)+(?:,|$)|^[^\x00-\x7f]{1,3} [^\x00-\x7f]{1,3}$"
 )
+_BETWEEN_ITEMS = re.compile(r"; |(?<=[^\x00-\x7f]) ?/ ?|(?:^| )\d\d?\. ")
+_LEAST_MERIT = 0.75
 _MAX_PROSE_BETWEEN = 2
 _MIN_ITEMS = 3
 _LONGEST_ITEM = 180
@@ -95,25 +97,54 @@ def _introduced_list(
 
 
 def _plain_list(reading: Reading, dictionary: Dictionary, entry: Entry) -> list[Field]:
-    """The page's only list of short phrases after a colon. People, rules and links look different."""
-    document, lists = reading.document, []
-    for _, group in groupby(document.blocks[:400], lambda block: _is_phrase(reading, block)):
-        items = list(group)
-        if len(items) > _MIN_ITEMS and items[0].index and _is_phrase(reading, items[0]):
-            lead = document.folded_of(document.blocks[items[0].index - 1].span)
-            if lead.endswith(":") and (is_prose(lead) or not dictionary.match(lead[:-1], list(Kind))):
-                lists.append(Span(items[0].start, items[-1].end))
-    return [
-        field_at(document, entry.key, span, origin=Origin.SENTENCE, confidence=0.6) for span in lists if len(lists) == 1
-    ]
-
-
-def _is_phrase(reading: Reading, block: Block) -> bool:
+    """The list that looks most like one of subjects, by its items and by the line before it, if one stands out."""
     document = reading.document
-    if block.node.chrome or block.span.length > 80 or not _has_bullet(reading, block) or document.is_linked(block.span):
-        return False
-    text = document.folded_of(trimmed(document, block.span))
-    return not (is_prose(text) or _NO_PHRASE.search(text) or document.folded[block.end - 1] in ".。")
+    judged = [(_merit(reading, dictionary, span, items), span) for span, items in _unnamed_lists(reading)]
+    best, second = [*sorted(judged, reverse=True), (0, None), (0, None)][:2]
+    if not best[1] or best[0] < _LEAST_MERIT or best[0] - second[0] < 0.1:
+        return []
+    return [field_at(document, entry.key, best[1], origin=Origin.SENTENCE, confidence=0.6)]
+
+
+def _unnamed_lists(reading: Reading) -> Iterator[tuple[Span, list[str]]]:
+    """Runs of short lines that look alike, and single lines that are cut into short parts, each with its items."""
+    document = reading.document
+
+    def is_short_item(block: Block) -> bool:
+        is_own_text = not block.node.chrome and not document.is_linked(block.span)
+        return is_own_text and block.span.length <= 80 and not block.heading_level
+
+    def form(block: Block) -> tuple[object, ...] | None:
+        has_bullet = _has_bullet(reading, block)
+        look = (has_bullet, block.node.tag, has_bullet or document.is_bold(block.span))
+        return look if is_short_item(block) and (has_bullet or not is_prose(document.folded_of(block.span))) else None
+
+    for look, group in groupby(document.blocks[1:400], form):
+        blocks = list(group)
+        if look and len(blocks) > _MIN_ITEMS:
+            yield Span(blocks[0].start, blocks[-1].end), [document.folded_of(trimmed(document, b.span)) for b in blocks]
+            continue
+        for block in blocks:
+            items = _BETWEEN_ITEMS.split(document.folded_of(block.span)[:400])
+            if len(items) > _MIN_ITEMS and not block.node.chrome and not document.is_linked(block.span):
+                yield block.span, [item.strip() for item in items if item.strip()]
+
+
+def _merit(reading: Reading, dictionary: Dictionary, span: Span, items: list[str]) -> float:
+    """People, rules, dates and menus have other items than subjects have, or a label that says what they are."""
+    document = reading.document
+
+    def is_subject(item: str) -> bool:
+        return not (is_prose(item) or _NO_PHRASE.search(item) or dictionary.named(item))
+
+    lead = document.folded_of(document.blocks[document.block_at(span.start).index - 1].span)
+    headings = [document.folded_of(each.span) for each in reading.outline.headings_over(span.start)[:1]]
+    names = [] if is_prose(lead) and lead.endswith(":") else [text for text in (lead, *headings) if not is_prose(text)]
+    kinds = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
+    labels = (dictionary.match(text.rstrip(":"), kinds) for text in names)
+    is_named = any(entry and entry.role != Role.TITLE for entry in labels)
+    is_led = lead.endswith(":") or is_prose(lead) or lead in headings
+    return sum(map(is_subject, items)) / len(items) - 0.5 * is_named - 0.3 * (not is_led)
 
 
 def _is_outside_list(reading: Reading, label: Label) -> bool:
@@ -196,6 +227,6 @@ def _is_item(reading: Reading, block: Block) -> bool:
 def _list_within(reading: Reading, lead: Span) -> Span | None:
     text = reading.document.folded_of(lead)
     start = _OPENS_LIST.search(text)
-    if start and len(re.findall("[,;、]", text[start.end() :])) >= _MIN_ITEMS:
+    if start and len(re.findall("[,;、/]|」「", text[start.end() :])) >= _MIN_ITEMS:
         return Span(lead.start + start.end(), lead.end)
     return None

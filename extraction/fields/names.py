@@ -10,8 +10,10 @@ from extraction.labels.message_words import without_message_words
 from extraction.labels.reading import Reading
 from extraction.page.document import Span
 from extraction.page.formats.forwarded import SENT_META
-from extraction.page.words import fold, has_japanese, label_words, width
+from extraction.page.phrases import is_prose
+from extraction.page.words import STOP_WORDS, fold, has_japanese, label_words, nouns, width
 from extraction.values.date_grammar import MONTHS, find_dates
+from extraction.values.editions import read_name
 from extraction.values.kinds import Kind
 from extraction.values.place_names import Certainty
 from extraction.values.places import best_town
@@ -39,6 +41,9 @@ _ACRONYM = re.compile(r"\s*\(((?=(?>\S{0,80}?[A-Z]){2})[\w&+-]{2,14})\)")
 _PICTURE_WORD = re.compile(r"(?i) (?:logo|banner)$|の?(?:ロゴ|バナー)$")
 # In a mail's subject, what follows the edition in sentence case is the message: "MapConf 2027: Please note".
 _REMARK = re.compile(r"(\d{4})(?::| [-–]) [A-Za-z][a-z\d ,.!?'-]*$")
+# What follows 特集「地図」 in a heading says what is asked for.
+_AFTER_QUOTED = re.compile(r"(?<=.「)([^「」]+」)[^「」\d]*(?:募集|公募|お願い)[^「」]*$")
+_OPENS_WITH_NUMBER = re.compile(r"(?:The )?\d+(?:st|nd|rd|th) ")
 _EDGES = " :：-–—|,、・"
 
 # What a candidate scores for where it stands. Saying which edition it is outweighs any place.
@@ -58,9 +63,9 @@ def find_name(reading: Reading, dictionary: Dictionary, context: DateContext | N
     titled = [_with_current_edition(name, shown) for name in titled]
     scores = _scores(reading, dictionary, titled, shown)
     name = max(scores, key=scores.__getitem__, default="")
-    name = _with_heading(name, titled, shown, reading)
     name = _with_full_name(name, [other for other, score in scores.items() if score % _EDITION_BONUS >= _LINE])
     name = _with_short_name(reading, name, titled, _edition(reading, dictionary, years))
+    name = _with_heading(name, shown, reading, dictionary)
     return name if len(name) <= MAX_LENGTH else name[: MAX_LENGTH - 1].rpartition(" ")[0] + "…"
 
 
@@ -161,19 +166,35 @@ def _scores(reading: Reading, dictionary: Dictionary, titled: list[str], shown: 
     return scores or dict.fromkeys(_cleaned([" ".join(opening), *opening], dictionary), _OPENING)
 
 
-def _with_heading(name: str, titled: list[str], shown: list[str], reading: Reading) -> str:
-    """A title is often only an acronym, which a heading spells out; or only the site's name."""
-    document = reading.document
-    long = [line for line in shown if width(line) > 18 and line.count(" ") + 2 * has_japanese(line) > 1]
-    if short := re.fullmatch(r"([A-Z]{3,10})[ '’]?(?:\d\d|\d{4}|[IVXL]+)?", name):
-        by_initials = re.compile(r"\b" + r".*?\b".join(short[1]) + rf"|\b{short[1]} [a-z]", re.I)
-        full = (line for line in long if len(titled) == 1 and line.isascii() and by_initials.search(line[:100]))
-        return next(full, name)
-    first = next((document.words_of(block.span) for block in document.blocks if block.heading_level == 1), "")
-    is_site = (
-        name in titled and not _is_numbered(name) and len(titled) == 1 and re.search(r"[|｜:]| [-–] ", document.title)
-    )
-    return next((line for line in long[:1] if is_site and line in first and name not in first), name)
+def _with_heading(name: str, shown: list[str], reading: Reading, dictionary: Dictionary) -> str:
+    """The name with the page's main heading, if that says what the name does not: a title is often a mere acronym."""
+    document, labels = reading.document, _label_vocabulary(dictionary)
+    tops = [document.words_of(b.span) for b in document.blocks[:60] if b.heading_level == 1] or _headlines(reading)[:1]
+    short = _EDITION.match(name) or re.fullmatch(r"([A-Z]{3,10})[ '’-]?(?:\d\d|[IVXL]+)?", name)
+
+    def is_main(line: str) -> bool:
+        initials = (word[0] for word in re.findall(r"\w+", line.upper()))
+        is_spelled_out = short and all(letter in initials for letter in short[1].upper() if letter.isalpha())
+        is_whole = not is_prose(line) and line.rpartition(" ")[2] not in STOP_WORDS
+        return is_whole and bool(is_spelled_out or _OPENS_WITH_NUMBER.match(line) or any(line in top for top in tops))
+
+    def adds_subject(line: str) -> bool:
+        words = {word for word in nouns(line) if not word.isdigit()} - {*nouns(name)}
+        return len(words - labels) > (len(nouns(line)) < 2) and len(words) > (not short) and len(words & labels) < 4
+
+    heading = next((line for line in shown[:3] if is_main(line) and adds_subject(line)), None)
+    if short and heading:
+        own = re.escape(short[1]) + r"[ '’-]*\d*"
+        return f"{short[0]}: " + re.sub(rf"^{own}\W+|\s*\({own}\)", "", heading)
+    is_complete = _is_numbered(name) and (has_japanese(name) or read_name(name).short)
+    if not heading or name in heading or (is_complete and "「" not in heading):
+        return heading if heading and name in heading else name
+    return f"{name}: {heading}" if _is_numbered(name) or "「" in heading else heading
+
+
+@lru_cache(maxsize=8)
+def _label_vocabulary(dictionary: Dictionary) -> frozenset[str]:
+    return frozenset(word for entry in dictionary.entries if entry.cues for name in entry.names for word in nouns(name))
 
 
 def _with_full_name(name: str, others: list[str]) -> str:
@@ -231,9 +252,11 @@ def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
     generic = _pattern_at_either_end(tuple(name for entry in dictionary.with_role(Role.TITLE) for name in entry.names))
     names = []
     for text in texts:
-        name = _without_date(" ".join(text.split()).rstrip("。！!"))
+        name = _AFTER_QUOTED.sub(r"\1", _without_date(" ".join(text.split()).rstrip("。！!")))
         if (aside := _ASIDE.search(name)) and not generic.sub("", aside[1]):
             name = name[: aside.start()]
+        opening, _, rest = name.partition(": ")
+        name = rest if rest and _is_title(dictionary.match(opening, [Kind.TEXT])) else name
         for _ in range(3):
             longer, name = name, _BRACKETED.sub(r"\1", name)
             name = without_message_words(name, dictionary) if dictionary.leading_keys else name

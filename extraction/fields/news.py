@@ -12,9 +12,10 @@ from extraction.labels.dictionary import Dictionary, Role
 from extraction.labels.reading import Reading
 from extraction.labels.subjects import entry_named, is_of_something_else, is_vague, unnamed_deadline
 from extraction.page.quotes import find_quote
+from extraction.values.approximate import Approximate
 from extraction.values.dates import EXTENSION_DAYS, DateValue, period_of
 from extraction.values.editions import read_name
-from extraction.values.kinds import Kind
+from extraction.values.kinds import Kind, is_definite
 from extraction.values.place_names import Certainty
 from extraction.values.places import is_located, read_place
 
@@ -37,7 +38,7 @@ def with_news(
             continue
         old = _field_meant(new, fields, dictionary)
         # Vague words that fit none of the page's deadlines are old news, or about something else.
-        is_stray = not old and any(each.value and each.attribute in dictionary.deadline_keys for each in fields)
+        is_stray = not old and any(_is_dated_deadline(each, dictionary) for each in fields)
         if new.is_vague and (is_stray or _is_another_attributes(new, fields, dictionary)):
             continue
         new.attribute = old.attribute if old else new.attribute
@@ -46,7 +47,7 @@ def with_news(
             is_confirmed = not new.is_vague or old.span == new.span
             old.news, old.confidence = new.news, max(old.confidence, new.confidence * is_confirmed)
             old.value = _replacing(old, new).value
-        elif not old or not old.value or _is_in_sentence(old, new, announced) or moves(new, old):
+        elif not old or not is_definite(old.value) or _is_in_sentence(old, new, announced) or moves(new, old):
             new = _replacing(new, old) if old else new
             fields = [new if each is old else each for each in fields] if old else [*fields, new]
             # A date in the sentence may have been taken for something else.
@@ -64,7 +65,7 @@ def with_thread(fields: list[Field], messages: list[tuple[datetime | None, list[
     for sent, own in reversed(messages):
         for key in dict.fromkeys(field.attribute for field in own):
             said, was = [replace(each, said=sent) for each in own if each.attribute == key], latest.get(key)
-            if not (was and was[0].value):
+            if not (was and is_definite(was[0].value)):
                 latest[key] = said
             elif len(said) >= len(was):
                 latest[key] = [_next_word(*both) for both in zip(said, was, strict=False)] + said[len(was) :]
@@ -86,7 +87,11 @@ def moves(new: Field, old: Field) -> bool:
     if not (isinstance(new.value, DateValue) and isinstance(old.value, DateValue)):
         return False
     days = (new.value.last_day - old.value.last_day).days
-    return old.value.last_day in new.value.replaces or (new.news is News.EXTENDED and 0 < days <= EXTENSION_DAYS)
+    return old.value.last_day in new.value.replaces or (bool(new.news) and 0 < days <= EXTENSION_DAYS)
+
+
+def _is_dated_deadline(field: Field, dictionary: Dictionary) -> bool:
+    return field.attribute in dictionary.deadline_keys and is_definite(field.value)
 
 
 def _is_another_attributes(new: Field, fields: list[Field], dictionary: Dictionary) -> bool:
@@ -101,7 +106,7 @@ def _field_meant(new: Field, fields: list[Field], dictionary: Dictionary) -> Fie
     """The field that news is about. Vague words may mean any deadline."""
     own = [each for each in fields if each.attribute == new.attribute]
     keys = dictionary.deadline_keys if new.attribute in dictionary.deadline_keys else []
-    deadlines = [each for each in fields if each.attribute in keys and each.value]
+    deadlines = [each for each in fields if each.attribute in keys and is_definite(each.value)]
     same = [each for each in deadlines if (new.is_vague or not own) and not _distance(each, new)]
     moved = [each for each in deadlines if new.is_vague and moves(new, each)]
     return min(same or moved or own, key=partial(_distance, new), default=None)
@@ -119,8 +124,10 @@ def _distance(one: Field, other: Field) -> float:
 
 def _next_word(new: Field, old: Field) -> Field:
     """Whoever forwards a call may set an earlier date of their own, but only its organisers give more time."""
-    if not new.value or new.value.agrees(old.value):
-        return replace(old, said=new.said, news=new.news) if new.news is News.CHANGED and new.value else old
+    if not new.value or isinstance(new.value, Approximate):
+        return old
+    if new.value.agrees(old.value):
+        return replace(old, said=new.said, news=new.news) if new.news is News.CHANGED else old
     is_deadline = isinstance(new.value, DateValue) and new.confidence >= DOUBT_BELOW and not new.value.end
     extension = replace(new, news=News.EXTENDED)
     gives_time = moves(extension, old)

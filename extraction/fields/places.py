@@ -56,7 +56,7 @@ def place_proposals(dates: DateFinder, stated: list[Field]) -> Iterator[Proposal
             if scorer is not DEFAULT_SCORER and _is_curated(reading, dictionary.curated, field):
                 yield Proposal(entry, replace(same[0], confidence=0.99), same, overrules=True)
             else:
-                features = set(_features(reading, field, fields))
+                features = {*_features(reading, field, fields), f"{field.origin} event {bool(dates.event_matches)}"}
                 yield Proposal(entry, replace(same[0], confidence=field.confidence), same, features, scorer)
             for side in dictionary.with_role(Role.SIDE, Kind.PLACE)[-1:] if field.label else ():
                 yield Proposal(side, replace(field, attribute=side.key), is_spare=True)
@@ -104,7 +104,13 @@ class _PlaceFinder:
         for match in self.dates.event_matches:
             date, block = match.pair.mention.extent, self.document.block_at(match.pair.mention.span.start)
             if match.pair.sentence:
-                yield match.pair.sentence, Origin.SENTENCE, 0.75, Certainty.PART_OF_NAME
+                # "After Oslo (2025), we meet in Graz": the town comes after the other year.
+                start, end = match.pair.sentence
+                years = _OTHER_YEAR.finditer(self.document.folded, start, date.start)
+                start = max((year.end() for year in years if self.is_of_another_year(year[0])), default=start)
+                # Japanese names who holds it before the date, and where after it.
+                is_after = self.document.japanese and best_town(self._text(Span(date.end, end))[:200])
+                yield Span(date.end if is_after else start, end), Origin.SENTENCE, 0.75, Certainty.PART_OF_NAME
             else:
                 yield Span(date.end, block.end), Origin.BANNER, 0.8, Certainty.PART_OF_NAME
                 yield Span(block.start, date.start), Origin.BANNER, 0.8, Certainty.ALONE
@@ -112,7 +118,8 @@ class _PlaceFinder:
             around = {1: 0.72, -1: 0.72, 2: 0.62, -2: 0.62} if is_banner else {1: 0.6} if block.span.length < 60 else {}
             for distance, confidence in around.items():
                 line = blocks[block.index + distance] if 0 <= block.index + distance < len(blocks) else None
-                if line and self._is_caption(line) and (is_banner or not _LABELLED.search(self._text(line.span))):
+                labelled = _AFFILIATION if is_banner else _LABELLED
+                if line and self._is_caption(line) and not labelled.search(self._text(line.span)):
                     yield line.span, Origin.BANNER, confidence, Certainty.PART_OF_NAME
 
     def in_sentences(self) -> Iterator[tuple[Span, Origin, float, Certainty]]:

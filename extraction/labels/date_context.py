@@ -1,24 +1,26 @@
 """Infers what a page's dates leave out (year, order of day and month, zone) from the rest of the page."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 
 from extraction.labels.pairing import Pair
+from extraction.labels.years import Vote, likeliest
 from extraction.page.document import Document, Span
 from extraction.page.formats.forwarded import SENT_META
 from extraction.page.phrases import sentences
 from extraction.page.words import fold
+from extraction.values.approximate import Approximate, approximate_date, first_day_meant
 from extraction.values.date_grammar import era_year, full_year
 from extraction.values.dates import DateValue, Period, date_value, has_year, period_of, read_date
 from extraction.values.zones import TIME, ZONE, Zone, find_zone, minutes_of
 
-# Most of a call's dates lie in the eleven months before its event.
-_TYPICAL_TIME_BEFORE_EVENT = timedelta(days=150)
-# A mail's dates lie from a month before it to eleven months after.
-_TYPICAL_TIME_AFTER_MAIL = timedelta(days=150)
+# A list or a paragraph tells its dates in order.
+_NEAR = 400
 _YEAR = re.compile(r"(?<![\d/.©-])(?<!© )((?:19[89]|20[0-4])\d)(?![\d/]|-\d)|(?<=[A-Z])'(\d\d)\b|(令和|平成)(\d\d?)年")
 _ACRONYM_BEFORE = re.compile(r"[A-Z]{2}[ -]?$")
 _APPLIES_TO_ALL = re.compile(r"(?i)\b(?:all|every|deadlines|dates|times|time ?zone)\b|すべて|全て|いずれも|時刻|時間は")
@@ -68,15 +70,36 @@ class DateContext:
         return {pair: index for index, pair in enumerate(self.pairs)}
 
     @cached_property
-    def _after_sending(self) -> date | None:
-        """The middle of the year that a mail tells of. A forwarded one counts from its first sending."""
-        days = [value.start for text in self.document.meta.get(SENT_META, "").split("|") if (value := read_date(text))]
-        return min(days) + _TYPICAL_TIME_AFTER_MAIL if days else None
+    def _sent(self) -> date | None:
+        """The day of a mail. A forwarded one counts from its first sending."""
+        texts = self.document.meta.get(SENT_META, "").split("|")
+        return min((value.start for text in texts if (value := read_date(text))), default=None)
+
+    @cached_property
+    def _dated(self) -> list[tuple[int, date]]:
+        """Where the page's own text gives a date with its year, and that date."""
+        found = []
+        for pair in self.pairs:
+            written, start = pair.mention.written, pair.mention.span.start
+            rough = None if written.first else first_day_meant(self.document.folded_of(pair.mention.span))
+            period = period_of(replace(written, first=written.first or rough), day_first=self.day_first)
+            if period and self.document.block_at(start).node.chrome != "aside":
+                found.append((start, period[1]))
+        return found
 
     def period(self, pair: Pair, *, is_event: bool = False) -> Period | None:
-        written = pair.mention.written
-        near = None if has_year(written) else self._reference_day(pair, is_event) or self._after_sending
+        written, near = pair.mention.written, None
+        if written.first and not has_year(written):
+            near = likeliest(written.first, self._votes(pair, is_event))
         return period_of(written, near=near, day_first=self.day_first)
+
+    def approximate(self, pair: Pair, *, is_event: bool = False) -> Approximate | None:
+        """The value of a date with a month but no day."""
+        words = self.document.folded_of(pair.mention.span)
+        if pair.mention.written.first or not (day := first_day_meant(words)):
+            return None
+        first = date(day.year, day.month, day.day) if day.year else likeliest(day, self._votes(pair, is_event))
+        return approximate_date(words, first) if first else None
 
     def value(self, pair: Pair, label: Span | None, *, is_event: bool = False) -> DateValue | None:
         period = self.period(pair, is_event=is_event)
@@ -91,43 +114,32 @@ class DateContext:
         value = date_value(period, minutes, zone, [old[1] for old in olds if old])
         return replace(value, tentative=True) if written.tentative else value
 
-    def _reference_day(self, pair: Pair, is_event: bool) -> date | None:
-        """A day within half a year of a date that states no year."""
-        day = pair.mention.written.first
-        if day is None:
-            return None
+    def _votes(self, pair: Pair, is_event: bool) -> Iterator[Vote]:
+        """What the page says of when a date with no year may fall."""
         for old in pair.mention.replaced:
             if period := period_of(old, day_first=self.day_first):
-                return period[1]
-        if is_event:
-            return self._reference_day_for_event(pair, day.month)
-        if self.event:
-            previous = self._event_end_listed_before(pair)
-            if previous and previous > self.event[1] - timedelta(days=1) and self._follows_several_entries(pair):
-                return previous + timedelta(days=170)
-            return self.event[0] - _TYPICAL_TIME_BEFORE_EVENT
-        if stated := self._nearest_with_year(pair):
-            return stated
-        # A title has the event's year, which a deadline need not share.
-        if self._after_sending and self._after_sending.year <= (self.stated_year or 0):
-            return None
-        # On a page titled 2027, "20 November" may be in 2026 or 2027. Only a weekday can decide.
-        return (
-            date(self.stated_year, day.month, 15)
-            if self.stated_year and (day.month <= 9 or day.weekday is not None)
-            else None
-        )
-
-    def _reference_day_for_event(self, pair: Pair, month: int) -> date | None:
-        # 2026年度 runs on to March 2027.
-        if self._after_sending and "年度" in self.document.title:
-            return None
-        if self.stated_year:
-            return date(self.stated_year + (month <= 3 and "年度" in self.document.title), month, 15)
-        if stated := self._nearest_with_year(pair):
-            return stated + _TYPICAL_TIME_BEFORE_EVENT
-        days = sorted(period[1] for pair in self.pairs if (period := period_of(pair.mention.written)))
-        return days[len(days) // 2] + _TYPICAL_TIME_BEFORE_EVENT if days else None
+                yield Vote.around(period[1], 180, 180, 20)
+        if self.event and not is_event:
+            end = self._event_end_listed_before(pair)
+            if end and self._follows_several_entries(pair):
+                yield Vote.around(end, 12, 350, 10)
+            else:
+                yield Vote.around(self.event[0], 332, 32, 10)
+        if year := self.stated_year:
+            # 2026年度 runs on to March 2027. A title's year is the event's, and other dates may fall in the autumn before.
+            start = date(year, 4 if "年度" in self.document.title else 1, 1)
+            yield Vote.around(start, 0, 364, 10) if is_event else Vote.around(start, 92, 364, 1)
+        if self._sent:
+            yield Vote.around(self._sent, 32, 332, 3)
+        start = pair.mention.span.start
+        index = bisect_left(self._dated, (start,))
+        for at, day in self._dated[max(index - 1, 0) : index]:
+            # From afar, only a weekday bears the vote out.
+            is_borne_out = is_event or bool(pair.mention.written.first and pair.mention.written.first.weekday is not None)
+            yield Vote.around(day, 32, 332, 2 if start - at < _NEAR else 0.5 * is_borne_out)
+        for at, day in self._dated[index : index + 1]:
+            if is_event or at - start < _NEAR:
+                yield Vote.around(day, 32, 332, 0.4) if is_event else Vote.around(day, 332, 32, 1.5)
 
     def _event_end_listed_before(self, pair: Pair) -> date | None:
         """The event's day, where this date follows it closely in one list."""
@@ -151,18 +163,6 @@ class DateContext:
             )
             > 4
         )
-
-    def _nearest_with_year(self, pair: Pair) -> date | None:
-        index = self._index[pair]
-        around = sorted(
-            self.pairs[max(index - 5, 0) : index + 6],
-            key=lambda p: abs(p.mention.span.start - pair.mention.span.start),
-        )
-        for other in around:
-            period = period_of(other.mention.written, day_first=self.day_first)
-            if period and abs(other.mention.span.start - pair.mention.span.start) < 400:
-                return period[1]
-        return None
 
     def _zone_around(self, pair: Pair, label: Span | None, is_event: bool) -> tuple[int | None, Zone | None]:
         block = self.document.block_at(pair.mention.span.start)

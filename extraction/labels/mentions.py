@@ -10,6 +10,7 @@ from extraction.page.formats.forwarded import UNDATED
 from extraction.page.phrases import without_asides
 from extraction.values.date_grammar import MONTHS, WrittenDate, find_dates
 
+# Before a word for a piece of writing, "extended" means that it is long.
 EXTENDED = re.compile(
     r"(?i)\b(?:exten(?:ded(?! abstract| paper(?! submission deadline| deadline)| version)|sion)|postponed"
     r"|new(?: deadline|(?=:)))\b|延長|延期|に変更"
@@ -17,7 +18,7 @@ EXTENDED = re.compile(
 FILLER = re.compile(
     r"(?i)\b(?:extended|extension|postponed|changed|moved|updated?|new|now|final(?=\W*(?:ext|dead|$))|firm|hard|strict"
     r"|(?<=firm )deadline|(?<=hard )deadline|(?<=extended )deadline|(?<=final )deadline"
-    r"|further|again|closed|passed|tentative|to|till|until|from|on|by)\b"
+    r"|further|again|midday|closed|passed|tentative|to|till|until|from|on|by)\b"
     r"|再?延長(?:しました|後)?|締め?切りました|必着|厳守|予定|まで|から|より|\d{4}年|[\W_]"
 )
 # An extension's own words: "(extended by one week, to 9 May)", "※締切を9日に変更しました".
@@ -25,13 +26,15 @@ _ABOUT_EXTENSION = re.compile(
     r"(?i)\b(?:the|deadline|has|been|is|a|one|two|weeks?|days?)\b|締め?切り?|〆切|期限|変更|いたしました|しました|[をにはへ]"
 )
 _ARROW = re.compile(r"→|⇒|➔|➡|⟶|->|=>|>>")
+_TO = re.compile(r" ?[-~] ?")
 _NEW = re.compile(r"(?i)\bnew\b")
 _MOVED_FROM = re.compile(r"(?i)\b(?:was|originally|previously|formerly|(?:extended|postponed|moved|changed) from)\W*$")
 _MONTH = f"(?:{'|'.join(month[:3] for month in MONTHS)})[a-z]{{0,6}}\\.?"
 _DAYS, _YEAR = r"\d\d?(?:st|nd|rd|th)?(?: ?- ?\d\d?)?", r"(?:19|20)\d\d"
-# One date set on several lines, as on a calendar leaf, or a range that goes on in the next line.
+# One date set on several lines, as on a calendar leaf or in a wrapped mail, or a range that goes on in the next line.
 _DATE_ACROSS_LINES = re.compile(
     rf"\n(?:(?:{_MONTH}\s{_DAYS}|{_DAYS}\s{_MONTH})(?:,?\s{_YEAR})?(?=\n)|{_YEAR}年?\n(?=\d\d?[./月]\d)"
+    rf"|(?<=[^\n]{{47}}\d\n)(?={_MONTH},? {_YEAR})|(?<=[^\n]{{47}}[a-z,]\n)(?=(?:{_DAYS},? )?{_YEAR}\b)"
     r"|(?=~ ?\d|\d\d?日 ?\())",
     re.I,
 )
@@ -102,7 +105,10 @@ def _mentions_in(document: Document, where: Span) -> list[_Draft]:
     for span in struck:
         masked[span.start - where.start : span.end - where.start] = " " * span.length
     live = _read(document, "".join(masked), where.start)
-    if not any(mention.written.first for mention in live):
+    # In "1 May - <s>9 June</s>" the first day only opens the struck period.
+    starts = {span.start for span in struck}
+    is_opening = (_TO.match(document.folded, mention.span.end) for mention in live if mention.written.first)
+    if all(match and match.end() in starts for match in is_opening) and not any(m.written.last for m in live):
         # A struck date with no new date beside it has only passed, so it is kept.
         found = _read(document, parted, where.start)
         for mention in found:

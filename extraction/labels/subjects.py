@@ -60,7 +60,7 @@ def is_of_something_else(subject: str, own: Name, dictionary: Dictionary) -> boo
         words = nouns(" ".join(word for word in qualifiers if word not in (own.short or "").lower().split()))
     named = read_name(owner)
     is_other = (named.short and own.short and named.short != own.short) or names_other_edition(named, own)
-    known = _vocabulary(dictionary) | _VERSIONS | ({*own.words} if has_japanese(subject) else own.theme)
+    known = main_words(dictionary) | _VERSIONS | ({*own.words} if has_japanese(subject) else own.theme)
     return bool(is_other) or any(word not in known and not word.isdigit() for word in words)
 
 
@@ -69,7 +69,7 @@ def _topics(subject: str) -> list[str]:
 
 
 @lru_cache(maxsize=8)
-def _vocabulary(dictionary: Dictionary) -> frozenset[str]:
+def main_words(dictionary: Dictionary) -> frozenset[str]:
     """The words of the main attributes' names, and those that their cues ask for."""
     entries = dictionary.with_role(Role.MAIN)
     parts = (part for entry in entries for cue in (*entry.cues, *entry.sentence_cues) for part in Cue(cue).parts)

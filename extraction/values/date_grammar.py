@@ -363,7 +363,8 @@ def _take_first_days(text: str, date: _Draft, floor: int) -> None:
         # "Round 1 - 15 May" numbers a round.
         numbered = re.search(r"(?i)(?:round|cycle|phase|stage|day|track|call|wave|#)\s?$", text[: match.start()][-8:])
         numbered = numbered if not _WEEKDAY_BEFORE.search(text[: match.start()][-16:]) else None
-        if numbered or not 1 <= day < date.first.day or not (match["to"] or day == date.first.day - 1):
+        is_range = match["to"] or day == date.first.day - 1 or text[: match.start()].lower().endswith("between ")
+        if numbered or not 1 <= day < date.first.day or not is_range:
             return
         date.last = date.last or date.first
         date.start, date.first = match.start(), replace(date.first, day=day, weekday=None)
@@ -379,7 +380,8 @@ def _take_last_days(text: str, date: _Draft) -> None:
         if match["or"]:
             date.end, date.first, date.last = match.end(), None, None
             return
-        if not (match["to"] or day == previous.day + 1) or day == previous.day:
+        is_range = match["to"] or day == previous.day + 1 or text[: date.start].lower().endswith("between ")
+        if not is_range or day == previous.day:
             return
         # "June 30 - 2" ends in July, but "June 12 - 2 talks" does not.
         if day < previous.day and (previous.day < 25 or day > 7):

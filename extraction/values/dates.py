@@ -82,7 +82,7 @@ def period_of(written: WrittenDate, *, near: date | None = None, day_first: bool
     # In "28 December - 2 January 2027" the end's year may have been put on both days; the start is a year earlier.
     if year and wraps and first.year == last.year and last.month < first.month and first.month - last.month > 6:
         year -= bool(last.year)
-    start, end = (_on(first, year), _on(last, last.year or year + wraps)) if year else (None, None)
+    start, end = (day_in_year(first, year), day_in_year(last, last.year or year + wraps)) if year else (None, None)
     return (start, end) if start and end and timedelta(0) <= end - start <= LONGEST_RANGE else None
 
 
@@ -120,7 +120,7 @@ def _ordered(day: Day, day_first: bool | None) -> Day | None:
     if not day.either_order:
         return day
     swapped = replace(day, month=day.day, day=day.month)
-    fitting = [each for each in (day, swapped) if (found := _on(each, each.year)) and found.weekday() == day.weekday]
+    fitting = [each for each in (day, swapped) if (found := day_in_year(each, each.year)) and found.weekday() == day.weekday]
     if len(fitting) == 1:
         return fitting[0]
     return None if day_first is None else swapped if day_first else day
@@ -129,13 +129,13 @@ def _ordered(day: Day, day_first: bool | None) -> Day | None:
 def _nearest_year(day: Day, near: date | None) -> int | None:
     if near is None:
         return None
-    days = [found for year in range(near.year - 1, near.year + 2) if (found := _on(day, year))]
+    days = [found for year in range(near.year - 1, near.year + 2) if (found := day_in_year(day, year))]
     fitting = [found for found in days if found.weekday() == day.weekday and abs((found - near).days) < 400]
     best = min(days if day.weekday is None else fitting, key=lambda found: abs(found - near), default=None)
     return best.year if best else None
 
 
-def _on(day: Day, year: int | None) -> date | None:
+def day_in_year(day: Day, year: int | None) -> date | None:
     try:
         return date(year or 0, day.month, day.day)
     except ValueError:

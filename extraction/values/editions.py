@@ -14,18 +14,18 @@ _TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60}
 _SEASONS = {"fall": "autumn", "春": "spring", "夏": "summer", "秋": "autumn", "冬": "winter"}
 
 _YEAR = re.compile(r"(?<!\d)((?:19|20)\d\d)(?!\d)(?:年度?)?|'(\d\d)\b|(令和|平成)(\d\d?|元)年度?")
-# "Second Call for Papers" and "2nd round" count calls, not editions.
+# "Second call", its initials, and "2nd round" count notices, not editions.
 _NUMBER = re.compile(
     rf"第 ?(?P<japanese>\d{{1,4}}|[〇一二三四五六七八九十百]{{1,6}}) ?回"
     r"|(?:#|\bvol\. ?|\bno\. ?)(?P<marked>\d{1,4})\b"
     rf"|\b(?:(?P<digits>\d{{1,3}})(?:st|nd|rd|th)|(?:(?P<tens>{'|'.join(_TENS)})[ -])?(?P<word>{'|'.join(_ORDINALS)}))"
-    r"\b(?! (?:call|cfp|round|cycle|announce|circular|deadline|language))",
+    r"\b(?! (?:call|(?-i:C[Ff][A-Z]\b)|round|cycle|announce|circular|deadline|language))",
     re.I,
 )
 # 秋田 and 春日 are towns.
 _SEASON = re.compile(
     r"(?i)\b(spring|summer|autumn|fall|winter)\b"
-    r"|([春夏秋冬])(?:季|期|の|(?=大会|研究|学会|\W|$))|(?<!\d)(\d\d?月)(?! ?\d)"
+    r"|([春夏秋冬])(?:季|期|の|(?=\w会|研究|\W|$))|(?<!\d)(\d\d?月)(?! ?\d)"
 )
 # "5G" and "6G" differ, though `nouns` keeps no digit.
 _WITH_DIGITS = re.compile(r"\b(?:[A-Za-z]++\d|\d++[A-Za-z])\w*", re.A)

@@ -12,6 +12,7 @@ from extraction.values.place_names import Certainty, TownMention, prominence
 
 _POSTCODE = re.compile(r"〒 ?(\d{3})-?(\d\d)\d\d")
 _BRANCH = re.compile(r"(?:[^\s(、,]{0,5}?|\(\w{1,4}\))(?:キャンパス|校舎|オフィス|サテライト|事業所|分室)")
+_HALL = re.compile(r"[^\s県府]{0,9}?(?:ホール|センター|会館|会議場|ホテル|プラザ|メッセ)")
 _LONGEST_NAME_WORDS = 9
 # About 80 km. Further off, 吉田キャンパス is named after a district, not after the town of 吉田.
 _BRANCH_DEGREES = 0.9
@@ -96,7 +97,9 @@ def _municipalities(
         cities = [town for town in towns if town in gazetteer.municipalities().get(full_names[0], [])]
         if len(towns := cities or towns) == 1:
             certainty = Certainty.QUALIFIED if is_full else Certainty.PART_OF_NAME
-            is_loose = prefecture or text.startswith("空港", end)
+            # 岡山国際会議場 is in the town of that name, and 岡山県立大学 need not be.
+            is_hall = full_names[0] == f"{name}市" and _HALL.match(text, end)
+            is_loose = (prefecture and not is_hall) or text.startswith("空港", end)
             yield TownMention(start, end, towns[0], Certainty.REGION if is_loose else certainty)
 
 

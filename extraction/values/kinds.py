@@ -3,13 +3,14 @@
 from enum import StrEnum
 from typing import Any
 
+from extraction.values.approximate import Approximate
 from extraction.values.dates import DateValue, read_date
 from extraction.values.places import Place, read_place
 from extraction.values.quantities import Quantity, read_quantity
 
 _LONGEST = 600
 
-Value = DateValue | Place | Quantity
+Value = DateValue | Approximate | Place | Quantity
 """A field of the kind TEXT has no value."""
 
 
@@ -29,12 +30,17 @@ def read_value(kind: Kind, text: str) -> Value | None:
     return read_quantity(text[:_LONGEST]) if kind == Kind.QUANTITY else None
 
 
+def is_definite(value: Value | None) -> bool:
+    """Whether a value can go in a calendar or on a map, if it is of that kind. "Mid-April" and "Japan" cannot."""
+    return value.is_located if isinstance(value, Place) else bool(value) and not isinstance(value, Approximate)
+
+
 def value_from_json(data: dict[str, Any] | None) -> Value | None:
     """The value whose `to_json` gave `data`. Stored values do not name their kind, so their keys tell it."""
     if not data:
         return None
     if "start" in data:
-        return DateValue.from_json(data)
+        return Approximate.from_json(data) if "approximate" in data else DateValue.from_json(data)
     if "lat" in data:
         return Place.from_json(data)
     if "amount" in data:

@@ -16,9 +16,10 @@ from extraction.values.zones import ZONE_AREA
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|[A-Za-zÀ-țḀ-ỹʻ][A-Za-zÀ-țḀ-ỹʻ'’]*(?:(?<=\bSt)\.)?")
 _INSTITUTION = re.compile(r"\s+(?:Univ|Institute|College|State|Tech|Hotel|Conv|Conf|Cent|Campus|Polytech|Normal)", re.I)
 _NOT_A_TOWN = re.compile(r"\s+(?:Street|St\b|Road|Rd\b|Ave|Hall\b|Room|Building|Auditorium|Time\b|Blvd|Square)", re.I)
+_BEFORE_NAME = re.compile(r"\b[a-z]+ (?:in|to) $|[,(|] ?$")
 _IN_ZONE = re.compile(f"{ZONE_AREA}$")
 # Towns whose names, where a place is expected, nearly always mean something else.
-_EVERYDAY = """university college center centre central hall city town park campus institute hotel conference venue
+_EVERYDAY = """university college center centre central hall city town park campus institute hotel venue
 virtual online hybrid main north south east west asia europe america pacific atlantic island union science annual
 room tba street downtown hilton marriott sheraton plaza lake beach garden royal summit"""
 _EVERYDAY_WORDS = STOP_WORDS | set(MONTHS) | {month[:3] for month in MONTHS} | set(_EVERYDAY.split())
@@ -141,11 +142,11 @@ def latin_towns(text: str) -> Iterator[TownMention]:
             far = re.search(
                 r"[a-z]", re.sub(r"(?i)city|island", "", text[name.end : qualifiers[0].start].partition(",")[0])
             )
-            if not far or _is_unambiguous(text[name.start : name.end], towns):
+            if not far or _is_unambiguous(text, name, towns):
                 yield TownMention(
                     name.start, qualifiers[-1].end, towns[0], Certainty.ALONE if far else Certainty.QUALIFIED
                 )
-        elif _is_unambiguous(text[name.start : name.end], towns, 1.5 if in_name else _LEAD) or (
+        elif _is_unambiguous(text, name, towns, 1.5 if in_name else _LEAD) or (
             qualifiers and towns[0].population > 10_000
         ):
             yield TownMention(name.start, name.end, towns[0], Certainty.PART_OF_NAME if in_name else Certainty.ALONE)
@@ -190,12 +191,17 @@ def _has_large_namesake(towns: list[Town], lead: float = _LEAD) -> bool:
     return bool(rivals) and prominence(rivals[0]) * lead > prominence(largest)
 
 
-def _is_unambiguous(name: str, towns: list[Town], lead: float = _LEAD) -> bool:
+def _is_unambiguous(text: str, name: _Name, towns: list[Town], lead: float = _LEAD) -> bool:
     """Whether a name with no country can only mean its largest town. Cambridge, Reading and Male cannot."""
     largest = towns[0]
     if _has_large_namesake(towns, lead):
         return False
-    if prominence(largest) < 500_000 and name.isascii() and _is_common_word(name):
+    word = text[name.start : name.end]
+    # In "held in Cork on 2 May" and "Town Hall, Cork" only a name has a capital.
+    is_set_apart = not re.match(r" [A-Z&]| and ", text[name.end :]) and (
+        _BEFORE_NAME.search(text[: name.start][-20:]) or (not name.start and text.startswith(",", name.end))
+    )
+    if prominence(largest) < 500_000 and word.isascii() and _is_common_word(word) and not is_set_apart:
         return False
     return prominence(largest) >= (_WELL_KNOWN_POPULATION if not largest.by_other_name else 15_000)
 

@@ -12,7 +12,7 @@ _NUMBERS = ("first|one|一|i|a", "second|two|二|ii|b", "third|three|三|iii|c",
 ROUND = re.compile(
     rf"(?i)\b(?:(?:{_ORDINAL}|{'|'.join(MONTHS)})(?: \w+)?[ -](?:round|cycle|wave|call|window)"
     r"|(?:round|cycle|wave)[ -]#?(?:\d|i+|one|two|three|[a-c])"
-    rf"|(?:{_SEASON})(?= \d{{4}}$|$| (?:dead|sub|paper))|(?:first|second|third)(?= (?:dead|submission))|r\d)\b"
+    rf"|(?:{_SEASON})(?= \d{{4}}$|$| (?:\w+ )?(?:dead|submi))|(?:first|second|third)(?= (?:dead|submission))|r\d)\b"
     r"|第?[一二三1-3]次|第[一二三1-3](?:期|ラウンド)|[春夏秋冬]季?(?=締|募)"
 )
 

@@ -18,6 +18,7 @@ from django.db.models import Case, Max, Q, QuerySet, When
 from numpy.typing import NDArray
 
 from attrdict.models import Theme
+from extraction.values.approximate import Approximate
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
 from extraction.values.places import Place
@@ -32,8 +33,12 @@ ROW = np.dtype(
     [("record", "i4"), ("number", "f8"), ("second", "f8"), ("instant", "f8"), ("unit", "U10"), ("online", "?")]
 )
 _STORED = ("record_id", "number", "second_number", "instant", "unit", "online")
-# Each kind's class, and a key that only its JSON has.
-_VALUES = {Kind.DATE: (DateValue, "start"), Kind.PLACE: (Place, "lat"), Kind.QUANTITY: (Quantity, "amount")}
+# Each kind's classes, and a key that only its JSON has.
+_VALUES: dict[Kind, tuple[tuple[type, ...], str]] = {
+    Kind.DATE: ((DateValue, Approximate), "start"),
+    Kind.PLACE: ((Place,), "lat"),
+    Kind.QUANTITY: ((Quantity,), "amount"),
+}
 
 Mask = NDArray[np.bool_]
 Scores = NDArray[np.float64]

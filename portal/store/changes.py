@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 from extraction.labels.dictionary import Dictionary, Role
+from extraction.values.approximate import Approximate
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Value
 from extraction.values.places import Place
@@ -21,7 +22,7 @@ def state_of(called_off: str, fields: Iterable[Field]) -> State:
     """Texts are left out, but not an undecided date's."""
     state = {
         f"{field.attribute}/{field.round}": {
-            "fact": Fact(field.text, field.value, doubtful=field.is_doubtful).to_json(),
+            "fact": Fact(field.text, _told_value(field), doubtful=field.is_doubtful).to_json(),
             "role": field.role,
             "round_name": field.round_name or (field.label if field.role in (Role.SIDE, Role.ANY) else ""),
             "is_corrected": field.origin == GivenBy.CORRECTION,
@@ -32,6 +33,11 @@ def state_of(called_off: str, fields: Iterable[Field]) -> State:
     if called_off:
         state[_CALLED_OFF] = {"fact": Fact(called_off, None).to_json(), "role": Role.HEADLINE, "is_corrected": False}
     return state
+
+
+def _told_value(field: Field) -> Value | None:
+    """An approximate date is no news: its day is."""
+    return None if isinstance(field.value, Approximate) else field.value
 
 
 def event_span(role: str, value: DateValue) -> tuple[date, date]:

@@ -10,8 +10,9 @@ from extraction.fields.field import Field as Found
 from extraction.fields.field import Origin
 from extraction.labels.announcements import News
 from extraction.labels.dictionary import Dictionary
+from extraction.values.approximate import Approximate
 from extraction.values.dates import DateValue, is_undecided, read_date
-from extraction.values.kinds import Kind, Value, read_value
+from extraction.values.kinds import Kind, Value, is_definite, read_value
 from extraction.values.places import Place
 from extraction.values.quantities import Quantity
 from portal.store.facts import GivenBy, fact_of, same_fact
@@ -20,7 +21,7 @@ from portal.store.models import Page, Record, Snapshot, Statement
 # A value with a label of its own is at least this sure; one from a sentence is not.
 SURE = 0.78
 _LISTED_CONFIDENCE = 0.8
-_KINDS = {DateValue: Kind.DATE, Place: Kind.PLACE, Quantity: Kind.QUANTITY}
+_KINDS = {DateValue: Kind.DATE, Approximate: Kind.DATE, Place: Kind.PLACE, Quantity: Kind.QUANTITY}
 
 
 class Standing(IntEnum):
@@ -57,8 +58,8 @@ class Claim:
 
     @property
     def value(self) -> Value | None:
-        """None for a place that cannot be put on a map, as for "TBA"."""
-        return self.found.value if getattr(self.found.value, "is_located", True) else None
+        """None for a whole country and for "mid-April", as for "TBA"."""
+        return self.found.value if is_definite(self.found.value) else None
 
     @property
     def day(self) -> date | None:

@@ -14,6 +14,7 @@ from attrdict.models import KEY_LENGTH, Theme
 from extraction.fields.field import DOUBT_BELOW, LEAST_CONFIDENCE, Origin
 from extraction.labels.dictionary import Role
 from extraction.values.editions import read_name
+from extraction.values.kinds import is_definite
 from portal.core import clock
 from portal.core.addresses import without_folders
 from portal.core.codes import Problem
@@ -399,7 +400,7 @@ class Field(models.Model):
     @property
     def is_doubtful(self) -> bool:
         """Only confidences that were measured count, and those that a rival or a changed page has lowered."""
-        is_measured = bool(self.value) and self.role in (Role.MAIN, Role.HEADLINE)
+        is_measured = is_definite(self.value) and self.role in (Role.MAIN, Role.HEADLINE)
         is_measured &= isinstance(self.origin, Origin) or self.confidence <= LEAST_CONFIDENCE
         is_taught = self.origin in (Origin.LEARNER, Origin.GROWN, GivenBy.CORRECTION)
         return (is_measured or is_taught) and self.confidence < DOUBT_BELOW

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from extraction.fields.called_off import CalledOff
 from extraction.labels.dictionary import Dictionary, Entry, Role
+from extraction.values.approximate import Approximate
 from extraction.values.dates import DateValue
 from extraction.values.editions import read_name
 from extraction.values.kinds import Kind
@@ -155,6 +156,8 @@ def fill_ranking_columns(entry: Entry, field: Field, terms: bytes | None = None)
         case DateValue() as period:
             field.number, field.second_number = period.last_day.toordinal(), period.start.toordinal()
             field.instant = period.utc.timestamp() if period.utc else None
+        case Approximate() as period:
+            field.number, field.second_number = period.end.toordinal(), period.start.toordinal()
         case Place() as place:
             field.number, field.second_number = place.lat, place.lon
             field.unit, field.online = place.country or "", place.online

@@ -9,6 +9,7 @@ from django.utils.translation import get_language, ngettext, npgettext
 from django.utils.translation import gettext as _
 
 from extraction.fields.called_off import CalledOff
+from extraction.values.approximate import Approximate
 from extraction.values.dates import DateValue
 from extraction.values.gazetteer import japanese_name
 from extraction.values.kinds import Value
@@ -58,6 +59,8 @@ def value_in_words(value: Value | None) -> str:
             return amount_in_words(value.amount, value.unit)
         case DateValue():
             return _period_in_words(value.start, value.last_day)
+        case Approximate():
+            return _("sometime in %(days)s") % {"days": _period_in_words(value.start, value.end)}
         case Place():
             return " + ".join(filter(None, (_town_in_words(value), _("online") if value.online else "")))
     return ""

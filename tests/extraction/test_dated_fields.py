@@ -84,10 +84,30 @@ def test_every_round_is_a_field(body):
     assert days_in(body) == MARCH + MAY
 
 
-@pytest.mark.parametrize("text", ["TBA", "late October", "31 September 2027", "未定"])
+@pytest.mark.parametrize("text", ["TBA", "31 September 2027", "未定"])
 def test_an_undecided_date_keeps_its_text_and_borrows_no_neighbour(text):
     (field,) = fields_in(f"<dl><dt>Paper deadline<dd>{text}<dt>Notification<dd>1 May 2027</dl>", "paper_deadline")
     assert (field.text, field.value) == (text, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "end"),
+    [
+        ("mid-April", "2027-04-11", "2027-04-20"),
+        ("late February 2027", "2027-02-21", "2027-02-28"),
+        ("2027年4月上旬", "2027-04-01", "2027-04-10"),
+        ("4月下旬", "2027-04-21", "2027-04-30"),
+        ("April 2027", "2027-04-01", "2027-04-30"),
+    ],
+)
+def test_part_of_a_month_is_an_approximate_date(text, start, end):
+    (field,) = fields_in(f"<dl><dt>Paper deadline<dd>1 February 2027<dt>Notification<dd>{text}</dl>", "notification")
+    value = field.value.to_json()
+    assert (field.text, value["start"], value["end"], value["approximate"]) == (text, start, end, True)
+
+
+def test_a_day_wins_over_an_approximate_date():
+    assert days_in("<p>Paper deadline: early March 2027<p>Paper deadline: 5 March 2027") == MARCH
 
 
 @pytest.mark.parametrize(
@@ -187,3 +207,16 @@ def test_a_range_in_the_title_is_the_event(title, right):
 
 def test_a_number_under_a_dates_label_is_no_undecided_date():
     assert fields_in("<p>Abstract: 300 words at most", "abstract_deadline") == []
+
+
+@pytest.mark.parametrize(
+    ("body", "day"),
+    [
+        ("<p>Abstracts are due on 15 November 2027. Authors will be notified by 10 January.", "2028-01-10"),
+        ("<p>2027年4月吉日<p>採否通知：6月4日", "2027-06-04"),
+        ("<p>Notification: 20 June<p>Camera-ready: 10 July 2027<aside>Our visit of 6 November 2025</aside>", "2027-06-20"),
+        ("<p>Notification: 20 June", None),
+    ],
+)
+def test_a_missing_year_is_the_one_that_the_page_supports(body, day):
+    assert days_in(body, "notification", title="MapConf") == ([day] if day else [])
