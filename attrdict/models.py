@@ -29,6 +29,11 @@ class Theme(models.Model):
     title = models.CharField(_("title"), max_length=200, blank=True)
     title_ja = models.CharField(_("title in Japanese"), max_length=200, blank=True)
     keywords = models.TextField(_("search keywords"), blank=True, help_text=_("One search a line."))
+    subject_words = models.TextField(
+        _("subject words"),
+        blank=True,
+        help_text=_("Separated by semicolons. A page that a search finds is listed only if it has two of them."),
+    )
     is_sample = models.BooleanField(default=False, editable=False)
 
     class Meta:

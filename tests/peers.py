@@ -1,10 +1,12 @@
 """Real programs that the portal talks to, each on a loopback port."""
 
+import json
 import shutil
 import socket
+import sqlite3
 import ssl
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import trustme
 
@@ -69,3 +71,29 @@ def nginx(folder, port, authority, location):
             }}
         }}""")
     return _running(port, program("nginx"), "-e", "stderr", "-c", file)
+
+
+def searx(folder, results):
+    """Its one engine is offline, and answers from `results`, the addresses for each query, three to a page."""
+    port, file, database = free_port(), folder / "settings.yml", folder / "results.db"
+    with closing(sqlite3.connect(database)) as db, db:
+        db.execute("create table results (query, url)")
+        db.executemany("insert into results values (?, ?)", [(q, url) for q, urls in results.items() for url in urls])
+    select = "select url, url as title, '' as content from results where instr(:query, query) = 1 order by rowid"
+    engine = {"name": "own", "shortcut": "own", "engine": "sqlite", "categories": "general", "limit": 3}
+    settings = {
+        "general": {"debug": False, "instance_name": "test"},
+        "search": {"safe_search": 0, "autocomplete": "", "default_lang": ""},
+        "server": {"port": port, "bind_address": "127.0.0.1", "base_url": False, "secret_key": "test"}
+        | {"http_protocol_version": "1.0"},
+        "ui": {f"{kind}_path": f"/usr/share/python3-searx/{kind}" for kind in ("static", "templates")}
+        | {"default_theme": "oscar", "default_locale": ""},
+        "outgoing": {"request_timeout": 20},
+        "locales": {"en": "English", "ja": "Japanese"},
+        "doi_resolvers": {"none": "http://127.0.0.1/"},
+        "default_doi_resolver": "none",
+        "engines": [engine | {"database": str(database), "query_str": select}],
+    }
+    # Without `use_default_settings`, it has no engine but ours.
+    file.write_text(json.dumps(settings))
+    return _running(port, "env", f"SEARX_SETTINGS_PATH={file}", program("searx-run"))

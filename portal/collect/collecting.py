@@ -55,7 +55,8 @@ def collect_url(work: Work) -> Commit | None:
     except ProblemError as problem:
         _note_failure(work, stored, problem)
         raise
-    return _take(work, source, Intent(chosen=options.pasted or options.listed), follow=options.follow)
+    intent = Intent(chosen=options.pasted or options.listed, queries=options.queries or ())
+    return _take(work, source, intent, follow=options.follow)
 
 
 def collect_file(work: Work) -> Commit:
@@ -145,7 +146,7 @@ def _take(work: Work, source: LoadedPage, intent: Intent, *, follow: bool) -> Co
     source = with_picked_rows(work, source, stored)
     rows, sheet = read_rows(work, source), source.parsed.sheet
     if sheet and options.preview:
-        return preview_commit(work, source, rows, stored)
+        return preview_commit(work, source, intent, rows, stored)
 
     def commit() -> None:
         task.record, page, task.problem, note = ingest(source, _with_record(work, intent))

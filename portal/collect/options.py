@@ -24,6 +24,8 @@ class Address(Handed):
     record: int | None = None
     """That it should be the page of."""
     feed: int | None = None
+    queries: list[str] | None = None
+    """Those of the search that found it."""
     follow: bool = True
 
 

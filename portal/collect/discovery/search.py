@@ -78,7 +78,7 @@ def search_step(work: Work) -> Commit | None:
 
     def commit() -> None:
         task.note = problem.message if problem else Message.of(Note.NEW_ADDRESSES, count=len(found))
-        work.add(*map(Address(follow=options.follow).task, found))
+        work.add(*map(Address(queries=options.queries, follow=options.follow).task, found))
 
     return commit
 
@@ -120,15 +120,16 @@ def _from_searxng(query: str, number: int) -> list[str]:
             fetch(f"{settings.SEARXNG_URL}/search?{asked}", headers={"Accept-Language": language}, trusted=True).body
         )
         urls = [result["url"] for result in answer["results"] if isinstance(result.get("url"), str)]
+        failed = "; ".join(f"{each[0]}: {each[1]}" for each in answer.get("unresponsive_engines", ()))
     except StatusError as error:
         if error.status == 403:
             raise ProblemError(Problem.SEARXNG_REFUSES_JSON) from None
         if error.status == 429:
             raise ProblemError(Problem.SEARXNG_LIMITS_US) from None
         raise
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError):
         raise ProblemError(Problem.NOT_SEARXNG) from None
-    if not urls and (failed := answer.get("unresponsive_engines")):
+    if not urls and failed:
         raise ProblemError(Problem.SEARXNG_ENGINES_DOWN, cause=failed)
     return urls
 

@@ -1,17 +1,18 @@
 """The one way in: decides which record a loaded source belongs to, and stores it there."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from django.db.models import Q
 
-from extraction.labels.dictionary import Role
 from extraction.page.formats import Format
 from portal.collect.identity.finding import Match, best_match, page_at, page_with_key, similar_records
 from portal.collect.identity.judging import Tie, Verdict, judge
 from portal.collect.identity.merging import merge_records
 from portal.collect.identity.profiles import record_profile
 from portal.collect.ingest import storing
+from portal.collect.ingest.fitting import fits, is_on_subject
 from portal.collect.ingest.loading import LoadedPage
 from portal.core.addresses import key_of_link
 from portal.core.codes import Note, Problem
@@ -36,6 +37,8 @@ class Intent:
     row_of: Page | None = None
     """The list that it is a row of. The row has this `link`."""
     link: str = ""
+    queries: Sequence[str] = ()
+    """Those of the search that found it."""
 
 
 class Result(NamedTuple):
@@ -109,13 +112,8 @@ def _place(source: LoadedPage, intent: Intent) -> Result:
     record = match.same or (previous and not is_list and _later_edition(previous, source))
     if not record:
         is_wanted = intent.chosen or intent.row_of or (previous and previous.status == Record.Status.LISTED)
-        status = (
-            Record.Status.LIST
-            if is_list
-            else Record.Status.LISTED
-            if is_wanted or _fits(source)
-            else Record.Status.ASIDE
-        )
+        is_fit = fits(source) and (not intent.queries or is_on_subject(source, intent.queries))
+        status = Record.Status.LIST if is_list else Record.Status.LISTED if is_wanted or is_fit else Record.Status.ASIDE
         details = {"status": status, "previous": None if is_list else previous, "maybe_same": match.maybe}
         record = Record.objects.create(theme=theme, source=source.source, site=source.site, **details)
         return Result(record, storing.add_page(record, source, is_new_record=True, listed_on=intent.row_of))
@@ -141,18 +139,6 @@ def _judge_copy(page: Page, source: LoadedPage) -> Verdict:
         return Verdict.OTHER
     tie = Tie.ADDRESS if key_of_link(page.snapshot.url) == key_of_link(source.raw.url) else Tie.REDIRECT
     return judge(record_profile(page.record, at=page), source.profile, source.read_with.dictionary, tie)
-
-
-def _fits(source: LoadedPage) -> bool:
-    """A page fits a theme when it has its main facts; with none defined, its labels or else its keywords."""
-    dictionary, found = source.read_with.dictionary, source.parsed.findings.fields
-    labelled = {each.attribute for each in found if each.label}
-    if main := {entry.key for entry in dictionary.with_role(Role.MAIN)}:
-        return bool(main & {each.attribute for each in found}) or (source.profile.has_facts and len(labelled) >= 2)
-    if len(dictionary.entries) >= 5:
-        return len(labelled) >= 2
-    searches = [line.lower().split() for line in source.theme.keywords.splitlines() if line.strip()]
-    return not searches or any(all(word in source.parsed.text.lower() for word in words) for words in searches)
 
 
 def _later_edition(previous: Record, source: LoadedPage) -> Record | None:
@@ -199,7 +185,9 @@ def _refuse(page: Page, source: LoadedPage) -> Result:
 
 
 def _list_if_it_fits(record: Record, source: LoadedPage, chosen: bool) -> None:
-    if record.status == Record.Status.ASIDE and (chosen or _fits(source)):
+    if record.status == Record.Status.ASIDE and (
+        chosen or (fits(source) and is_on_subject(source, beside=record.terms))
+    ):
         record.status = Record.Status.LISTED
         record.save(update_fields=["status"])
 

@@ -88,23 +88,28 @@ def is_unchanged(page: Page, was: Page, row: ReadRow) -> bool:
     return was.snapshot.digest == digest_of(reader.raw_of_row(row.row.html.encode(), page.snapshot.url))
 
 
-def queue_rows(work: Work, page: Page, rows: list[ReadRow], *, is_check: bool, fetch: bool) -> None:
-    """A task for each row; in a check, for those that changed. With `fetch`, rows' own pages are collected too."""
-    assert page.snapshot
-    dictionary = rules.published(work.theme).dictionary
-    old, pairs = paired_with_stored(page, rows, dictionary)
+def row_tasks(page: Page, rows: list[ReadRow], old: list[Page], pairs: dict[int, int], *, fetch: bool) -> list[Task]:
+    """A task for each row. With `fetch`, rows' own pages are collected too."""
     keys = new_keys([row.told for number, row in enumerate(rows) if number not in pairs], list(map(_key_of, old)))
     links, tasks = Counter(key_of_link(row.row.link) for row in rows), []
     for number, row in enumerate(rows):
-        was, body = old[pairs[number]] if number in pairs else None, row.row.html.encode()
         # A link that several rows share leads to the series, not to one meeting.
         link = row.row.link if row.row.link.startswith("http") and links[key_of_link(row.row.link)] == 1 else ""
-        is_wanted = fetch and not _is_over(row.told)
-        if was and is_check and is_unchanged(page, was, row) and not was.problem:
-            tasks += _own_page_tasks(was.record, link) if is_wanted else []
-        else:
-            source = f"{page.source}#{_key_of(was) if was else next(keys)}"
-            tasks.append(RowTask(page.pk, link, is_wanted, is_news=bool(old)).task(source, body=body))
+        source = f"{page.source}#{_key_of(old[pairs[number]]) if number in pairs else next(keys)}"
+        options = RowTask(page.pk, link, fetch and not _is_over(row.told), is_news=bool(old))
+        tasks.append(options.task(source, body=row.row.html.encode()))
+    return tasks
+
+
+def queue_rows(work: Work, page: Page, rows: list[ReadRow], *, is_check: bool, fetch: bool) -> None:
+    """Queues every row; in a check, those that changed."""
+    dictionary = rules.published(work.theme).dictionary
+    old, pairs = paired_with_stored(page, rows, dictionary)
+    tasks = []
+    for number, task in enumerate(row_tasks(page, rows, old, pairs, fetch=fetch)):
+        was = old[pairs[number]] if number in pairs else None
+        is_known = was and is_check and is_unchanged(page, was, rows[number]) and not was.problem
+        tasks += _own_page_tasks(was.record, RowTask.of(task)) if was and is_known else [task]
     work.add(*tasks)
     work.task.note = Message.of(Note.ROWS, count=len(rows))
     # Lists drop the meetings that are over. One that is dropped earlier may have been called off.
@@ -117,22 +122,32 @@ def queue_rows(work: Work, page: Page, rows: list[ReadRow], *, is_check: bool, f
 def row_step(work: Work) -> Commit | None:
     task, options = work.task, RowTask.of(work.task)
     listing = Page.objects.filter(pk=options.list).select_related("record", "snapshot").defer("snapshot__packed")
-    if not (page := listing.first()) or not (copy := page.snapshot):
+    if not (page := listing.first()) or not page.snapshot:
         return None
-    row = replace(
-        loading.parse(work.theme, reader.raw_of_row(bytes(task.body), copy.url), page.record.site, work.parsers),
-        source=task.source,
-        key=page_key(f"row {page.pk} {task.source.rpartition('#')[2]}"),
-        is_public=copy.is_public,
-        stays_apart=copy.url.startswith("file:") and copy.format == Format.HTML,
+    row = loading.parse(
+        work.theme, reader.raw_of_row(bytes(task.body), page.snapshot.url), page.record.site, work.parsers
     )
 
     def commit() -> None:
-        task.record = record = ingest(row, Intent(row_of=page, link=options.link, is_news=options.is_news)).record
+        task.record = record = ingest_row(row, page, task)
         task.note = Message.of(Problem.REMOVED) if record.status == Record.Status.REMOVED else None
-        work.add(*(_own_page_tasks(record, options.link) if options.fetch else []))
+        work.add(*_own_page_tasks(record, options))
 
     return commit
+
+
+def ingest_row(row: LoadedPage, page: Page, task: Task) -> Record:
+    """Stores a row of the list `page` as its task says, and returns its record."""
+    assert page.snapshot
+    options = RowTask.of(task)
+    row = replace(
+        row,
+        source=task.source,
+        key=page_key(f"row {page.pk} {task.source.rpartition('#')[2]}"),
+        is_public=page.snapshot.is_public,
+        stays_apart=page.snapshot.url.startswith("file:") and page.snapshot.format == Format.HTML,
+    )
+    return ingest(row, Intent(row_of=page, link=options.link, is_news=options.is_news)).record
 
 
 def picked_rows_step(work: Work) -> Commit | None:
@@ -181,7 +196,7 @@ def _is_over(row: Told, grace: int = GRACE_DAYS) -> bool:
     return bool(row.days) and max(row.days) < clock.now().date() - timedelta(days=grace)
 
 
-def _own_page_tasks(record: Record, link: str) -> list[Task]:
-    if not link or record.status != Record.Status.LISTED or page_at(record.theme, link):
+def _own_page_tasks(record: Record, row: RowTask) -> list[Task]:
+    if not (row.fetch and row.link) or record.status != Record.Status.LISTED or page_at(record.theme, row.link):
         return []
-    return [Address(record=record.pk).task(link)]
+    return [Address(record=record.pk).task(row.link)]

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from attrdict.models import Theme
-from extraction.values.kinds import value_from_json
+from extraction.values.kinds import Kind, value_from_json
 from portal.collect.options import Handed, Upload
 from portal.collect.upkeep.changes import changes_in_words
 from portal.jobs import queue
@@ -123,15 +123,16 @@ def confirm_sheet(request: HttpRequest, task: int) -> HttpResponse:
 def _preview(task: Task, theme: Theme) -> dict[str, Any]:
     shown = Handed.of(task).shown or {}
     titles = {"name": _("Name"), "link": _("Web page")} | {each.key: str(each) for each in theme.attributes.all()}
+    dates = set(theme.attributes.filter(kind=Kind.DATE).values_list("key", flat=True))
 
-    def in_words(cell: list[dict[str, Any]]) -> str:
-        return "; ".join(wording.value_in_words(value_from_json(each["value"])) or each["text"] for each in cell)
+    def in_words(key: str, cell: list[dict[str, Any]]) -> list[tuple[str, str, bool]]:
+        return [(wording.value_in_words(value_from_json(each["value"])), each["text"], key in dates) for each in cell]
 
     return shown | {
         "columns": [(head, titles.get(key, "")) for head, key in shown["columns"]],
         "heads": [titles.get(key, key) for key in shown["keys"]],
         "rows": [
-            (name, mark, list(map(in_words, cells)))
+            (name, mark, list(map(in_words, shown["keys"], cells)))
             for (name, cells), mark in zip_longest(shown["rows"], shown.get("marks", ()))
         ],
     }

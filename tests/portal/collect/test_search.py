@@ -9,7 +9,9 @@ from ddgs.http_client import HttpClient
 from attrdict.themes import open_theme
 from portal.collect.discovery import search
 from portal.core.problems import ProblemError
-from tests.support import call_page, problem_of
+from tests import peers
+from tests.portal.collect.found_pages import OF_THEME, OTHERS
+from tests.support import call_page, home_page, problem_of
 
 
 @pytest.fixture
@@ -51,6 +53,50 @@ def test_pages_that_do_not_belong_are_put_aside_and_can_be_restored(site, searxn
     assert (aside.source, client.get("/?format=json&state=all").json()["count"]) == (urls[1], 1)
     client.post(f"/records/{aside.pk}/restore/")
     assert client.get("/?format=json&state=all").json()["count"] == 2
+
+
+def served(site, pages):
+    return [site.serve(f"/{quote(name)}/", f"<meta charset=utf-8>{html}") for name, html in pages.items()]
+
+
+def sources(theme, status):
+    return set(theme.records.filter(status=status).values_list("source", flat=True))
+
+
+RECIPES = {"cake": "<h1>Plum cake</h1><p>Bake for an hour.", "jam": "<h1>梅ジャムの作り方</h1><p>梅を砂糖で煮ます。"}
+
+
+@pytest.mark.parametrize(
+    ("name", "queries"), [("cfp", []), ("grants", []), ("cooking", ["plum cake recipe", "梅 ジャム"])]
+)
+def test_a_day_a_place_or_a_deadline_does_not_make_a_page_the_themes(site, searxng, theme, work, name, queries):
+    own, others = served(site, OF_THEME.get(name, RECIPES)), served(site, OTHERS)
+    searxng(lambda query, page: others + own)
+    work(search.start_search(theme := open_theme(name), queries, 100))
+    assert (sources(theme, "listed"), sources(theme, "aside")) == (set(own), set(others))
+
+
+@pytest.mark.parametrize(("dates", "status"), [("Submission deadline", "aside"), ("Workshop paper deadline", "listed")])
+def test_a_linked_page_lists_a_found_one_only_on_the_same_evidence(site, searxng, theme, work, dates, status):
+    site.serve("/a/dates.html", home_page(name="Harbour Days 2027", extra=f"<p>{dates}: 5 March 2027"))
+    url = site.serve("/a/", home_page(("dates.html", "Important dates"), name="Harbour Days 2027"))
+    searxng(lambda query, page: [url])
+    work(search.start_search(theme, ["harbour"], 5))
+    assert (theme.records.get().status, theme.pages.count()) == (status, 2)
+
+
+def test_a_real_searx_is_paged_through_in_both_languages(site, settings, monkeypatch, theme, work, tmp_path):
+    own, others = served(site, OF_THEME["cfp"]), served(site, OTHERS)
+    results = {"maps & routes": others[:5] + own[:3], "地図 研究会": others[5:] + own[3:]}
+    monkeypatch.setattr(search, "SECONDS_BETWEEN", 0)
+    with peers.searx(tmp_path, results) as port:
+        settings.SEARXNG_URL = f"http://127.0.0.1:{port}"
+        job = work(search.start_search(theme, list(results), 30))
+        assert not problem_of(job)
+        assert (sources(theme, "listed"), sources(theme, "aside")) == (set(own), set(others))
+        assert search.result_page("nothing", 1, None) == []
+        (tmp_path / "results.db").unlink()
+        assert "did not answer (own: unexpected crash" in problem_of(work(search.start_search(theme, ["maps"], 5)))
 
 
 def test_calls_like_this_are_searched_by_its_topics(call):
