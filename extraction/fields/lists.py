@@ -14,7 +14,9 @@ from extraction.page.words import width
 from extraction.values.kinds import Kind
 
 _BULLET = re.compile(r"[-*•·・●○■□◆◇◎〇①-⑳▪►➢✓✔✅+>o]\s?|\(?\d\d?(?:\.\d|[.)])\s")
-_OPENS_LIST = re.compile(r":\s*|limited to\W*|includ(?:e|es|ing)\b\s*|such as\b\s*|(?:は|として|の例)[、 ]?(?=「|[^、/]{2,20}[、/])")
+_OPENS_LIST = re.compile(
+    r":\s*|limited to\W*|includ(?:e|es|ing)\b\s*|such as\b\s*|(?:は|として|の例)[、 ]?(?=「|[^、/]{2,20}[、/])"
+)
 # Cards are often numbered on a line of their own.
 _COUNTER = re.compile(r"(?m)^ *\d\d?\.? *(?:\n|\Z)")
 # A number, a label, an affiliation, or a person's name.

@@ -126,16 +126,18 @@ class DateContext:
             else:
                 yield Vote.around(self.event[0], 332, 32, 10)
         if year := self.stated_year:
-            # 2026年度 runs on to March 2027. A title's year is the event's, and other dates may fall in the autumn before.
-            start = date(year, 4 if "年度" in self.document.title else 1, 1)
-            yield Vote.around(start, 0, 364, 10) if is_event else Vote.around(start, 92, 364, 1)
+            # 2026年度 runs on to March 2027. A title's year is the event's; other dates may fall in the autumn before.
+            opening = date(year, 4 if "年度" in self.document.title else 1, 1)
+            yield Vote.around(opening, 0, 364, 10) if is_event else Vote.around(opening, 92, 364, 1)
         if self._sent:
             yield Vote.around(self._sent, 32, 332, 3)
         start = pair.mention.span.start
         index = bisect_left(self._dated, (start,))
         for at, day in self._dated[max(index - 1, 0) : index]:
             # From afar, only a weekday bears the vote out.
-            is_borne_out = is_event or bool(pair.mention.written.first and pair.mention.written.first.weekday is not None)
+            is_borne_out = is_event or bool(
+                pair.mention.written.first and pair.mention.written.first.weekday is not None
+            )
             yield Vote.around(day, 32, 332, 2 if start - at < _NEAR else 0.5 * is_borne_out)
         for at, day in self._dated[index : index + 1]:
             if is_event or at - start < _NEAR:

@@ -120,7 +120,9 @@ def _ordered(day: Day, day_first: bool | None) -> Day | None:
     if not day.either_order:
         return day
     swapped = replace(day, month=day.day, day=day.month)
-    fitting = [each for each in (day, swapped) if (found := day_in_year(each, each.year)) and found.weekday() == day.weekday]
+    fitting = [
+        each for each in (day, swapped) if (found := day_in_year(each, each.year)) and found.weekday() == day.weekday
+    ]
     if len(fitting) == 1:
         return fitting[0]
     return None if day_first is None else swapped if day_first else day

@@ -214,7 +214,10 @@ def test_a_number_under_a_dates_label_is_no_undecided_date():
     [
         ("<p>Abstracts are due on 15 November 2027. Authors will be notified by 10 January.", "2028-01-10"),
         ("<p>2027年4月吉日<p>採否通知：6月4日", "2027-06-04"),
-        ("<p>Notification: 20 June<p>Camera-ready: 10 July 2027<aside>Our visit of 6 November 2025</aside>", "2027-06-20"),
+        (
+            "<p>Notification: 20 June<p>Camera-ready: 10 July 2027<aside>Our visit of 6 November 2025</aside>",
+            "2027-06-20",
+        ),
         ("<p>Notification: 20 June", None),
     ],
 )

@@ -219,3 +219,16 @@ def test_one_of_a_unit_is_singular():
     assert [amount_in_words(*each) for each in amounts] == ["1 person", "2 people", "1 page", "1.5 servings", "1 EUR"]
     with translation.override("ja"):
         assert amount_in_words(1, "person") == "1 名"
+
+
+def test_an_approximate_date_is_filtered_by_but_is_in_no_calendar(client, call):
+    call(call_page("Maps 2027", notice="mid-April 2027"))
+
+    def count(query):
+        return client.get(f"/?format=json&{query}").json()["count"]
+
+    assert [count("to.notification=2027-04-30"), count("to.notification=2027-03-31")] == [1, 0]
+    assert "sometime in 11" in client.get("/?columns=notification").text
+    calendar = streamed(client.get("/?format=ics"))
+    assert "Paper deadline" in calendar
+    assert "Notification" not in calendar
