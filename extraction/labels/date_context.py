@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 
 from extraction.labels.pairing import Pair
@@ -81,11 +81,28 @@ class DateContext:
         found = []
         for pair in self.pairs:
             written, start = pair.mention.written, pair.mention.span.start
-            rough = None if written.first else first_day_meant(self.document.folded_of(pair.mention.span))
+            rough = first_day_meant(self.document.folded_of(pair.mention.span)) if written.is_rough else None
             period = period_of(replace(written, first=written.first or rough), day_first=self.day_first)
             if period and self.document.block_at(start).node.chrome != "aside":
                 found.append((start, period[1]))
         return found
+
+    def _day_before(self, pair: Pair) -> date | None:
+        """The day of the entry before it, in a list that runs on from a date with a year."""
+        chain = [pair]
+        while len(chain) < 8 and (before := self._listed_before(chain[-1])) and before.mention.written.first:
+            if period := period_of(before.mention.written, day_first=self.day_first):
+                for each in reversed(chain[1:]):
+                    period = period_of(each.mention.written, near=period[1] + timedelta(days=150)) or period
+                return period[1]
+            chain.append(before)
+        return None
+
+    def _listed_before(self, pair: Pair) -> Pair | None:
+        index = self._index.get(pair, 0)
+        before = self.pairs[max(index - 1, 0) : index]
+        is_near = before and pair.mention.span.start - before[0].mention.span.end < _NEAR
+        return before[0] if is_near and before[0].above[:1] == pair.above[:1] else None
 
     def period(self, pair: Pair, *, is_event: bool = False) -> Period | None:
         written, near = pair.mention.written, None
@@ -96,7 +113,7 @@ class DateContext:
     def approximate(self, pair: Pair, *, is_event: bool = False) -> Approximate | None:
         """The value of a date with a month but no day."""
         words = self.document.folded_of(pair.mention.span)
-        if pair.mention.written.first or not (day := first_day_meant(words)):
+        if not pair.mention.written.is_rough or not (day := first_day_meant(words)):
             return None
         first = date(day.year, day.month, day.day) if day.year else likeliest(day, self._votes(pair, is_event))
         return approximate_date(words, first) if first else None
@@ -124,7 +141,9 @@ class DateContext:
             if end and self._follows_several_entries(pair):
                 yield Vote.around(end, 12, 350, 10)
             else:
-                yield Vote.around(self.event[0], 332, 32, 10)
+                # Only a later entry of a list may fall just after the event.
+                is_later = bool(self._listed_before(pair)) and not end
+                yield Vote.around(self.event[0], *((332, 32) if is_later else (360, 4)), 10)
         if year := self.stated_year:
             # 2026年度 runs on to March 2027. A title's year is the event's; other dates may fall in the autumn before.
             opening = date(year, 4 if "年度" in self.document.title else 1, 1)
@@ -132,6 +151,8 @@ class DateContext:
         if self._sent:
             yield Vote.around(self._sent, 32, 332, 3)
         start = pair.mention.span.start
+        if not (self.event or is_event) and (before := self._day_before(pair)):
+            yield Vote.around(before, 32, 332, 2.5)
         index = bisect_left(self._dated, (start,))
         for at, day in self._dated[max(index - 1, 0) : index]:
             # From afar, only a weekday bears the vote out.

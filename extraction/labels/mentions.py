@@ -107,7 +107,7 @@ def _mentions_in(document: Document, where: Span) -> list[_Draft]:
     live = _read(document, "".join(masked), where.start)
     # In "1 May - <s>9 June</s>" the first day only opens the struck period.
     starts = {span.start for span in struck}
-    is_opening = (_TO.match(document.folded, mention.span.end) for mention in live if mention.written.first)
+    is_opening = (_TO.match(document.folded, mention.span.end) for mention in live if _is_dated(mention))
     if all(match and match.end() in starts for match in is_opening) and not any(m.written.last for m in live):
         # A struck date with no new date beside it has only passed, so it is kept.
         found = _read(document, parted, where.start)
@@ -119,7 +119,7 @@ def _mentions_in(document: Document, where: Span) -> list[_Draft]:
         gone = [
             m
             for m in _read(document, parted[span.start - where.start : span.end - where.start], span.start)
-            if m.written.first
+            if _is_dated(m)
         ]
         nearest = bisect_left(live, span.start, key=lambda mention: mention.span.end + 3)
         current = next((m for m in live[nearest : nearest + 1] if m.span.start - 3 <= span.end), None)
@@ -162,7 +162,7 @@ def _struck_spans(runs: list[Run], end: int) -> list[Span]:
 def _merge_with_previous(document: Document, mentions: list[_Draft], later: _Draft) -> bool:
     """Fold two neighbouring dates into one mention, where one replaces the other."""
     earlier = mentions[-1]
-    if later.extent.start - earlier.extent.end > 60 or not earlier.written.first or not later.written.first:
+    if later.extent.start - earlier.extent.end > 60 or not _is_dated(earlier) or not _is_dated(later):
         return False
     between = document.folded[earlier.extent.end : later.extent.start]
     line_end = document.block_at(later.span.start).end
@@ -171,7 +171,7 @@ def _merge_with_previous(document: Document, mentions: list[_Draft], later: _Dra
     # A finished sentence is not about the next line's date, as in a list of news.
     if not is_extension and re.search(r"[。.!]\n", between):
         return False
-    if is_extension:
+    if is_extension or later.written.is_rough:
         after = _ABOUT_EXTENSION.sub("", after)
     if not is_filler((_ABOUT_EXTENSION if is_extension else _MOVED_FROM).sub("", between)):
         return False
@@ -196,6 +196,7 @@ def _merge_with_previous(document: Document, mentions: list[_Draft], later: _Dra
     # An extension moves a date later, whichever is written first.
     if (
         current.struck == old.struck
+        and bool(current.written.first and old.written.first)
         and not (_ARROW.search(between) or _NEW.search(between))
         and 0 < (_day_of_year(old) - _day_of_year(current)) % 372 < 100
     ):
@@ -206,6 +207,10 @@ def _merge_with_previous(document: Document, mentions: list[_Draft], later: _Dra
     current.extent = Span(min(earlier.extent.start, later.extent.start), max(earlier.extent.end, later.extent.end))
     mentions[-1] = current
     return True
+
+
+def _is_dated(mention: _Draft) -> bool:
+    return bool(mention.written.first) or mention.written.is_rough
 
 
 def _day_of_year(mention: _Draft) -> int:

@@ -71,12 +71,15 @@ _YEAR_LAST = _pattern(
     r"(?P<year>(?:19|20)\d\d|(?<=/)\d\d)(?![\d/]|\.\d)"
 )
 _SLASHED = _pattern(rf"{_ALONE}(?P<month>[01]?\d)(?P<mark>[/.])(?P<day>[0-3]?\d)(?![\w/\"%]|\.\d)")
+_ANY_YEAR = r"(?:(?:\d{4}|(?:令和|平成)\s*(?:元|\d\d?))\s*年\s*)"
 _VAGUE = _pattern(
     r"\b(?:TB[ADC]|T\.B\.[ADC]\.?|to be (?:announced|determined|decided|confirmed)|coming soon)(?![a-z])|未定|調整中"
     rf"|(?:\b(?:early|mid|late|end of|beginning of)[ -]{_MONTH.replace('?P<month>', '?:')}(?:,? \d{{4}})?)"
     rf"|{_MONTH},? {_YEAR}"
-    r"|(?:\d{4}\s*年\s*)?(?<!\d)[01]?\d\s*月\s*(?:[上中下初]旬|末日?|頃|ごろ)|\d{4}\s*年\s*[01]?\d\s*月"
+    rf"|{_ANY_YEAR}?(?<!\d)[01]?\d\s*月\s*(?:[上中下初]旬(?:[~か-][中下]旬)?|末日?|頃|ごろ)|{_ANY_YEAR}[01]?\d\s*月"
 )
+_UNDECIDED = _pattern(r"t\.?b|to be|coming|未定|調整中")
+_UP_TO = _pattern(r" ?(?:[~-]|から|か|to|or|until) ?")
 _MONTH_STEM = re.compile("|".join(_MONTH_NUMBER))
 _DIGIT = re.compile(r"\d")
 _JOINED_DIGITS = re.compile(r"\d\s?[-/.]\s?\d")
@@ -145,6 +148,8 @@ class WrittenDate:
     minutes: int | None = None
     zone: Zone | None = None
     tentative: bool = False
+    is_rough: bool = False
+    """It has a month but no day."""
 
 
 @dataclass(slots=True)
@@ -184,8 +189,15 @@ def find_dates(text: str, *, japanese: bool = False) -> list[WrittenDate]:
         following = bisect_right(exact, match.start(), key=lambda date: date.end)
         if following == len(exact) or exact[following].start >= match.end():
             found.append(_Draft(match.start(), match.end(), None))
-    found.sort(key=lambda date: date.start)
-    return [WrittenDate(d.start, d.end, d.first, d.last, d.minutes, d.zone, _is_tentative(text, d)) for d in found]
+    dates: list[WrittenDate] = []
+    for each in sorted(found, key=lambda date: date.start):
+        is_rough = not each.first and each not in exact and not _UNDECIDED.match(text, each.start)
+        # A period that ends in "mid-March" has no last day, whatever its first.
+        is_end = is_rough and dates and not dates[-1].last and _UP_TO.fullmatch(text, dates[-1].end, each.start)
+        start = dates.pop().start if is_end and not _MOVED_FROM.search(text[: dates[-1].start][-60:]) else each.start
+        details = each.minutes, each.zone, _is_tentative(text, each), is_rough
+        dates.append(WrittenDate(start, each.end, each.first, each.last, *details))
+    return dates
 
 
 def _ordinal_number(words: str) -> int:

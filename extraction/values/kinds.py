@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Any
 
-from extraction.values.approximate import Approximate
+from extraction.values.approximate import Approximate, read_approximate
 from extraction.values.dates import DateValue, read_date
 from extraction.values.places import Place, read_place
 from extraction.values.quantities import Quantity, read_quantity
@@ -24,7 +24,7 @@ class Kind(StrEnum):
 def read_value(kind: Kind, text: str) -> Value | None:
     """The value of a text that stands alone."""
     if kind == Kind.DATE:
-        return read_date(text[:_LONGEST])
+        return read_date(text[:_LONGEST]) or read_approximate(text[:_LONGEST])
     if kind == Kind.PLACE:
         return read_place(text[:_LONGEST])
     return read_quantity(text[:_LONGEST]) if kind == Kind.QUANTITY else None

@@ -17,11 +17,12 @@ _WORD = re.compile(r"(?:[A-Z]\.){2,}|[A-Za-zÀ-țḀ-ỹʻ][A-Za-zÀ-țḀ-ỹʻ
 _INSTITUTION = re.compile(r"\s+(?:Univ|Institute|College|State|Tech|Hotel|Conv|Conf|Cent|Campus|Polytech|Normal)", re.I)
 _NOT_A_TOWN = re.compile(r"\s+(?:Street|St\b|Road|Rd\b|Ave|Hall\b|Room|Building|Auditorium|Time\b|Blvd|Square)", re.I)
 _BEFORE_NAME = re.compile(r"\b[a-z]+ (?:in|to) $|[,(|] ?$")
+_AFTER_NAME = re.compile(r" ?(?:[.,;)|]|$)| (?:on|from|between|for|this|in)\b")
 _IN_ZONE = re.compile(f"{ZONE_AREA}$")
 # Towns whose names, where a place is expected, nearly always mean something else.
 _EVERYDAY = """university college center centre central hall city town park campus institute hotel venue
 virtual online hybrid main north south east west asia europe america pacific atlantic island union science annual
-room tba street downtown hilton marriott sheraton plaza lake beach garden royal summit"""
+room tba street downtown hilton marriott sheraton plaza lake beach garden royal summit spring summer autumn fall winter"""
 _EVERYDAY_WORDS = STOP_WORDS | set(MONTHS) | {month[:3] for month in MONTHS} | set(_EVERYDAY.split())
 _WELL_KNOWN_POPULATION = 50_000
 # How many times larger than its namesakes a town must be. Less will do in a university's or a hall's name.
@@ -198,8 +199,8 @@ def _is_unambiguous(text: str, name: _Name, towns: list[Town], lead: float = _LE
         return False
     word = text[name.start : name.end]
     # In "held in Cork on 2 May" and "Town Hall, Cork" only a name has a capital.
-    is_set_apart = not re.match(r" [A-Z&]| and ", text[name.end :]) and (
-        _BEFORE_NAME.search(text[: name.start][-20:]) or (not name.start and text.startswith(",", name.end))
+    is_set_apart = (_BEFORE_NAME.search(text[: name.start][-20:]) and _AFTER_NAME.match(text, name.end)) or (
+        not name.start and re.match(", [A-Z]", text[name.end :])
     )
     if prominence(largest) < 500_000 and word.isascii() and _is_common_word(word) and not is_set_apart:
         return False

@@ -13,6 +13,9 @@ _UNITS = {
     "page": r"(?:(?:full|content|printed|A4|[a-z]+-column) )?pages?\b|ページ|頁|枚",
     "word": r"words?\b|語",
     "character": r"characters?\b|文?字",
+    "m2": r"m[2²]|㎡|平米|sq\.? ?m\b",
+    "km": r"km\b(?!/)",
+    "kg": r"kg\b",
     "minute": r"min(?:ute)?s?\b(?: min(?:ute)?s?\b)?|m\b(?<=\dm)|分",
     "hour": r"h(?:ou)?rs?\b(?: h(?:ou)?rs?\b)?|h(?![a-z])|時間",
     "serving": r"servings?\b|portions?\b|人分|人前",
@@ -80,6 +83,10 @@ class Amount(NamedTuple):
     end: int
     amount: float
     unit: str | None
+
+    @property
+    def is_money(self) -> bool:
+        return bool(self.unit and self.unit.isupper())
 
 
 def find_amounts(text: str) -> list[Amount]:

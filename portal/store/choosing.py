@@ -12,6 +12,7 @@ from extraction.fields.field import Field as Found
 from extraction.labels.announcements import News
 from extraction.labels.dictionary import Entry, Role, label_key
 from extraction.page.words import fold
+from extraction.values.approximate import Approximate
 from extraction.values.dates import EXTENSION_DAYS, DateValue, is_undecided
 from extraction.values.editions import read_name
 from extraction.values.kinds import Kind, Value
@@ -177,6 +178,8 @@ def _is_sure(claim: Claim) -> bool:
 def _differ(first: Claim, second: Claim) -> bool:
     """Whether both cannot be right. A town and its ward can, and so can one instant in two zones."""
     one, other = first.value, second.value
+    if isinstance(rough := second.found.value, Approximate) and first.day:
+        return not rough.start <= first.day <= rough.end
     if not (isinstance(one, DateValue) and isinstance(other, DateValue)):
         return bool(one and other and not one.agrees(other))
     if one.utc and other.utc:

@@ -11,10 +11,9 @@ from attrdict.models import Attribute
 from extraction.labels.dictionary import Role
 from extraction.page.document import Span
 from extraction.page.quotes import context_of, find_quote
-from extraction.values.dates import is_undecided, read_date
-from extraction.values.kinds import Kind, Value
+from extraction.values.dates import is_undecided
+from extraction.values.kinds import Kind, Value, read_value
 from extraction.values.places import read_typed_place
-from extraction.values.quantities import read_quantity
 from portal.accounts.models import Notice
 from portal.accounts.users import CURATE
 from portal.core import clock
@@ -196,11 +195,7 @@ def _read_lesson(kind: Kind, text: str, page: Page) -> Said:
 
 
 def _typed_value(kind: Kind, text: str) -> Value | None:
-    if kind == Kind.DATE:
-        return read_date(text[:300])
-    if kind == Kind.PLACE:
-        return read_typed_place(text[:600])
-    return read_quantity(text[:600]) if kind == Kind.QUANTITY else None
+    return read_typed_place(text[:600]) if kind == Kind.PLACE else read_value(kind, text)
 
 
 def _offset_after(text: str, span: Span, letters: int) -> int:

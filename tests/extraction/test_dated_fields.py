@@ -84,7 +84,7 @@ def test_every_round_is_a_field(body):
     assert days_in(body) == MARCH + MAY
 
 
-@pytest.mark.parametrize("text", ["TBA", "31 September 2027", "未定"])
+@pytest.mark.parametrize("text", ["TBA", "to be decided", "31 September 2027", "未定"])
 def test_an_undecided_date_keeps_its_text_and_borrows_no_neighbour(text):
     (field,) = fields_in(f"<dl><dt>Paper deadline<dd>{text}<dt>Notification<dd>1 May 2027</dl>", "paper_deadline")
     assert (field.text, field.value) == (text, None)
@@ -98,12 +98,31 @@ def test_an_undecided_date_keeps_its_text_and_borrows_no_neighbour(text):
         ("2027年4月上旬", "2027-04-01", "2027-04-10"),
         ("4月下旬", "2027-04-21", "2027-04-30"),
         ("April 2027", "2027-04-01", "2027-04-30"),
+        ("令和10年1月上旬", "2028-01-01", "2028-01-10"),
+        ("4月中旬～下旬", "2027-04-11", "2027-04-30"),
+        ("late April or early May", "2027-04-21", "2027-05-10"),
     ],
 )
 def test_part_of_a_month_is_an_approximate_date(text, start, end):
     (field,) = fields_in(f"<dl><dt>Paper deadline<dd>1 February 2027<dt>Notification<dd>{text}</dl>", "notification")
     value = field.value.to_json()
     assert (field.text, value["start"], value["end"], value["approximate"]) == (text, start, end, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<s>5 March 2027</s> mid-April 2027",
+        "5 March 2027 (extended to mid-April)",
+        "<s>2027年3月5日</s> → 4月中旬に延長",
+        "3月上旬→4月中旬に延長",
+        "1 February 2027 - mid-April 2027",
+        "2027年2月1日～4月中旬",
+    ],
+)
+def test_a_deadline_that_ends_approximately_has_no_day(text):
+    (field,) = fields_in(f"<p>Paper deadline: {text}<p>Notification: 1 June 2027", "paper_deadline")
+    assert (field.value.to_json()["approximate"], str(field.value.end)) == (True, "2027-04-20")
 
 
 def test_a_day_wins_over_an_approximate_date():
@@ -219,6 +238,8 @@ def test_a_number_under_a_dates_label_is_no_undecided_date():
             "2027-06-20",
         ),
         ("<p>Notification: 20 June", None),
+        ("<p>Conference dates: 14-16 December 2027<p>Notification: 10 January", "2027-01-10"),
+        ("<p>Abstracts due: 1 March 2027<p>Papers due: 1 October<p>Notification: 15 February", "2028-02-15"),
     ],
 )
 def test_a_missing_year_is_the_one_that_the_page_supports(body, day):

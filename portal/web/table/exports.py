@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 
 from attrdict.spreadsheets import write_rows
 from extraction.labels.dictionary import Role
+from extraction.values.approximate import Approximate
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
 from portal.alerts.calendars import calendar_bytes
@@ -160,6 +161,6 @@ def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
 
 
 def _plain(field: Field) -> str:
-    if isinstance(field.value, DateValue):
+    if isinstance(field.value, DateValue | Approximate):
         return "/".join(day.isoformat() for day in (field.value.start, field.value.end) if day)
     return wording.value_in_words(field.value)
