@@ -1,19 +1,23 @@
 """Rebuilds a theme's learned attributes from its pages' stored candidates. What a person edited stays."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable
+from dataclasses import replace
+from itertools import filterfalse
 
 from django.db import transaction
 
 from attrdict.deadlines import find_deadlines
 from attrdict.entries import entries_of
-from attrdict.grouping import Group, group_labels, head_groups
+from attrdict.grouping import Group, group_of, group_usages, head_groups
+from attrdict.likeness import Meaning
 from attrdict.models import KEY_LENGTH, Attribute, Theme, lines
 from attrdict.signals import dictionary_edited, dictionary_editing
+from attrdict.templates import Templates
 from attrdict.weights import Usage
-from extraction.labels.candidates import Candidate, is_proper_name
-from extraction.labels.dictionary import Dictionary, label_key
+from extraction.labels.candidates import NAME_KEY, Candidate
+from extraction.labels.dictionary import Dictionary, Role, label_key
 from extraction.page.words import has_japanese
 from extraction.values.kinds import Kind
 
@@ -21,22 +25,23 @@ from extraction.values.kinds import Kind
 MAX_LEARNED = 300
 # A head word such as "deadline" covers many labels, so it weighs less than a whole label that is as common.
 HEAD_WORD_SHARE = 0.4
-MAX_LABELS = 1500
-MIN_LAYOUT = 0.4
+MAX_LABELS = 2500
 SITES_TO_COUNT_BY_SITE = 4
+_FOR_SAME_UNIT = 0.6
+_MEASURES = ["merit", "weight", "size_weight", "bold_weight", "page_count", "examples"]
 _UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
 
 
-def rebuild(theme: Theme, occurrences: Iterable[tuple[int, str, Candidate]]) -> None:
+def rebuild(theme: Theme, occurrences: Iterable[tuple[int, str, Candidate]], meaning: Meaning | None = None) -> None:
     """`occurrences` are (page, site, candidate). The new dictionary replaces the old in one transaction."""
     usages: dict[tuple[str, bool], Usage] = defaultdict(Usage)
-    sites = set()
+    sites: dict[str, set[int]] = defaultdict(set)
     for page, site, candidate in occurrences:
-        usages[candidate.key, candidate.kind == Kind.DATE].add(page, site, candidate)
-        sites.add(site)
+        usages[candidate.key, candidate.kind == Kind.DATE and not candidate.is_slot].add(page, site, candidate)
+        sites[site].add(page)
     with transaction.atomic():
         dictionary_editing.send(Theme, theme=theme)
-        _Builder(theme, list(usages.values()), len(sites)).save()
+        _Builder(theme, list(usages.values()), {site: len(pages) for site, pages in sites.items()}, meaning).save()
         dictionary_edited.send(Theme, theme=theme)
 
 
@@ -47,13 +52,12 @@ def free_key(title: str, taken: Iterable[str]) -> str:
 
 
 class _Builder:
-    def __init__(self, theme: Theme, usages: list[Usage], sites: int) -> None:
-        self.theme, self.by_site, self.vocabulary = theme, sites >= SITES_TO_COUNT_BY_SITE, len(usages)
-        self.common = max(5, sites // 15)
-        self.usages = sorted(usages, key=lambda usage: (-self._weight(usage), usage.name))
-        self.pages = _count_by_language(usages, by_site=False)
-        self.has_many_sites = sites > 1
-        self.sources = _count_by_language(usages, by_site=self.has_many_sites)
+    def __init__(self, theme: Theme, usages: list[Usage], sites: dict[str, int], meaning: Meaning | None) -> None:
+        labels = [usage for usage in usages if not usage.slot]
+        self.theme, self.by_site, self.vocabulary = theme, len(sites) >= SITES_TO_COUNT_BY_SITE, len(labels)
+        self.sites, self.meaning, self.templates = sites, meaning, Templates(usages, sites)
+        self.usages = sorted(usages, key=lambda usage: (bool(usage.slot), -self._weight(usage), usage.name, usage.slot))
+        self.pages = _count_by_language(labels)
         self.attributes = list(theme.attributes.all())
         self.kept = [attribute for attribute in self.attributes if not attribute.belongs_to_learner]
 
@@ -63,6 +67,12 @@ class _Builder:
         by_attribute: dict[str, Usage] = defaultdict(Usage)
         free = []
         for usage in self.usages:
+            if usage.slot:
+                if entry := curated.by_slot.get(usage.slot):
+                    by_attribute[entry.key].absorb(usage)
+                elif usage.slot != NAME_KEY and self.templates.is_value(usage):
+                    free.append(usage)
+                continue
             # A label that only ends in a curated name, such as "Banquet venue", may still be learned by itself.
             kinds = _kinds_like(usage)
             entry = curated.named(usage.name, kinds) or next(iter(curated.cued(usage.name, kinds)), None)
@@ -73,16 +83,16 @@ class _Builder:
             )
             if entry:
                 by_attribute[entry.key].absorb(usage)
-            elif label_key(usage.name) not in refused and _may_name_attribute(usage):
+            elif label_key(usage.name) not in refused and self.templates.is_label(usage):
                 free.append(usage)
         for attribute in self.kept:
             self._measure(attribute, by_attribute.get(attribute.key))
-        Attribute.objects.bulk_update(self.kept, ["weight", "size_weight", "bold_weight", "page_count", "examples"])
+        Attribute.objects.bulk_update(self.kept, _MEASURES)
         has_cues = any(entry.cues for entry in curated.entries)
         groups = [
             group
-            for group in self._groups(free, with_heads=not has_cues)
-            if label_key(group.names[0]) not in refused and not (group.is_head and curated.named(group.names[0]))
+            for group in self._groups(free, curated.by_slot, with_heads=not has_cues)
+            if label_key(group.title) not in refused and not (group.is_head and curated.named(group.title))
         ]
         self._save_learned(groups, self._deadlines(groups, curated, by_attribute))
 
@@ -91,37 +101,63 @@ class _Builder:
         if any(attribute.origin == Attribute.Origin.STARTER for attribute in self.kept):
             return []
         kept = {key: Group([usage.name], usage) for key, usage in usages.items()}
-        found = find_deadlines([*kept.values(), *groups], self.pages)
+        found = find_deadlines([*kept.values(), *(group for group in groups if group.names)], self.pages)
         return found if all(kept.get(key) in found for key in curated.deadline_keys) else []
 
-    def _groups(self, free: list[Usage], *, with_heads: bool) -> list[Group]:
-        recurring = [usage for usage in free if self._recurs(usage)][:MAX_LABELS]
-        groups = group_labels(recurring, self.sources, by_site=self.has_many_sites)
+    def _groups(self, free: list[Usage], taken: Container[str], *, with_heads: bool) -> list[Group]:
+        naming = self.templates.naming([u for u in self.usages if u in free or (u.slot and u.slot not in taken)])
+        # A rare label may still word a common fact.
+        joining = sorted(
+            (u for u in free if u not in naming and (with_heads or self._recurs(u))), key=self._recurs, reverse=True
+        )
+        groups = list(
+            filter(
+                self._is_column,
+                group_usages(list(filterfalse(self.templates.is_stray, joining))[:MAX_LABELS], self.meaning),
+            )
+        )
         if with_heads:
-            groups += head_groups([usage for usage in free if not self._recurs(usage)], groups)
+            grouped = {name for group in groups for name in group.names}
+            groups += head_groups([u for u in joining if not (u.slot or u.name in grouped or u.is_boilerplate)], groups)
         else:
             # Beside a curated dictionary, only labels that many sites use are learned.
-            groups = [group for group in groups if self._source_count(group.usage) >= self.common]
+            groups = [group for group in groups if self._source_count(group.usage) >= max(5, len(self.sites) // 15)]
         by_language: dict[bool, list[Group]] = defaultdict(list)
         for group in sorted(groups, key=lambda group: -self._weight(group.usage) * _share(group)):
-            by_language[has_japanese(group.names[0])].append(group)
-        return [group for heaviest in by_language.values() for group in heaviest[:MAX_LEARNED]]
+            by_language[has_japanese(group.title)].append(group)
+        named = [replace(group_of(naming), role=Role.NAME)] if naming else []
+        return [*named, *(group for heaviest in by_language.values() for group in heaviest[:MAX_LEARNED])]
+
+    def _is_column(self, group: Group) -> bool:
+        is_borne_out = group.names or len(group.slots) > 1 or self.templates.stands_alone(group.usage)
+        return bool(is_borne_out) and self._recurs(group.usage) and not group.usage.is_boilerplate
 
     def _save_learned(self, groups: list[Group], deadlines: list[Group]) -> None:
         old = {attribute.key: attribute for attribute in self.attributes if attribute.belongs_to_learner}
-        key_by_name = {(label_key(name), a.kind == Kind.DATE): a.key for a in old.values() for name in lines(a.names)}
+        key_by_name = {
+            (label_key(name), a.kind == Kind.DATE): a.key
+            for a in old.values()
+            for name in lines(f"{a.names}\n{a.slots}")
+        }
         taken = {attribute.key for attribute in self.attributes}
-        for group in groups:
-            keys = (key_by_name.get((label_key(name), group.usage.kind == Kind.DATE)) for name in group.names)
+        units: Counter[str] = Counter()
+        for group in sorted(groups, key=lambda group: -self._merit(group.usage)):
+            keys = (
+                key_by_name.get((label_key(n), group.usage.kind == Kind.DATE)) for n in (*group.names, *group.slots)
+            )
             attribute = old.pop(next((key for key in keys if key in old), ""), None)
             if attribute is None:
                 attribute = Attribute(
-                    theme=self.theme, key=free_key(group.names[0], taken), origin=Attribute.Origin.LEARNED
+                    theme=self.theme, key=free_key(group.title, taken), origin=Attribute.Origin.LEARNED
                 )
                 taken.add(attribute.key)
-            attribute.title, attribute.names, attribute.kind = group.names[0], "\n".join(group.names), group.usage.kind
+            attribute.title, attribute.names, attribute.kind = group.title, "\n".join(group.names), group.usage.kind
+            attribute.slots, attribute.role, attribute.title_ja = "\n".join(group.slots), group.role, group.title_ja
             attribute.default_names, attribute.is_deadline = attribute.names, group in deadlines
             self._measure(attribute, group.usage, _share(group))
+            # A fourth price tells less than a first size.
+            attribute.merit *= _FOR_SAME_UNIT ** units[group.usage.unit]
+            units.update(filter(None, [group.usage.unit]))
             attribute.save()
         Attribute.objects.filter(pk__in=[attribute.pk for attribute in old.values()]).delete()
 
@@ -132,6 +168,9 @@ class _Builder:
     def _source_count(self, usage: Usage) -> int:
         return len(usage.best_by_site if self.by_site else usage.pages)
 
+    def _merit(self, usage: Usage) -> float:
+        return usage.merit(sum(self.sites.values()), len(self.sites))
+
     def _weight(self, usage: Usage) -> float:
         return usage.weights(self.vocabulary, by_site=self.by_site)[0]
 
@@ -140,19 +179,16 @@ class _Builder:
         attribute.weight, attribute.size_weight, attribute.bold_weight = (
             round(weight * share, 3) for weight in weights
         )
+        attribute.merit = round(self._merit(usage) * share, 4) if usage else 0
         attribute.page_count = len(usage.pages) if usage else 0
         attribute.examples = [example for example in usage.examples if example][:3] if usage else []
 
 
-def _may_name_attribute(usage: Usage) -> bool:
-    return usage.mean("layout") >= MIN_LAYOUT and not usage.is_boilerplate and not is_proper_name(usage.name)
-
-
-def _count_by_language(usages: list[Usage], *, by_site: bool) -> dict[bool, int]:
-    """How many sites or pages have a Japanese label (True), and how many have none."""
-    having: dict[bool, set[str | int]] = {False: set(), True: set()}
+def _count_by_language(usages: list[Usage]) -> dict[bool, int]:
+    """How many pages have a Japanese label (True), and how many have none."""
+    having: dict[bool, set[int]] = {False: set(), True: set()}
     for usage in usages:
-        having[has_japanese(usage.name)].update(usage.best_by_site if by_site else usage.pages)
+        having[has_japanese(usage.name)].update(usage.pages)
     return {True: len(having[True]), False: len(having[False] - having[True])}
 
 

@@ -30,6 +30,7 @@ def _entry(attribute: Attribute, aliases: list[Attribute]) -> Entry:
         cues=gathered("cues"),
         sentence_cues=gathered("sentence_cues"),
         link_cues=gathered("link_cues"),
+        slots=gathered("slots"),
         aliases=tuple(alias.key for alias in aliases),
         is_deadline=attribute.is_deadline,
         refused=gathered("refused_names"),

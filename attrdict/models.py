@@ -64,6 +64,7 @@ class Attribute(models.Model):
         (Role.SIDE.value, _("side: takes values away from the main ones")),
         (Role.LIST.value, _("list")),
         (Role.TITLE.value, _("title words: left out of names")),
+        (Role.NAME.value, _("name: its value names the record")),
     ]
 
     theme = models.ForeignKey(Theme, models.CASCADE, related_name="attributes", verbose_name=_("theme"))
@@ -120,7 +121,9 @@ class Attribute(models.Model):
     edited = models.BooleanField(_("edited"), default=False, editable=False)
     default_names = models.TextField(blank=True, editable=False, help_text="The names that no person gave it.")
     refused_names = models.TextField(blank=True, editable=False)
+    slots = models.TextField(blank=True, editable=False, help_text="Where sites give it with no label, one a line.")
 
+    merit = models.FloatField(default=0, editable=False, help_text="How good a column it makes.")
     weight = models.FloatField(_("weight"), default=0, editable=False)
     size_weight = models.FloatField(_("by size"), default=0, editable=False)
     bold_weight = models.FloatField(_("by boldness"), default=0, editable=False)

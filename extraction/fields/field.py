@@ -26,6 +26,8 @@ class Origin(StrEnum):
     """With no label, in the page's opening lines or beside the event's date."""
     TITLE = "title"
     SCHEMA_ORG = "schema.org"
+    TEMPLATE = "template"
+    """With no label, in the place where its site's pages have it."""
     LEARNER = "learner"
     """By the model that was trained on people's corrections."""
     GROWN = "grown"

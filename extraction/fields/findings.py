@@ -8,7 +8,7 @@ from extraction.fields.choice import choose
 from extraction.fields.dates import DateFinder
 from extraction.fields.field import LEAST_CONFIDENCE, Field
 from extraction.fields.grown import Vocabulary, grown_fields
-from extraction.fields.labelled import known_labels, labelled_fields
+from extraction.fields.labelled import known_labels, labelled_fields, slot_fields
 from extraction.fields.lists import list_fields
 from extraction.fields.names import MAX_LENGTH, find_name
 from extraction.fields.news import with_news
@@ -47,12 +47,17 @@ def read_findings(
     name = reading.document.meta.get(NAME_META, "")[:MAX_LENGTH]
     dates = DateFinder(reading, dictionary, is_row=bool(name))
     learned = [
+        *slot_fields(reading, dictionary, dates.context, site),
         *(taught_fields(reading, dictionary, dates.context, model, site) if model else ()),
         *(grown_fields(reading, dictionary, vocabularies) if vocabularies else ()),
     ]
+    chosen = choose(propose(dates, learned))
+    given = next((each.best.text[:MAX_LENGTH] for each in chosen if each.entry.role == Role.NAME), "")
     name = name or find_name(reading, dictionary, dates.context)
-    chosen = [each.to_field() for each in choose(propose(dates, learned))]
-    fields = with_news(chosen, name, reading, dictionary, dates.context)
+    # A slot may hold only a part of the name.
+    name = name if given in name else given
+    fields = [each.to_field() for each in chosen if each.entry.role != Role.NAME]
+    fields = with_news(fields, name, reading, dictionary, dates.context)
     starts = {field.attribute: field.position for field in sorted(fields, key=lambda field: -field.position)}
     return Findings(
         name=name,

@@ -1,22 +1,25 @@
 """Fields whose label the dictionary knows: texts, quantities and places, and dates that are still undecided."""
 
 import re
+from collections.abc import Iterator
 from itertools import chain, takewhile
 
-from extraction.fields.field import Field, field_at
+from extraction.fields.field import Field, Origin, field_at
 from extraction.fields.lists import counted_share, leading_list
+from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Dictionary, Entry, Role, head_keys, label_key
 from extraction.labels.outline import Form, Label
+from extraction.labels.pieces import find_pieces
 from extraction.labels.reading import Reading
 from extraction.page.document import Block, Span
 from extraction.page.phrases import without_asides
 from extraction.page.words import fold
 from extraction.values.date_grammar import find_dates
 from extraction.values.dates import is_undecided
-from extraction.values.kinds import Kind
+from extraction.values.kinds import Kind, read_value
 from extraction.values.place_names import Certainty
 from extraction.values.places import Place, is_located, read_address, read_hybrid_place, read_place
-from extraction.values.quantities import read_quantity
+from extraction.values.quantities import find_amounts, read_quantity
 
 SHORT_VALUE = 200
 _UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
@@ -45,6 +48,15 @@ def labelled_fields(
             elif field.text or label.form == Form.HEADING:
                 fields.append(field)
     return fields
+
+
+def slot_fields(reading: Reading, dictionary: Dictionary, context: DateContext, site: str) -> Iterator[Field]:
+    """A field for each unlabelled text in a known slot."""
+    for span, slot, _ in find_pieces(reading, site) if dictionary.by_slot else ():
+        if entry := dictionary.by_slot.get(slot):
+            pair = next((pair for pair in context.pairs if pair.mention.span == span and entry.kind == Kind.DATE), None)
+            value = context.value(pair, None) if pair else read_value(entry.kind, reading.document.words_of(span))
+            yield field_at(reading.document, entry.key, span, value=value, origin=Origin.TEMPLATE, confidence=0.91)
 
 
 def _is_other_number(entry: Entry, field: Field) -> bool:
@@ -96,6 +108,10 @@ def _field(reading: Reading, dictionary: Dictionary, label: Label, entry: Entry)
         return field_at(document, entry.key, listed, label.span, confidence=round(0.91 + 0.04 * merit, 2))
     if entry.kind == Kind.QUANTITY:
         field.value = read_quantity(field.text[: SHORT_VALUE * 2])
+        # An amount's section goes on with conditions and buttons.
+        lines = (line for line in document.blocks_in(span)[:3] if find_amounts(document.folded_of(line.span)))
+        if not entry.cues and label.rank and (line := next(lines, None)):
+            return field_at(document, entry.key, line.span, label.span, value=field.value)
     elif entry.kind == Kind.PLACE:
         _read_place(reading, dictionary, label, field)
         if not (isinstance(field.value, Place) and field.value.has_point):

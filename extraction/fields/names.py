@@ -10,7 +10,7 @@ from extraction.labels.message_words import without_message_words
 from extraction.labels.reading import Reading
 from extraction.page.document import Span
 from extraction.page.formats.forwarded import SENT_META
-from extraction.page.phrases import is_prose
+from extraction.page.phrases import is_prose, without_asides
 from extraction.page.words import STOP_WORDS, fold, has_japanese, label_words, nouns, width
 from extraction.values.date_grammar import MONTHS, find_dates
 from extraction.values.editions import read_name
@@ -44,6 +44,7 @@ _REMARK = re.compile(r"(\d{4})(?::| [-–]) [A-Za-z][a-z\d ,.!?'-]*$")
 # What follows 特集「地図」 in a heading says what is asked for.
 _AFTER_QUOTED = re.compile(r"(?<=.「)([^「」]+」)[^「」\d]*(?:募集|公募|お願い)[^「」]*$")
 _OPENS_WITH_NUMBER = re.compile(r"(?:The )?\d+(?:st|nd|rd|th) ")
+_NAME_LABEL = re.compile(r"(?i)title|name|タイトル|名称|題名")
 _EDGES = " :：-–—|,、・"
 
 # What a candidate scores for where it stands. Saying which edition it is outweighs any place.
@@ -76,16 +77,33 @@ def _plain_name(reading: Reading, titled: list[str]) -> str:
     headings = [document.words_of(b.span) for b in document.blocks if b.heading_level == 1 and b.span.length < 200][:5]
     titles, site = _letters(f"{document.title} {' '.join(shared)}"), _letters(document.meta.get("og:site_name", ""))
 
+    # A heading that is a link is the site's logo.
+    links = (b for b in document.blocks[:200] if (b.node.chrome or b.heading_level == 1) and document.is_linked(b.span))
+    menu = {_letters(document.words_of(block.span)): block.heading_level == 1 for block in links}
+    notices = _letters(
+        " ".join(re.findall(r"(?im)^.{0,60}(?:©|copyright|all rights reserved).{0,80}", document.text[-3000:]))
+    )
+    stated = [label.value for label in reading.outline.labels if _NAME_LABEL.fullmatch(document.folded_of(label.span))]
+    labelled = [document.words_of(span) for span in stated[:1] if span.length < MAX_LENGTH]
+
     def score(name: str) -> float:
-        words = re.findall(r"\w+", name)
+        words = re.findall(r"\w+", without_asides(name))
         repeated = sum(len(word) for word in words if _letters(word) in titles) / (len("".join(words)) or 1)
         # A site's name mostly closes the title, and a byline opens in lower case.
         is_aside = _letters(name) == site or name in titled[1:][-1:] or name.split(" ")[0].islower()
+        is_furniture = (
+            menu.get(_letters(name), False)
+            or (_letters(name) in menu and not repeated)
+            or _letters(name) in notices
+            or not re.search(r"[^\W\d]", name)
+        )
         is_shown = name in shown
-        return repeated * (2 + is_shown + (name in headings) + min(width(name), 30) / 30) - 1.5 * is_aside
+        merit = repeated * (2 + is_shown + (name in headings) + min(width(name), 30) / 30) + 0.3 * (name in headings)
+        merit += 0.2 * is_shown + 0.3 * titles.startswith(_letters(name))
+        return (merit + 3.5 * (name in labelled)) * (not is_furniture) - 2 * is_aside
 
     shown = [*headings, *_headlines(reading)]
-    return max(filter(_letters, [*shown, *shared, *titled]), key=score, default="")
+    return max(filter(_letters, [*shown, *shared, *titled, *labelled]), key=score, default="")
 
 
 def _is_numbered(name: str) -> bool:
@@ -187,9 +205,18 @@ def _with_heading(name: str, shown: list[str], reading: Reading, dictionary: Dic
         own = re.escape(short[1]) + r"[ '’-]*\d*"
         return f"{short[0]}: " + re.sub(rf"^{own}\W+|\s*\({own}\)", "", heading)
     is_complete = _is_numbered(name) and (has_japanese(name) or read_name(name).short)
-    if not heading or name in heading or (is_complete and "「" not in heading):
+    # "Symposium on Maps" says more than "Faculty of Geography" does.
+    is_complete = is_complete or (
+        _names_event(name, dictionary) and not _names_event(heading or "", dictionary) and not _is_numbered(name)
+    )
+    if not heading or name in heading or (is_complete and not heading.endswith("」")):
         return heading if heading and name in heading else name
     return f"{name}: {heading}" if _is_numbered(name) or "「" in heading else heading
+
+
+def _names_event(name: str, dictionary: Dictionary) -> bool:
+    entries = (dictionary.named(word, (Kind.DATE,)) for word in nouns(name))
+    return any(entry and entry.role == Role.HEADLINE for entry in entries)
 
 
 @lru_cache(maxsize=8)

@@ -10,11 +10,13 @@ import simplemma
 
 from extraction.labels.dictionary import label_key
 from extraction.labels.outline import Form
+from extraction.labels.pieces import SLOT_MARK, Piece, find_pieces
 from extraction.labels.reading import Reading
 from extraction.page.document import Document, Span
 from extraction.page.json_ld import property_labels
 from extraction.page.phrases import is_prose, without_asides
 from extraction.page.words import fold, has_japanese, lemmas, nouns, width
+from extraction.values.date_grammar import find_dates
 from extraction.values.kinds import Kind
 from extraction.values.place_names import Certainty
 from extraction.values.places import ONLINE, best_town
@@ -22,10 +24,13 @@ from extraction.values.quantities import find_amounts, read_quantity
 
 MAX_EXAMPLE = 80
 MAX_KEY = 120
+NAME_KEY = f"{SLOT_MARK}name"
+_MOST_PIECES, _NEAR = 80, 600
 _WIDEST_PLACE_LABEL = 20
 _BY_FORM = {Form.LEAD: 1.0, Form.CELL: 1.0, Form.HEADING: 0.9, Form.PLAIN_LINE: 0.15}
-_BY_CHROME = {"": 1.0, "aside": 0.3, "footer": 0.05, "nav": 0.0}
+_BY_CHROME = {"": 1.0, "aside": 0.55, "footer": 0.05, "nav": 0.0}
 _COMMENT_OR_BYLINE = re.compile(r"(?i)(?<![a-z])(?:comments?|(?:author|reviewer|user)[_-]*name)(?![a-z])")
+_ID = re.compile(r"0\d|\d{7}|\d+-\d+-\d|\d{3}-\d{4}|[A-Z]+-?\d{4}")
 _LONGEST_COMMENT = 1500
 
 
@@ -42,12 +47,46 @@ class Candidate(NamedTuple):
     At 0 it teaches nothing, and is kept only so that a dictionary edit finds the page.
     """
     example: str
+    nearness: float = 0.5
+    """From 0 to 1: how near it stands to the page's name."""
+
+    @property
+    def is_slot(self) -> bool:
+        return self.key.startswith(SLOT_MARK)
 
 
-def find_candidates(reading: Reading) -> list[Candidate]:
+def find_template_candidates(reading: Reading, name: str, site: str) -> list[Candidate]:
+    """The labels, the page's name, and the unlabelled texts nearest to it."""
+    document = reading.document
+    shown = (block for block in document.blocks if name and document.words_of(block.span).startswith(name[:40]))
+    top = max(shown, key=lambda block: document.relative_size(block.span), default=None)
+    origin = top.start if top else 0
+    found = find_pieces(reading, site)
+    # Those of running text come first, and count wherever they stand.
+    pieces = [*found[:2], *sorted(found[2:], key=lambda piece: -_nearness(piece.span, origin))[:_MOST_PIECES]]
+    own = Candidate(NAME_KEY, "", Kind.TEXT, 1, False, 1, name[:MAX_EXAMPLE])
+    return [own, *find_candidates(reading, origin), *(_slot_candidate(document, piece, origin) for piece in pieces)]
+
+
+def _slot_candidate(document: Document, piece: Piece, origin: int) -> Candidate:
+    text, chrome = document.folded_of(piece.span), document.block_at(piece.span.start).node.chrome
+    found = _candidate(document, piece.span, piece.span, Kind.TEXT, 1, origin)
+    found = found._replace(key=piece.slot, text=piece.before, layout=_BY_CHROME[chrome] * 0.5)
+    is_date = any(
+        date.first and date.end - date.start > len(text) / 2 for date in find_dates(text, japanese=document.japanese)
+    )
+    return found._replace(kind=Kind.DATE if is_date else _kind(found._replace(layout=0), text))
+
+
+def _nearness(span: Span, origin: int) -> float:
+    """What stands above the name is mostly the site's."""
+    return round(1 / (1 + max(span.start - origin, 4 * (origin - span.start)) / _NEAR), 2)
+
+
+def find_candidates(reading: Reading, origin: int = 0) -> list[Candidate]:
     """One for each label and kind: its best placed occurrence."""
     best: dict[tuple[str, Kind], tuple[Candidate, str]] = {}
-    for candidate, value in _occurrences(reading):
+    for candidate, value in _occurrences(reading, origin):
         slot = candidate.key, candidate.kind
         if candidate.key and (slot not in best or candidate.layout > best[slot][0].layout):
             best[slot] = candidate, value
@@ -68,15 +107,19 @@ def count_words(document: Document) -> dict[str, tuple[int, float, int]]:
     return {lemma: (int(times), round(size, 1), int(bold)) for lemma, (times, size, bold) in counts.items()}
 
 
-def _occurrences(reading: Reading) -> Iterator[tuple[Candidate, str]]:
+def _occurrences(reading: Reading, origin: int) -> Iterator[tuple[Candidate, str]]:
     """Each as a date or a text, with the opening of its value if that may show a more exact kind."""
     document = reading.document
     dated = set()
     for pair in reading.pairs:
         label = pair.own or (pair.near[0] if pair.near and not pair.clause else None)
-        if label and pair.mention.written.first and not is_prose(document.folded_of(label)):
+        is_dated = pair.mention.written.first or pair.mention.written.is_rough
+        if label and is_dated and not is_prose(document.folded_of(label)):
+            # In "Publisher: Knopf (1 May 2010)" the date is not the value.
+            if ":" in document.folded_of(label):
+                continue
             dated.add(label.start)
-            yield _candidate(document, label, pair.mention.span, Kind.DATE, 1.0), ""
+            yield _candidate(document, label, pair.mention.span, Kind.DATE, 1.0, origin), ""
         for other in pair.near[:3]:
             yield _candidate(document, other, pair.mention.span, Kind.DATE, 0), ""
     for name in property_labels(document.json_ld):
@@ -90,16 +133,17 @@ def _occurrences(reading: Reading) -> Iterator[tuple[Candidate, str]]:
             runs = document.lettered_runs(opening) if opening.length else []
             linked = sum(min(run.end, opening.end) - run.start for run in runs if run.linked)
             # A menu's value is links, and a form's is its controls.
-            is_menu_or_form = (linked > 0.6 * opening.length and len(runs) > 1) or {
+            is_menu_or_form = (linked > 0.6 * opening.length and len(runs) > 1 and (found.rank or len(runs) > 8)) or {
                 found.span.start,
                 opening.start,
             } & forms
-            layout = _BY_FORM[found.form] * (0.1 if is_menu_or_form or not runs else 1)
-            candidate = _candidate(document, found.span, found.value, Kind.TEXT, layout)
+            is_link = not found.rank and document.is_linked(found.span)
+            layout = _BY_FORM[found.form] * (0.05 if is_menu_or_form or is_link or not runs else 1)
+            candidate = _candidate(document, found.span, found.value, Kind.TEXT, layout, origin)
             yield candidate, document.folded_of(opening) if candidate.layout else ""
 
 
-def _candidate(document: Document, label: Span, value: Span, kind: Kind, layout: float) -> Candidate:
+def _candidate(document: Document, label: Span, value: Span, kind: Kind, layout: float, origin: int = 0) -> Candidate:
     text = without_asides(document.folded_of(label))
     layout *= _BY_CHROME[document.block_at(label.start).node.chrome] * (1 - 0.3 * label.start / len(document.text))
     if layout and _is_in_comment_or_byline(document, label):
@@ -110,9 +154,10 @@ def _candidate(document: Document, label: Span, value: Span, kind: Kind, layout:
         kind=kind,
         size=round(min(document.relative_size(label), 2.0), 2),
         bold=document.is_bold(label),
-        # A label with a number in it ("Day 2", "3 comments") will not recur on other pages.
-        layout=0 if re.search(r"\d", text) else round(layout, 2),
+        # With a number in it, as in "Day 2" or "ISBN-13", only a site's template can show that it is a label.
+        layout=round(min(layout, _BY_FORM[Form.PLAIN_LINE]) if re.search(r"\d", text) else layout, 2),
         example=" ".join(document.text[value.start : min(value.end, value.start + MAX_EXAMPLE)].split()),
+        nearness=_nearness(label, origin),
     )
 
 
@@ -136,6 +181,8 @@ def is_proper_name(label: str) -> bool:
 
 def _kind(candidate: Candidate, value: str) -> Kind:
     line = value.partition("\n")[0]
+    if _ID.match(line):
+        return Kind.TEXT
     amounts = find_amounts(line[:60])
     if (amounts and amounts[0].start < 16 and width(line) < 90) or (width(line) < 16 and read_quantity(line)):
         return Kind.QUANTITY

@@ -32,6 +32,8 @@ class Role(StrEnum):
     """A list, which a sentence may introduce."""
     TITLE = "title"
     """Words about the kind of page, which are left out of a record's name."""
+    NAME = "name"
+    """Its value is the record's name."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Entry:
     sentence_cues: tuple[str, ...] = ()
     link_cues: tuple[str, ...] = ()
     """Words of the links that lead to this attribute."""
+    slots: tuple[str, ...] = ()
+    """Where sites' templates hold its value with no label."""
     aliases: tuple[str, ...] = ()
     """Keys of the attributes that were merged into it."""
     is_deadline: bool = False
@@ -217,6 +221,10 @@ class Dictionary:
     def leading_keys(self) -> list[str]:
         """The attributes that a record is about: those with the main or the headline role."""
         return [entry.key for entry in self.entries if entry.is_leading and entry.enabled]
+
+    @cached_property
+    def by_slot(self) -> dict[str, Entry]:
+        return {slot: entry for entry in reversed(self.entries) for slot in entry.slots}
 
     @cached_property
     def aliases(self) -> dict[str, str]:

@@ -15,9 +15,14 @@ from extraction.values.date_grammar import find_dates
 from extraction.values.quantities import find_amounts
 
 MAX_WIDTH = 64
+_LONGEST_PAIRED = 120
 
 _COLON = re.compile(r"(?<!\d):|:(?!\d)")
-_NEXT_PAIR = re.compile(r"(?:\s[|/•·]\s|;\s|(?<!\s)\s\s)\s*+(?=[^\W\d][^:|;/\d]{1,24}:\s?\S)")
+_NEXT_PAIR = re.compile(
+    r"(?:\s[|/•·]\s|;\s|(?<!\s)\s\s)\s*+(?=[^\W\d][^:|;/\d]{1,24}:\s?\S)"
+    # After an amount a space is enough: "Prep: 15 min Cook: 30 min".
+    r"|(?<=[^\WA-Z]) (?=(?:[A-Z][a-z]++(?: [A-Za-z]++)?|[^\x00-\x7f]{2,8}+): ?\W?\d)"
+)
 _BRACKETED = re.compile(r"[^\w【\[]*[【\[<《〈]([^】\]>》〉]{2,30})[】\]>》〉]")
 _SPACED = re.compile(r"[\W\d]*?((?:[\u3400-\u9fff][ \u3000]+){1,3}[\u3400-\u9fff]|[^\s\d]{2,14})(?:\u3000|  )\s*(?=\S)")
 _TWO_LETTERS = re.compile(r"[^\W\d]\s*[^\W\d]")
@@ -105,7 +110,12 @@ class _OutlineBuilder:
             )
         ):
             return
-        if leads := list(self._leads(block, whole)):
+        if paired := self._paired(block):
+            yield paired
+            return
+        # A head cell is one label, whatever spaces it has.
+        is_head = block.node.tag == "th" and ":" not in document.folded_of(whole) and self._cell_value(block)
+        if leads := [] if is_head else list(self._leads(block, whole)):
             yield from leads
         # A heading's second line, often a subtitle or a row of buttons, opens no section of its own.
         if (
@@ -123,6 +133,21 @@ class _OutlineBuilder:
             yield Label(whole, value, Form.CELL)
         elif rank := self._rank(block, whole):
             yield Label(whole, Span(block.end, block.end), Form.HEADING if rank > 0.1 else Form.PLAIN_LINE, rank=rank)
+
+    def _paired(self, block: Block) -> Label | None:
+        """A label and its value as the two halves of an element, beside others that are built alike."""
+        first = block.runs[0].node
+        while first.parent and first.parent.span == first.span:
+            first = first.parent
+        holder = first.parent
+        if not holder or not holder.parent or first.tag in ("td", "th", "dt") or not _is_pair(holder, first):
+            return None
+        alike = (each for each in holder.parent.children[:60] if each is not holder and each.children)
+        if not any(_is_pair(each, each.children[0]) and _look(each.children[0]) == _look(first) for each in alike):
+            return None
+        name, value = trimmed(self.document, first.span), stripped(self.document, Span(first.end, holder.end))
+        is_label = _can_be_label(text := self.document.folded_of(name)) and not find_dates(text)
+        return Label(name, value, Form.CELL) if is_label and not self.document.is_linked(name) else None
 
     def _is_collapse_toggle(self, block: Block) -> bool:
         return "collapse" in " ".join(block.runs[0].node.attributes.values())
@@ -169,7 +194,9 @@ class _OutlineBuilder:
     def _cell_value(self, block: Block) -> Span | None:
         """The value of a term or a table's head cell."""
         holder = block.node.closest("dt", "td", "th")
-        if holder is None or holder.span.length > block.span.length + 1:
+        # A head cell may break its label into lines, of which the first will do.
+        is_head = holder and holder.tag == "th" and holder.start == block.start and holder.span.length < MAX_WIDTH
+        if holder is None or (holder.span.length > block.span.length + 1 and not is_head):
             return None
         if holder.tag == "dt":
             end = holder.end
@@ -279,6 +306,22 @@ class _OutlineBuilder:
                     break
                 end = following.end
         return label if end == label.value.end else replace(label, value=Span(label.value.start, end))
+
+
+def _is_pair(holder: Node, first: Node) -> bool:
+    halves = [child for child in holder.children[:4] if child.span.length]
+    is_short = first.span.length < 40 and first.end < holder.end < first.end + _LONGEST_PAIRED
+    return (
+        is_short
+        and holder.start == first.start
+        and len(halves) == 2
+        and halves[1].end == holder.end
+        and halves[0] is first
+    )
+
+
+def _look(node: Node) -> tuple[str, str]:
+    return node.tag, node.attributes.get("class", "")
 
 
 def _can_be_label(text: str) -> bool:

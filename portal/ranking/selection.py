@@ -34,7 +34,7 @@ from portal.store.records import load_records
 from portal.store.themes import first_theme
 
 ROWS_A_PAGE = 25
-_HOME_COLUMNS = 4
+_HOME_COLUMNS = 8
 # Above any distance, so that groups never mix.
 _GROUP = 1e7
 
@@ -163,7 +163,7 @@ class Selection:
     def attributes(self) -> dict[str, Attribute]:
         """Enabled ones, heaviest first."""
         attributes = self.theme.attributes.filter(enabled=True, merged_into=None).only(
-            "theme", "key", "title", "title_ja", "kind", "page_count"
+            "theme", "key", "title", "title_ja", "kind", "page_count", "merit"
         )
         if not self.user:
             # A learned name is some document's words.
@@ -296,6 +296,10 @@ class Selection:
         )
         return [clicked.attribute, *(field.attribute for field in fields)]
 
+    def _best_columns(self) -> list[str]:
+        keys = (key for key in self.attributes if self.dictionary.by_key[key].role not in (Role.NAME, Role.TITLE))
+        return sorted(keys, key=lambda key: -self.attributes[key].merit)[:_HOME_COLUMNS]
+
     def _leading(self) -> list[str]:
         headline = [entry.key for entry in self.dictionary.with_role(Role.HEADLINE)]
         asked = [*self.query.by_attribute, self.query.get("sort") or ""]
@@ -303,7 +307,7 @@ class Selection:
             asked += [entry.key for entry in self.dictionary.with_role(Role.LIST)]
         if self.query.get("near") or self.query.get("online"):
             asked.append(place_key(self.dictionary) or "")
-        return [*(headline or list(self.attributes)[:_HOME_COLUMNS]), *asked]
+        return [*(headline or self._best_columns()), *asked]
 
 
 def selection_at(

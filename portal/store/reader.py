@@ -14,7 +14,14 @@ from importlib import import_module
 
 from extraction.fields.findings import Findings, read_findings
 from extraction.fields.grown import Vocabulary
-from extraction.labels.candidates import Candidate, count_words, find_candidates, prominent_words
+from extraction.fields.names import find_name
+from extraction.labels.candidates import (
+    Candidate,
+    count_words,
+    find_candidates,
+    find_template_candidates,
+    prominent_words,
+)
 from extraction.labels.dictionary import Dictionary, entry_from_json
 from extraction.labels.reading import Reading
 from extraction.labels.scorer import load_scorers
@@ -127,7 +134,7 @@ def parse(raw: RawPage, packed_rules: str, site: str) -> ParsedPage:
     document, links, dictionary = reading.document, find_links(markup), unpack_rules(packed_rules)[0]
     sheet = sheet_rows(reading, dictionary) if raw.format is Format.SHEET else None
     return ParsedPage(
-        candidates=find_candidates(reading),
+        candidates=candidates_of(reading, dictionary, site),
         findings=findings,
         text=document.text,
         words=count_words(document),
@@ -143,6 +150,13 @@ def parse(raw: RawPage, packed_rules: str, site: str) -> ParsedPage:
         messages=thread.messages() if thread else [],
         unread_file=thread.refusal() if thread else None,
     )
+
+
+def candidates_of(reading: Reading, dictionary: Dictionary, site: str) -> list[Candidate]:
+    """A theme with cues knows what it looks for, and learns nothing from templates."""
+    if any(entry.cues for entry in dictionary.entries):
+        return find_candidates(reading)
+    return find_template_candidates(reading, find_name(reading, Dictionary(())), site)
 
 
 def read(raw: RawPage, packed_rules: str, site: str) -> Findings:

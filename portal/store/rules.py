@@ -142,6 +142,7 @@ def _compare_entries(old: Dictionary, new: Dictionary, reach: _Reach) -> None:
         for entry in one.entries:
             moved = {name for name in entry.names if meaning(one, name) != meaning(other, name)}
             reach.labels |= {*entry.names, *entry.refused} if entry.key in redefined else moved
+            reach.labels |= {*entry.slots} if entry.key in redefined else set()
             reach.labels |= {*entry.refused} - {*other.by_key.get(entry.key, entry).refused}
             if moved and entry.sentence_cues:
                 reach.renamed.add(entry.key)
@@ -178,7 +179,7 @@ def _cue_rules(dictionary: Dictionary) -> list[Entry]:
     return [
         replace(_outline(entry), names=entry.names if entry.role == Role.TITLE else (), aliases=())
         for entry in dictionary.entries
-        if entry.cues or entry.sentence_cues or entry.role != Role.ANY
+        if entry.cues or entry.sentence_cues or entry.role not in (Role.ANY, Role.NAME)
     ]
 
 

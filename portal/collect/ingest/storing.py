@@ -1,5 +1,7 @@
 """Writes a loaded page: its snapshot, and what is derived from it. `placing` decides where it belongs."""
 
+from itertools import starmap
+
 from django.db import transaction
 from django.db.models import F
 
@@ -125,7 +127,7 @@ def _store_labels(page: Page, found: list[Candidate], is_new: bool) -> None:
     if not is_new and page.snapshots.count() > 1:
         keys = {each.key for each in found}
         stored = Labels.objects.filter(page=page).values_list("candidates", flat=True).first() or ()
-        earlier = (each for each in map(Candidate._make, stored) if each.kind in (Kind.DATE, Kind.PLACE))
+        earlier = (each for each in starmap(Candidate, stored) if each.kind in (Kind.DATE, Kind.PLACE))
         candidates += [each._replace(layout=0, example="") for each in earlier if each.key not in keys]
     lines = "\n".join(each.key for each in candidates)
     Labels(page_id=page.pk, keys=lines, candidates=candidates).save(force_insert=is_new)

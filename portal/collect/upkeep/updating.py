@@ -1,10 +1,13 @@
 """The closing step of every job: learn the dictionary if that is due, and read again the pages that it touches."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import starmap
 
 from django.db import transaction
 
 from attrdict import building
+from attrdict.likeness import Meaning
 from attrdict.models import Theme
 from extraction.fields.findings import Findings
 from extraction.labels.candidates import Candidate
@@ -16,6 +19,7 @@ from portal.core.problems import ProblemError
 from portal.jobs.parsers import Parsers
 from portal.jobs.queue import request_update
 from portal.jobs.work import Work
+from portal.meaning import language_model
 from portal.store import reader, rules
 from portal.store.models import Labels, Page, Record, Snapshot, ThemeCounter, ThemeRules
 from portal.store.resolving import resolve_fields
@@ -62,7 +66,7 @@ def rebuild_step(work: Work) -> None:
 def rebuild(theme: Theme) -> None:
     rules.published(theme)
     pages = _page_count(theme)
-    building.rebuild(theme, _sightings(theme))
+    building.rebuild(theme, _sightings(theme), _meaning())
     ThemeRules.objects.filter(theme=theme).update(learned_from=pages, anchors=anchors.learn_anchors(theme))
 
 
@@ -113,6 +117,13 @@ def _rebuild_is_due(theme: Theme) -> bool:
     return pages != learned_from and (pages <= SMALL_THEME or pages >= GROWTH_TO_RELEARN * learned_from)
 
 
+def _meaning() -> Meaning | None:
+    """An unreadable model must not fail a job; `myportal meaning` says what is wrong."""
+    with suppress(ProblemError):
+        return language_model.encoder().encode if language_model.is_ready() else None
+    return None
+
+
 def _sightings(theme: Theme) -> Iterator[tuple[int, str, Candidate]]:
     oldest = (
         theme.pages.order_by("-pk").values_list("pk", flat=True)[LEARN_FROM_PAGES : LEARN_FROM_PAGES + 1].first() or 0
@@ -120,6 +131,6 @@ def _sightings(theme: Theme) -> Iterator[tuple[int, str, Candidate]]:
     labels = Labels.objects.filter(page__theme=theme, page__gt=oldest, page__record__status=Record.Status.LISTED)
     rows = labels.order_by("page").values_list("page", "page__record__site", "candidates")
     for page, site, candidates in rows.iterator(200):
-        for key, text, kind, size, bold, layout, example in candidates:
-            if layout:
-                yield page, site, Candidate(key, text, Kind(kind), size, bold, layout, example)
+        for each in starmap(Candidate, candidates):
+            if each.layout:
+                yield page, site, each._replace(kind=Kind(each.kind))

@@ -1,0 +1,102 @@
+"""How likely two labels or slots are to give one fact: by their words, their values, and their meaning."""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from attrdict.weights import Usage, unit_of
+from extraction.learn.units import text_key
+from extraction.page.words import fold, has_japanese, label_words
+from extraction.values.date_grammar import find_dates
+from extraction.values.kinds import Kind
+from extraction.values.quantities import read_quantity
+
+Meaning = Callable[[list[str]], Any]
+"""Gives texts' vectors, of length one."""
+
+_YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no|none|n/?a|not \w+|あり|なし|[有無可]|不可|[\d,.]*)\W*$")
+# These only say what kind the value is: "Release date" is no "Review date".
+_BARE_WORDS = frozenset({"date", "day", "time", "minut", "日", "日時", "時間", "数"})
+
+
+def likeness(usages: Sequence[Usage], meaning: Meaning | None) -> Any:
+    """A matrix of scores. From 1 up, two are one fact if no page has both."""
+    stems = {_stem(word) for each in usages for word in label_words(each.name)}
+    words, values = (
+        _cosines([list(_label_terms(each, stems)) for each in usages]),
+        _cosines([list(_value_terms(u)) for u in usages]),
+    )
+    values = np.maximum(values, 0.62 * _cosines([list(_typed_terms(each)) for each in usages]) + 0.4 * values)
+    if meaning:
+        vectors = meaning([each.name for each in usages])
+        named = np.array([bool(each.name) for each in usages])
+        words = np.maximum(words, (vectors @ vectors.T - 0.5) * 2 * np.outer(named, named))
+    is_date = np.array([each.kind == Kind.DATE for each in usages])
+    return 1.3 * words + 1.7 * np.maximum(values, 0.3 * np.outer(is_date, is_date))
+
+
+def are_contrasted(one: Usage, other: Usage) -> bool:
+    """Whether their words set two numbers or dates against each other: "Member price" and "Postage price".
+
+    Only several sites that use each of them, and never both, show that they are one.
+    """
+    own, theirs = (set(map(_stem, label_words(each.name))) for each in (one, other))
+    if Kind.TEXT in (one.kind, other.kind) or not (own & theirs and own - theirs and theirs - own):
+        return False
+    return own & theirs <= _BARE_WORDS or min(len(one.by_site), len(other.by_site)) < 2
+
+
+def _cosines(terms: list[list[str]]) -> Any:
+    from sklearn.feature_extraction.text import TfidfVectorizer  # noqa: PLC0415 (slow to load)
+
+    vectors = TfidfVectorizer(analyzer=list, dtype=np.float32).fit_transform(
+        [[*each, f"own {n}"][: len(each) or 1] for n, each in enumerate(terms)]
+    )
+    return (vectors @ vectors.T).toarray()
+
+
+def _stem(lemma: str) -> str:
+    """The same for "Serves" and "Servings", and for "Director" and "Directed"."""
+    return re.sub(r"(?<=[a-z]{4})(?:ing|ed|e)$", "", lemma)[:6]
+
+
+def _label_terms(usage: Usage, label_stems: set[str]) -> Iterator[str]:
+    # "Yield: 4 servings" is also named by its unit.
+    unit = [usage.unit] * 3 * (_stem(usage.unit) in label_stems)
+    words = [word for word in (*label_words(usage.name), *unit) if _stem(word) not in _BARE_WORDS]
+    yield from map(_stem, words)
+    yield from (letter for word in words if has_japanese(word) for letter in re.findall("[\u3400-\u9fff]", word))
+
+
+def _value_terms(usage: Usage) -> Iterator[str]:
+    """The words of its values, the shapes of their numbers with what stands beside them, and their sizes."""
+    for text in map(fold, list(usage.examples)[:20]) if usage.kind != Kind.DATE else ():
+        # Any two counts look alike.
+        if _YES_OR_NO.match(text):
+            continue
+        shape = re.sub(r"\d+(?:[,.]\d+)*", "9", text[:40].lower())
+        yield from {word for word in label_words(text[:40]) if not word.isdigit()}
+        yield from set(re.findall(r"(?=([^\w\s]9|9 ?(?:[a-z]+|[^\s9])))", shape))
+        yield "shape " + re.sub(r"(?:[a-z]+ ?)+|[^\x00-\x7f]+", "w", shape)[:12] + str(min(len(text) // 15, 3))
+        if number := re.search(r"\d[\d,]*", text):
+            yield f"size {round(2 * math.log10(int(number[0].replace(',', '')[:15]) + 1))} {number.start() > 3}"
+
+
+def _typed_terms(usage: Usage) -> Iterator[str]:
+    """The same for ¥5,000 and 6,000円, for times of day, for periods, and for days that have no label."""
+    if usage.kind == Kind.DATE:
+        # A page has many single days, and only their labels tell them apart.
+        is_period = (
+            any(each.last for each in find_dates(fold(text), japanese=True)) for text in list(usage.examples)[:20]
+        )
+        yield from ("period" if each else "day" for each in is_period if each or usage.slot)
+    for text in list(usage.examples)[:20] if usage.kind != Kind.DATE else ():
+        unit, number = unit_of(text), re.search(r"\d[\d,]{0,12}", fold(text))
+        if unit and number and unit != "time":
+            size = math.log10(abs(getattr(read_quantity(text[:40]), "amount", int(number[0].replace(",", "")))) + 1)
+            yield from (f"{unit} {round(size + shift)} {shift}" for shift in (0, 0.5))
+        elif unit or not _YES_OR_NO.match(text):
+            yield unit or text_key(text)
