@@ -10,7 +10,8 @@ import html
 import sys
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -110,11 +111,11 @@ def candidate_recall(examples: list[Example], dictionary: Dictionary) -> None:
         show(language=language, field=key, candidate_recall=sum(found) / len(found), of=len(found))
 
 
-def floor(text: str) -> tuple[str, float]:
+def floor_of(figures: Sequence[str], text: str) -> tuple[str, float]:
     """The name and number of "f1_en=0.96"."""
     name, _, least = text.partition("=")
-    if name not in FIGURES:
-        raise argparse.ArgumentTypeError(f"{name} is none of {', '.join(FIGURES)}")
+    if name not in figures:
+        raise argparse.ArgumentTypeError(f"{name} is none of {', '.join(figures)}")
     return name, float(least)
 
 
@@ -122,6 +123,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--misses", action="store_true", help="list the wrong and missing values")
+    floor = partial(floor_of, FIGURES)
     parser.add_argument("--floor", type=floor, nargs="+", action="extend", default=[], help="exit with 1 under any")
     options = parser.parse_args()
     starter = untrained()

@@ -108,7 +108,7 @@ def reading_of(html):
 
 
 @cache
-def starter():
+def starter(name="cfp"):
     def entry(row):
         cues = {name: tuple(row[name].splitlines()) for name in ("cues", "sentence_cues", "link_cues")}
         return Entry(
@@ -118,13 +118,13 @@ def starter():
             _names(row["names"]),
             enabled=row["enabled"] == "yes",
             is_deadline=row["is_deadline"] == "yes",
-            model=row["model"],
-            **{name: int(row[name]) for name in ("stage", "longest_days", "within_days") if row[name]},
+            model=row.get("model", ""),
+            **{name: int(row[name]) for name in ("stage", "longest_days", "within_days") if row.get(name)},
             **cues,
         )
 
-    entries = [entry(row) for _, row in _rows((STARTERS / "cfp.csv").read_bytes())]
-    return Dictionary(entries, load_scorers(weights_file(["cfp"])))
+    entries = [entry(row) for _, row in _rows((STARTERS / f"{name}.csv").read_bytes())]
+    return Dictionary(entries, load_scorers(weights_file([name])))
 
 
 def fields_in(body, attribute, title="MapConf 2027", dictionary=None):

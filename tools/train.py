@@ -40,13 +40,13 @@ WORD_SCALE, PLACE_WORD_SCALE = 0.6, 0.15
 LEAST_WEIGHT = 0.04
 
 
-def shipped() -> Dictionary:
+def shipped(name: str = "cfp") -> Dictionary:
     """The starter with the weights that are in the repository."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tests.settings")
     django.setup()
     from tests.support import starter
 
-    return starter()
+    return starter(name)
 
 
 def untrained() -> Dictionary:
