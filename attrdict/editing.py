@@ -79,6 +79,18 @@ def check_merge(other: Attribute, survivor: Attribute) -> None:
     raise MergeError(other, cause % {"other": other, "survivor": survivor, **kinds})
 
 
+def derivation_fault(attribute: Attribute) -> str:
+    """Why its date cannot be counted back from another as it says, or "" if it can."""
+    if attribute.days_before is None:
+        return ""
+    if attribute.kind != Kind.DATE or attribute.is_deadline:
+        return _("Only a date that is not marked as a deadline can be counted from another.")
+    source = resolve(attribute.theme, attribute.counted_from)
+    if not source or source.pk == attribute.pk or source.kind != Kind.DATE or source.days_before is not None:
+        return _("Count from another date of this theme, which is not itself counted.")
+    return ""
+
+
 def merge(survivor: Attribute, others: Sequence[Attribute]) -> None:
     """The others' names and keys go on as the survivor's. Clearing "merged into" parts them. Raises MergeError."""
     for other in others:

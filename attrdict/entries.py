@@ -40,4 +40,7 @@ def _entry(attribute: Attribute, aliases: list[Attribute]) -> Entry:
         stage=attribute.stage,
         longest_days=attribute.longest_days,
         within_days=attribute.within_days,
+        name_words=gathered("name_words"),
+        counted_from=attribute.counted_from,
+        days_before=attribute.days_before,
     )

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from attrdict.building import free_key
-from attrdict.editing import MergeError, save_edited
+from attrdict.editing import MergeError, derivation_fault, save_edited
 from attrdict.models import Attribute, Theme, lines
 from attrdict.signals import dictionary_editing
 from attrdict.spreadsheets import RowError, as_typed, read_rows, write_rows
@@ -40,9 +40,12 @@ COLUMNS = (
     "longest_days",
     "within_days",
     "model",
+    "name_words",
+    "days_before",
+    "counted_from",
 )
-_OPTIONAL_NUMBERS = ("stage", "longest_days", "within_days")
-_NAMES = ("names", "refused_names", "default_names")
+_OPTIONAL_NUMBERS = ("stage", "longest_days", "within_days", "days_before")
+_NAMES = ("names", "refused_names", "default_names", "name_words")
 _CHOICES = ("kind", "role", "enabled", "is_deadline", "precedence")
 _MEASURES = ("weight", "page_count")
 _YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1", "on", "はい", "○"), True) | dict.fromkeys(
@@ -69,6 +72,7 @@ def import_csv(theme: Theme, data: bytes) -> int:
     existing = {attribute.key: attribute for attribute in theme.attributes.select_related("merged_into")}
     stored = set(existing)
     changed: dict[str, Attribute] = {}
+    line_of: dict[str, int] = {}
     merges: dict[str, tuple[int, str]] = {}
     seen: dict[str, dict[str, str]] = {}
     for order, (line, row) in enumerate(_rows(data), 1):
@@ -84,7 +88,7 @@ def import_csv(theme: Theme, data: bytes) -> int:
         if edits or attribute.pk is None:
             if "merged_into" in edits:
                 merges[key] = line, str(edits.pop("merged_into"))
-            changed[key] = _filled(attribute, edits, line)
+            changed[key], line_of[key] = _filled(attribute, edits, line), line
     # A row may be merged into one further down, which needs an id first.
     save_edited(*(attribute for attribute in changed.values() if attribute.pk is None))
     for key, (line, target) in merges.items():
@@ -96,6 +100,9 @@ def import_csv(theme: Theme, data: bytes) -> int:
         save_edited(*(attribute for key, attribute in changed.items() if key in merges or key in stored))
     except MergeError as error:
         raise _bad_cell(merges[error.attribute.key][0], "merged_into", str(error)) from error
+    for key, attribute in changed.items():
+        if fault := derivation_fault(attribute):
+            raise _bad_cell(line_of[key], "days_before", fault)
     return len(changed)
 
 

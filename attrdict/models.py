@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from django.core.validators import RegexValidator
+from django.core.validators import MaxValueValidator, RegexValidator
 from django.db import models
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
@@ -84,6 +84,11 @@ class Attribute(models.Model):
     )
     sentence_cues = models.TextField(_("sentence cues"), blank=True)
     link_cues = models.TextField(_("link cues"), blank=True)
+    name_words = models.TextField(
+        _("endings of proper names"),
+        blank=True,
+        help_text=_("For a text that is an organisation's name: one a line, such as Society."),
+    )
     seeds = models.TextField(
         _("seed values"), blank=True, help_text=_("About ten examples, one a line, to grow more from.")
     )
@@ -106,6 +111,14 @@ class Attribute(models.Model):
         blank=True,
         help_text=_("In days. A date further off is not its value."),
     )
+    days_before = models.PositiveIntegerField(
+        _("days before"),
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(3650)],
+        help_text=_("Where no page or person gives this date, it is so many days before the other."),
+    )
+    counted_from = models.CharField(_("counted from"), max_length=KEY_LENGTH, blank=True)
     model = models.CharField(
         _("model"),
         max_length=KEY_LENGTH,

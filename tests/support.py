@@ -118,6 +118,7 @@ def starter(name="cfp"):
             _names(row["names"]),
             enabled=row["enabled"] == "yes",
             is_deadline=row["is_deadline"] == "yes",
+            name_words=_names(row.get("name_words", "")),
             model=row.get("model", ""),
             **{name: int(row[name]) for name in ("stage", "longest_days", "within_days") if row.get(name)},
             **cues,

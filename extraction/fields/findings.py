@@ -8,6 +8,7 @@ from extraction.fields.choice import choose
 from extraction.fields.dates import DateFinder
 from extraction.fields.field import LEAST_CONFIDENCE, Field
 from extraction.fields.grown import Vocabulary, grown_fields
+from extraction.fields.in_sentences import with_sentence_fields
 from extraction.fields.labelled import known_labels, labelled_fields
 from extraction.fields.lists import list_fields
 from extraction.fields.names import MAX_LENGTH, find_name
@@ -71,7 +72,7 @@ def propose(dates: DateFinder, learned: list[Field]) -> list[Proposal]:
         [each for each in dated if each.best.confidence >= LEAST_CONFIDENCE],
     )
     taken = [span for each in likely for field in (each.best, *each.mentions) for span in field.label_spans]
-    labelled = labelled_fields(reading, dictionary, known, taken)
+    labelled = with_sentence_fields(reading, dictionary, labelled_fields(reading, dictionary, known, taken))
     stated = [
         *(field for field in labelled if dictionary.by_key[field.attribute].role != Role.LIST),
         *schema_fields(reading.document, dictionary),

@@ -16,6 +16,7 @@ from extraction.page.words import label_words
 from extraction.values.dates import DateValue
 
 _MOST_DAYS_UNTOLD = 45
+_MOST_LABEL_WORDS = 6
 
 
 @dataclass(eq=False, kw_only=True)
@@ -86,8 +87,16 @@ def add_evidence(
         option.features |= {"bias", dictionary.trained_key(option.entry), *(f"page {is_vague} {k}" for k in on_page)}
         is_unknown = bool(option.matches[0].label) and not any(match.cued for match in option.matches)
         has_twin = any(labels(option) & labels(rival) for rival in rivals)
-        is_unsure = option.entry.role == Role.MAIN and (is_unknown or has_twin)
+        is_unweighed = not dictionary.scorers and _is_unsettled(option, rivals, context.document)
+        is_unsure = option.entry.role == Role.MAIN and (is_unknown or has_twin or is_unweighed)
         option.is_doubtful = is_unsure or "wrong weekday" in option.features
+
+
+def _is_unsettled(option: DateProposal, rivals: list[DateProposal], document: Document) -> bool:
+    """With no model to weigh it, a date is in doubt beside any rival, or if its cues only hold within a long label."""
+    labels = (document.folded_of(match.label) for match in option.matches if match.label)
+    is_named = option.named_at < math.inf or any(len(label_words(label)) <= _MOST_LABEL_WORDS for label in labels)
+    return not is_named or any(rival.round == option.round or not option.round for rival in rivals)
 
 
 def _has_short_label(option: DateProposal, document: Document) -> bool:

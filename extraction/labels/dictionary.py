@@ -62,6 +62,16 @@ class Entry:
     """The most days that a range may last."""
     within_days: int | None = None
     """The most days between it and the headline date."""
+    name_words: tuple[str, ...] = ()
+    """Words that end the proper names which are its values, such as "Society"."""
+    counted_from: str = ""
+    days_before: int | None = None
+    """Where nothing gives its date, that is so many days before the date of the attribute `counted_from`."""
+
+    @property
+    def is_read_in_sentences(self) -> bool:
+        """Whether its values are the amounts or proper names of running text."""
+        return bool(self.sentence_cues if self.kind == Kind.QUANTITY else self.kind == Kind.TEXT and self.name_words)
 
     @property
     def is_leading(self) -> bool:
@@ -222,6 +232,15 @@ class Dictionary:
     def aliases(self) -> dict[str, str]:
         """For each merged key, the key that it goes on as."""
         return {alias: entry.key for entry in self.entries for alias in entry.aliases}
+
+    @cached_property
+    def derivations(self) -> dict[str, tuple[str, int]]:
+        """For each date that is counted back from another, that one's key and the days."""
+        return {
+            entry.key: (self.aliases.get(entry.counted_from, entry.counted_from), entry.days_before)
+            for entry in self.entries
+            if entry.days_before is not None and entry.enabled and entry.kind == Kind.DATE
+        }
 
     def holders(self, name: str) -> list[Entry]:
         """The entries that a name leads to."""

@@ -32,14 +32,20 @@ _NUMBER = (
     r"[1-9]\d{0,2}(?:[,.]\d{3}){1,3}(?:[,.]\d\d)?(?!\d)"
     r"|(?:\d{1,3} )?\d/\d(?!\d)|\d{1,9}(?:[.,]\d\d?)?(?![\d.,]?\d)"
 )
+_SCALES = {"千": 10**3, "万": 10**4, "百万": 10**6, "千万": 10**7, "億": 10**8}
+_SCALES |= {"k": 10**3, "m": 10**6, "million": 10**6, "bn": 10**9, "billion": 10**9}
 _AFTER = "|".join(f"(?P<{unit}>{pattern})" for unit, pattern in _UNITS.items())
 _QUANTITY = re.compile(
     # A code says whose sign follows it: "RMB ¥3200", "AUD $500".
-    r"(?<![A-Za-z])(?P<sign>(?-i:USD|EUR|GBP|JPY|CNY|RMB|INR|AUD|CAD|SGD|CHF|KRW|HKD|NZD|TWD"
+    r"(?<![A-Za-z])(?P<sign>(?-i:USD|EUR|GBP|JPY|CNY|RMB|INR|AUD|CAD|SGD|CHF|KRW|HKD|NZD|TWD|SEK|NOK|DKK"
     rf"|(?:US|AU?|CA?|HK|NT|S|R)\$)|[$€£¥₹\\])\s?[$¥]?(?P<price>{_NUMBER})"
-    rf"|(?<![\d.,:/])(?<![A-Za-z])(?P<number>{_NUMBER}|{'|'.join(_WORD_NUMBERS)})(?P<myriad>万)?\)?[ -]?(?:{_AFTER})",
+    r"(?P<times>(?:k|m|bn| [mb]illion)\b|万)?(?: (?P<code>(?-i:USD|AUD|CAD|NZD|SGD|HKD))\b(?! ?[$\d]))?"
+    rf"|(?<![\d.,:/])(?<![A-Za-z])(?P<higher>\d{{1,4}}[億万])?(?P<number>{_NUMBER}|{'|'.join(_WORD_NUMBERS)})"
+    rf"(?P<scale>[百千]?万|[千億]| [mb]illion)?\)?[ -]?(?:{_AFTER})",
     re.I,
 )
+_LIMIT = re.compile(r"(?i)(?:(?:\bup to|\bat most|\bbetween|最大|最高|上限) ?)?(?:\d[\d,.]{0,12}万? ?(?:[-~]|to) ?)?$")
+_RATE = re.compile(r"(?i)(?: ?(?:/| per | a )(?:year|annum|month|week|day)\b|/[年月件]|以内|以下|まで|程度)?")
 _ANY_NUMBER = re.compile(rf"(?i)\d|(?<![a-z])(?:{'|'.join(_WORD_NUMBERS)})")
 _FREE = re.compile(r"(?i)^\W*(?:free\b|no (?:fee|charge)|none\b|なし)|無料|free of charge")
 _UNDECIDED = re.compile(r"\W*(?:TB[ADC]|未定)")
@@ -81,13 +87,20 @@ class Amount(NamedTuple):
     amount: float
     unit: str | None
 
+    @property
+    def is_money(self) -> bool:
+        return bool(self.unit and self.unit.isupper())
+
 
 def find_amounts(text: str) -> list[Amount]:
     """Amounts with units. Hours become minutes, and "1 hr 15 mins" is one amount."""
     amounts: list[Amount] = []
     for match in _QUANTITY.finditer(text) if _ANY_NUMBER.search(text) else ():
-        amount = _number(match["price"] or match["number"]) * (10_000 if match["myriad"] else 1)
-        unit = _SIGNS.get(match["sign"], match["sign"]) if match["sign"] else match.lastgroup
+        scale = _SCALES.get((match["times"] or match["scale"] or "").strip().lower(), 1)
+        amount = _number(match["price"] or match["number"]) * scale
+        if higher := match["higher"]:
+            amount += int(higher[:-1]) * _SCALES[higher[-1]]
+        unit = match["code"] or (_SIGNS.get(match["sign"], match["sign"]) if match["sign"] else match.lastgroup)
         previous = amounts[-1] if amounts else None
         if unit == "hour":
             amounts.append(Amount(*match.span(), amount * 60, "minute"))
@@ -96,6 +109,23 @@ def find_amounts(text: str) -> list[Amount]:
         else:
             amounts.append(Amount(*match.span(), amount, unit))
     return amounts
+
+
+def find_worded_amounts(text: str, start: int, end: int) -> list[Amount]:
+    """Those of a part of the text, each with words such as "up to" and "a year". A range is one, its upper end."""
+    worded: list[Amount] = []
+    for amount in find_amounts(text[start:end]):
+        first, last = start + amount.start, start + amount.end
+        previous = worded[-1] if worded else Amount(start, start, 0, None)
+        joint = text[previous.end : first].strip()
+        is_range = joint in ("-", "~", "to", "から") or (joint == "and" and text[previous.start] in "bB")
+        if is_range and previous.unit == amount.unit:
+            first = worded.pop().start
+        elif limit := _LIMIT.search(text, max(previous.end, first - 30), first):
+            first = limit.start()
+        rate = _RATE.match(text, last, end)
+        worded.append(amount._replace(start=first, end=rate.end() if rate else last))
+    return worded
 
 
 def read_quantity(text: str) -> Quantity | None:

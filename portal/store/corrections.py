@@ -34,8 +34,8 @@ def corrections_in_force(record: Record, fields: dict[Slot, Field], known: Rules
     }
 
 
-def apply_corrections(record: Record, fields: dict[Slot, Field], known: Rules, *, source_changed: bool) -> set[str]:
-    """Returns the attributes that someone has said are rightly blank."""
+def apply_corrections(record: Record, fields: dict[Slot, Field], known: Rules, *, source_changed: bool) -> set[Slot]:
+    """Returns the fields that someone has said are rightly blank."""
     blank = set()
     for slot, correction in corrections_in_force(record, fields, known).items():
         entry, found = known.dictionary.by_key[slot[0]], fields.get(slot)
@@ -57,7 +57,7 @@ def apply_corrections(record: Record, fields: dict[Slot, Field], known: Rules, *
         # Calling a value wrong says nothing of the one that the page gives later.
         elif not correction.overtaken:
             fields.pop(slot, None)
-            blank.add(entry.key)
+            blank.add(slot)
     return blank
 
 

@@ -16,6 +16,8 @@ class GivenBy(StrEnum):
     AI_DEADLINES = "ai-deadlines"
     EARLIER_EDITION = "earlier edition"
     HAND = "hand"
+    DERIVED = "derived"
+    """Counted back from another date, which is shown beside it."""
     PAGE = "page"
     """Of a value that is shown beside a correction, or beside that of another page."""
 

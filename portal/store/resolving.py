@@ -17,6 +17,7 @@ from portal.store import rules
 from portal.store.changes import state_of
 from portal.store.choosing import Slot, found_fields
 from portal.store.corrections import apply_corrections
+from portal.store.derived_dates import derived_dates
 from portal.store.facts import GivenBy
 from portal.store.models import Contents, Field, Page, Record, Snapshot, ThemeCounter
 from portal.store.privacy import mark_public, public_words
@@ -54,6 +55,7 @@ def resolve_fields(record: Record, cause: str = "") -> None:
     before = state_of(record.called_off, former)
     fields = {} if record.status == Record.Status.LIST else found_fields(record, pages, known)
     blank = apply_corrections(record, fields, known, source_changed=bool(cause))
+    fields |= derived_dates(fields, blank, known.dictionary)
     Field.objects.filter(record=record).delete()
     terms = {page: bytes(own) for page, own in Contents.objects.filter(page__in=pages).values_list("page", "terms")}
     private = set(Snapshot.objects.filter(page__in=pages, is_public=False).values_list("pk", flat=True))
@@ -61,7 +63,7 @@ def resolve_fields(record: Record, cause: str = "") -> None:
     public = {page.pk for page in pages if page.snapshot_id not in private}
     mark_public(record, fields.values(), public)
     _save_fields(record, fields, known, {field.text: bytes(field.terms) for field in former})
-    _describe(record, pages, list(fields.values()), blank, known)
+    _describe(record, pages, list(fields.values()), {key for key, _ in blank}, known)
     _index_words(record, list(fields.values()), terms, public)
     if state_of(record.called_off, fields.values()) != before:
         record.last_told = before if record.last_told is None else record.last_told
@@ -73,6 +75,7 @@ def resolve_new(page: Page, terms: bytes, field_terms: dict[str, bytes]) -> None
     """A record that was just made for a page has nothing else to look up."""
     record, known = page.record, rules.published(page.theme)
     fields = {} if record.status == Record.Status.LIST else found_fields(record, [page], known, is_new=True)
+    fields |= derived_dates(fields, set(), known.dictionary)
     record.is_public = bool(page.snapshot and page.snapshot.is_public)
     mark_public(record, fields.values(), set())
     _save_fields(record, fields, known, field_terms)

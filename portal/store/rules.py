@@ -115,7 +115,8 @@ def _publish(theme: Theme, **parts: Any) -> int:
     _compare_learners(old, new, reach)
     marked = _mark(theme, reach)
     # Every record's doubt counts a missing deadline.
-    if old.dictionary.deadline_keys != new.dictionary.deadline_keys:
+    has_other_deadlines = old.dictionary.deadline_keys != new.dictionary.deadline_keys
+    if has_other_deadlines or old.dictionary.derivations != new.dictionary.derivations:
         marked += theme.records.update(stale=True)
     return marked
 
@@ -151,6 +152,8 @@ def _compare_cues(old: Entry, new: Entry, reach: _Reach) -> None:
     """The order of one entry's cues does not matter."""
     if changed := {cue for name in _CUE_LISTS for cue in {*getattr(old, name)} ^ {*getattr(new, name)}}:
         reach.cues |= changed
+        # Such cues also see words that are not on the page: an amount's unit, and the * for a name.
+        reach.everywhere |= new.is_read_in_sentences and {*old.sentence_cues} != {*new.sentence_cues}
         # Structured data has labels that are not in the page's text.
         needed = ([part for mark, part in Cue(cue).parts if mark in ("", "=")][:1] for cue in changed)
         reach.labels |= {*new.claimed, *(text for parts in needed for part in parts for _, text in part)}
@@ -164,7 +167,7 @@ def _redefined(old: Dictionary, new: Dictionary, view: Callable[[Entry], Entry])
 
 def _definition(entry: Entry) -> Entry:
     """All that bears on reading a page, besides names."""
-    return replace(entry, names=(), refused=(), claimed=(), is_deadline=False)
+    return replace(entry, names=(), refused=(), claimed=(), is_deadline=False, counted_from="", days_before=None)
 
 
 def _outline(entry: Entry) -> Entry:
@@ -178,7 +181,7 @@ def _cue_rules(dictionary: Dictionary) -> list[Entry]:
     return [
         replace(_outline(entry), names=entry.names if entry.role == Role.TITLE else (), aliases=())
         for entry in dictionary.entries
-        if entry.cues or entry.sentence_cues or entry.role != Role.ANY
+        if entry.cues or entry.sentence_cues or entry.name_words or entry.role != Role.ANY
     ]
 
 

@@ -7,6 +7,7 @@ from itertools import count, islice, zip_longest
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from attrdict.editing import resolve
 from attrdict.models import Attribute
 from extraction.labels.dictionary import Role
 from extraction.page.document import Span
@@ -126,6 +127,9 @@ def confirm(record: Record, attribute: Attribute, *, author: User, round_key: st
     field = record.fields.filter(attribute=attribute.key, round=round_key or FIRST_ROUND).first()
     if field is None:
         return correct(record, attribute, Said(page=record.pages.first()), author=author, round_key=round_key)
+    if field.origin == GivenBy.DERIVED and (source := resolve(record.theme, attribute.counted_from)):
+        # Its doubt is its source's, and it must go on following that.
+        return confirm(record, source, author=author, round_key=round_key)
     said = Said(field.text, field.value, field.page, confirms=field.origin != GivenBy.CORRECTION)
     return correct(record, attribute, said, author=author, round_key=round_key)
 

@@ -2,6 +2,7 @@ import pytest
 
 from attrdict.entries import entries_of
 from attrdict.themes import open_theme
+from extraction.fields.field import DOUBT_BELOW
 from extraction.labels.dictionary import Dictionary
 from tests.support import days_in, fields_in
 
@@ -86,3 +87,66 @@ def test_wordings_of_the_deadline(grants, wording):
 )
 def test_what_follows_an_award_is_no_deadline(grants, wording):
     assert days_in(f"<p>{wording}", "deadline", **grants) == []
+
+
+@pytest.mark.parametrize(
+    ("page", "text", "amount", "total"),
+    [
+        ("<p>We make awards of up to $25,000, for a year.", "up to $25,000", 25_000, None),
+        ("<p>A total of £1.2 million is set aside. Each grant is worth £80k.", "£80k", 80_000, 1_200_000),
+        ("<p>We will commit up to €900,000 to this call.", None, None, 900_000),
+        ("<p>Grants range between $2,000 and $8,000.", "between $2,000 and $8,000", 8_000, None),
+        ("<h2>Funding</h2><p>The total is $90,000, with up to $9,000 per project.", "up to $9,000", 9_000, 90_000),
+        ("<p>Total budget: up to $90,000 ($9,000 each)", "$9,000", 9_000, 90_000),
+        ("<p>Fellows receive <s>$700</s> $900 a month.", "$900 a month", 900, None),
+        ("<p>The application fee is $40. We support 12 people.", None, None, None),
+        ("<p>助成金額：総額1億5,000万円（1件あたり上限150万円）", "上限150万円", 1_500_000, 150_000_000),
+        ("<div>助成額</div><div>30〜200万円</div>", "30〜200万円", 2_000_000, None),
+        ("<p>1件の支援は1,500千円以内とします。", "1,500千円以内", 1_500_000, None),
+    ],
+)
+def test_one_award_is_told_from_the_total(grants, page, text, amount, total):
+    assert [(f.text, f.value.amount) for f in fields_in(page, "amount", **grants)] == [(text, amount)] * bool(text)
+    assert [f.value.amount for f in fields_in(page, "total_budget", **grants)] == [total] * bool(total)
+
+
+@pytest.mark.parametrize(
+    ("title", "page", "funder"),
+    [
+        ("Tides", "<p>The Harbour Trust (HT) invites proposals from any University of Leith unit.", "Harbour Trust"),
+        ("Tides", "<p>Work at Leith University is funded by the Tidewatch.", "Tidewatch"),
+        ("Call for Proposals for the Harbour Foundation Small Grants", "<p>Apply now.", "Harbour Foundation"),
+        ("Harbour Foundation", "<p>Funder: Port of Leith", "Port of Leith"),
+        ("Tides", "<p>Our Foundation is small. The Council meets in May.", None),
+        ("研究助成｜公益財団法人みなと海洋財団", "<p>応募をお待ちします。", "公益財団法人みなと海洋財団"),
+        ("灯台記念基金の募集", "<p>このたび日本潮汐学会では、助成を行います。", "日本潮汐学会"),
+        ("研究助成", "<p>当財団は、国際学会での発表を助成します。", None),
+    ],
+)
+def test_the_funder_is_named_by_a_sentence_or_the_title(grants, title, page, funder):
+    found = fields_in(page, "funder", title, grants["dictionary"])
+    assert [field.text for field in found] == [funder] * bool(funder)
+
+
+@pytest.mark.parametrize(
+    ("page", "is_sure"),
+    [
+        ("<p>Application deadline: 14 May 2027", True),
+        ("<p>Round 1 deadline: 14 May 2027<p>Round 2 deadline: 14 October 2027", True),
+        ("<p>Deadline: <s>1 May 2027</s> 14 May 2027", True),
+        ("<p>Applications are due by 2 April 2027.<p>Deadline: 14 May 2027", False),
+        ("<p>14 May 2027 - New Federal Guidance on Application Forms and Due Dates Policy", False),
+    ],
+)
+def test_a_deadline_with_a_rival_or_weak_words_is_doubtful(grants, page, is_sure):
+    assert {field.confidence >= DOUBT_BELOW for field in fields_in(page, "deadline", **grants)} == {is_sure}
+
+
+@pytest.mark.parametrize("heading", ["Related grants", "その他の公募"])
+def test_another_calls_deadline_is_left_out(grants, heading):
+    page = f"<h2>Dates</h2><p>Applications are due by 14 May 2027.<h2>{heading}</h2><p>Deadline: 2 June 2027"
+    assert days_in(page, "deadline", **grants) == ["2027-05-14"]
+
+
+def test_an_internal_deadline_is_not_the_real_one(grants):
+    assert days_in(JAPANESE, "internal_deadline", **grants) == ["2027-05-07"]

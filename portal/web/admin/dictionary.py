@@ -18,9 +18,10 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from attrdict.contested_names import ContestedName, contested_names
-from attrdict.editing import MergeError, check_merge, known_as, save_edited
+from attrdict.editing import MergeError, check_merge, derivation_fault, known_as, save_edited
 from attrdict.exchange import MAX_BYTES, DictionaryFileError, export_csv, import_csv
 from attrdict.models import Attribute, Theme, lines
+from extraction.values.kinds import Kind
 from portal.web.admin.actions import GrowOptions, grow, rebuild, take_seeds
 from portal.web.admin.merging import merge_selected
 from portal.web.forms.editing import EditModelForm
@@ -28,6 +29,7 @@ from portal.web.forms.teaching import name_in_use
 
 MAX_WARNINGS = 20
 THEME = "theme__id__exact"
+_COUNTING = {"theme", "kind", "is_deadline", "days_before", "counted_from"}
 
 
 @contextmanager
@@ -110,13 +112,21 @@ class ThemeAdmin(admin.ModelAdmin):
 
 
 class CheckedForm(EditModelForm):
-    """Refuses a merge that cannot be, and a change of kind that would have no effect."""
+    """Refuses a merge or a counted date that cannot be, and a change of kind that would have no effect."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk and "counted_from" in self.fields:
+            dates = self.instance.theme.attributes.filter(kind=Kind.DATE).exclude(pk=self.instance.pk)
+            self.fields["counted_from"].widget = forms.Select(choices=[("", "—"), *((a.key, a) for a in dates)])
 
     def clean(self) -> None:
         super().clean()
         edited = copy(self.instance)
-        for name in {"merged_into", "kind", "enabled", "role"} & self.cleaned_data.keys():
+        for name in {"merged_into", "kind", "enabled", "role", *_COUNTING} & self.cleaned_data.keys():
             setattr(edited, name, self.cleaned_data[name])
+        if edited.theme_id and _COUNTING & {*self.changed_data} and (fault := derivation_fault(edited)):
+            self.add_error("days_before" if "days_before" in self.fields else None, fault)
         if not edited.merged_into:
             return
         if "merged_into" in self.changed_data:
@@ -193,6 +203,7 @@ class AttributeAdmin(admin.ModelAdmin):
             None,
             {"fields": ["theme", "title", "title_ja", "key", "kind", "names", "contested", "enabled", "merged_into"]},
         ),
+        (_("A date before another"), {"fields": ["days_before", "counted_from"]}),
         (_("Growing values"), {"fields": ["seeds"]}),
         (
             _("Cues"),
@@ -204,6 +215,7 @@ class AttributeAdmin(admin.ModelAdmin):
                     "cues",
                     "sentence_cues",
                     "link_cues",
+                    "name_words",
                     "stage",
                     "longest_days",
                     "within_days",

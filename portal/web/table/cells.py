@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from extraction.fields.field import Origin
 from extraction.labels.dictionary import Dictionary, Role
@@ -131,6 +132,11 @@ def _replaced(item: Field, is_deadline: bool) -> str:
 
 
 def _origin_notes(item: Field) -> list[str]:
+    if item.origin == GivenBy.DERIVED and item.value and item.beside and isinstance(item.beside.value, DateValue):
+        source = item.beside.value
+        days = int(source.distance(item.value))
+        note = ngettext("counted %(days)s day back from %(date)s", "counted %(days)s days back from %(date)s", days)
+        return [note % {"days": days, "date": wording.day_in_words(source.last_day)}]
     flags = []
     if item.origin == GivenBy.CORRECTION:
         is_overtaken = item.confidence < 1

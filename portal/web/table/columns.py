@@ -73,7 +73,8 @@ def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
 
     headlines = [entry.key for entry in selection.dictionary.with_role(Role.HEADLINE) if share(entry.key)]
     asked = [key for key in (selection.key, query.get("sort"), *query.by_attribute) if key in selection.attributes]
-    always = list(dict.fromkeys([*asked[:1] * bool(selection.key), *deadline, *headlines, *asked]))
+    counted = filter(share, selection.dictionary.derivations)
+    always = list(dict.fromkeys([*asked[:1] * bool(selection.key), *deadline, *counted, *headlines, *asked]))
     near = (key for key in selection.columns if key not in (*always, *selection.deadlines * offered))
     sides = {entry.key for entry in selection.dictionary.with_role(Role.SIDE)}
     filled = [key for key in near if share(key) >= _LEAST_FILLED and key not in sides and not is_section(key)]
