@@ -2,7 +2,7 @@
 
     python -m benchmarks.grants FOLDER [--misses] [--floor NAME=LEAST ...]
 
-FOLDER is laid out as the corpus's `subjects`. A text is right as in the corpus's scorer, and a deadline by its last day.
+FOLDER is laid out as the corpus's `subjects`. A text is right as in its scorer, and a deadline by its last day.
 """
 
 import argparse
