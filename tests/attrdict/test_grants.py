@@ -147,8 +147,9 @@ def test_a_deadline_with_a_rival_or_weak_words_is_doubtful(grants, page, is_sure
 
 @pytest.mark.parametrize("heading", ["Related grants", "その他の公募"])
 def test_another_calls_deadline_is_left_out(grants, heading):
-    page = f"<h2>Dates</h2><p>Applications are due by 14 May 2027.<h2>{heading}</h2><p>Deadline: 2 June 2027"
-    assert days_in(page, "deadline", **grants) == ["2027-05-14"]
+    page = f"<h2>Dates</h2><p>Closing date: 14 May 2027<h2>{heading}</h2><p>Deadline: 2 June 2027"
+    [field] = fields_in(page, "deadline", **grants)
+    assert (field.text, field.confidence >= DOUBT_BELOW) == ("14 May 2027", True)
 
 
 def test_an_internal_deadline_is_not_the_real_one(grants):
