@@ -40,4 +40,5 @@ def _entry(attribute: Attribute, aliases: list[Attribute]) -> Entry:
         stage=attribute.stage,
         longest_days=attribute.longest_days,
         within_days=attribute.within_days,
+        choices=gathered("choices") if attribute.kind == Kind.CHOICE else (),
     )

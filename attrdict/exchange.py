@@ -40,6 +40,7 @@ COLUMNS = (
     "longest_days",
     "within_days",
     "model",
+    "choices",
 )
 _OPTIONAL_NUMBERS = ("stage", "longest_days", "within_days")
 _NAMES = ("names", "refused_names", "default_names")

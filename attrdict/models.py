@@ -56,6 +56,7 @@ class Attribute(models.Model):
         (Kind.DATE.value, _("date")),
         (Kind.PLACE.value, _("place")),
         (Kind.QUANTITY.value, _("quantity")),
+        (Kind.CHOICE.value, _("choice")),
     ]
     ROLES = [
         (Role.ANY.value, _("any number of values")),
@@ -79,6 +80,11 @@ class Attribute(models.Model):
     kind = models.CharField(_("kind"), max_length=10, choices=KINDS, default=Kind.TEXT.value)
     role = models.CharField(_("role"), max_length=10, choices=ROLES, default=Role.ANY.value)
     names = models.TextField(_("names"), blank=True, help_text=_("The labels that pages use for it, one a line."))
+    choices = models.TextField(
+        _("listed values"),
+        blank=True,
+        help_text=_("For a choice. One a line, such as: online / オンライン: remote|virtual"),
+    )
     cues = models.TextField(
         _("label cues"), blank=True, help_text=_("One a line, such as: deadline|due + paper + -poster")
     )

@@ -41,5 +41,5 @@ def grown_fields(reading: Reading, dictionary: Dictionary, vocabularies: dict[st
             field = field_at(
                 reading.document, key, page.span(*place), origin=Origin.GROWN, confidence=round(found[place], 2)
             )
-            field.value = read_value(dictionary.by_key[key].kind, field.text)
+            field.value = read_value(dictionary.by_key[key].kind, field.text, dictionary.by_key[key].choices)
             yield field

@@ -13,13 +13,13 @@ from extraction.page.phrases import without_asides
 from extraction.page.words import fold
 from extraction.values.date_grammar import find_dates
 from extraction.values.dates import is_undecided
-from extraction.values.kinds import Kind
+from extraction.values.kinds import Kind, read_value
 from extraction.values.place_names import Certainty
 from extraction.values.places import Place, is_located, read_address, read_hybrid_place, read_place
 from extraction.values.quantities import read_quantity
 
 SHORT_VALUE = 200
-_UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
+_UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY, Kind.CHOICE)
 
 
 def labelled_fields(
@@ -96,6 +96,8 @@ def _field(reading: Reading, dictionary: Dictionary, label: Label, entry: Entry)
         return field_at(document, entry.key, listed, label.span, confidence=round(0.91 + 0.04 * merit, 2))
     if entry.kind == Kind.QUANTITY:
         field.value = read_quantity(field.text[: SHORT_VALUE * 2])
+    elif entry.kind == Kind.CHOICE:
+        field.value = read_value(entry.kind, field.text, entry.choices)
     elif entry.kind == Kind.PLACE:
         _read_place(reading, dictionary, label, field)
         if not (isinstance(field.value, Place) and field.value.has_point):

@@ -142,7 +142,7 @@ def _merit(reading: Reading, dictionary: Dictionary, span: Span, items: list[str
     lead = document.folded_of(document.blocks[document.block_at(span.start).index - 1].span)
     headings = [document.folded_of(each.span) for each in reading.outline.headings_over(span.start)[:1]]
     names = [] if is_prose(lead) and lead.endswith(":") else [text for text in (lead, *headings) if not is_prose(text)]
-    kinds = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
+    kinds = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY, Kind.CHOICE)
     labels = (dictionary.match(text.rstrip(":"), kinds) for text in names)
     is_named = any(entry and entry.role != Role.TITLE for entry in labels)
     is_led = lead.endswith(":") or is_prose(lead) or lead in headings

@@ -11,6 +11,7 @@ from extraction.fields.field import Field, Origin
 from extraction.labels.dictionary import Dictionary
 from extraction.page.document import Document
 from extraction.page.json_ld import property_words, subject_items
+from extraction.values.choices import read_choice
 from extraction.values.dates import read_date
 from extraction.values.kinds import Kind, Value
 from extraction.values.places import ONLINE_ONLY, read_place
@@ -33,8 +34,8 @@ def schema_fields(document: Document, dictionary: Dictionary) -> Iterator[Field]
             if name == "startDate":
                 days = (_local_day(_text(item.get(key)), item) for key in ("startDate", "endDate"))
                 text = " to ".join(filter(None, days))
-            value = _value(entry.kind, text, content)
-            if value or entry.kind == Kind.TEXT:
+            value = _value(entry.kind, text, content) or read_choice(text[:400], entry.choices)
+            if value or entry.kind in (Kind.TEXT, Kind.CHOICE):
                 yield Field(entry.key, text, value, origin=Origin.SCHEMA_ORG, confidence=0.68)
 
 

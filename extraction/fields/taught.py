@@ -58,6 +58,8 @@ def _field(context: DateContext, entry: Entry, unit: Unit) -> Field | None:
         else None
     )
     field.value = (
-        context.value(pair, None, is_event=entry.role == Role.HEADLINE) if pair else read_value(entry.kind, field.text)
+        context.value(pair, None, is_event=entry.role == Role.HEADLINE)
+        if pair
+        else read_value(entry.kind, field.text, entry.choices)
     )
     return field if field.value or entry.kind == Kind.TEXT or entry.role == Role.ANY else None

@@ -62,6 +62,8 @@ class Entry:
     """The most days that a range may last."""
     within_days: int | None = None
     """The most days between it and the headline date."""
+    choices: tuple[str, ...] = ()
+    """The lines that list its values, if it is a choice."""
 
     @property
     def is_leading(self) -> bool:

@@ -275,7 +275,7 @@ class Columns:
         is_blank = not self._samples[column] or (dated is not meanings.event and not meanings.known(head))
         if dated and (self._has_dates(column) or self._has_days(column) or is_blank or meanings.says_due(head)):
             return dated
-        other = meanings.entry(head, Kind.QUANTITY, Kind.TEXT)
+        other = meanings.entry(head, Kind.QUANTITY, Kind.TEXT, Kind.CHOICE)
         return None if dated is meanings.event is not None and not other else other
 
     def _has_names(self, column: int) -> bool:

@@ -4,13 +4,14 @@ from enum import StrEnum
 from typing import Any
 
 from extraction.values.approximate import Approximate
+from extraction.values.choices import Choice, read_choice
 from extraction.values.dates import DateValue, read_date
 from extraction.values.places import Place, read_place
 from extraction.values.quantities import Quantity, read_quantity
 
 _LONGEST = 600
 
-Value = DateValue | Approximate | Place | Quantity
+Value = DateValue | Approximate | Place | Quantity | Choice
 """A field of the kind TEXT has no value."""
 
 
@@ -19,10 +20,13 @@ class Kind(StrEnum):
     DATE = "date"
     PLACE = "place"
     QUANTITY = "quantity"
+    CHOICE = "choice"
 
 
-def read_value(kind: Kind, text: str) -> Value | None:
-    """The value of a text that stands alone."""
+def read_value(kind: Kind, text: str, choices: tuple[str, ...] = ()) -> Value | None:
+    """The value of a text that stands alone. `choices` are the attribute's listed values."""
+    if kind == Kind.CHOICE:
+        return read_choice(text[:_LONGEST], choices)
     if kind == Kind.DATE:
         return read_date(text[:_LONGEST])
     if kind == Kind.PLACE:
@@ -45,4 +49,6 @@ def value_from_json(data: dict[str, Any] | None) -> Value | None:
         return Place.from_json(data)
     if "amount" in data:
         return Quantity.from_json(data)
+    if "choice" in data:
+        return Choice.from_json(data)
     raise ValueError(f"No kind of value has the keys {sorted(data)}")

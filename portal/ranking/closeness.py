@@ -11,6 +11,7 @@ from geopy.distance import great_circle
 from numpy.typing import NDArray
 
 from extraction.labels.dictionary import Entry, Role
+from extraction.values.choices import listed_choices
 from extraction.values.kinds import Kind
 from extraction.values.places import Place, is_located, kilometres
 from extraction.values.texts import Vector, shared_words, sum_of, vector_from_bytes, vector_of
@@ -58,6 +59,8 @@ def by_attribute(rounds: Rounds, entry: Entry, pinned: Record | None = None, cli
         ranking = _by_date(rounds, entry, reference)
     elif entry.kind == Kind.PLACE:
         ranking = by_place(index, entry.key, reference.value if reference else None)
+    elif entry.kind == Kind.CHOICE:
+        ranking = _by_choice(index, entry, reference)
     else:
         ranking = _by_amount(index, entry.key, reference)
     return replace(ranking, reference=reference, caveat="" if reference else caveat)
@@ -169,6 +172,20 @@ def _gap_in_words(days: int) -> str:
     if days < 0:
         return ngettext("%(count)s day earlier", "%(count)s days earlier", -days) % {"count": f"{-days:,}"}
     return _("same day")
+
+
+def _by_choice(index: Index, entry: Entry, reference: Field | None) -> Ranking:
+    """The same value first, and then the others in the order of their list."""
+    own, chosen = reference and reference.value, index.chosen(entry.key)
+    distance = np.full(index.size, np.inf)
+    for place, choice in enumerate(listed_choices(entry.choices), 1):
+        having = index.mask(chosen.get(choice.name, ()))
+        distance[having] = np.minimum(distance[having], 0 if choice.agrees(own) else place)
+
+    def reason(record: Record) -> str:
+        return _("the same") if own and any(own.agrees(field.value) for field in fields_of(record, entry.key)) else ""
+
+    return Ranking(distance, reason)
 
 
 def _by_unit_and_amount(index: Index, key: str) -> Ranking:

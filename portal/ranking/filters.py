@@ -10,6 +10,7 @@ import numpy as np
 from django.contrib.auth.models import User
 
 from extraction.labels.dictionary import Dictionary, Role
+from extraction.values.choices import read_choice
 from extraction.values.kinds import Kind
 from extraction.values.places import kilometres
 from extraction.values.texts import vector_of
@@ -54,7 +55,7 @@ def matching(
     index: Index, query: Query, dictionary: Dictionary, user: User | None, rounds: Rounds, expected: Scores
 ) -> Matches:
     marked = _with_words_and_marks(index, query, user)
-    tests = [*_in_place(index, query, dictionary), *_with_values(index, query)]
+    tests = [*_in_place(index, query, dictionary), *_with_values(index, query, dictionary)]
     if windows := list(_windows(index, query, dictionary, rounds, expected)):
         tests.append(
             Matches(_in_windows(index, windows, blanks_pass=False), _in_windows(index, windows, blanks_pass=True))
@@ -174,9 +175,13 @@ def _in_windows(index: Index, windows: list[_Window], *, blanks_pass: bool) -> M
     return mask
 
 
-def _with_values(index: Index, query: Query) -> Iterator[Matches]:
+def _with_values(index: Index, query: Query, dictionary: Dictionary) -> Iterator[Matches]:
     for key, bounds in query.by_attribute.items():
-        if "is" in bounds:
+        if "is" in bounds and dictionary.by_key[key].kind == Kind.CHOICE:
+            chosen, wanted = index.chosen(key), read_choice(query.get(f"is.{key}"), dictionary.by_key[key].choices)
+            same = index.mask(chosen.get(wanted.name, ()) if wanted else ())
+            yield Matches(same, same | ~index.mask(np.concatenate([[], *chosen.values()])))
+        elif "is" in bounds:
             same = index.mask(index.valued(key).get(value_key(query.get(f"is.{key}")), ()))
             yield Matches(same, same | ~index.given(key))
         if {"min", "max"} & set(bounds):

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from attrdict.models import Theme
 from extraction.values.approximate import Approximate
+from extraction.values.choices import Choice
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
 from extraction.values.places import Place
@@ -38,6 +39,7 @@ _VALUES: dict[Kind, tuple[tuple[type, ...], str]] = {
     Kind.DATE: ((DateValue, Approximate), "start"),
     Kind.PLACE: ((Place,), "lat"),
     Kind.QUANTITY: ((Quantity,), "amount"),
+    Kind.CHOICE: ((Choice,), "choice"),
 }
 
 Mask = NDArray[np.bool_]
@@ -167,6 +169,15 @@ class Index:
             return ((value_key(text), record) for text, record in rows if len(text) < 200)
 
         return self._grouped(("values", key), load)
+
+    def chosen(self, key: str) -> dict[str, NDArray[np.int64]]:
+        """Record ids by the names of an attribute's choices."""
+
+        def load(start: int, end: int) -> Iterable[tuple[str, int]]:
+            rows = self._fields(key, start, end).filter(value__has_key="choice").values_list("value", "record")
+            return ((value.name, record) for value, record in rows if value)
+
+        return self._grouped(("choices", key), load)
 
     def given(self, key: str) -> Mask:
         """The records that have any field of the attribute."""

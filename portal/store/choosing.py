@@ -42,7 +42,7 @@ def found_fields(record: Record, pages: list[Page], known: Rules, *, is_new: boo
         else:
             chosen = [unsaved_field(claim.found, entry, claim) for claim in _fullest(entry, claims)]
         for number, field in enumerate(chosen, 1):
-            field.value = field.value and value_as(entry.kind, field.text, field.value)
+            field.value = field.value and value_as(entry, field.text, field.value)
             field.value = (settings.GEOCODER and entry.kind == Kind.PLACE and _geocoded(field)) or field.value
             name = _round_id(entry, field, number)
             field.round = f"{name}-{number}" if (key, name) in fields else name

@@ -9,8 +9,9 @@ from enum import IntEnum
 from extraction.fields.field import Field as Found
 from extraction.fields.field import Origin
 from extraction.labels.announcements import News
-from extraction.labels.dictionary import Dictionary
+from extraction.labels.dictionary import Dictionary, Entry
 from extraction.values.approximate import Approximate
+from extraction.values.choices import listed_choices
 from extraction.values.dates import DateValue, is_undecided, read_date
 from extraction.values.kinds import Kind, Value, is_definite, read_value
 from extraction.values.places import Place
@@ -21,7 +22,7 @@ from portal.store.models import Page, Record, Snapshot, Statement
 # A value with a label of its own is at least this sure; one from a sentence is not.
 SURE = 0.78
 _LISTED_CONFIDENCE = 0.8
-_KINDS = {DateValue: Kind.DATE, Approximate: Kind.DATE, Place: Kind.PLACE, Quantity: Kind.QUANTITY}
+_KINDS: dict[type, Kind] = {DateValue: Kind.DATE, Approximate: Kind.DATE, Place: Kind.PLACE, Quantity: Kind.QUANTITY}
 
 
 class Standing(IntEnum):
@@ -82,9 +83,10 @@ def claims_of(record: Record, pages: list[Page], dictionary: Dictionary, *, is_n
     return {key: own for key, own in by_key.items() if own}
 
 
-def value_as(kind: Kind, text: str, value: Value | None) -> Value | None:
-    """The value, or its text read again if the attribute's kind has changed since."""
-    return value if value and _KINDS[type(value)] == kind else read_value(kind, text)
+def value_as(entry: Entry, text: str, value: Value | None) -> Value | None:
+    """The value, or its text read again if the attribute's kind or its list of values has changed since."""
+    fits = _KINDS.get(type(value)) == entry.kind or value in listed_choices(entry.choices)
+    return value if fits else read_value(entry.kind, text, entry.choices)
 
 
 def _said_by_page(page: Page, copies: list[Snapshot], dictionary: Dictionary) -> Iterator[Claim]:
@@ -127,7 +129,7 @@ def _says_something(found: Found, dictionary: Dictionary) -> bool:
 def _stated(statement: Statement, dictionary: Dictionary) -> Claim:
     key = dictionary.aliases.get(statement.attribute, statement.attribute)
     entry = dictionary.by_key.get(key)
-    value = value_as(entry.kind, statement.text, statement.value) if entry else None
+    value = value_as(entry, statement.text, statement.value) if entry else None
     found = Found(key, statement.text, value, label=statement.label, round=statement.round_name)
     found.confidence = _LISTED_CONFIDENCE
     return Claim(found, GivenBy(statement.origin), Standing.CATALOGUE)

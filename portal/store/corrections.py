@@ -39,7 +39,7 @@ def apply_corrections(record: Record, fields: dict[Slot, Field], known: Rules, *
     blank = set()
     for slot, correction in corrections_in_force(record, fields, known).items():
         entry, found = known.dictionary.by_key[slot[0]], fields.get(slot)
-        said = Fact(correction.text, value_as(entry.kind, correction.text, correction.value))
+        said = Fact(correction.text, value_as(entry, correction.text, correction.value))
         if correction.confirms:
             if found and same_fact(fact_of(found), said):
                 found.confidence, found.beside = 1, None

@@ -17,6 +17,7 @@ from extraction.fields.field import Origin
 from extraction.labels.dictionary import Role
 from extraction.page.phrases import is_prose, without_asides
 from extraction.page.words import fold, width
+from extraction.values.choices import Choice
 from portal.core.addresses import without_folders
 from portal.store.facts import Fact, GivenBy
 from portal.store.models import Field, Record
@@ -25,7 +26,8 @@ from portal.store.wording import value_with_time
 VISIBLE_RECORDS = Q(status=Record.Status.LISTED) | Q(status=Record.Status.LIST, is_public=True)
 VISIBLE_PAGES = Q(snapshot__is_public=True)
 VISIBLE_WORDS = Q(is_public=True)
-VISIBLE_FIELDS = VISIBLE_WORDS | Q(value__isnull=False) | Q(role=Role.LIST)
+# A choice may have been listed from a private document's words.
+VISIBLE_FIELDS = VISIBLE_WORDS | (Q(value__isnull=False) & ~Q(value__has_key="choice")) | Q(role=Role.LIST)
 _LONGEST_TOPIC = 80
 _END_OF_LIST = re.compile(r"(?i)--|p\.? ?s\b|追伸|.*[.!?]$")
 _REMARK = re.compile(r" -+ |[※←⇐]|<-|<=")
@@ -86,4 +88,6 @@ def _topics(text: str) -> str:
 
 
 def _bare(fact: Fact | None) -> Fact | None:
+    if fact and isinstance(fact.value, Choice):
+        fact = replace(fact, value=None)
     return fact and replace(fact, text=value_with_time(fact.value) if fact.value else "—")

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Prefetch
 from django.urls import reverse
 
+from extraction.values.choices import Choice
 from portal.core import clock
 from portal.store import privacy
 from portal.store.estimates import current_estimate
@@ -56,6 +57,8 @@ def estimate_json(record: Record) -> dict[str, Any] | None:
 
 
 def field_json(field: Field, source: str, merged: str | None) -> dict[str, Any]:
+    # The title is stored only to be shown.
+    value = Choice(field.value.name) if isinstance(field.value, Choice) else field.value
     return (
         {
             "attribute": field.attribute,
@@ -63,7 +66,7 @@ def field_json(field: Field, source: str, merged: str | None) -> dict[str, Any]:
             "text": field.text,
             "source": source,
             "merged": merged,
-            "value": field.value and field.value.to_json(),
+            "value": value and value.to_json(),
             "origin": field.origin,
             "confidence": field.confidence,
         }

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from extraction.fields.called_off import CalledOff
 from extraction.values.approximate import Approximate
+from extraction.values.choices import Choice
 from extraction.values.dates import DateValue
 from extraction.values.gazetteer import japanese_name
 from extraction.values.kinds import Value
@@ -57,6 +58,8 @@ def value_in_words(value: Value | None) -> str:
     match value:
         case Quantity():
             return amount_in_words(value.amount, value.unit)
+        case Choice():
+            return (_locale() == "ja" and value.title_ja) or value.name
         case DateValue():
             return _period_in_words(value.start, value.last_day)
         case Approximate():

@@ -133,7 +133,7 @@ class AttributeForm(CheckedForm):
     class Meta:
         widgets = {
             name: forms.Textarea({"rows": 6, "cols": 90})
-            for name in ("names", "cues", "sentence_cues", "link_cues", "seeds")
+            for name in ("names", "choices", "cues", "sentence_cues", "link_cues", "seeds")
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -191,7 +191,20 @@ class AttributeAdmin(admin.ModelAdmin):
     fieldsets = [
         (
             None,
-            {"fields": ["theme", "title", "title_ja", "key", "kind", "names", "contested", "enabled", "merged_into"]},
+            {
+                "fields": [
+                    "theme",
+                    "title",
+                    "title_ja",
+                    "key",
+                    "kind",
+                    "choices",
+                    "names",
+                    "contested",
+                    "enabled",
+                    "merged_into",
+                ]
+            },
         ),
         (_("Growing values"), {"fields": ["seeds"]}),
         (

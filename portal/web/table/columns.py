@@ -19,7 +19,7 @@ MOST_BY_DEFAULT = 5
 MOST_TO_CHOOSE = 60
 _LEAST_FILLED = 0.25
 # In pixels, by kind. Names and texts share what is left, as table.css lays down.
-_WIDTHS = {"deadline": 270, "date": 200, "place": 190, "quantity": 110}
+_WIDTHS = {"deadline": 270, "date": 200, "place": 190, "quantity": 110, "choice": 150}
 
 
 @dataclass

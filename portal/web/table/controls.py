@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from extraction.labels.dictionary import Role
+from extraction.values.choices import Choice, listed_choices, read_choice
 from extraction.values.kinds import Kind
 from portal.ranking.filters import place_key
 from portal.ranking.index import value_key
@@ -27,10 +28,11 @@ DUE_DAYS = (30, 90)
 _SIGNS = {"from": "≥", "to": "≤", "min": "≥", "max": "≤", "is": "="}
 
 
-def filter_controls(selection: Selection) -> dict[str, Any]:
+def filter_controls(selection: Selection, shown: list[str]) -> dict[str, Any]:
+    """The choices among the `shown` columns are offered at once."""
     index, query, dictionary = selection.index, selection.query, selection.dictionary
     marks = sorted(index.marked())
-    place = place_key(dictionary)
+    place, choices = place_key(dictionary), _choices(selection)
     return {
         "has_place": bool(place and (_is_common(selection, place, Kind.PLACE) or query.data.get("near"))),
         "has_dates": any(_is_common(selection, key, Kind.DATE) for key in _keys(selection, Kind.DATE)),
@@ -62,6 +64,8 @@ def filter_controls(selection: Selection) -> dict[str, Any]:
             for key in _keys(selection, Kind.QUANTITY)
             if key in query.by_attribute or len(index.column(key, Kind.QUANTITY)["record"])
         ],
+        "choices": [each for each in choices if each["key"] in shown],
+        "other_choices": [each for each in choices if each["key"] not in shown],
         "vocabularies": _vocabularies(selection),
         "applied": _applied(selection),
         "kept": [(name, query.data[name]) for name in _KEPT if query.data.get(name)],
@@ -111,6 +115,8 @@ def _applied(selection: Selection) -> list[tuple[str, str]]:
         for name in (f"{bound}.{key}" for bound in bounds if bound in _SIGNS):
             value = query.get(name)
             words = wording.day_in_words(value) if isinstance(value, date) else query.data[name]
+            if name.startswith("is."):
+                words = wording.value_in_words(_asked_choice(selection, key)) or words
             unit = wording.unit_in_words(query.get(f"unit.{key}") or "") if isinstance(value, float) else ""
             worded.append((f"{title} {_SIGNS[name.partition('.')[0]]} {words} {unit}".strip(), (name,)))
     # Other filters leave other blanks, so a change of filters goes back to the matches.
@@ -155,6 +161,27 @@ def _is_main(selection: Selection, key: str) -> bool:
     return key in (DEADLINE, steps.decision, steps.event) or not selection.dictionary.leading_keys
 
 
+def _asked_choice(selection: Selection, key: str) -> Choice | None:
+    """The listed value that the address asks for, if the reader can see it in use."""
+    asked = read_choice(selection.query.get(f"is.{key}") or "", selection.dictionary.by_key[key].choices)
+    return asked if asked and asked.name in selection.index.chosen(key) else None
+
+
+def _choices(selection: Selection) -> list[dict[str, Any]]:
+    """For each choice, the values that are in use, and the one that is asked for."""
+    found = []
+    for key, attribute in selection.attributes.items():
+        entry = selection.dictionary.by_key[key]
+        if entry.kind != Kind.CHOICE:
+            continue
+        values = [each for each in listed_choices(entry.choices) if each.name in selection.index.chosen(key)]
+        asked = _asked_choice(selection, key) or Choice(selection.query.get(f"is.{key}") or "")
+        options = {each.name: wording.value_in_words(each) for each in (*values, asked) if each.name}
+        if options:
+            found.append({"key": key, "title": str(attribute), "chosen": asked.name, "options": [*options.items()]})
+    return found
+
+
 def _vocabularies(selection: Selection) -> list[dict[str, Any]]:
     def may_offer(key: str, value: str) -> bool:
         """It may have been grown from a private document."""
@@ -175,5 +202,5 @@ def _vocabularies(selection: Selection) -> list[dict[str, Any]]:
             "values": sorted([each for each in accepted.get(key, []) if may_offer(key, each)][:MAX_CHOICES]),
         }
         for key in keys
-        if key in selection.attributes
+        if key in selection.attributes and selection.dictionary.by_key[key].kind != Kind.CHOICE
     ]

@@ -100,7 +100,7 @@ def _context(request: HttpRequest, selection: Selection) -> dict[str, Any]:
         "heading": selection.attributes.get(selection.key or "", selection.key),
         "view_path": request.path if request.path != "/" else reverse("theme", args=[theme.name]),
         "problems": query.problems(),
-        "controls": filter_controls(selection),
+        "controls": filter_controls(selection, keys),
         "heads": heads,
         "room": columns.room_taken(heads),
         "column_choices": [(head, head.key in keys) for head in columns.choices(selection, keys)],
