@@ -79,6 +79,14 @@ def check_merge(other: Attribute, survivor: Attribute) -> None:
     raise MergeError(other, cause % {"other": other, "survivor": survivor, **kinds})
 
 
+def can_merge(other: Attribute, survivor: Attribute) -> bool:
+    try:
+        check_merge(other, survivor)
+    except MergeError:
+        return False
+    return True
+
+
 def merge(survivor: Attribute, others: Sequence[Attribute]) -> None:
     """The others' names and keys go on as the survivor's. Clearing "merged into" parts them. Raises MergeError."""
     for other in others:
@@ -86,6 +94,35 @@ def merge(survivor: Attribute, others: Sequence[Attribute]) -> None:
     for other in others:
         other.merged_into = survivor
     save_edited(*others)
+
+
+def set_values(attribute: Attribute, **values: object) -> None:
+    """Saves them as an edit, unless it has them already."""
+    if any(getattr(attribute, name) != value for name, value in values.items()):
+        for name, value in values.items():
+            setattr(attribute, name, value)
+        save_edited(attribute)
+
+
+def keep_apart(attribute: Attribute, other: Attribute) -> None:
+    """The two are not proposed as one again. The other may still be learned anew."""
+    Attribute.objects.filter(pk=other.pk).update(kept_apart=sorted({*other.kept_apart, attribute.key}))
+    set_values(attribute, kept_apart=sorted({*attribute.kept_apart, other.key}))
+
+
+def part(attribute: Attribute) -> None:
+    """Undoes its merge, if it has one."""
+    if survivor := attribute.merged_into:
+        keep_apart(attribute, survivor)
+        set_values(attribute, merged_into=None)
+
+
+def use_as_name(attribute: Attribute, is_name: bool) -> None:
+    """At most one attribute names a theme's records. It may have that from one that was merged into it."""
+    rivals = attribute.theme.attributes.exclude(pk=attribute.pk) if is_name else attribute.aliases.all()
+    rivals.update(is_name=False)
+    attribute.is_name = is_name
+    save_edited(attribute)
 
 
 def add_name(attribute: Attribute, name: str) -> None:

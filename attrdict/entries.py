@@ -40,5 +40,6 @@ def _entry(attribute: Attribute, aliases: list[Attribute]) -> Entry:
         stage=attribute.stage,
         longest_days=attribute.longest_days,
         within_days=attribute.within_days,
+        is_name=any(each.is_name for each in (attribute, *aliases)),
         choices=gathered("choices") if attribute.kind == Kind.CHOICE else (),
     )

@@ -122,6 +122,15 @@ class Attribute(models.Model):
     merged_into = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="aliases", verbose_name=_("merged into")
     )
+    maybe_same = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="+", editable=False, help_text="An unsure merge."
+    )
+    kept_apart = models.JSONField(default=list, blank=True, editable=False, help_text="Keys that a person says differ.")
+    is_hidden = models.BooleanField(default=False, editable=False, help_text="It is not among the default columns.")
+    is_name = models.BooleanField(default=False, editable=False, help_text="Its text names the records.")
+    former = models.JSONField(
+        default=dict, blank=True, editable=False, help_text="Its title and kind before they were changed in a table."
+    )
     origin = models.CharField(_("origin"), max_length=10, choices=Origin, default=Origin.ENTERED, editable=False)
     edited = models.BooleanField(_("edited"), default=False, editable=False)
     default_names = models.TextField(blank=True, editable=False, help_text="The names that no person gave it.")

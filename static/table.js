@@ -10,6 +10,30 @@ addEventListener("click", ({ target }) => {
   if (row && !target.closest("a, button, summary") && !getSelection().toString()) row.querySelector("details").toggleAttribute("open");
 });
 
+// Without this, a column's menu opens in the middle of the window.
+for (const button of document.querySelectorAll("[popovertarget]")) {
+  const menu = button.popoverTargetElement;
+  button.addEventListener("click", () =>
+    requestAnimationFrame(() => {
+      const { left, bottom } = button.getBoundingClientRect();
+      const within = (wanted, room) => `${Math.max(8, Math.min(wanted, room - 8))}px`;
+      menu.style.margin = `${within(bottom, innerHeight - menu.offsetHeight)} 0 0 ${within(left, innerWidth - menu.offsetWidth)}`;
+    }),
+  );
+}
+
+// After a change to a column, the table is shown again once its pages are read, but not under someone's hands.
+let isTouched = false;
+addEventListener("input", () => (isTouched = true));
+async function followReading() {
+  const next = await fetchThisPage();
+  const isDone = next && !next.getElementById("being-read");
+  if (isTouched) return;
+  if (isDone && !document.querySelector(":popover-open, details[open]")) location.reload();
+  else setTimeout(followReading, 1500);
+}
+if (document.querySelector("main:has(> .banner.success) #being-read")) setTimeout(followReading, 1000);
+
 const map = document.querySelector(".map");
 if (map) {
   const box = map.viewBox.baseVal;

@@ -64,6 +64,8 @@ class Entry:
     """The most days between it and the headline date."""
     choices: tuple[str, ...] = ()
     """The lines that list its values, if it is a choice."""
+    is_name: bool = False
+    """Its text names a record, in place of the name that was found."""
 
     @property
     def is_leading(self) -> bool:
@@ -219,6 +221,11 @@ class Dictionary:
     def leading_keys(self) -> list[str]:
         """The attributes that a record is about: those with the main or the headline role."""
         return [entry.key for entry in self.entries if entry.is_leading and entry.enabled]
+
+    @cached_property
+    def name_key(self) -> str:
+        """The attribute that names the records, or "" if none does."""
+        return next((entry.key for entry in self.entries if entry.is_name and entry.enabled), "")
 
     @cached_property
     def aliases(self) -> dict[str, str]:

@@ -87,6 +87,19 @@ class SavedView(models.Model):
         return f"{self.path}?{self.query}".rstrip("?")
 
 
+class ColumnChoice(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    theme = models.ForeignKey(Theme, models.CASCADE, related_name="+")
+    shown = models.JSONField(default=list, help_text="Keys, in order.")
+    offered = models.JSONField(default=list, help_text="The keys that were taught by then. Later ones come into view.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "theme"], name="one_column_choice")]
+
+    def __str__(self) -> str:
+        return ", ".join(self.shown)
+
+
 class Notice(models.Model):
     class Kind(models.TextChoices):
         MATCH = "match"

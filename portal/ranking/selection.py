@@ -29,12 +29,13 @@ from portal.ranking.query import DEADLINE, Query, place_named
 from portal.ranking.rounds import Rounds, round_title
 from portal.store import rules
 from portal.store.estimates import Estimate, current_estimate
-from portal.store.models import Field, Record
+from portal.store.models import Correction, Field, Record
 from portal.store.records import load_records
 from portal.store.themes import first_theme
 
 ROWS_A_PAGE = 25
 _HOME_COLUMNS = 4
+_TAUGHT_COLUMNS = 3
 # Above any distance, so that groups never mix.
 _GROUP = 1e7
 
@@ -109,6 +110,11 @@ class Selection:
         return np.flatnonzero(self.matching_mask & self.is_live)
 
     @property
+    def has_plans(self) -> bool:
+        """Whether its records are calls that one plans to answer, and not just things with a closing date."""
+        return bool(self.deadlines and self.dictionary.leading_keys)
+
+    @property
     def abstract(self) -> str:
         return self.query.get("like") or ""
 
@@ -163,7 +169,7 @@ class Selection:
     def attributes(self) -> dict[str, Attribute]:
         """Enabled ones, heaviest first."""
         attributes = self.theme.attributes.filter(enabled=True, merged_into=None).only(
-            "theme", "key", "title", "title_ja", "kind", "page_count"
+            "theme", "key", "title", "title_ja", "kind", "page_count", "is_hidden"
         )
         if not self.user:
             # A learned name is some document's words.
@@ -267,12 +273,31 @@ class Selection:
     @cached_property
     def columns(self) -> list[str]:
         keys = self.chosen_columns or (self._neighbours(self.pinned) if self.pinned else self._leading())
-        return [key for key in dict.fromkeys(keys) if key in self.attributes]
+        keys = keys if self.chosen_columns else [*keys, *self.taught]
+        return [key for key in dict.fromkeys(keys) if key in self.attributes and key not in self.left_out]
+
+    @cached_property
+    def left_out(self) -> set[str]:
+        """The columns that a curator hid or made the name, unless the address asks for them."""
+        if self.query.get("columns") == "all":
+            return set()
+        hidden = {key for key, attribute in self.attributes.items() if attribute.is_hidden}
+        return {*hidden, self.dictionary.name_key} - {self.key, *self.chosen_columns}
+
+    @cached_property
+    def taught(self) -> list[str]:
+        """The newest attributes that someone taught or grew, and that have values. They are shown however rare."""
+        keys = [key for key in taught_keys(self.theme) if key in self.attributes and key not in self.left_out]
+        return [key for key in keys if self.index.given(key).any()][:_TAUGHT_COLUMNS]
 
     @property
     def chosen_columns(self) -> list[str]:
         """Those that the address names, in its order. `DEADLINE` is the next deadline's."""
-        keys = (self.dictionary.aliases.get(key, key) for key in (self.query.get("columns") or "").split(","))
+        return self.known_columns((self.query.get("columns") or "").split(","))
+
+    def known_columns(self, keys: Iterable[str]) -> list[str]:
+        """Those of the keys that are still columns, merges followed."""
+        keys = (self.dictionary.aliases.get(key, key) for key in keys)
         return [key for key in dict.fromkeys(keys) if key in self.attributes or (key == DEADLINE and self.deadlines)]
 
     def _neighbours(self, record: Record) -> list[str]:
@@ -303,7 +328,14 @@ class Selection:
             asked += [entry.key for entry in self.dictionary.with_role(Role.LIST)]
         if self.query.get("near") or self.query.get("online"):
             asked.append(place_key(self.dictionary) or "")
-        return [*(headline or list(self.attributes)[:_HOME_COLUMNS]), *asked]
+        return [*(headline or [key for key in self.attributes if key not in self.left_out][:_HOME_COLUMNS]), *asked]
+
+
+def taught_keys(theme: Theme) -> list[str]:
+    """The attributes with seeds, and those that a person made and gave values; the newest first."""
+    corrected = Correction.objects.filter(record__theme=theme, undone_at=None).values("attribute")
+    is_taught = ~Q(seeds="") | Q(origin=Attribute.Origin.ENTERED, key__in=corrected)
+    return list(theme.attributes.filter(is_taught).order_by("-pk").values_list("key", flat=True))
 
 
 def selection_at(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from extraction.fields.called_off import CalledOff
+from extraction.fields.names import MAX_LENGTH
 from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.values.approximate import Approximate
 from extraction.values.dates import DateValue
@@ -95,7 +96,9 @@ def _describe(record: Record, pages: list[Page], fields: list[Field], blank: set
     found_name = record.found_name(pages)
     # A catalogue's name goes on to describe the series.
     short_name = found_name.partition(": ")[0] if record.series else found_name
-    record.name, record.series_key = record.given_name or found_name, read_name(short_name).series_key
+    texts = (field.text.strip() for field in fields if field.attribute == known.dictionary.name_key)
+    column_name = next(filter(None, texts), "").partition("\n")[0][:MAX_LENGTH]
+    record.name, record.series_key = record.given_name or column_name or found_name, read_name(short_name).series_key
     record.called_off = _called_off(record, pages, fields)
     record.checked_at = max((page.checked_at for page in pages), default=record.checked_at)
     record.problem = next((page.problem for page in pages if page.problem), record.link_problem)

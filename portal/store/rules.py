@@ -114,8 +114,11 @@ def _publish(theme: Theme, **parts: Any) -> int:
     _compare_vocabularies(old, new, reach)
     _compare_learners(old, new, reach)
     marked = _mark(theme, reach)
-    # Every record's doubt counts a missing deadline.
-    if old.dictionary.deadline_keys != new.dictionary.deadline_keys:
+    # Every record's doubt counts a missing deadline, and its name may come from a field.
+    if (old.dictionary.deadline_keys, old.dictionary.name_key) != (
+        new.dictionary.deadline_keys,
+        new.dictionary.name_key,
+    ):
         marked += theme.records.update(stale=True)
     return marked
 
@@ -164,7 +167,7 @@ def _redefined(old: Dictionary, new: Dictionary, view: Callable[[Entry], Entry])
 
 def _definition(entry: Entry) -> Entry:
     """All that bears on reading a page, besides names."""
-    return replace(entry, names=(), refused=(), claimed=(), is_deadline=False)
+    return replace(entry, names=(), refused=(), claimed=(), is_deadline=False, is_name=False)
 
 
 def _outline(entry: Entry) -> Entry:

@@ -54,19 +54,10 @@ class Picked:
             pairs = ((_text(cell), " ".join(item.href or "" for item in cell).strip()) for cell in row)
             yield [part for pair, has_links in zip(pairs, linked, strict=True) for part in pair[: 1 + has_links]]
 
-    def collect(self, owner: User, *, keep_checking: bool) -> Job:
-        place, links = self._links()
-        if not links:
+    def collect(self, owner: User) -> Job:
+        if not (links := self._links()[1]):
             raise ProblemError(Problem.NO_LINKS_PICKED)
-        theme = open_theme(DEFAULT_THEME) if self.page.theme.is_sample else self.page.theme
-        if keep_checking and self.page.fetch_url:
-            self._keep_as_source(theme, place)
-        return start_job(
-            theme,
-            Job.Kind.IMPORT,
-            map(Address(listed=True).task, links),
-            owner=owner,
-        )
+        return start_job(self._theme(), Job.Kind.IMPORT, map(Address(listed=True).task, links), owner=owner)
 
     def make_records(self, owner: User) -> Job:
         """One for each row that the first column lies in."""
@@ -76,8 +67,14 @@ class Picked:
         task = PickedRows(self.page.pk, pattern).task(self.page.source)
         return start_job(self.page.theme, Job.Kind.IMPORT, [task], owner=owner)
 
-    def _keep_as_source(self, theme: Theme, place: int) -> None:
+    def keep_as_source(self, *, needs_links: bool) -> None:
         """A list has one source, and its latest pick holds."""
+        place, links = self._links()
+        if needs_links and not links:
+            raise ProblemError(Problem.NO_LINKS_PICKED)
+        if not (links and self.page.fetch_url):
+            return
+        theme = self._theme()
         saved = {feed.pk: feed.pattern for feed in self._sources(theme)}
         pattern, replaces = shared_parsers().run(source_of, self._raw, self._picks, place, saved)
         with transaction.atomic():
@@ -88,6 +85,9 @@ class Picked:
             feed.pattern = pattern
             feed.save()
             theme.feeds.filter(pk__in=[other.pk for other in same[1:]]).delete()
+
+    def _theme(self) -> Theme:
+        return open_theme(DEFAULT_THEME) if self.page.theme.is_sample else self.page.theme
 
     def _sources(self, theme: Theme) -> list[Feed]:
         feeds = theme.feeds.filter(pattern__isnull=False).order_by("pk")

@@ -6,6 +6,7 @@ from portal.web.forms.accounts import LimitedSignInForm
 from portal.web.views import (
     accounts,
     collecting,
+    columns,
     curating,
     jobs,
     mending,
@@ -27,6 +28,8 @@ urlpatterns = [
     path("", tables.home, name="home"),
     path("themes/<str:theme>/", tables.home, name="theme"),
     path("themes/<str:theme>/aside/", curating.put_aside, name="aside"),
+    path("themes/<str:theme>/columns/", columns.choose, name="choose_columns"),
+    path("themes/<str:theme>/columns/<str:key>/", columns.mend, name="mend_column"),
     path("themes/<str:theme>/review/", teaching.review, name="review"),
     path("themes/<str:theme>/learn/", teaching.learn, name="learn"),
     path("themes/<str:theme>/venues/", planning.find_venues, name="venues"),

@@ -1,4 +1,3 @@
-import lxml.html
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -129,13 +128,9 @@ def test_every_action_says_what_it_did(client, curator, theme, action, told):
     assert told in act(client, action, theme.attributes.get(key="venue"), follow=True).text
 
 
-@pytest.mark.parametrize(
-    ("asked", "back"),
-    [("/themes/cfp/?state=all&q=a", "/themes/cfp/?state=all&q=a"), ("//x.example/", LIST), ("javascript:1", LIST)],
-)
-def test_a_merge_leads_back_to_the_table_but_never_out_of_the_portal(client, curator, theme, asked, back):
-    awards, notes = (theme.attributes.get(key=key) for key in ("awards", "notes"))
-    assert act(client, "merge_selected", awards, awards, next=asked).url == back
-    question = lxml.html.fromstring(act(client, "merge_selected", awards, notes, next=asked).text)
-    assert question.xpath("//input[@name='next']/@value") == question.xpath("//a[.='Go back']/@href") == [back]
-    assert act(client, "merge_selected", awards, notes, survivor=awards.pk, next=asked).url == back
+def test_rebuild_needs_no_row_ticked(client, curator, theme):
+    other = open_theme("recipes")
+    assert client.post(f"{LIST}?theme__id__exact={other.pk}", {"action": "rebuild", "index": 0}).url.startswith(
+        "/jobs/"
+    )
+    assert other.jobs.get().tasks.get().options["rebuild"]

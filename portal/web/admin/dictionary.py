@@ -206,7 +206,7 @@ class AttributeAdmin(admin.ModelAdmin):
                 ]
             },
         ),
-        (_("Growing values"), {"fields": ["seeds"]}),
+        (_("Growing values"), {"fields": ["seeds"], "classes": ["collapse"]}),
         (
             _("Cues"),
             {
@@ -237,6 +237,14 @@ class AttributeAdmin(admin.ModelAdmin):
             query = request.GET.copy()
             query[THEME] = str(theme.pk)
             return redirect(f"{request.path}?{query.urlencode()}")
+        if (
+            request.POST.get("action") == "rebuild"
+            and "_selected_action" not in request.POST
+            and "_save" not in request.POST
+        ):
+            if not self.has_change_permission(request):
+                raise PermissionDenied
+            return rebuild(self, request, Theme.objects.filter(pk=theme.pk if theme else 0))
         response = super().changelist_view(request, {"theme": theme})
         listing = (getattr(response, "context_data", None) or {}).get("cl")
         if listing and listing.formset and listing.formset.is_bound:

@@ -4,7 +4,7 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.html import format_html_join
+from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from portal.teach import growing
@@ -23,7 +23,8 @@ class GrownValueAdmin(admin.ModelAdmin):
 
     @admin.display(description=_("Words around it"))
     def found_by(self, value: GrownValue) -> str:
-        return format_html_join("", "<div><code>{}</code></div>", ([template] for template in value.templates[:3]))
+        templates = format_html_join("", "<div><code>{}</code></div>", ([each] for each in value.templates[:3]))
+        return templates and format_html("<details><summary>{}</summary>{}</details>", _("Templates"), templates)
 
     @admin.display(description=_("Found in"))
     def found_in(self, value: GrownValue) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from attrdict.editing import MergeError, check_merge, merge
@@ -14,7 +14,6 @@ from attrdict.models import Attribute, lines
 from extraction.labels.dictionary import Role
 from portal.store.models import Correction, Field
 from portal.teach.models import GrownValue
-from portal.web.replies import go_back
 
 
 @dataclass(frozen=True)
@@ -60,8 +59,7 @@ class Choice:
 
 @admin.action(description=_("Merge the selected attributes into one"), permissions=["change"])
 def merge_selected(model_admin: Any, request: HttpRequest, selected: QuerySet[Attribute]) -> HttpResponse:
-    # A merge that began in a table ends there.
-    back = go_back(request, request.get_full_path())
+    back = redirect(request.get_full_path())
     attributes = sorted(selected, key=lambda each: (each.origin == Attribute.Origin.LEARNED, -each.weight))
     if len(attributes) < 2 or len({each.theme_id for each in attributes}) > 1:
         messages.error(request, _("Select two or more attributes of one theme."))

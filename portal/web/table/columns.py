@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from extraction.labels.dictionary import Role
 from extraction.values.kinds import Kind
+from portal.accounts.models import ColumnChoice
 from portal.ranking.index import fields_of
 from portal.ranking.query import DEADLINE
 from portal.ranking.selection import Selection
@@ -48,6 +49,8 @@ def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
     """The clicked one and its neighbours on the page; always the deadline, dates and place; none that is empty."""
     if selection.chosen_columns:
         return selection.chosen_columns
+    if own := remembered_columns(selection):
+        return own
     query, offered = selection.query, selection.query.offers_deadline
     deadline = [DEADLINE] if offered and selection.key not in selection.deadlines else []
     if query.get("columns") == "all":
@@ -73,7 +76,8 @@ def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
 
     headlines = [entry.key for entry in selection.dictionary.with_role(Role.HEADLINE) if share(entry.key)]
     asked = [key for key in (selection.key, query.get("sort"), *query.by_attribute) if key in selection.attributes]
-    always = list(dict.fromkeys([*asked[:1] * bool(selection.key), *deadline, *headlines, *asked]))
+    always = list(dict.fromkeys([*asked[:1] * bool(selection.key), *deadline, *headlines, *asked, *selection.taught]))
+    always = [key for key in always if key not in selection.left_out or key in deadline]
     near = (key for key in selection.columns if key not in (*always, *selection.deadlines * offered))
     sides = {entry.key for entry in selection.dictionary.with_role(Role.SIDE)}
     filled = [key for key in near if share(key) >= _LEAST_FILLED and key not in sides and not is_section(key)]
@@ -83,6 +87,17 @@ def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
     # The next deadline stands where the page has its own.
     order = [DEADLINE if key in selection.deadlines and key != selection.key else key for key in selection.columns]
     return sorted(kept, key=lambda key: order.index(key) if key in order else len(order))
+
+
+def remembered_columns(selection: Selection) -> list[str]:
+    """The reader's own choice, with the clicked column and with what was taught since."""
+    if not selection.user or selection.query.get("columns") == "all":
+        return []
+    choice = ColumnChoice.objects.filter(user=selection.user, theme=selection.theme).first()
+    if not (choice and selection.known_columns(choice.shown)):
+        return []
+    taught = [key for key in selection.taught if key not in choice.offered]
+    return selection.known_columns([selection.key or "", *choice.shown, *taught])
 
 
 def choices(selection: Selection, shown: list[str]) -> list[Head]:

@@ -35,7 +35,8 @@ def filter_controls(selection: Selection, shown: list[str]) -> dict[str, Any]:
     place, choices = place_key(dictionary), _choices(selection)
     return {
         "has_place": bool(place and (_is_common(selection, place, Kind.PLACE) or query.data.get("near"))),
-        "has_dates": any(_is_common(selection, key, Kind.DATE) for key in _keys(selection, Kind.DATE)),
+        "has_dates": query.offers_due
+        or any(_is_common(selection, key, Kind.DATE) for key in _keys(selection, Kind.DATE)),
         "countries": sorted(
             ((code, wording.country_name(code)) for code in index.units(place, Kind.PLACE)), key=lambda pair: pair[1]
         )

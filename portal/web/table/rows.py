@@ -52,7 +52,7 @@ def row_of(selection: Selection, record: Record, heads: list[Head], *, is_starre
         is_pinned=is_pinned,
         is_starred=is_starred,
         is_closed=is_indexed and status.is_dated[record.pk] and not status.is_open[record.pk] and not estimate,
-        can_plan=is_indexed and bool(selection.deadlines and selection.is_live[record.pk]),
+        can_plan=is_indexed and selection.has_plans and bool(selection.is_live[record.pk]),
         estimate=estimate,
     )
     is_past = bool(estimate and not is_edition_of(record.outlook, estimate))

@@ -26,6 +26,9 @@ def pick(request: HttpRequest, page: int) -> HttpResponse:
         if not form.is_valid():
             raise ProblemError(Problem.BAD_PICK if "picks" in form.errors else Problem.PICKED_PAGE_CHANGED)
         picked = picking.Picked(stored, form.cleaned_data["snapshot"], form.cleaned_data["picks"])
+        if action and form.cleaned_data["keep_checking"]:
+            # A page whose rows are records is checked daily as it is.
+            picked.keep_as_source(needs_links=action != "records")
         if action == "download":
             headers = {"Content-Disposition": content_disposition_header(True, "list.csv")}
             return HttpResponse(
@@ -34,7 +37,7 @@ def pick(request: HttpRequest, page: int) -> HttpResponse:
         if action == "records":
             return redirect(picked.make_records(current_user(request)))
         if action == "collect":
-            return redirect(picked.collect(current_user(request), keep_checking=form.cleaned_data["keep_checking"]))
+            return redirect(picked.collect(current_user(request)))
     except ProblemError as problem:
         if not action:
             return JsonResponse({"error": str(problem)}, status=400)

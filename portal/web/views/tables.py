@@ -18,14 +18,16 @@ from portal.accounts.abstracts import keep_abstract
 from portal.accounts.models import Star
 from portal.ranking.selection import Selection, selection_at
 from portal.store.models import Subscription
+from portal.store.series import steps_of
 from portal.web.abstracts import tidy_abstract
-from portal.web.access import current_user, signed_in
+from portal.web.access import current_user, is_curator, signed_in
 from portal.web.replies import go_back
 from portal.web.strangers import open_to_strangers
 from portal.web.subjects import SUBJECTS
 from portal.web.table import columns, maps, timelines
 from portal.web.table.controls import filter_controls
 from portal.web.table.exports import export
+from portal.web.table.menus import column_menus
 from portal.web.table.rows import row_of
 
 FEW_CALLS = 10
@@ -102,6 +104,7 @@ def _context(request: HttpRequest, selection: Selection) -> dict[str, Any]:
         "problems": query.problems(),
         "controls": filter_controls(selection, keys),
         "heads": heads,
+        "is_own_choice": keys == columns.remembered_columns(selection),
         "room": columns.room_taken(heads),
         "column_choices": [(head, head.key in keys) for head in columns.choices(selection, keys)],
         "rows": [row_of(selection, each, heads, is_starred=each.pk in starred) for each in shown if show == "table"],
@@ -112,6 +115,11 @@ def _context(request: HttpRequest, selection: Selection) -> dict[str, Any]:
         "is_from_catalogue": any(record.series for record in shown),
         "offers_catalogue": not selection.pinned and not request.GET and _offers_catalogue(selection),
         "subjects": SUBJECTS,
+        "has_venues": bool(selection.deadlines and steps_of(selection.dictionary).event),
+        "lacks_plans": not selection.has_plans,
+        "is_being_read": is_curator(request)
+        and any(each.filter(stale=True).exists() for each in (theme.pages, theme.records)),
+        **(column_menus(selection, heads) if is_curator(request) else {"menus": [(head, None) for head in heads]}),
     }
 
 

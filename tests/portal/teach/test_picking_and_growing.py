@@ -90,6 +90,15 @@ def test_a_list_has_one_source_however_often_it_is_saved(call, post, theme):
     assert theme.feeds.count() == 2
 
 
+@pytest.mark.parametrize("button", ["download", "records", "collect"])
+def test_every_button_keeps_the_list_as_a_source_if_asked(call, post, theme, button):
+    page = call(two_tables([3, 4], range(3))).pages.get()
+    post(page, picks(page, "Meeting 3"), do=button)
+    assert not theme.feeds.exists()
+    post(page, picks(page, "Meeting 3"), do=button, keep_checking="on")
+    assert theme.feeds.get().url == page.fetch_url
+
+
 def test_a_saved_pick_collects_later_links_and_never_the_dropped_ones(call, post, site, theme, work, time_is):
     for n in range(6):
         site.serve(f"/c{n}/", call_page(f"C{n} 2027"))

@@ -17,7 +17,8 @@ from django.db import connection, transaction
 from django.test import Client
 from django.urls import Resolver404, resolve
 
-from attrdict.models import Theme
+from attrdict.editing import save_edited
+from attrdict.models import Attribute, Theme
 from portal.accounts.users import new_link_path
 from portal.collect.intake.sources import url_tasks
 from portal.jobs.models import Job
@@ -159,6 +160,12 @@ def lab(site, call, client, curator, theme, work, refresh, settings, monkeypatch
     Theme.objects.create(name="sample", is_sample=True)
     Feed.objects.create(theme=theme, url=f"{site.url}/feed")
     GrownValue.objects.create(attribute=theme.attributes.get(key="awards"), key="medal", text="Medal")
+    venue = theme.attributes.get(key="venue")
+    for key, do in (("notes", "hide"), ("awards", "name")):
+        client.post(f"/themes/cfp/columns/{key}/", {"do": do})
+    client.post("/themes/cfp/columns/venue/", {"do": "save", "title": "Town", "kind": "place"})
+    save_edited(Attribute(theme=theme, title="Hall", kind="place", merged_into=venue))
+    save_edited(Attribute(theme=theme, title="Room", kind="place", maybe_same=venue))
     # No task runs from here on, so the model is offered and never fetched.
     settings.MODEL_FOLDER = ""
     monkeypatch.setattr(language_model, "user_cache_path", lambda *_, **__: tmp_path)

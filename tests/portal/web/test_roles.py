@@ -15,9 +15,9 @@ ANYONE = "sign_in sign_out welcome health news_feed view_feed plan_feed"
 READERS = "home theme viewer merged similar frame"
 MEMBERS = """filters review venues plans plan save_plan add_step revoke_plan delete_plan change_step pick add add_by_hand follow
 confirm_sheet find_like check_now star answer_upload correct undo keep jobs job cancel_job retry_job watching save_view
-delete_view revoke_view account"""
+delete_view revoke_view account choose_columns"""
 CURATORS = """aside learn catalogues fetch_model new_theme save_details remove restore record_pages merge_records split copy
-use_copy unmerge keep_apart accept add_label remove_sample"""
+use_copy unmerge keep_apart accept add_label remove_sample mend_column"""
 SECRETS = ("hush-note", "hush-person", "hush-plan", "hush-view", "Hush Removed", "hush-folder")
 FORMATS = (
     "",
