@@ -96,10 +96,11 @@ def meeting_page(number, month, extra=""):
 
 def teapot_page(number):
     """Of six, half call the same fact by another label."""
+    name = ("Heron", "Iris", "Juniper", "Kestrel", "Lotus", "Moth")[number]
     maker = ("Aoki", "Brandt", "Costa", "Dahl", "Eze", "Fuji")[number]
     rows = {"Glaze": ("Matte", "Glossy")[number % 2], "Maker" if number < 3 else "Sold by": maker}
     table = "".join(f"<tr><th>{label}<td>{value}" for label, value in rows.items())
-    return f"<meta charset=utf-8><title>Teapot {number}</title><h1>Teapot {number}</h1><table>{table}</table>"
+    return f"<meta charset=utf-8><title>{name}</title><h1>{name}</h1><table>{table}</table>"
 
 
 def home_page(*links, name="MapConf 2027", extra=""):
