@@ -77,8 +77,10 @@ def test_a_themes_own_date_named_deadline_keeps_its_filter(client, calls, theme)
 
 @pytest.mark.parametrize(("old", "new"), list(permutations(Kind, 2)))
 def test_values_of_an_old_kind_are_blanks_until_they_are_resolved(client, call, theme, old, new):
-    own, _other = (call(call_page(place="Lima, Peru", extra="<p>Fee: €100"), folder) for folder in "ab")
-    key = {Kind.DATE: "paper_deadline", Kind.PLACE: "venue", Kind.QUANTITY: "fees", Kind.TEXT: "topics"}[old]
+    change(theme, "awards", kind=Kind.CHOICE, choices="medal")
+    own, _other = (call(call_page(place="Lima, Peru", extra="<p>Fee: €100<p>Awards: A medal"), name) for name in "ab")
+    keys = {Kind.DATE: "paper_deadline", Kind.PLACE: "venue", Kind.QUANTITY: "fees", Kind.TEXT: "topics"}
+    key = keys.get(old, "awards")
     client.get(f"/pages/{own.pk}/{key}/")
     if old != Kind.PLACE:
         change(theme, "venue", enabled=False)
