@@ -17,8 +17,9 @@ from attrdict.signals import dictionary_edited, dictionary_editing
 from attrdict.templates import Templates
 from attrdict.weights import Usage
 from extraction.labels.candidates import NAME_KEY, Candidate
-from extraction.labels.dictionary import Dictionary, Role, label_key
+from extraction.labels.dictionary import Dictionary, label_key
 from extraction.page.words import has_japanese
+from extraction.values.choices import choice_line
 from extraction.values.kinds import Kind
 
 # For each language, since a theme in two needs the names of both.
@@ -29,7 +30,7 @@ MAX_LABELS = 2500
 SITES_TO_COUNT_BY_SITE = 4
 _FOR_SAME_UNIT = 0.6
 _MEASURES = ["merit", "weight", "size_weight", "bold_weight", "page_count", "examples"]
-_UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
+_UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY, Kind.CHOICE)
 
 
 def rebuild(theme: Theme, occurrences: Iterable[tuple[int, str, Candidate]], meaning: Meaning | None = None) -> None:
@@ -105,17 +106,11 @@ class _Builder:
         return found if all(kept.get(key) in found for key in curated.deadline_keys) else []
 
     def _groups(self, free: list[Usage], taken: Container[str], *, with_heads: bool) -> list[Group]:
-        naming = self.templates.naming([u for u in self.usages if u in free or (u.slot and u.slot not in taken)])
+        naming = self.templates.naming([*free, *(each for each in self.usages if each.slot and each.slot not in taken)])
         # A rare label may still word a common fact.
-        joining = sorted(
-            (u for u in free if u not in naming and (with_heads or self._recurs(u))), key=self._recurs, reverse=True
-        )
-        groups = list(
-            filter(
-                self._is_column,
-                group_usages(list(filterfalse(self.templates.is_stray, joining))[:MAX_LABELS], self.meaning),
-            )
-        )
+        joining = [usage for usage in free if usage not in naming and (with_heads or self._recurs(usage))]
+        likely = sorted(filterfalse(self.templates.is_stray, joining), key=self._recurs, reverse=True)
+        groups = list(filter(self._is_column, group_usages(likely[:MAX_LABELS], self.meaning)))
         if with_heads:
             grouped = {name for group in groups for name in group.names}
             groups += head_groups([u for u in joining if not (u.slot or u.name in grouped or u.is_boilerplate)], groups)
@@ -125,7 +120,9 @@ class _Builder:
         by_language: dict[bool, list[Group]] = defaultdict(list)
         for group in sorted(groups, key=lambda group: -self._weight(group.usage) * _share(group)):
             by_language[has_japanese(group.title)].append(group)
-        named = [replace(group_of(naming), role=Role.NAME)] if naming else []
+        named = (
+            [replace(group_of(naming), is_name=True)] if naming and not any(each.is_name for each in self.kept) else []
+        )
         return [*named, *(group for heaviest in by_language.values() for group in heaviest[:MAX_LEARNED])]
 
     def _is_column(self, group: Group) -> bool:
@@ -135,30 +132,26 @@ class _Builder:
     def _save_learned(self, groups: list[Group], deadlines: list[Group]) -> None:
         old = {attribute.key: attribute for attribute in self.attributes if attribute.belongs_to_learner}
         key_by_name = {
-            (label_key(name), a.kind == Kind.DATE): a.key
-            for a in old.values()
-            for name in lines(f"{a.names}\n{a.slots}")
+            (label_key(name), each.kind == Kind.DATE): each.key
+            for each in old.values()
+            for name in (*lines(each.names), *lines(each.slots))
         }
-        taken = {attribute.key for attribute in self.attributes}
-        units: Counter[str] = Counter()
+        taken, units, saved = {each.key for each in self.attributes}, Counter[str](), dict[Group | None, Attribute]()
         for group in sorted(groups, key=lambda group: -self._merit(group.usage)):
-            keys = (
-                key_by_name.get((label_key(n), group.usage.kind == Kind.DATE)) for n in (*group.names, *group.slots)
+            is_date = group.usage.kind == Kind.DATE
+            keys = (key_by_name.get((label_key(name), is_date)) for name in (*group.names, *group.slots))
+            attribute = old.pop(next((key for key in keys if key in old), ""), None) or Attribute(
+                theme=self.theme, key=free_key(group.title, taken), origin=Attribute.Origin.LEARNED
             )
-            attribute = old.pop(next((key for key in keys if key in old), ""), None)
-            if attribute is None:
-                attribute = Attribute(
-                    theme=self.theme, key=free_key(group.title, taken), origin=Attribute.Origin.LEARNED
-                )
-                taken.add(attribute.key)
-            attribute.title, attribute.names, attribute.kind = group.title, "\n".join(group.names), group.usage.kind
-            attribute.slots, attribute.role, attribute.title_ja = "\n".join(group.slots), group.role, group.title_ja
-            attribute.default_names, attribute.is_deadline = attribute.names, group in deadlines
+            taken.add(attribute.key)
+            _describe(attribute, group)
             self._measure(attribute, group.usage, _share(group))
             # A fourth price tells less than a first size.
             attribute.merit *= _FOR_SAME_UNIT ** units[group.usage.unit]
             units.update(filter(None, [group.usage.unit]))
+            attribute.is_deadline, attribute.maybe_same = group in deadlines, saved.get(group.maybe_same)
             attribute.save()
+            saved[group] = attribute
         Attribute.objects.filter(pk__in=[attribute.pk for attribute in old.values()]).delete()
 
     def _recurs(self, usage: Usage) -> bool:
@@ -182,6 +175,14 @@ class _Builder:
         attribute.merit = round(self._merit(usage) * share, 4) if usage else 0
         attribute.page_count = len(usage.pages) if usage else 0
         attribute.examples = [example for example in usage.examples if example][:3] if usage else []
+
+
+def _describe(attribute: Attribute, group: Group) -> None:
+    choices = [] if group.is_name or group.is_head else group.usage.choices
+    attribute.title, attribute.title_ja, attribute.is_name = group.title[:200], group.title_ja, group.is_name
+    attribute.names = attribute.default_names = "\n".join(group.names)
+    attribute.slots, attribute.choices = "\n".join(group.slots), "\n".join(map(choice_line, choices))
+    attribute.kind = Kind.CHOICE if choices else group.usage.kind
 
 
 def _count_by_language(usages: list[Usage]) -> dict[bool, int]:

@@ -44,4 +44,6 @@ def _entry(attribute: Attribute, aliases: list[Attribute]) -> Entry:
         name_words=gathered("name_words"),
         counted_from=attribute.counted_from,
         days_before=attribute.days_before,
+        is_name=any(each.is_name for each in (attribute, *aliases)),
+        choices=gathered("choices") if attribute.kind == Kind.CHOICE else (),
     )

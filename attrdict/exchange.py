@@ -43,6 +43,7 @@ COLUMNS = (
     "name_words",
     "days_before",
     "counted_from",
+    "choices",
 )
 _OPTIONAL_NUMBERS = ("stage", "longest_days", "within_days", "days_before")
 _NAMES = ("names", "refused_names", "default_names", "name_words")

@@ -8,7 +8,7 @@ import numpy as np
 from attrdict.likeness import Meaning, are_contrasted, likeness
 from attrdict.weights import Usage
 from extraction.labels.candidates import is_proper_name
-from extraction.labels.dictionary import Role, head_keys, label_key
+from extraction.labels.dictionary import head_keys, label_key
 from extraction.page.words import split_words
 from extraction.values.kinds import Kind
 
@@ -31,7 +31,7 @@ class Group:
     is_head: bool = False
     caption: str = ""
     """The words that a site always has before one of its slots."""
-    role: Role = Role.ANY
+    is_name: bool = False
     slots: list[str] = field(default_factory=list)
     maybe_same: "Group | None" = None
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -49,12 +49,12 @@ def are_contrasted(one: Usage, other: Usage) -> bool:
     return own & theirs <= _BARE_WORDS or min(len(one.by_site), len(other.by_site)) < 2
 
 
-def _cosines(terms: list[list[str]]) -> Any:
+def _cosines(terms: Iterable[Iterable[str]]) -> Any:
     from sklearn.feature_extraction.text import TfidfVectorizer  # noqa: PLC0415 (slow to load)
 
-    vectors = TfidfVectorizer(analyzer=list, dtype=np.float32).fit_transform(
-        [[*each, f"own {n}"][: len(each) or 1] for n, each in enumerate(terms)]
-    )
+    # One with no terms is like no other.
+    lists = [list(own) or [str(number)] for number, own in enumerate(terms)]
+    vectors = TfidfVectorizer(analyzer=list, dtype=np.float32).fit_transform(lists)
     return (vectors @ vectors.T).toarray()
 
 

@@ -56,6 +56,7 @@ class Attribute(models.Model):
         (Kind.DATE.value, _("date")),
         (Kind.PLACE.value, _("place")),
         (Kind.QUANTITY.value, _("quantity")),
+        (Kind.CHOICE.value, _("choice")),
     ]
     ROLES = [
         (Role.ANY.value, _("any number of values")),
@@ -64,7 +65,6 @@ class Attribute(models.Model):
         (Role.SIDE.value, _("side: takes values away from the main ones")),
         (Role.LIST.value, _("list")),
         (Role.TITLE.value, _("title words: left out of names")),
-        (Role.NAME.value, _("name: its value names the record")),
     ]
 
     theme = models.ForeignKey(Theme, models.CASCADE, related_name="attributes", verbose_name=_("theme"))
@@ -80,6 +80,11 @@ class Attribute(models.Model):
     kind = models.CharField(_("kind"), max_length=10, choices=KINDS, default=Kind.TEXT.value)
     role = models.CharField(_("role"), max_length=10, choices=ROLES, default=Role.ANY.value)
     names = models.TextField(_("names"), blank=True, help_text=_("The labels that pages use for it, one a line."))
+    choices = models.TextField(
+        _("listed values"),
+        blank=True,
+        help_text=_("For a choice. One a line, such as: online / オンライン: remote|virtual"),
+    )
     cues = models.TextField(
         _("label cues"), blank=True, help_text=_("One a line, such as: deadline|due + paper + -poster")
     )
@@ -129,6 +134,15 @@ class Attribute(models.Model):
     )
     merged_into = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="aliases", verbose_name=_("merged into")
+    )
+    maybe_same = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="+", editable=False, help_text="An unsure merge."
+    )
+    kept_apart = models.JSONField(default=list, blank=True, editable=False, help_text="Keys that a person says differ.")
+    is_hidden = models.BooleanField(default=False, editable=False, help_text="It is not among the default columns.")
+    is_name = models.BooleanField(default=False, editable=False, help_text="Its text names the records.")
+    former = models.JSONField(
+        default=dict, blank=True, editable=False, help_text="Its title and kind before they were changed in a table."
     )
     origin = models.CharField(_("origin"), max_length=10, choices=Origin, default=Origin.ENTERED, editable=False)
     edited = models.BooleanField(_("edited"), default=False, editable=False)

@@ -2,102 +2,101 @@
 
 from collections import Counter, defaultdict
 
-from attrdict.weights import Usage
+from attrdict.weights import KEPT_EXAMPLES, Usage
 from extraction.labels.candidates import NAME_KEY, is_proper_name
 from extraction.learn.units import text_key
 from extraction.page.phrases import is_prose
 from extraction.values.kinds import Kind
 
-MIN_LAYOUT = 0.4
-_PLAIN_LAYOUT = 0.1
-_MOST_PAGES = 0.6
-_NEAR_NAME = 0.75
+_MARKED_LAYOUT, _PLAIN_LAYOUT = 0.4, 0.1
+_NEAR_NAME, _NEAR_ENOUGH = 0.75, 0.4
+_MOST, _NEARLY_ALL = 0.6, 0.8
 
 
 class Templates:
     def __init__(self, usages: list[Usage], pages_by_site: dict[str, int]) -> None:
-        self._pages = pages_by_site
+        self._pages = {site: min(count, KEPT_EXAMPLES) for site, count in pages_by_site.items()}
         self._names = next((usage.by_site for usage in usages if usage.slot == NAME_KEY), {})
         self._all_names = {text_key(name) for names in self._names.values() for name in names}
-        self._labelled: dict[str, set[str]] = defaultdict(set)
         typed = sorted((u for u in usages if u.slot and u.kind != Kind.TEXT), key=lambda usage: usage.mean("nearness"))
         self._foremost = {(site, usage.kind): usage for usage in typed for site in usage.by_site}
-        self._everywhere: dict[str, Counter[str]] = defaultdict(Counter)
+        self._labelled: dict[str, set[str]] = defaultdict(set)
+        self._unlabelled: dict[str, Counter[str]] = defaultdict(Counter)
         for usage in usages:
-            for site, values in usage.by_site.items() if usage.slot else ():
-                self._everywhere[site] += values
-            if not usage.slot and len(usage.pages) > 1 and usage.mean("layout") >= MIN_LAYOUT:
-                for site, values in usage.by_site.items():
+            for site, values in usage.by_site.items():
+                if usage.slot:
+                    self._unlabelled[site].update(values)
+                elif len(usage.pages) > 1 and usage.mean("layout") >= _MARKED_LAYOUT:
                     self._labelled[site].update(map(text_key, values))
 
     def is_label(self, usage: Usage) -> bool:
-        """Whether it is set as a label, or its site always has it before a value. 前期 in a cell is a value itself."""
-        is_marked = usage.mean("layout") >= MIN_LAYOUT
-        is_fixed = usage.mean("layout") >= _PLAIN_LAYOUT and any(self._varies(usage, site) for site in usage.by_site)
-        is_value = all(self._is_among_values(usage, site) for site in usage.by_site)
-        is_filled = any(usage.examples)
-        return (
-            (is_marked or is_fixed)
-            and is_filled
-            and not (is_value or text_key(usage.name) in self._all_names)
-            and not is_proper_name(usage.name)
-        )
+        """Whether it is set as a label, or its site always has it before a value; and is itself no value or name."""
+        layout = usage.mean("layout")
+        is_fixed = layout >= _PLAIN_LAYOUT and any(self._varies(usage, site) for site in usage.by_site)
+        if not (layout >= _MARKED_LAYOUT or is_fixed) or not any(usage.examples):
+            return False
+        is_name = text_key(usage.name) in self._all_names or is_proper_name(usage.name)
+        return not is_name and not all(self._is_among_values(usage, site) for site in usage.by_site)
 
     def is_value(self, usage: Usage) -> bool:
-        """Whether a slot holds a value that no label gives, on most of its site's pages."""
-        ((site, values),) = usage.by_site.items()
-        known = self._labelled[site] | set(map(text_key, self._names.get(site, ())))
-        joined = " ".join(each for each in self._labelled[site] if len(each) < 30)
-        keys = map(text_key, values.elements())
-        is_new = sum(not (key in known or (len(key) > 3 and key in joined)) for key in keys) > values.total() / 2
+        """Whether a slot holds a value that no label gives."""
+        site, values = next(iter(usage.by_site.items()))
         # One page shows no template, but its foremost date or amount may be like other sites'.
-        is_foremost = self._foremost.get((site, usage.kind)) is usage
+        is_likely = self._varies(usage, site) or self._foremost.get((site, usage.kind)) is usage or usage.name
+        if not is_likely or usage.mean("layout") < _MARKED_LAYOUT:
+            return False
+        known = self._labelled[site] | set(map(text_key, self._names.get(site, ())))
+        short = " ".join(each for each in self._labelled[site] if len(each) < 30)
+        given = sum(key in known or (len(key) > 3 and key in short) for key in map(text_key, values.elements()))
         # Where a page has one item more, the template's own words slip into the next slot.
-        fixed = sum(self._everywhere[site][text] >= 0.8 * min(self._pages[site], 50) > 1 for text in values)
-        return (
-            is_new
-            and (2 * fixed <= len(values) or usage.kind != Kind.TEXT)
-            and usage.mean("layout") >= MIN_LAYOUT
-            and (self._varies(usage, site) or is_foremost or bool(usage.name))
-        )
+        fixed = sum(self._unlabelled[site][text] >= _NEARLY_ALL * self._pages[site] > 1 for text in values)
+        return 2 * given < values.total() and (2 * fixed <= len(values) or usage.kind != Kind.TEXT)
 
     def is_stray(self, usage: Usage) -> bool:
-        """Whether a rare label is only on sites whose other pages lack it, and so is likelier a value."""
+        """Whether a rare label is only on a site whose other pages lack it, and so is likelier a value."""
         is_rare = usage.kind == Kind.TEXT and len(usage.pages) < 3 and len(usage.by_site) == 1
         return is_rare and all(self._pages[site] > 4 for site in usage.by_site)
 
     def stands_alone(self, usage: Usage) -> bool:
         """Whether a slot is a column though no other site and no label bears it out."""
-        return len(usage.pages) > 2 and usage.mean("nearness") >= (_NEAR_NAME if usage.kind == Kind.TEXT else 0.4)
+        least = _NEAR_NAME if usage.kind == Kind.TEXT else _NEAR_ENOUGH
+        return len(usage.pages) > 2 and usage.mean("nearness") >= least
 
     def naming(self, usages: list[Usage]) -> list[Usage]:
-        """For each site that needs one, the label or slot that names its pages better than their titles do."""
-        texts = [usage for usage in usages if usage.kind == Kind.TEXT and usage.slot != NAME_KEY]
-        found = (self._naming(site, [usage for usage in texts if site in usage.by_site]) for site in self._names)
-        return list(dict.fromkeys(filter(None, found)))
+        """For each site whose own name stands for its pages', the label or slot that has theirs."""
+        texts: dict[str, list[Usage]] = defaultdict(list)
+        for usage in (each for each in usages if each.kind == Kind.TEXT and each.slot != NAME_KEY):
+            for site in usage.by_site:
+                texts[site].append(usage)
+        return list(dict.fromkeys(filter(None, (self._naming(site, texts[site]) for site in self._names))))
 
     def _naming(self, site: str, usages: list[Usage]) -> Usage | None:
         names = self._names[site]
-        if names.total() > 1 and max(names.values()) >= 0.8 * names.total():
-            # They all have the site's name. Theirs is the most prominent text that tells them apart.
-            telling = (u for u in usages if sum(map(_may_be_name, u.by_site[site])) >= 0.7 * names.total())
-            return max(
-                telling, key=lambda u: (max(u.mean("size") * bool(u.slot), 1.2), u.mean("nearness")), default=None
-            )
-        # Where many have their name in one slot, so have the others.
-        agreeing = (u for u in usages if u.slot and u.by_site[site].total() == names.total() > 2)
-        best = max(agreeing, key=lambda usage: (usage.by_site[site] & names).total(), default=None)
-        return best if best and 0.4 * names.total() <= (best.by_site[site] & names).total() < names.total() else None
+        total, commonest = names.total(), max(names.values())
+        if total > 1 and commonest >= _NEARLY_ALL * total:
+            telling = (u for u in usages if sum(map(_may_be_name, u.by_site[site])) >= 0.7 * total)
+            return max(telling, key=_prominence, default=None)
+        # The pages that have a name of their own show which slot holds it.
+        for usage in (each for each in usages if each.slot and each.by_site[site].total() == total > 2):
+            others = names - usage.by_site[site]
+            if len(others) == 1 and others.total() <= _MOST * total and len(usage.by_site[site]) >= len(names):
+                return usage
+        return None
 
     def _is_among_values(self, usage: Usage, site: str) -> bool:
-        key, is_fixed = text_key(usage.name), usage.by_site[site].total() > 0.8 * min(self._pages[site], 50)
-        return key in self._labelled[site] or (
-            not is_fixed and any(v.startswith(key) and len(v) < 20 for v in self._labelled[site])
-        )
+        """As 前期 is, which opens the cell "前期 火2" on some of its site's pages."""
+        key, values = text_key(usage.name), self._labelled[site]
+        is_fixed = usage.by_site[site].total() > _NEARLY_ALL * self._pages[site]
+        return key in values or (not is_fixed and any(each.startswith(key) and len(each) < 20 for each in values))
 
     def _varies(self, usage: Usage, site: str) -> bool:
-        values: Counter[str] = usage.by_site[site]
-        return len(values) > 1 and values.total() >= _MOST_PAGES * min(self._pages[site], 50)
+        values = usage.by_site[site]
+        return len(values) > 1 and values.total() >= _MOST * self._pages[site]
+
+
+def _prominence(usage: Usage) -> tuple[float, float]:
+    """A large heading comes first, and then what is nearest the top."""
+    return max(usage.mean("size") * bool(usage.slot), 1.2), usage.mean("nearness")
 
 
 def _may_be_name(text: str) -> bool:

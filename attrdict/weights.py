@@ -14,8 +14,8 @@ from extraction.values.kinds import Kind
 from extraction.values.quantities import read_quantity
 
 PAPER_LIST_LENGTH = 30
-_KEPT_EXAMPLES = 50
-_SHORT = 20
+KEPT_EXAMPLES = 50
+_SHORT, _MOST_CHOICES = 20, 8
 
 
 @lru_cache(maxsize=20_000)
@@ -66,10 +66,10 @@ class Usage:
         self.pages.add(page)
         self.spellings[candidate.text] += 1
         self._count_site(site, candidate)
-        if candidate.example in self.examples or len(self.examples) < _KEPT_EXAMPLES:
+        if candidate.example in self.examples or len(self.examples) < KEPT_EXAMPLES:
             self.examples[candidate.example] += 1
         values = self.by_site.setdefault(site, Counter())
-        if values.total() < _KEPT_EXAMPLES:
+        if values.total() < KEPT_EXAMPLES:
             values[candidate.example] += 1
             self.by_page[page] = candidate.example
 
@@ -119,6 +119,13 @@ class Usage:
     def slot(self) -> str:
         """Its slot, if it is no label."""
         return next((each.key for each in islice(self.best_by_site.values(), 1) if each.is_slot), "")
+
+    @property
+    def choices(self) -> list[str]:
+        """Its values, commonest first, if they are a few short texts that recur."""
+        values, total = [text for text, _ in self.examples.most_common()], self.examples.total()
+        is_few = 1 < len(values) <= min(_MOST_CHOICES, total / 3) and all(0 < width(text) <= _SHORT for text in values)
+        return values if is_few and self.kind == Kind.TEXT else []
 
     def merit(self, pages: int, sites: int) -> float:
         """How good a column it makes: well filled, short, near the name, and not the same in every row."""

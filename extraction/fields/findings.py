@@ -52,13 +52,9 @@ def read_findings(
         *(taught_fields(reading, dictionary, dates.context, model, site) if model else ()),
         *(grown_fields(reading, dictionary, vocabularies) if vocabularies else ()),
     ]
-    chosen = choose(propose(dates, learned))
-    given = next((each.best.text[:MAX_LENGTH] for each in chosen if each.entry.role == Role.NAME), "")
     name = name or find_name(reading, dictionary, dates.context)
-    # A slot may hold only a part of the name.
-    name = name if given in name else given
-    fields = [each.to_field() for each in chosen if each.entry.role != Role.NAME]
-    fields = with_news(fields, name, reading, dictionary, dates.context)
+    chosen = [each.to_field() for each in choose(propose(dates, learned))]
+    fields = with_news(chosen, name, reading, dictionary, dates.context)
     starts = {field.attribute: field.position for field in sorted(fields, key=lambda field: -field.position)}
     return Findings(
         name=name,

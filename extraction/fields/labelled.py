@@ -22,7 +22,7 @@ from extraction.values.places import Place, is_located, read_address, read_hybri
 from extraction.values.quantities import find_amounts, read_quantity
 
 SHORT_VALUE = 200
-_UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY)
+_UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY, Kind.CHOICE)
 
 
 def labelled_fields(
@@ -54,8 +54,9 @@ def slot_fields(reading: Reading, dictionary: Dictionary, context: DateContext, 
     """A field for each unlabelled text in a known slot."""
     for span, slot, _ in find_pieces(reading, site) if dictionary.by_slot else ():
         if entry := dictionary.by_slot.get(slot):
+            text = reading.document.words_of(span)
             pair = next((pair for pair in context.pairs if pair.mention.span == span and entry.kind == Kind.DATE), None)
-            value = context.value(pair, None) if pair else read_value(entry.kind, reading.document.words_of(span))
+            value = context.value(pair, None) if pair else read_value(entry.kind, text, entry.choices)
             yield field_at(reading.document, entry.key, span, value=value, origin=Origin.TEMPLATE, confidence=0.91)
 
 
@@ -112,6 +113,8 @@ def _field(reading: Reading, dictionary: Dictionary, label: Label, entry: Entry)
         lines = (line for line in document.blocks_in(span)[:3] if find_amounts(document.folded_of(line.span)))
         if not entry.cues and label.rank and (line := next(lines, None)):
             return field_at(document, entry.key, line.span, label.span, value=field.value)
+    elif entry.kind == Kind.CHOICE:
+        field.value = read_value(entry.kind, field.text, entry.choices)
     elif entry.kind == Kind.PLACE:
         _read_place(reading, dictionary, label, field)
         if not (isinstance(field.value, Place) and field.value.has_point):

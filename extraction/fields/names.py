@@ -44,6 +44,7 @@ _REMARK = re.compile(r"(\d{4})(?::| [-–]) [A-Za-z][a-z\d ,.!?'-]*$")
 # What follows 特集「地図」 in a heading says what is asked for.
 _AFTER_QUOTED = re.compile(r"(?<=.「)([^「」]+」)[^「」\d]*(?:募集|公募|お願い)[^「」]*$")
 _OPENS_WITH_NUMBER = re.compile(r"(?:The )?\d+(?:st|nd|rd|th) ")
+_COPYRIGHT = re.compile(r"(?i)©|copyright|all rights reserved")
 _NAME_LABEL = re.compile(r"(?i)title|name|タイトル|名称|題名")
 _EDGES = " :：-–—|,、・"
 
@@ -91,12 +92,8 @@ def _plain_name(reading: Reading, titled: list[str]) -> str:
         repeated = sum(len(word) for word in words if _letters(word) in titles) / (len("".join(words)) or 1)
         # A site's name mostly closes the title, and a byline opens in lower case.
         is_aside = _letters(name) == site or name in titled[1:][-1:] or name.split(" ")[0].islower()
-        is_furniture = (
-            menu.get(_letters(name), False)
-            or (_letters(name) in menu and not repeated)
-            or _letters(name) in notices
-            or not re.search(r"[^\W\d]", name)
-        )
+        is_link = menu.get(_letters(name), False) or (_letters(name) in menu and not repeated)
+        is_furniture = is_link or _letters(name) in notices or not re.search(r"[^\W\d]", name)
         is_shown = name in shown
         merit = repeated * (2 + is_shown + (name in headings) + min(width(name), 30) / 30) + 0.3 * (name in headings)
         merit += 0.2 * is_shown + 0.3 * titles.startswith(_letters(name))
@@ -204,11 +201,9 @@ def _with_heading(name: str, shown: list[str], reading: Reading, dictionary: Dic
     if short and heading:
         own = re.escape(short[1]) + r"[ '’-]*\d*"
         return f"{short[0]}: " + re.sub(rf"^{own}\W+|\s*\({own}\)", "", heading)
-    is_complete = _is_numbered(name) and (has_japanese(name) or read_name(name).short)
+    is_complete = _is_numbered(name) and bool(has_japanese(name) or read_name(name).short)
     # "Symposium on Maps" says more than "Faculty of Geography" does.
-    is_complete = is_complete or (
-        _names_event(name, dictionary) and not _names_event(heading or "", dictionary) and not _is_numbered(name)
-    )
+    is_complete |= not _is_numbered(name) and _names_event(name, dictionary) > _names_event(heading or "", dictionary)
     if not heading or name in heading or (is_complete and not heading.endswith("」")):
         return heading if heading and name in heading else name
     return f"{name}: {heading}" if _is_numbered(name) or "「" in heading else heading

@@ -32,8 +32,6 @@ class Role(StrEnum):
     """A list, which a sentence may introduce."""
     TITLE = "title"
     """Words about the kind of page, which are left out of a record's name."""
-    NAME = "name"
-    """Its value is the record's name."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +64,10 @@ class Entry:
     """The most days that a range may last."""
     within_days: int | None = None
     """The most days between it and the headline date."""
+    choices: tuple[str, ...] = ()
+    """The lines that list its values, if it is a choice."""
+    is_name: bool = False
+    """Its text names a record, in place of the name that was found."""
     name_words: tuple[str, ...] = ()
     """Words that end the proper names which are its values, such as "Society"."""
     counted_from: str = ""
@@ -235,6 +237,11 @@ class Dictionary:
     @cached_property
     def by_slot(self) -> dict[str, Entry]:
         return {slot: entry for entry in reversed(self.entries) for slot in entry.slots}
+
+    @cached_property
+    def name_key(self) -> str:
+        """The attribute that names the records, or "" if none does."""
+        return next((entry.key for entry in self.entries if entry.is_name and entry.enabled), "")
 
     @cached_property
     def aliases(self) -> dict[str, str]:

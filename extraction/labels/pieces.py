@@ -75,6 +75,7 @@ def _first_sum(document: Document, site: str) -> Iterator[Piece]:
 
 def _first_due(reading: Reading, site: str) -> Iterator[Piece]:
     """The first date that a sentence sets as a limit."""
+    text = reading.document.folded
     for pair in (pair for pair in reading.pairs if pair.clause and pair.mention.written.first):
         start, end = pair.mention.span
         if _LIMIT_BEFORE.search(reading.document.folded, max(start - 60, 0), start) or _LIMIT_AFTER.match(

@@ -22,7 +22,8 @@ _IN_ZONE = re.compile(f"{ZONE_AREA}$")
 # Towns whose names, where a place is expected, nearly always mean something else.
 _EVERYDAY = """university college center centre central hall city town park campus institute hotel venue
 virtual online hybrid main north south east west asia europe america pacific atlantic island union science annual
-room tba street downtown hilton marriott sheraton plaza lake beach garden royal summit spring summer autumn fall winter"""
+room tba street downtown hilton marriott sheraton plaza lake beach garden royal summit
+spring summer autumn fall winter"""
 _EVERYDAY_WORDS = STOP_WORDS | set(MONTHS) | {month[:3] for month in MONTHS} | set(_EVERYDAY.split())
 _WELL_KNOWN_POPULATION = 50_000
 # How many times larger than its namesakes a town must be. Less will do in a university's or a hall's name.

@@ -114,11 +114,14 @@ def _publish(theme: Theme, **parts: Any) -> int:
     _compare_vocabularies(old, new, reach)
     _compare_learners(old, new, reach)
     marked = _mark(theme, reach)
-    # Every record's doubt counts a missing deadline.
-    has_other_deadlines = old.dictionary.deadline_keys != new.dictionary.deadline_keys
-    if has_other_deadlines or old.dictionary.derivations != new.dictionary.derivations:
+    # Every record's doubt counts a missing deadline, and its name and dates may come from its fields.
+    if _resolved_by(old.dictionary) != _resolved_by(new.dictionary):
         marked += theme.records.update(stale=True)
     return marked
+
+
+def _resolved_by(dictionary: Dictionary) -> tuple[object, ...]:
+    return dictionary.deadline_keys, dictionary.name_key, dictionary.derivations
 
 
 @lru_cache(maxsize=16)
@@ -168,7 +171,8 @@ def _redefined(old: Dictionary, new: Dictionary, view: Callable[[Entry], Entry])
 
 def _definition(entry: Entry) -> Entry:
     """All that bears on reading a page, besides names."""
-    return replace(entry, names=(), refused=(), claimed=(), is_deadline=False, counted_from="", days_before=None)
+    resolving: dict[str, Any] = {"is_deadline": False, "is_name": False, "counted_from": "", "days_before": None}
+    return replace(entry, names=(), refused=(), claimed=(), **resolving)
 
 
 def _outline(entry: Entry) -> Entry:
@@ -182,7 +186,7 @@ def _cue_rules(dictionary: Dictionary) -> list[Entry]:
     return [
         replace(_outline(entry), names=entry.names if entry.role == Role.TITLE else (), aliases=())
         for entry in dictionary.entries
-        if entry.cues or entry.sentence_cues or entry.name_words or entry.role not in (Role.ANY, Role.NAME)
+        if entry.cues or entry.sentence_cues or entry.name_words or entry.role != Role.ANY
     ]
 
 

@@ -111,7 +111,7 @@ def test_a_stored_theme_gains_the_new_starter_and_keeps_its_edits(theme):
     grants.attributes.filter(key=KEY).delete()
     grants.attributes.filter(key="funder").update(name_words="", sentence_cues="", title="Giver", edited=True)
     grants.attributes.filter(key="amount").update(sentence_cues="purse", edited=True)
-    import_module("attrdict.migrations.0006_names_and_counted_dates").fill_edited_attributes(apps, None)
+    import_module("attrdict.migrations.0008_names_and_counted_dates").fill_edited_attributes(apps, None)
     refresh_starter(grants)
     stored = {attribute.key: attribute for attribute in grants.attributes.all()}
     assert (stored[KEY].counted_from, stored["amount"].sentence_cues) == ("deadline", "purse")

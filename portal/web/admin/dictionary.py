@@ -143,7 +143,7 @@ class AttributeForm(CheckedForm):
     class Meta:
         widgets = {
             name: forms.Textarea({"rows": 6, "cols": 90})
-            for name in ("names", "cues", "sentence_cues", "link_cues", "seeds")
+            for name in ("names", "choices", "cues", "sentence_cues", "link_cues", "seeds")
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -201,10 +201,23 @@ class AttributeAdmin(admin.ModelAdmin):
     fieldsets = [
         (
             None,
-            {"fields": ["theme", "title", "title_ja", "key", "kind", "names", "contested", "enabled", "merged_into"]},
+            {
+                "fields": [
+                    "theme",
+                    "title",
+                    "title_ja",
+                    "key",
+                    "kind",
+                    "choices",
+                    "names",
+                    "contested",
+                    "enabled",
+                    "merged_into",
+                ]
+            },
         ),
         (_("A date before another"), {"fields": ["days_before", "counted_from"]}),
-        (_("Growing values"), {"fields": ["seeds"]}),
+        (_("Growing values"), {"fields": ["seeds"], "classes": ["collapse"]}),
         (
             _("Cues"),
             {
@@ -236,6 +249,14 @@ class AttributeAdmin(admin.ModelAdmin):
             query = request.GET.copy()
             query[THEME] = str(theme.pk)
             return redirect(f"{request.path}?{query.urlencode()}")
+        if (
+            request.POST.get("action") == "rebuild"
+            and "_selected_action" not in request.POST
+            and "_save" not in request.POST
+        ):
+            if not self.has_change_permission(request):
+                raise PermissionDenied
+            return rebuild(self, request, Theme.objects.filter(pk=theme.pk if theme else 0))
         response = super().changelist_view(request, {"theme": theme})
         listing = (getattr(response, "context_data", None) or {}).get("cl")
         if listing and listing.formset and listing.formset.is_bound:

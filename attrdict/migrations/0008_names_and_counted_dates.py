@@ -19,7 +19,7 @@ def fill_edited_attributes(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("attrdict", "0005_subject_words"),
+        ("attrdict", "0007_column_choices"),
     ]
 
     operations = [
