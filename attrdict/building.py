@@ -17,7 +17,7 @@ from attrdict.signals import dictionary_edited, dictionary_editing
 from attrdict.templates import Templates
 from attrdict.weights import Usage
 from extraction.labels.candidates import NAME_KEY, Candidate
-from extraction.labels.dictionary import Dictionary, label_key
+from extraction.labels.dictionary import Dictionary, head_keys, label_key
 from extraction.page.words import has_japanese
 from extraction.values.choices import choice_line
 from extraction.values.kinds import Kind
@@ -109,7 +109,11 @@ class _Builder:
         naming = self.templates.naming([*free, *(each for each in self.usages if each.slot and each.slot not in taken)])
         # A rare label may still word a common fact.
         joining = [usage for usage in free if usage not in naming and (with_heads or self._recurs(usage))]
-        likely = sorted(filterfalse(self.templates.is_stray, joining), key=self._recurs, reverse=True)
+        common = [usage for usage in joining if self._recurs(usage)]
+        # "Ingredients for the dip" is read by its head word, with no name of its own.
+        heads = {label_key(usage.name) for usage in common if not usage.slot}
+        rare = (u for u in joining if not self._recurs(u) and (u.slot or heads.isdisjoint(head_keys(u.name))))
+        likely = list(filterfalse(self.templates.is_stray, [*common, *rare]))
         groups = list(filter(self._is_column, group_usages(likely[:MAX_LABELS], self.meaning)))
         if with_heads:
             grouped = {name for group in groups for name in group.names}
@@ -120,9 +124,8 @@ class _Builder:
         by_language: dict[bool, list[Group]] = defaultdict(list)
         for group in sorted(groups, key=lambda group: -self._weight(group.usage) * _share(group)):
             by_language[has_japanese(group.title)].append(group)
-        named = (
-            [replace(group_of(naming), is_name=True)] if naming and not any(each.is_name for each in self.kept) else []
-        )
+        has_name = any(each.is_name for each in self.kept)
+        named = [replace(group_of(naming), is_name=True)] if naming and not has_name else []
         return [*named, *(group for heaviest in by_language.values() for group in heaviest[:MAX_LEARNED])]
 
     def _is_column(self, group: Group) -> bool:

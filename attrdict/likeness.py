@@ -17,7 +17,7 @@ from extraction.values.quantities import read_quantity
 Meaning = Callable[[list[str]], Any]
 """Gives texts' vectors, of length one."""
 
-_YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no|none|n/?a|not \w+|あり|なし|[有無可]|不可|[\d,.]*)\W*$")
+_SAYS_LITTLE = re.compile(r"(?i)(?:yes|no|none|n/?a|not \w+|あり|なし|[有無可]|不可|[\d,.-]*)[.)]?$")
 # These only say what kind the value is: "Release date" is no "Review date".
 _BARE_WORDS = frozenset({"date", "day", "time", "minut", "日", "日時", "時間", "数"})
 
@@ -25,11 +25,9 @@ _BARE_WORDS = frozenset({"date", "day", "time", "minut", "日", "日時", "時�
 def likeness(usages: Sequence[Usage], meaning: Meaning | None) -> Any:
     """A matrix of scores. From 1 up, two are one fact if no page has both."""
     stems = {_stem(word) for each in usages for word in label_words(each.name)}
-    words, values = (
-        _cosines([list(_label_terms(each, stems)) for each in usages]),
-        _cosines([list(_value_terms(u)) for u in usages]),
-    )
-    values = np.maximum(values, 0.62 * _cosines([list(_typed_terms(each)) for each in usages]) + 0.4 * values)
+    words = _cosines(_label_terms(each, stems) for each in usages)
+    values = _cosines(map(_value_terms, usages))
+    values = np.maximum(values, 0.62 * _cosines(map(_typed_terms, usages)) + 0.4 * values)
     if meaning:
         vectors = meaning([each.name for each in usages])
         named = np.array([bool(each.name) for each in usages])
@@ -75,7 +73,7 @@ def _value_terms(usage: Usage) -> Iterator[str]:
     """The words of its values, the shapes of their numbers with what stands beside them, and their sizes."""
     for text in map(fold, list(usage.examples)[:20]) if usage.kind != Kind.DATE else ():
         # Any two counts look alike.
-        if _YES_OR_NO.match(text):
+        if _SAYS_LITTLE.match(text):
             continue
         shape = re.sub(r"\d+(?:[,.]\d+)*", "9", text[:40].lower())
         yield from {word for word in label_words(text[:40]) if not word.isdigit()}
@@ -97,6 +95,6 @@ def _typed_terms(usage: Usage) -> Iterator[str]:
         unit, number = unit_of(text), re.search(r"\d[\d,]{0,12}", fold(text))
         if unit and number and unit != "time":
             size = math.log10(abs(getattr(read_quantity(text[:40]), "amount", int(number[0].replace(",", "")))) + 1)
-            yield from (f"{unit} {round(size + shift)} {shift}" for shift in (0, 0.5))
-        elif unit or not _YES_OR_NO.match(text):
+            yield from (f"{unit} {round(size + shift)} {shift}" for shift in (0, 0.25, 0.5, 0.75))
+        elif unit or not _SAYS_LITTLE.match(text):
             yield unit or text_key(text)

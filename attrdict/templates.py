@@ -35,7 +35,9 @@ class Templates:
         is_fixed = layout >= _PLAIN_LAYOUT and any(self._varies(usage, site) for site in usage.by_site)
         if not (layout >= _MARKED_LAYOUT or is_fixed) or not any(usage.examples):
             return False
-        is_name = text_key(usage.name) in self._all_names or is_proper_name(usage.name)
+        # A site's side bar sets its other pages' names as labels.
+        is_listed = len(usage.by_site) == 1 and text_key(usage.name) in self._all_names
+        is_name = is_listed or is_proper_name(usage.name)
         return not is_name and not all(self._is_among_values(usage, site) for site in usage.by_site)
 
     def is_value(self, usage: Usage) -> bool:

@@ -81,9 +81,7 @@ def _plain_name(reading: Reading, titled: list[str]) -> str:
     # A heading that is a link is the site's logo.
     links = (b for b in document.blocks[:200] if (b.node.chrome or b.heading_level == 1) and document.is_linked(b.span))
     menu = {_letters(document.words_of(block.span)): block.heading_level == 1 for block in links}
-    notices = _letters(
-        " ".join(re.findall(r"(?im)^.{0,60}(?:©|copyright|all rights reserved).{0,80}", document.text[-3000:]))
-    )
+    notices = _letters(" ".join(line for line in document.text[-3000:].splitlines() if _COPYRIGHT.search(line)))
     stated = [label.value for label in reading.outline.labels if _NAME_LABEL.fullmatch(document.folded_of(label.span))]
     labelled = [document.words_of(span) for span in stated[:1] if span.length < MAX_LENGTH]
 

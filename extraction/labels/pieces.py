@@ -78,9 +78,7 @@ def _first_due(reading: Reading, site: str) -> Iterator[Piece]:
     text = reading.document.folded
     for pair in (pair for pair in reading.pairs if pair.clause and pair.mention.written.first):
         start, end = pair.mention.span
-        if _LIMIT_BEFORE.search(reading.document.folded, max(start - 60, 0), start) or _LIMIT_AFTER.match(
-            reading.document.folded, end
-        ):
+        if _LIMIT_BEFORE.search(text, max(start - 60, 0), start) or _LIMIT_AFTER.match(text, end):
             yield Piece(pair.mention.span, _slot(f"{site} due"), "締切:" if reading.document.japanese else "Deadline:")
             return
 

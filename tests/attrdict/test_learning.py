@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 
 from attrdict.building import rebuild
@@ -184,3 +185,21 @@ def test_a_corrected_attribute_keeps_its_key_when_its_synonyms_turn_up(cooking):
     learned = learn_from(cooking, grant_pages())
     assert learned["申請期間"].key == key
     assert set(deadlines(cooking)) == {key, learned["募集期間"].key}
+
+
+def test_an_unsure_merge_is_proposed(cooking):
+    pages = [rows((["Member price", "Postage price"][n % 2], f"${n + 1}.50")) for n in range(12)]
+    learned = learn_from(cooking, pages, sites=2)
+    assert learned["Postage price"].maybe_same == learned["Member price"]
+
+
+def test_meaning_joins_labels_with_no_word_in_common(cooking):
+    pages = [
+        rows((["Baker", "Cook"][n % 2], [f"Ann {TRADES[n]}", f"in the {TRADES[n].lower()} shop by the river"][n % 2]))
+        for n in range(6)
+    ]
+    sighted = [(n, f"site {n}", each) for n, html in enumerate(pages) for each in find_candidates(reading_of(html))]
+    rebuild(cooking, sighted)
+    assert cooking.attributes.count() == 2
+    rebuild(cooking, sighted, lambda texts: np.ones((len(texts), 1)))
+    assert cooking.attributes.count() == 1

@@ -1,0 +1,61 @@
+"""A new subject's names and columns, learned from its sites' pages together."""
+
+import pytest
+from django.core.management import call_command
+
+from attrdict.models import Theme
+from portal.store.models import Field
+
+KITES = ["Red Swallow", "Blue Heron", "Paper Moon", "North Wind", "Long Tail", "Little Box"]
+
+
+def plain_shop(n):
+    """Its title is the site's, and its price has no label."""
+    return (
+        f"<title>Kite Catalogue</title><nav><a href=/>Home</a></nav><button>Next</button><div class=cost>${20 + n}.50</div>"
+        f"<table><tr><th>Model<td>{KITES[n]}<tr><th>Cloth／生地<td>{['Silk', 'Nylon'][n % 2]}"
+        f"<tr><th>Article<td>00{n}4417<tr><th>Weight<td>{n + 2} kg</table>"
+        f"<h2>Story</h2><p>{f'The kite number {n} flies well in a light wind and folds small. ' * 4}"
+    )
+
+
+def boxed_shop(n):
+    """Each label and its value are two halves of a box."""
+    pairs = [("Price", f"${31 + n}.00"), ("Cloth", ["Silk", "Nylon"][n % 2]), ("Total weight", f"{n + 3} kg")]
+    boxes = "".join(f"<div class=row><span class=k>{k}</span><span class=v>{v}</span></div>" for k, v in pairs)
+    return (
+        f"<title>Sky {KITES[n]} | Kite Barn</title><h1>Sky {KITES[n]}</h1><div>{boxes}</div>"
+        f"<p>Span: {n + 1}0 km Line: {n + 4} km<h2>Story</h2><p>{f'We sew each of our {n + 9} panels by hand. ' * 5}"
+    )
+
+
+@pytest.fixture
+def kites(theme, tmp_path):
+    for site, page in (("plain", plain_shop), ("boxed", boxed_shop)):
+        (tmp_path / site).mkdir()
+        for n in range(6):
+            (tmp_path / site / f"{n}.html").write_text(f"<meta charset=utf-8>{page(n)}", "utf-8")
+    call_command("collect", str(tmp_path), "--theme", "kites")
+    return Theme.objects.get(name="kites")
+
+
+def texts(theme, title):
+    key = theme.attributes.get(title__startswith=title).key
+    return {field.record.name: field.text for field in Field.objects.filter(theme=theme, attribute=key)}
+
+
+def test_one_table_from_two_sites(kites, client):
+    assert {record.name for record in kites.records.all()} == {*KITES, *(f"Sky {name}" for name in KITES)}
+    prices, weights = texts(kites, "Price"), texts(kites, "Weight")
+    assert (prices["Blue Heron"], prices["Sky Blue Heron"], len(prices)) == ("$21.50", "$32.00", 12)
+    assert (weights["Blue Heron"], weights["Sky Blue Heron"]) == ("3 kg", "4 kg")
+    assert (texts(kites, "Span")["Sky Paper Moon"], texts(kites, "Line")["Sky Paper Moon"]) == ("30 km", "6 km")
+
+    cloth = kites.attributes.get(title__startswith="Cloth")
+    assert (cloth.kind, kites.attributes.get(title="Article").kind) == ("choice", "text")
+    view = client.get(f"/themes/kites/?format=json&is.{cloth.key}=Silk").json()
+    assert view["count"] == 6
+    columns = client.get("/themes/kites/?format=json").json()["columns"]
+    assert set(columns[:3]) == {"price", "weight", cloth.key}
+    assert columns[-1] == "story"
+    assert not {"next", "model"} & set(columns)
