@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import filterfalse
 
@@ -16,8 +16,9 @@ from attrdict.models import KEY_LENGTH, Attribute, Theme, lines
 from attrdict.signals import dictionary_edited, dictionary_editing
 from attrdict.templates import Templates
 from attrdict.weights import Usage
-from extraction.labels.candidates import NAME_KEY, Candidate
-from extraction.labels.dictionary import Dictionary, head_keys, label_key
+from extraction.labels.candidates import Candidate
+from extraction.labels.dictionary import Dictionary, Entry, head_keys, label_key
+from extraction.learn.units import text_key
 from extraction.page.words import has_japanese
 from extraction.values.choices import choice_line
 from extraction.values.kinds import Kind
@@ -29,6 +30,7 @@ HEAD_WORD_SHARE = 0.4
 MAX_LABELS = 2500
 SITES_TO_COUNT_BY_SITE = 4
 _FOR_SAME_UNIT = 0.6
+_MOST_KEPT_CHOICES = 30
 _MEASURES = ["merit", "weight", "size_weight", "bold_weight", "page_count", "examples"]
 _UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY, Kind.CHOICE)
 
@@ -61,41 +63,35 @@ class _Builder:
         self.pages = _count_by_language(labels)
         self.attributes = list(theme.attributes.all())
         self.kept = [attribute for attribute in self.attributes if not attribute.belongs_to_learner]
+        self.saved: dict[Group, Attribute] = {}
+        self.kept_by_key = {attribute.key: attribute for attribute in self.kept}
 
     def save(self) -> None:
         curated = Dictionary(entries_of(self.kept))
         refused = {label_key(name) for attribute in self.kept for name in lines(attribute.refused_names)}
+        holders = {usage: entry.key for usage in self.usages if (entry := _entry_for(usage, curated))}
         by_attribute: dict[str, Usage] = defaultdict(Usage)
-        free = []
-        for usage in self.usages:
-            if usage.slot:
-                if entry := curated.by_slot.get(usage.slot):
-                    by_attribute[entry.key].absorb(usage)
-                elif usage.slot != NAME_KEY and self.templates.is_value(usage):
-                    free.append(usage)
-                continue
-            # A label that only ends in a curated name, such as "Banquet venue", may still be learned by itself.
-            kinds = _kinds_like(usage)
-            entry = curated.named(usage.name, kinds) or next(iter(curated.cued(usage.name, kinds)), None)
-            entry = entry or (
-                curated.named(usage.name)
-                if usage.kind != Kind.DATE or curated.is_claimed(usage.name) or not any(e.cues for e in curated.entries)
-                else None
-            )
-            if entry:
-                by_attribute[entry.key].absorb(usage)
-            elif label_key(usage.name) not in refused and self.templates.is_label(usage):
-                free.append(usage)
+        for usage, key in holders.items():
+            by_attribute[key].absorb(usage)
+        free = [each for each in self.usages if each not in holders and label_key(each.name) not in refused]
+        free = [each for each in free if (self.templates.is_value if each.slot else self.templates.is_label)(each)]
+        if any(entry.cues for entry in curated.entries):
+            # Beside a curated dictionary, only labels that many sites use are learned.
+            groups = filter(self._is_column, group_usages(list(filter(self._recurs, free))[:MAX_LABELS], self.meaning))
+            found = [group for group in groups if self._source_count(group.usage) >= max(5, len(self.sites) // 15)]
+        else:
+            naming, named = self._naming(free, holders, by_attribute)
+            found = [*named, *self._groups([each for each in free if each not in naming], by_attribute)]
         for attribute in self.kept:
             self._measure(attribute, by_attribute.get(attribute.key))
-        Attribute.objects.bulk_update(self.kept, _MEASURES)
-        has_cues = any(entry.cues for entry in curated.entries)
-        groups = [
-            group
-            for group in self._groups(free, curated.by_slot, with_heads=not has_cues)
-            if label_key(group.title) not in refused and not (group.is_head and curated.named(group.title))
-        ]
-        self._save_learned(groups, self._deadlines(groups, curated, by_attribute))
+            _add_choices(attribute, by_attribute.get(attribute.key))
+        Attribute.objects.bulk_update(self.kept, [*_MEASURES, "names", "default_names", "slots", "choices"])
+        by_language: dict[bool, list[Group]] = defaultdict(list)
+        for group in sorted(found, key=lambda group: -self._weight(group.usage) * _share(group)):
+            if label_key(group.title) not in refused and not (group.is_head and curated.named(group.title)):
+                by_language[has_japanese(group.title)].append(group)
+        heaviest = [group for own in by_language.values() for group in own[:MAX_LEARNED]]
+        self._save_learned(heaviest, self._deadlines(heaviest, curated, by_attribute))
 
     def _deadlines(self, groups: list[Group], curated: Dictionary, usages: dict[str, Usage]) -> list[Group]:
         """Kept attributes compete too, so that no other takes the place of one whose mark a person cleared."""
@@ -105,28 +101,36 @@ class _Builder:
         found = find_deadlines([*kept.values(), *(group for group in groups if group.names)], self.pages)
         return found if all(kept.get(key) in found for key in curated.deadline_keys) else []
 
-    def _groups(self, free: list[Usage], taken: Container[str], *, with_heads: bool) -> list[Group]:
-        naming = self.templates.naming([*free, *(each for each in self.usages if each.slot and each.slot not in taken)])
-        # A rare label may still word a common fact.
-        joining = [usage for usage in free if usage not in naming and (with_heads or self._recurs(usage))]
-        common = [usage for usage in joining if self._recurs(usage)]
-        # "Ingredients for the dip" is read by its head word, with no name of its own.
+    def _naming(
+        self, free: list[Usage], holders: dict[Usage, str], by_attribute: dict[str, Usage]
+    ) -> tuple[list[Usage], list[Group]]:
+        """The free usages that name their sites' pages, and their group unless a kept attribute takes them."""
+        naming = self.templates.naming([*free, *holders, *(each for each in self.usages if each.slot)])
+        new, owners = [each for each in naming if each not in holders], {holders.get(each) for each in naming} - {None}
+        chosen = next((each for each in self.kept if each.is_name), None)
+        if chosen and chosen.key in owners:
+            _extend(chosen, by_attribute[chosen.key], new)
+            return new, []
+        # A person has chosen another name, or undone this one.
+        return ([], []) if chosen or owners or not new else (new, [replace(group_of(new), is_name=True)])
+
+    def _groups(self, free: list[Usage], by_attribute: dict[str, Usage]) -> list[Group]:
+        """A kept attribute takes in the labels and slots that would have joined it had nobody edited it."""
+        common = [usage for usage in free if self._recurs(usage)]
+        # A rare label may still word a common fact. But "Ingredients for the dip" is read by its head word.
         heads = {label_key(usage.name) for usage in common if not usage.slot}
-        rare = (u for u in joining if not self._recurs(u) and (u.slot or heads.isdisjoint(head_keys(u.name))))
-        likely = list(filterfalse(self.templates.is_stray, [*common, *rare]))
-        groups = list(filter(self._is_column, group_usages(likely[:MAX_LABELS], self.meaning)))
-        if with_heads:
-            grouped = {name for group in groups for name in group.names}
-            groups += head_groups([u for u in joining if not (u.slot or u.name in grouped or u.is_boilerplate)], groups)
-        else:
-            # Beside a curated dictionary, only labels that many sites use are learned.
-            groups = [group for group in groups if self._source_count(group.usage) >= max(5, len(self.sites) // 15)]
-        by_language: dict[bool, list[Group]] = defaultdict(list)
-        for group in sorted(groups, key=lambda group: -self._weight(group.usage) * _share(group)):
-            by_language[has_japanese(group.title)].append(group)
-        has_name = any(each.is_name for each in self.kept)
-        named = [replace(group_of(naming), is_name=True)] if naming and not has_name else []
-        return [*named, *(group for heaviest in by_language.values() for group in heaviest[:MAX_LEARNED])]
+        rare = (u for u in free if not self._recurs(u) and (u.slot or heads.isdisjoint(head_keys(u.name))))
+        likely = list(filterfalse(self.templates.is_stray, [*common, *rare]))[:MAX_LABELS]
+        kept = {usage: self.kept_by_key[key] for key, usage in by_attribute.items()}
+        groups = []
+        for group in group_usages([*kept, *likely], self.meaning, apart=len(kept)):
+            if attribute := kept.get(group.members[0]):
+                _extend(attribute, group.members[0], group.members[1:])
+                self.saved[group] = attribute
+            elif self._is_column(group):
+                groups.append(group)
+        grouped = {member for group in (*groups, *self.saved) for member in group.members}
+        return groups + head_groups([u for u in free if not (u.slot or u in grouped or u.is_boilerplate)], groups)
 
     def _is_column(self, group: Group) -> bool:
         is_borne_out = group.names or len(group.slots) > 1 or self.templates.stands_alone(group.usage)
@@ -134,16 +138,18 @@ class _Builder:
 
     def _save_learned(self, groups: list[Group], deadlines: list[Group]) -> None:
         old = {attribute.key: attribute for attribute in self.attributes if attribute.belongs_to_learner}
-        key_by_name = {
-            (label_key(name), each.kind == Kind.DATE): each.key
-            for each in old.values()
-            for name in (*lines(each.names), *lines(each.slots))
-        }
-        taken, units, saved = {each.key for each in self.attributes}, Counter[str](), dict[Group | None, Attribute]()
-        for group in sorted(groups, key=lambda group: -self._merit(group.usage)):
-            is_date = group.usage.kind == Kind.DATE
-            keys = (key_by_name.get((label_key(name), is_date)) for name in (*group.names, *group.slots))
-            attribute = old.pop(next((key for key in keys if key in old), ""), None) or Attribute(
+        groups = sorted(groups, key=lambda group: -self._merit(group.usage))
+        # An attribute keeps its key by a name or a slot; failing that, as after a redesign, by its title.
+        former: dict[Group, Attribute] = {}
+        for marks in (_names_and_slots, _title):
+            keys = {mark: each.key for each in old.values() for mark in marks(each)}
+            for group in (group for group in groups if group not in former):
+                _describe(new := Attribute(), group)
+                if key := next((keys[mark] for mark in marks(new) if keys.get(mark) in old), None):
+                    former[group] = old.pop(key)
+        taken, units = {each.key for each in self.attributes}, Counter[str]()
+        for group in groups:
+            attribute = former.get(group) or Attribute(
                 theme=self.theme, key=free_key(group.title, taken), origin=Attribute.Origin.LEARNED
             )
             taken.add(attribute.key)
@@ -152,9 +158,10 @@ class _Builder:
             # A fourth price tells less than a first size.
             attribute.merit *= _FOR_SAME_UNIT ** units[group.usage.unit]
             units.update(filter(None, [group.usage.unit]))
-            attribute.is_deadline, attribute.maybe_same = group in deadlines, saved.get(group.maybe_same)
+            attribute.is_deadline = group in deadlines
+            attribute.maybe_same = group.maybe_same and self.saved.get(group.maybe_same)
             attribute.save()
-            saved[group] = attribute
+            self.saved[group] = attribute
         Attribute.objects.filter(pk__in=[attribute.pk for attribute in old.values()]).delete()
 
     def _recurs(self, usage: Usage) -> bool:
@@ -180,6 +187,41 @@ class _Builder:
         attribute.examples = [example for example in usage.examples if example][:3] if usage else []
 
 
+def _entry_for(usage: Usage, curated: Dictionary) -> Entry | None:
+    """A label that only ends in a curated name, such as "Banquet venue", may still be learned by itself."""
+    if usage.slot:
+        return curated.by_slot.get(usage.slot)
+    kinds = (Kind.DATE,) if usage.kind == Kind.DATE else _UNDATED
+    entry = curated.named(usage.name, kinds) or next(iter(curated.cued(usage.name, kinds)), None)
+    is_any_kind = usage.kind != Kind.DATE or curated.is_claimed(usage.name) or not any(e.cues for e in curated.entries)
+    return entry or (curated.named(usage.name) if is_any_kind else None)
+
+
+def _extend(attribute: Attribute, own: Usage, usages: list[Usage]) -> None:
+    """Gives a kept attribute more labels and slots, as names that no person gave."""
+    for usage in usages:
+        own.absorb(usage)
+        for column in ["slots"] if usage.slot else ["names", "default_names"]:
+            setattr(attribute, column, f"{getattr(attribute, column)}\n{usage.slot or usage.name}".strip())
+
+
+def _add_choices(attribute: Attribute, usage: Usage | None) -> None:
+    """A plain list that was learned takes in new values, lest "Not required" be read as "Required"."""
+    listed = lines(attribute.choices)
+    if usage and attribute.origin == Attribute.Origin.LEARNED and listed and not re.search(" / |: ", attribute.choices):
+        known = set(map(text_key, listed))
+        new = {text_key(text): choice_line(text) for text in usage.short_values if text_key(text) not in known}
+        attribute.choices = "\n".join([*listed, *new.values()][: max(len(listed), _MOST_KEPT_CHOICES)])
+
+
+def _names_and_slots(attribute: Attribute) -> list[tuple[str, bool]]:
+    return [(label_key(name), attribute.kind == Kind.DATE) for name in lines(f"{attribute.names}\n{attribute.slots}")]
+
+
+def _title(attribute: Attribute) -> list[tuple[str, bool]]:
+    return [(attribute.title, attribute.kind == Kind.DATE)]
+
+
 def _describe(attribute: Attribute, group: Group) -> None:
     choices = [] if group.is_name or group.is_head else group.usage.choices
     attribute.title, attribute.title_ja, attribute.is_name = group.title[:200], group.title_ja, group.is_name
@@ -198,7 +240,3 @@ def _count_by_language(usages: list[Usage]) -> dict[bool, int]:
 
 def _share(group: Group) -> float:
     return HEAD_WORD_SHARE if group.is_head else 1
-
-
-def _kinds_like(usage: Usage) -> tuple[Kind, ...]:
-    return (Kind.DATE,) if usage.kind == Kind.DATE else _UNDATED

@@ -92,11 +92,12 @@ def derivation_fault(attribute: Attribute) -> str:
 
 
 def can_merge(other: Attribute, survivor: Attribute) -> bool:
+    """Whether to offer it in one click. To give up a deadline takes the admin, which shows what is lost."""
     try:
         check_merge(other, survivor)
     except MergeError:
         return False
-    return True
+    return survivor.is_deadline or not other.is_deadline
 
 
 def merge(survivor: Attribute, others: Sequence[Attribute]) -> None:
@@ -133,7 +134,7 @@ def use_as_name(attribute: Attribute, is_name: bool) -> None:
     """At most one attribute names a theme's records. It may have that from one that was merged into it."""
     rivals = attribute.theme.attributes.exclude(pk=attribute.pk) if is_name else attribute.aliases.all()
     rivals.update(is_name=False)
-    attribute.is_name = is_name
+    attribute.is_name = attribute.is_chosen_name = is_name
     save_edited(attribute)
 
 

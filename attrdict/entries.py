@@ -45,5 +45,6 @@ def _entry(attribute: Attribute, aliases: list[Attribute]) -> Entry:
         counted_from=attribute.counted_from,
         days_before=attribute.days_before,
         is_name=any(each.is_name for each in (attribute, *aliases)),
+        is_chosen_name=any(each.is_name and each.is_chosen_name for each in (attribute, *aliases)),
         choices=gathered("choices") if attribute.kind == Kind.CHOICE else (),
     )

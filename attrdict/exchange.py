@@ -44,6 +44,7 @@ COLUMNS = (
     "days_before",
     "counted_from",
     "choices",
+    "slots",
 )
 _OPTIONAL_NUMBERS = ("stage", "longest_days", "within_days", "days_before")
 _NAMES = ("names", "refused_names", "default_names", "name_words")

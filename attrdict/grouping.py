@@ -29,6 +29,7 @@ class Group:
     names: list[str]
     usage: Usage
     is_head: bool = False
+    members: list[Usage] = field(default_factory=list)
     caption: str = ""
     """The words that a site always has before one of its slots."""
     is_name: bool = False
@@ -45,8 +46,11 @@ class Group:
         return "" if self.names or self.caption else _UNLABELLED[self.usage.kind][1]
 
 
-def group_usages(usages: list[Usage], meaning: Meaning | None) -> list[Group]:
-    """Joins the likest labels and slots first, while no page has two of a group. `usages` come heaviest first."""
+def group_usages(usages: list[Usage], meaning: Meaning | None, *, apart: int = 0) -> list[Group]:
+    """Joins the likest labels and slots first, while no page has two of a group.
+
+    `usages` come heaviest first, but for the first `apart`, which never join one another.
+    """
     if not usages:
         return []
     scores = likeness(usages, meaning)
@@ -56,7 +60,7 @@ def group_usages(usages: list[Usage], meaning: Meaning | None) -> list[Group]:
     for first, second in pairs[np.argsort(-scores[tuple(pairs.T)], kind="stable")].tolist():
         one, other = sorted((leader[first], leader[second]))
         is_one_kind = (usages[one].kind == Kind.DATE) == (usages[other].kind == Kind.DATE)
-        if one == other or not is_one_kind or not seldom_meet(joined[one], joined[other]):
+        if one == other or other < apart or not is_one_kind or not seldom_meet(joined[one], joined[other]):
             continue
         # The mean keeps a chain of neighbours from joining unlike ends.
         is_sure = scores[first, second] >= 1 and not are_contrasted(usages[first], usages[second])
@@ -78,6 +82,7 @@ def group_usages(usages: list[Usage], meaning: Meaning | None) -> list[Group]:
 def group_of(usages: list[Usage]) -> Group:
     group = Group([usage.name for usage in usages if not usage.slot], Usage(), slots=[u.slot for u in usages if u.slot])
     for usage in usages:
+        group.members.append(usage)
         group.caption = group.caption or usage.name
         group.usage.absorb(usage)
     return group

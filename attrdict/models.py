@@ -141,6 +141,7 @@ class Attribute(models.Model):
     kept_apart = models.JSONField(default=list, blank=True, editable=False, help_text="Keys that a person says differ.")
     is_hidden = models.BooleanField(default=False, editable=False, help_text="It is not among the default columns.")
     is_name = models.BooleanField(default=False, editable=False, help_text="Its text names the records.")
+    is_chosen_name = models.BooleanField(default=False, editable=False, help_text="A person said so.")
     former = models.JSONField(
         default=dict, blank=True, editable=False, help_text="Its title and kind before they were changed in a table."
     )

@@ -45,7 +45,7 @@ class Templates:
         site, values = next(iter(usage.by_site.items()))
         # One page shows no template, but its foremost date or amount may be like other sites'.
         is_likely = self._varies(usage, site) or self._foremost.get((site, usage.kind)) is usage or usage.name
-        if not is_likely or usage.mean("layout") < _MARKED_LAYOUT:
+        if not is_likely or usage.slot == NAME_KEY or usage.mean("layout") < _MARKED_LAYOUT:
             return False
         known = self._labelled[site] | set(map(text_key, self._names.get(site, ())))
         short = " ".join(each for each in self._labelled[site] if len(each) < 30)

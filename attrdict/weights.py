@@ -92,7 +92,7 @@ class Usage:
     @property
     def name(self) -> str:
         """Its commonest spelling. A slot has one only if the same words nearly always stand before it, or a colon."""
-        name = min(self.spellings, key=lambda text: (-self.spellings[text], text.isupper(), text))
+        name = min(self.spellings, key=lambda text: (-self.spellings[text], text.isupper(), len(text), text))
         is_fixed = self.spellings[name] >= max(2 - name.endswith(":"), 0.95 * self.spellings.total())
         return name if not self.slot else name.rstrip(":") if is_fixed else ""
 
@@ -121,10 +121,15 @@ class Usage:
         return next((each.key for each in islice(self.best_by_site.values(), 1) if each.is_slot), "")
 
     @property
+    def short_values(self) -> list[str]:
+        """Commonest first."""
+        return [text for text, _ in self.examples.most_common() if 0 < width(text) <= _SHORT]
+
+    @property
     def choices(self) -> list[str]:
         """Its values, commonest first, if they are a few short texts that recur."""
-        values, total = [text for text, _ in self.examples.most_common()], self.examples.total()
-        is_few = 1 < len(values) <= min(_MOST_CHOICES, total / 3) and all(0 < width(text) <= _SHORT for text in values)
+        values, total = self.short_values, self.examples.total()
+        is_few = 1 < len(values) <= min(_MOST_CHOICES, total / 3) and len(values) == len(self.examples)
         return values if is_few and self.kind == Kind.TEXT else []
 
     def merit(self, pages: int, sites: int) -> float:

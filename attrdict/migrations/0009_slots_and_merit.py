@@ -11,6 +11,11 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name="attribute",
+            name="is_chosen_name",
+            field=models.BooleanField(default=False, editable=False, help_text="A person said so."),
+        ),
+        migrations.AddField(
+            model_name="attribute",
             name="merit",
             field=models.FloatField(default=0, editable=False, help_text="How good a column it makes."),
         ),

@@ -1,7 +1,6 @@
 """Fields whose label the dictionary knows: texts, quantities and places, and dates that are still undecided."""
 
 import re
-from collections.abc import Iterator
 from itertools import chain, takewhile
 
 from extraction.fields.field import Field, Origin, field_at
@@ -50,14 +49,19 @@ def labelled_fields(
     return fields
 
 
-def slot_fields(reading: Reading, dictionary: Dictionary, context: DateContext, site: str) -> Iterator[Field]:
-    """A field for each unlabelled text in a known slot."""
-    for span, slot, _ in find_pieces(reading, site) if dictionary.by_slot else ():
-        if entry := dictionary.by_slot.get(slot):
+def slot_fields(reading: Reading, dictionary: Dictionary, context: DateContext, site: str) -> list[Field]:
+    """For each attribute, the text in its first slot that has a value of its kind."""
+    fields: dict[str, Field] = {}
+    found = find_pieces(reading, site) if dictionary.by_slot else []
+    # A slot of the template is surer than one of running text.
+    for span, slot, *_ in sorted(found, key=lambda piece: piece.is_in_prose):
+        if (entry := dictionary.by_slot.get(slot)) and entry.key not in fields:
             text = reading.document.words_of(span)
             pair = next((pair for pair in context.pairs if pair.mention.span == span and entry.kind == Kind.DATE), None)
             value = context.value(pair, None) if pair else read_value(entry.kind, text, entry.choices)
-            yield field_at(reading.document, entry.key, span, value=value, origin=Origin.TEMPLATE, confidence=0.91)
+            if value or pair or entry.kind not in (Kind.DATE, Kind.QUANTITY):
+                fields[entry.key] = Field(entry.key, text, value, span, origin=Origin.TEMPLATE, confidence=0.91)
+    return list(fields.values())
 
 
 def _is_other_number(entry: Entry, field: Field) -> bool:

@@ -62,8 +62,7 @@ def find_template_candidates(reading: Reading, name: str, site: str) -> list[Can
     top = max(shown, key=lambda block: document.relative_size(block.span), default=None)
     origin = top.start if top else 0
     found = find_pieces(reading, site)
-    # Those of running text come first, and count wherever they stand.
-    pieces = [*found[:2], *sorted(found[2:], key=lambda piece: -_nearness(piece.span, origin))[:_MOST_PIECES]]
+    pieces = sorted(found, key=lambda piece: -piece.is_in_prose - _nearness(piece.span, origin))[:_MOST_PIECES]
     own = Candidate(NAME_KEY, "", Kind.TEXT, 1, False, 1, name[:MAX_EXAMPLE])
     return [own, *find_candidates(reading, origin), *(_slot_candidate(document, piece, origin) for piece in pieces)]
 

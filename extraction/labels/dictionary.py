@@ -68,6 +68,8 @@ class Entry:
     """The lines that list its values, if it is a choice."""
     is_name: bool = False
     """Its text names a record, in place of the name that was found."""
+    is_chosen_name: bool = False
+    """A person, and not the learner, said so."""
     name_words: tuple[str, ...] = ()
     """Words that end the proper names which are its values, such as "Society"."""
     counted_from: str = ""

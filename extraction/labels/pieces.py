@@ -31,6 +31,7 @@ class Piece(NamedTuple):
     slot: str
     before: str = ""
     """The text just before it. If its site always has the same there, that is its label."""
+    is_in_prose: bool = False
 
 
 def find_pieces(reading: Reading, site: str) -> list[Piece]:
@@ -56,7 +57,9 @@ def find_pieces(reading: Reading, site: str) -> list[Piece]:
             continue
         texts = [each for each in _texts(document, block) if not any(map(each[0].overlaps, dates[block]))]
         for span, node in sorted([*texts, *((span, None) for span in dates[block])], key=lambda each: each[0]):
-            path = _path(node) if node else f"date {_path(block.node)}"
+            # Numbers are counted apart, so that a badge before a price does not take its slot.
+            form = "date" if not node else bool(re.match(r"\W{0,2}\d", document.folded_of(span)))
+            path = f"{form} {_path(node or block.node)}"
             seen[path] += 1
             if span.length < _LONGEST:
                 found.append(Piece(span, _slot(f"{site} {path} {seen[path]}"), before))
@@ -69,7 +72,7 @@ def _first_sum(document: Document, site: str) -> Iterator[Piece]:
     """Running text has no template, but the first sum of money on a page is mostly the one that matters."""
     for block in (block for block in document.blocks if not block.node.chrome and not document.is_linked(block.span)):
         for amount in (each for each in find_amounts(document.folded_of(block.span)[:2000]) if each.is_money):
-            yield Piece(Span(block.start + amount.start, block.start + amount.end), _slot(f"{site} sum"))
+            yield Piece(Span(block.start + amount.start, block.start + amount.end), _slot(f"{site} sum"), "", True)
             return
 
 
@@ -79,7 +82,9 @@ def _first_due(reading: Reading, site: str) -> Iterator[Piece]:
     for pair in (pair for pair in reading.pairs if pair.clause and pair.mention.written.first):
         start, end = pair.mention.span
         if _LIMIT_BEFORE.search(text, max(start - 60, 0), start) or _LIMIT_AFTER.match(text, end):
-            yield Piece(pair.mention.span, _slot(f"{site} due"), "締切:" if reading.document.japanese else "Deadline:")
+            yield Piece(
+                pair.mention.span, _slot(f"{site} due"), "締切:" if reading.document.japanese else "Deadline:", True
+            )
             return
 
 

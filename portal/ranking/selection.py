@@ -328,7 +328,12 @@ class Selection:
             asked += [entry.key for entry in self.dictionary.with_role(Role.LIST)]
         if self.query.get("near") or self.query.get("online"):
             asked.append(place_key(self.dictionary) or "")
-        best = sorted(self.attributes, key=lambda key: -self.attributes[key].merit)
+        entries, in_use = self.dictionary.by_key, self.index.keys_in_use()
+        filled = (
+            key for key in self.attributes if key in in_use and key in entries and entries[key].role != Role.TITLE
+        )
+        # Only labels give merit.
+        best = sorted(filled, key=lambda key: (not entries[key].is_read_in_sentences, -self.attributes[key].merit))
         return [*(headline or [key for key in best if key not in self.left_out][:_HOME_COLUMNS]), *asked]
 
 

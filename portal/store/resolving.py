@@ -99,7 +99,10 @@ def _describe(record: Record, pages: list[Page], fields: list[Field], blank: set
     found_name = record.found_name(pages)
     # A catalogue's name goes on to describe the series.
     short_name = found_name.partition(": ")[0] if record.series else found_name
-    texts = (field.text.strip() for field in fields if field.attribute == known.dictionary.name_key)
+    # Everyone sees a name, so only a curator may take one from a private document.
+    entry = known.dictionary.by_key.get(known.dictionary.name_key)
+    own = (field for field in fields if entry and field.attribute == entry.key)
+    texts = (field.text.strip() for field in own if field.is_public or (entry and entry.is_chosen_name))
     column_name = next(filter(None, texts), "").partition("\n")[0][:MAX_LENGTH]
     record.name, record.series_key = record.given_name or column_name or found_name, read_name(short_name).series_key
     record.called_off = _called_off(record, pages, fields)

@@ -121,7 +121,8 @@ def _publish(theme: Theme, **parts: Any) -> int:
 
 
 def _resolved_by(dictionary: Dictionary) -> tuple[object, ...]:
-    return dictionary.deadline_keys, dictionary.name_key, dictionary.derivations
+    naming = [(entry.key, entry.is_chosen_name) for entry in dictionary.entries if entry.is_name and entry.enabled]
+    return dictionary.deadline_keys, naming, dictionary.derivations
 
 
 @lru_cache(maxsize=16)
@@ -171,7 +172,13 @@ def _redefined(old: Dictionary, new: Dictionary, view: Callable[[Entry], Entry])
 
 def _definition(entry: Entry) -> Entry:
     """All that bears on reading a page, besides names."""
-    resolving: dict[str, Any] = {"is_deadline": False, "is_name": False, "counted_from": "", "days_before": None}
+    resolving: dict[str, Any] = {
+        "is_deadline": False,
+        "is_name": False,
+        "is_chosen_name": False,
+        "counted_from": "",
+        "days_before": None,
+    }
     return replace(entry, names=(), refused=(), claimed=(), **resolving)
 
 

@@ -3,6 +3,7 @@
 import pytest
 from django.core.management import call_command
 
+from attrdict.editing import save_edited, use_as_name
 from attrdict.models import Theme
 from portal.store.models import Field
 
@@ -59,3 +60,49 @@ def test_one_table_from_two_sites(kites, client):
     assert set(columns[:3]) == {"price", "weight", cloth.key}
     assert columns[-1] == "story"
     assert not {"next", "model"} & set(columns)
+
+
+def collect_more(folder, pages):
+    folder.mkdir(exist_ok=True)
+    for n, html in enumerate(pages):
+        (folder / f"{n}.html").write_text(f"<meta charset=utf-8>{html}", "utf-8")
+    call_command("collect", str(folder.parent), "--theme", "kites")
+
+
+def test_an_edited_column_goes_on_learning(kites, tmp_path):
+    for attribute in kites.attributes.filter(key__in=["weight", "cloth_生地"]):
+        attribute.title = f"Our {attribute.title}"
+        save_edited(attribute)
+    pages = (
+        f"<title>Wing {name}</title><h1>Wing {name}</h1><p>Net weight: {n + 2} kg<p>Cloth: Not silk"
+        for n, name in enumerate(KITES)
+    )
+    collect_more(tmp_path / "third", pages)
+    assert texts(kites, "Our Weight")["Wing Paper Moon"] == "4 kg"
+    cloth = Field.objects.get(attribute="cloth_生地", record__name="Wing Paper Moon")
+    assert cloth.value.to_json() == {"choice": "Not silk"}
+
+
+@pytest.mark.parametrize(("key", "is_name", "name"), [("model", False, "Kite Catalogue"), ("article", True, "0004417")])
+def test_a_curators_choice_of_name_holds_and_costs_no_column(kites, key, is_name, name):
+    before = set(kites.attributes.values_list("key", flat=True))
+    use_as_name(kites.attributes.get(key=key), is_name)
+    call_command("dictionary", "--rebuild", "--theme", "kites")
+    assert set(kites.attributes.values_list("key", flat=True)) == before
+    assert kites.records.get(source__endswith="plain/0.html").name == name
+
+
+def test_a_badge_does_not_take_the_slot_of_a_price(kites, tmp_path):
+    badge = "<div class=cost>Sold out</div><div class=cost>"
+    collect_more(tmp_path / "plain", [plain_shop(0).replace("<div class=cost>", badge)])
+    assert [field.text for field in Field.objects.filter(attribute="price", record__name=KITES[0])] == ["$20.50"]
+
+
+def test_the_learner_takes_no_name_from_a_private_document(theme, tmp_path):
+    (tmp_path / "staff").mkdir()
+    for n, name in enumerate(KITES):
+        (tmp_path / "staff" / f"{n}.txt").write_text(
+            f"Interview schedule\n\nCandidate: {name}\nDate: {n + 1} March 2027"
+        )
+    call_command("collect", str(tmp_path), "--theme", "staff")
+    assert set(Theme.objects.get(name="staff").records.values_list("name", flat=True)) == {"Interview schedule"}

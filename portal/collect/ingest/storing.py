@@ -15,7 +15,7 @@ from portal.core.addresses import key_of_link
 from portal.core.problems import Message
 from portal.store import rules
 from portal.store.facts import fact_of, same_fact
-from portal.store.models import Change, Contents, Labels, Page, Record, Snapshot, ThemeCounter
+from portal.store.models import Change, Contents, Labels, Page, Record, Snapshot, ThemeCounter, ThemeRules
 from portal.store.reader import ParsedPage
 from portal.store.resolving import resolve_fields, resolve_new
 from portal.store.snapshots import digest_of, take_snapshot
@@ -124,6 +124,9 @@ def store_contents(page: Page, parsed: ParsedPage, *, is_new: bool = False) -> N
 def _store_labels(page: Page, found: list[Candidate], is_new: bool) -> None:
     """The labels of earlier copies teach nothing, but a dictionary edit must still find their page."""
     candidates = [each if each.layout else each._replace(example="") for each in found]
+    if not is_new and any(each.is_slot for each in found):
+        # Its site's template may have changed, so it counts as a new page towards the next rebuild.
+        ThemeRules.objects.filter(theme=page.theme_id, learned_from__gt=0).update(learned_from=F("learned_from") - 1)
     if not is_new and page.snapshots.count() > 1:
         keys = {each.key for each in found}
         stored = Labels.objects.filter(page=page).values_list("candidates", flat=True).first() or ()

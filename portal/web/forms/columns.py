@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from attrdict.models import Attribute
 from extraction.values.kinds import Kind
@@ -23,3 +24,8 @@ class ColumnForm(EditModelForm):
         del self.fields["title" if is_japanese else "title_ja"]
         if not ("choices" in data if data else attribute.kind == Kind.CHOICE):
             del self.fields["choices"]
+
+    def clean_kind(self) -> str:
+        if self.instance.is_deadline and self.cleaned_data["kind"] != Kind.DATE:
+            raise forms.ValidationError(_("This column says whether a record is open, so it must stay a date."))
+        return str(self.cleaned_data["kind"])
