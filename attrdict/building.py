@@ -159,7 +159,7 @@ class _Builder:
             attribute.merit *= _FOR_SAME_UNIT ** units[group.usage.unit]
             units.update(filter(None, [group.usage.unit]))
             attribute.is_deadline = group in deadlines
-            attribute.maybe_same = group.maybe_same and self.saved.get(group.maybe_same)
+            attribute.maybe_same = self.saved.get(group.maybe_same) if group.maybe_same else None
             attribute.save()
             self.saved[group] = attribute
         Attribute.objects.filter(pk__in=[attribute.pk for attribute in old.values()]).delete()

@@ -78,7 +78,9 @@ def _value_terms(usage: Usage) -> Iterator[str]:
         shape = re.sub(r"\d+(?:[,.]\d+)*", "9", text[:40].lower())
         yield from {word for word in label_words(text[:40]) if not word.isdigit()}
         yield from set(re.findall(r"(?=([^\w\s]9|9 ?(?:[a-z]+|[^\s9])))", shape))
-        yield "shape " + re.sub(r"(?:[a-z]+ ?)+|[^\x00-\x7f]+", "w", shape)[:12] + str(min(len(text) // 15, 3))
+        # Any two names look alike too.
+        if re.search(r"[^\w\s]|\d", shape):
+            yield "shape " + re.sub(r"(?:[a-z]+ ?)+|[^\x00-\x7f]+", "w", shape)[:12] + str(min(len(text) // 15, 3))
         if number := re.search(r"\d[\d,]*", text):
             yield f"size {round(2 * math.log10(int(number[0].replace(',', '')[:15]) + 1))} {number.start() > 3}"
 

@@ -98,7 +98,10 @@ def teapot_page(number):
     """Of six, half call the same fact by another label."""
     name = ("Heron", "Iris", "Juniper", "Kestrel", "Lotus", "Moth")[number]
     maker = ("Aoki", "Brandt", "Costa", "Dahl", "Eze", "Fuji")[number]
-    rows = {"Glaze": ("Matte", "Glossy")[number % 2], "Maker" if number < 3 else "Sold by": maker}
+    rows = {
+        "Glaze": ("Matte", "Glossy", "Matte", "Glossy", "Matte", "Satin")[number],
+        "Maker" if number < 3 else "Sold by": maker,
+    }
     table = "".join(f"<tr><th>{label}<td>{value}" for label, value in rows.items())
     return f"<meta charset=utf-8><title>{name}</title><h1>{name}</h1><table>{table}</table>"
 
