@@ -6,6 +6,8 @@ from attrdict.models import Attribute, lines
 from extraction.labels.dictionary import Entry, Role
 from extraction.values.kinds import Kind
 
+_QUALIFIED = (Role.SINGLE, Role.LOWEST)
+
 
 def entries_of(attributes: Iterable[Attribute]) -> list[Entry]:
     ordered = sorted(
@@ -45,5 +47,6 @@ def _entry(attribute: Attribute, aliases: list[Attribute]) -> Entry:
         counted_from=attribute.counted_from,
         days_before=attribute.days_before,
         is_name=any(each.is_name for each in (attribute, *aliases)),
-        choices=gathered("choices") if attribute.kind == Kind.CHOICE else (),
+        choices=gathered("choices") if attribute.kind == Kind.CHOICE or attribute.role in _QUALIFIED else (),
+        excused_by=attribute.excused_by,
     )

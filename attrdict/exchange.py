@@ -44,10 +44,12 @@ COLUMNS = (
     "days_before",
     "counted_from",
     "choices",
+    "excused_by",
+    "in_summary",
 )
 _OPTIONAL_NUMBERS = ("stage", "longest_days", "within_days", "days_before")
 _NAMES = ("names", "refused_names", "default_names", "name_words")
-_CHOICES = ("kind", "role", "enabled", "is_deadline", "precedence")
+_CHOICES = ("kind", "role", "enabled", "is_deadline", "in_summary", "precedence")
 _MEASURES = ("weight", "page_count")
 _YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1", "on", "はい", "○"), True) | dict.fromkeys(
     ("no", "n", "false", "0", "off", "いいえ", "×"), False
@@ -131,6 +133,7 @@ def _cells(attribute: Attribute) -> dict[str, Any]:
         "kind": survivor.kind,
         "enabled": "yes" if attribute.enabled and survivor.enabled else "no",
         "is_deadline": "yes" if attribute.is_deadline else "no",
+        "in_summary": "yes" if attribute.in_summary else "no",
         "merged_into": survivor.key if attribute.merged_into else "",
     }
 
@@ -148,7 +151,7 @@ def _edits(attribute: Attribute, row: dict[str, str]) -> dict[str, object]:
 
 
 def _value(column: str, cell: str) -> object:
-    if column in ("enabled", "is_deadline"):
+    if column in ("enabled", "is_deadline", "in_summary"):
         return _YES_OR_NO.get(fold(cell).lower(), cell)
     if column in _OPTIONAL_NUMBERS:
         return fold(cell).removesuffix(".0") or None

@@ -64,6 +64,8 @@ class Attribute(models.Model):
         (Role.HEADLINE.value, _("headline: may stand unlabelled in the banner")),
         (Role.SIDE.value, _("side: takes values away from the main ones")),
         (Role.LIST.value, _("list")),
+        (Role.SINGLE.value, _("single: the best supported amount or choice")),
+        (Role.LOWEST.value, _("lowest: the lowest amount")),
         (Role.TITLE.value, _("title words: left out of names")),
     ]
 
@@ -125,6 +127,15 @@ class Attribute(models.Model):
         help_text=_("Where no page or person gives this date, it is so many days before the other."),
     )
     counted_from = models.CharField(_("counted from"), max_length=KEY_LENGTH, blank=True)
+    excused_by = models.CharField(
+        _("not expected with"),
+        max_length=200,
+        blank=True,
+        help_text=_("A choice with which a record does not count as missing it, such as: format=online"),
+    )
+    in_summary = models.BooleanField(
+        _("in the summary"), default=False, help_text=_("Its value is in the short line under each row of the table.")
+    )
     model = models.CharField(
         _("model"),
         max_length=KEY_LENGTH,

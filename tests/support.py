@@ -120,6 +120,7 @@ def reading_of(html):
 def starter(name="cfp"):
     def entry(row):
         cues = {name: tuple(row[name].splitlines()) for name in ("cues", "sentence_cues", "link_cues")}
+        cues["choices"] = tuple(row.get("choices", "").splitlines())
         return Entry(
             row["key"],
             Kind(row["kind"]),
@@ -128,6 +129,7 @@ def starter(name="cfp"):
             enabled=row["enabled"] == "yes",
             is_deadline=row["is_deadline"] == "yes",
             name_words=_names(row.get("name_words", "")),
+            excused_by=row.get("excused_by", ""),
             model=row.get("model", ""),
             **{name: int(row[name]) for name in ("stage", "longest_days", "within_days") if row.get(name)},
             **cues,

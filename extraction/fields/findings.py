@@ -17,6 +17,7 @@ from extraction.fields.places import place_proposals
 from extraction.fields.proposal import Proposal
 from extraction.fields.schema_org import schema_fields
 from extraction.fields.taught import taught_fields
+from extraction.fields.weighed import with_weighed_fields
 from extraction.labels.dictionary import Dictionary, Role
 from extraction.labels.reading import Reading
 from extraction.learn.model import Model
@@ -53,7 +54,7 @@ def read_findings(
         *(grown_fields(reading, dictionary, vocabularies) if vocabularies else ()),
     ]
     name = name or find_name(reading, dictionary, dates.context)
-    chosen = [each.to_field() for each in choose(propose(dates, learned))]
+    chosen = [each.to_field() for each in choose(propose(dates, learned, name))]
     fields = with_news(chosen, name, reading, dictionary, dates.context)
     starts = {field.attribute: field.position for field in sorted(fields, key=lambda field: -field.position)}
     return Findings(
@@ -65,7 +66,7 @@ def read_findings(
     )
 
 
-def propose(dates: DateFinder, learned: list[Field]) -> list[Proposal]:
+def propose(dates: DateFinder, learned: list[Field], name: str = "") -> list[Proposal]:
     """Everything that the finders propose, rivals included, and the learners' fields as proposals too."""
     reading, dictionary, dated = dates.reading, dates.dictionary, dates.proposals()
     known, likely = (
@@ -74,6 +75,7 @@ def propose(dates: DateFinder, learned: list[Field]) -> list[Proposal]:
     )
     taken = [span for each in likely for field in (each.best, *each.mentions) for span in field.label_spans]
     labelled = with_sentence_fields(reading, dictionary, labelled_fields(reading, dictionary, known, taken))
+    labelled = with_weighed_fields(reading, dictionary, labelled, name)
     stated = [
         *(field for field in labelled if dictionary.by_key[field.attribute].role != Role.LIST),
         *schema_fields(reading.document, dictionary),

@@ -6,21 +6,17 @@ from dataclasses import replace
 from itertools import islice
 
 from extraction.fields.field import Field, Origin, field_at
+from extraction.labels.clauses import LONGEST_LABEL, amount_clauses, line_above
 from extraction.labels.dictionary import Dictionary, Entry
 from extraction.labels.reading import Reading
-from extraction.page.document import Document, Span
-from extraction.page.phrases import is_prose, paragraphs, sentences
+from extraction.page.document import Span
 from extraction.page.words import fold
 from extraction.values.kinds import Kind
 from extraction.values.proper_names import find_names
-from extraction.values.quantities import Amount, Quantity, find_worded_amounts
 
-_MOST_VALUES = 300
-_BEFORE, _AFTER = 120, 45
-_LONGEST_LABEL = 50
+_MOST_NAMES = 3000
+_AFTER = 45
 _OPENING = 600
-# The comma of "1,200" ends no clause.
-_CLAUSE_END = re.compile(r"[;、(]|,(?!\d)| (?:and|plus|with|from) ")
 
 
 def with_sentence_fields(reading: Reading, dictionary: Dictionary, labelled: list[Field]) -> list[Field]:
@@ -49,50 +45,26 @@ def _holds(field: Field, span: Span | None) -> bool:
     return bool(field.span and span and field.span.overlaps(span))
 
 
-def _amounts(document: Document, text: str) -> Iterator[tuple[Amount, Span, Span]]:
-    """Each amount at its place on the page, with its sentence, and the part of that between its neighbours."""
-    for paragraph in paragraphs(document):
-        for sentence in sentences(document, paragraph) if not document.is_linked(paragraph) else ():
-            found = find_worded_amounts(text, *sentence)
-            starts, ends = [*(a.start for a in found[1:]), sentence.end], [sentence.start, *(a.end for a in found)]
-            for amount, start, end in zip(found, ends, starts, strict=False):
-                yield amount, sentence, Span(max(start, amount.start - _BEFORE), min(end, amount.end + _AFTER))
-
-
 def _amount_fields(reading: Reading, dictionary: Dictionary, passages: list[Field]) -> Iterator[Field]:
     document = reading.document
-    unstruck = fold(document.unstruck_of(Span(0, len(document.text))))
-    for amount, sentence, around in islice(_amounts(document, unstruck), _MOST_VALUES):
-        span = Span(amount.start, amount.end)
+    for clause in amount_clauses(document):
+        span, words = clause.span, clause.words
         passage = next((each for each in reversed(passages) if _holds(each, span)), None)
-        label = passage.label_spans[0] if passage else _line_above(document, sentence)
+        label = passage.label_spans[0] if passage else line_above(document, clause.sentence)
         named = dictionary.match(document.folded_of(label), [Kind.QUANTITY], reading.lowered) if label else None
-        # Between two amounts, the words up to the first comma speak of the earlier, and the rest of the later.
-        stop = _CLAUSE_END.search(document.folded, span.end, around.end)
-        lead = _CLAUSE_END.search(document.folded, around.start, span.start) if around.start > sentence.start else None
-        words = document.folded[lead.end() if lead else around.start : stop.start() if stop else around.end]
         # A label says what the first amount after it is: "Total: up to $9,000 ($900 each)".
-        if label and named and around.start == sentence.start and span.start - label.end < _LONGEST_LABEL:
+        if label and named and clause.is_first and span.start - label.end < LONGEST_LABEL:
             words = f"{document.folded_of(label)} {words}"
-        unit = "currency" if amount.is_money else amount.unit
-        entry = dictionary.match_sentence(f"{words} {unit}", Kind.QUANTITY, reading.lowered)
-        if entry:
-            value, is_named = Quantity(amount.amount, amount.unit), entry is named
-            field = field_at(document, entry.key, span, label if is_named else None, value=value)
+        if entry := dictionary.match_sentence(words, Kind.QUANTITY, reading.lowered):
+            is_named = entry is named
+            field = field_at(document, entry.key, span, label if is_named else None, value=clause.value)
             yield field if is_named else replace(field, origin=Origin.SENTENCE, confidence=0.7)
-
-
-def _line_above(document: Document, sentence: Span) -> Span | None:
-    """The short line over a sentence's paragraph, which may be its label however it is set."""
-    index = document.block_at(sentence.start).index
-    above = document.blocks[index - 1].span
-    return above if index and above.length < _LONGEST_LABEL and not is_prose(document.folded_of(above)) else None
 
 
 def _name_fields(reading: Reading, entry: Entry) -> Iterator[Field]:
     """A name that a cue points at is likeliest, then one in the title, then one that opens the page or recurs."""
     document, alone = reading.document, Dictionary([entry])
-    for start, end, has_word in islice(find_names(document.folded, entry.name_words), 10 * _MOST_VALUES):
+    for start, end, has_word in islice(find_names(document.folded, entry.name_words), _MOST_NAMES):
         line, name = document.block_at(start), document.folded[start:end]
         before = document.folded[max(line.start, start - _AFTER) : start]
         # An abbreviation in brackets may stand between a name and its verb.

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 
 from extraction.labels.date_context import DateContext
-from extraction.labels.dictionary import Dictionary, Entry, Role
+from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
 from extraction.labels.message_words import without_message_words
 from extraction.labels.reading import Reading
 from extraction.page.document import Span
@@ -17,6 +17,7 @@ from extraction.values.editions import read_name
 from extraction.values.kinds import Kind
 from extraction.values.place_names import Certainty
 from extraction.values.places import best_town
+from extraction.values.proper_names import find_names
 from extraction.values.zones import ZONE
 
 MAX_LENGTH = 150
@@ -63,12 +64,41 @@ def find_name(reading: Reading, dictionary: Dictionary, context: DateContext | N
     headlines = [title if line == document.title else line for line in _headlines(reading)]
     shown = [name for name in _cleaned(headlines, dictionary) if not _is_section(name, titled)]
     titled = [_with_current_edition(name, shown) for name in titled]
+    if part := _name_of_part(reading, dictionary, titled, shown):
+        return _shortened(part)
     scores = _scores(reading, dictionary, titled, shown)
     name = max(scores, key=scores.__getitem__, default="")
     name = _with_full_name(name, [other for other, score in scores.items() if score % _EDITION_BONUS >= _LINE])
     name = _with_short_name(reading, name, titled, _edition(reading, dictionary, years))
-    name = _with_heading(name, shown, reading, dictionary)
+    return _shortened(_with_heading(name, shown, reading, dictionary))
+
+
+def _shortened(name: str) -> str:
     return name if len(name) <= MAX_LENGTH else name[: MAX_LENGTH - 1].rpartition(" ")[0] + "…"
+
+
+def _name_of_part(reading: Reading, dictionary: Dictionary, titled: list[str], shown: list[str]) -> str:
+    """The whole's name and the part's title, where the page is about a part of something that has a proper name.
+
+    A title entry's sentence cues tell the part, and its endings of proper names tell the whole.
+    """
+    document = reading.document
+    for entry in (each for each in dictionary.with_role(Role.TITLE) if each.name_words):
+        cues = list(map(Cue, entry.sentence_cues))
+        parts = [line for line in (*titled, *shown[:2]) if any(cue.holds(fold(line), "") for cue in cues)]
+        part = max(parts, key=lambda line: len(nouns(line)), default="")
+        # With no subject of its own, it is a section of some other call.
+        if len(nouns(part)) < 3 and "「" not in part:
+            continue
+        opening = [document.words_of(block.span) for block in document.blocks[:30] if block.node.chrome != "nav"]
+        lines = [part, *titled, document.meta.get("og:site_name", ""), *shown, *_cleaned(opening, dictionary), *opening]
+        for line in lines:
+            names = [line[start:end] for start, end, is_ended in find_names(fold(line), entry.name_words) if is_ended]
+            if not is_prose(line) and line not in parts and any(word in line for word in entry.name_words):
+                return part if line in part else f"{line}: {part}"
+            if names:
+                return part if names[0] in part else f"{names[0]}: {part}"
+    return ""
 
 
 def _plain_name(reading: Reading, titled: list[str]) -> str:

@@ -11,7 +11,8 @@ from typing import Any
 from extraction.labels.scorer import Scorers, cue_mark
 from extraction.page.phrases import without_asides
 from extraction.page.words import fold, has_japanese, label_words, split_words
-from extraction.values.kinds import Kind
+from extraction.values.choices import Choice
+from extraction.values.kinds import Kind, Value
 
 _HIRAGANA = "".join(map(chr, range(0x3041, 0x3097)))
 _QUALIFIER = re.compile(r"\([^\x00-\x7f]{2,5}\)")
@@ -30,6 +31,10 @@ class Role(StrEnum):
     """Dates or places that are not the main ones, such as those under "Posters". It wins where its cues match."""
     LIST = "list"
     """A list, which a sentence may introduce."""
+    SINGLE = "single"
+    """One amount or choice: that which the page's mentions support best."""
+    LOWEST = "lowest"
+    """One amount: the lowest that the page mentions."""
     TITLE = "title"
     """Words about the kind of page, which are left out of a record's name."""
 
@@ -65,7 +70,7 @@ class Entry:
     within_days: int | None = None
     """The most days between it and the headline date."""
     choices: tuple[str, ...] = ()
-    """The lines that list its values, if it is a choice."""
+    """The lines that list its values, if it is a choice, or the qualifiers of its amounts."""
     is_name: bool = False
     """Its text names a record, in place of the name that was found."""
     name_words: tuple[str, ...] = ()
@@ -73,10 +78,19 @@ class Entry:
     counted_from: str = ""
     days_before: int | None = None
     """Where nothing gives its date, that is so many days before the date of the attribute `counted_from`."""
+    excused_by: str = ""
+    """KEY=VALUE: a record with that choice is not expected to have this attribute."""
+
+    @property
+    def is_weighed(self) -> bool:
+        """Whether its one value is chosen by weighing all that the page says of it."""
+        return self.role in (Role.SINGLE, Role.LOWEST) and self.kind in (Kind.QUANTITY, Kind.CHOICE)
 
     @property
     def is_read_in_sentences(self) -> bool:
-        """Whether its values are the amounts or proper names of running text."""
+        """Whether it takes the first likely amount or proper name of running text."""
+        if self.is_weighed or self.role == Role.TITLE:
+            return False
         return bool(self.sentence_cues if self.kind == Kind.QUANTITY else self.kind == Kind.TEXT and self.name_words)
 
     @property
@@ -133,6 +147,7 @@ class Cue:
             phrases = [self._phrase(phrase.strip()) for phrase in part.removeprefix(mark).split("|") if phrase.strip()]
             if phrases:
                 self.parts.append((mark, phrases))
+        self._has_lemmas = any(lemmas for _, phrases in self.parts for lemmas, _ in phrases)
 
     @cached_property
     def stems(self) -> list[re.Pattern[str]]:
@@ -141,6 +156,12 @@ class Cue:
             for mark, phrases in self.parts
             if not mark
         ]
+
+    @property
+    def first_letters(self) -> list[str]:
+        """A text holds the cue only if it has one of these, which are those of its first wanted part."""
+        phrases = next((phrases for mark, phrases in self.parts if not mark), [])
+        return [_stem(text) if lemmas else text for lemmas, text in phrases]
 
     @staticmethod
     def _phrase(text: str) -> tuple[str, str]:
@@ -160,7 +181,7 @@ class Cue:
         return min(choices, key=lambda choice: (len(choice[1]), len(choice[0])), default=(set(), set()))
 
     def holds(self, text: str, page: str) -> bool:
-        words, letters = spelled(text), text.lower()
+        words, letters = spelled(text) if self._has_lemmas else "", text.lower()
         for mark, phrases in self.parts:
             if "@" in mark:
                 found = any(_is_on_page(literal, page) for _, literal in phrases)
@@ -219,8 +240,9 @@ class Dictionary:
         self._named.update(self._claimed)
         self._refused = {(entry.key, label_key(name)) for entry in self.entries for name in entry.refused}
         self._cues = _Cues((entry, cue) for entry in self.entries for cue in entry.cues)
-        self._sentence_cues = _Cues((entry, cue) for entry in self.entries for cue in entry.sentence_cues)
-        self._own_sentence_cues = {entry.key: list(map(Cue, entry.sentence_cues)) for entry in self.entries}
+        unweighed = [entry for entry in self.entries if not entry.is_weighed]
+        self._sentence_cues = _Cues((entry, cue) for entry in unweighed for cue in entry.sentence_cues)
+        self._own_sentence_cues = {entry.key: list(map(Cue, entry.sentence_cues)) for entry in unweighed}
 
     def with_role(self, role: Role, kind: Kind | None = None) -> list[Entry]:
         return [entry for entry in self.entries if entry.role == role and kind in (None, entry.kind) and entry.enabled]
@@ -256,6 +278,11 @@ class Dictionary:
             for entry in self.entries
             if entry.days_before is not None and entry.enabled and entry.kind == Kind.DATE
         }
+
+    def excused(self, values: Iterable[tuple[str, Value | None]]) -> set[str]:
+        """The attributes that a record is not expected to have, given each of its fields' key and value."""
+        chosen = {f"{key}={value.name}" for key, value in values if isinstance(value, Choice)}
+        return {entry.key for entry in self.entries if entry.excused_by in chosen}
 
     def holders(self, name: str) -> list[Entry]:
         """The entries that a name leads to."""
@@ -372,7 +399,7 @@ class Dictionary:
         It tests the stems as typed, and so misses a word that is spelled another way.
         """
         letters = sentence.lower()
-        for cue in self._own_sentence_cues[entry.key]:
+        for cue in self._own_sentence_cues.get(entry.key, ()):
             # The loop is written out because it runs for every sentence.
             for stems in cue.stems:
                 if not stems.search(letters):

@@ -18,6 +18,8 @@ _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[a-zß-öø-ɏ]+|\S")
 class Choice:
     name: str
     title_ja: str = ""
+    title: str = ""
+    """In English, where the name would not do: "archival" for "yes"."""
 
     def agrees(self, other: object) -> bool:
         return isinstance(other, Choice) and self.name == other.name
@@ -26,11 +28,12 @@ class Choice:
         return 0 if self.agrees(other) else math.inf
 
     def to_json(self) -> dict[str, Any]:
-        return {"choice": self.name} | ({"title_ja": self.title_ja} if self.title_ja else {})
+        titles = {"title": self.title, "title_ja": self.title_ja}
+        return {"choice": self.name} | {key: title for key, title in titles.items() if title}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(data["choice"], data.get("title_ja", ""))
+        return cls(data["choice"], data.get("title_ja", ""), data.get("title", ""))
 
 
 def read_choice(text: str, lines: tuple[str, ...]) -> Choice | None:
@@ -55,6 +58,20 @@ def listed_choices(lines: tuple[str, ...]) -> list[Choice]:
     return list(dict.fromkeys(choice for choice, _ in _options(lines)))
 
 
+@lru_cache(maxsize=256)
+def telling_letters(lines: tuple[str, ...]) -> frozenset[str]:
+    """A text in lower case holds a listed value only if it has one of these runs of letters."""
+    wanted = (
+        phrase
+        for choice, cue in _options(lines)
+        for part in (f"{choice.name}|{choice.title}|{choice.title_ja}", *cue.split("+"))
+        if not part.strip().startswith("-")
+        for phrase in part.split("|")
+    )
+    words = (re.findall(r"[a-z]+|[^\W\da-z]+|\d+", _plain(phrase)) for phrase in wanted)
+    return frozenset(max(each, key=len).removesuffix("s") for each in words if each)
+
+
 def choice_line(text: str) -> str:
     """The line that lists a text as a value, with nothing in it that would begin a title or words."""
     return re.sub(r" ?([/:]) ", r"\1", " ".join(fold(text).split()))
@@ -67,9 +84,9 @@ def _options(lines: tuple[str, ...]) -> list[tuple[Choice, str]]:
     options = []
     for line in lines:
         head, _, cue = fold(line).partition(": ")
-        name, _, title = head.partition(" / ")
-        if name.strip():
-            options.append((named.setdefault(_plain(name), Choice(name.strip(), title.strip())), cue))
+        name, *titles = map(str.strip, head.split(" / ", 2))
+        if name:
+            options.append((named.setdefault(_plain(name), Choice(name, *reversed(titles))), cue))
     return options
 
 
@@ -83,19 +100,22 @@ def _matches(tokens: str, choice: Choice, cue: str) -> list[tuple[int, int]]:
         elif spans:
             return []
     cued = [span for spans in wanted for span in spans] if all(wanted) else []
-    return [*_spans(tokens, choice.name, choice.title_ja), *cued]
+    return [*_spans(tokens, choice.name, choice.title, choice.title_ja), *cued]
 
 
 def _spans(tokens: str, *phrases: str) -> Iterator[tuple[int, int]]:
-    for phrase in filter(str.strip, map(_tokens, phrases)):
-        yield from (match.span(1) for match in re.finditer(f"(?=({re.escape(phrase)}))", tokens))
+    for phrase in map(_tokens, phrases):
+        if phrase in tokens and phrase.strip():
+            yield from (match.span(1) for match in re.finditer(f"(?=({re.escape(phrase)}))", tokens))
 
 
+@lru_cache(maxsize=4096)
 def _tokens(text: str) -> str:
     """Its words between spaces, without punctuation or a plural's s."""
     words = (word for word in _TOKEN.findall(_plain(text)) if not unicodedata.category(word[0]).startswith("P"))
     return f" {' '.join(word.removesuffix('s') if len(word) > 3 else word for word in words)} "
 
 
+@lru_cache(maxsize=4096)
 def _plain(text: str) -> str:
     return choice_line(text).casefold()

@@ -1,5 +1,6 @@
 """The kinds of value."""
 
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
@@ -31,7 +32,8 @@ def read_value(kind: Kind, text: str, choices: tuple[str, ...] = ()) -> Value | 
         return read_date(text[:_LONGEST]) or read_approximate(text[:_LONGEST])
     if kind == Kind.PLACE:
         return read_place(text[:_LONGEST])
-    return read_quantity(text[:_LONGEST]) if kind == Kind.QUANTITY else None
+    quantity = read_quantity(text[:_LONGEST]) if kind == Kind.QUANTITY else None
+    return quantity and replace(quantity, qualifier=read_choice(text[:_LONGEST], choices))
 
 
 def is_definite(value: Value | None) -> bool:

@@ -6,11 +6,17 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve"
+from extraction.values.choices import Choice
+
+_NUMBER_WORDS = (
+    "one two three four five six seven eight nine ten "
+    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty"
+)
 _WORD_NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS.split(), 1)}
 # A unit may come twice, once for screen readers: "1 hour hr 15 minutes mins".
 _UNITS = {
-    "page": r"(?:(?:full|content|printed|A4|[a-z]+-column) )?pages?\b|ページ|頁|枚",
+    "page": r"(?:(?:full|content|printed|or fewer|or less|[AB][45]|[a-z]+-(?:column|spaced)),? ){0,2}"
+    r"pages?\b|pp\b(?!\.? ?\d)|ページ|頁|枚",
     "word": r"words?\b|語",
     "character": r"characters?\b|文?字",
     "m2": r"m[2²]|㎡|平米|sq\.? ?m\b",
@@ -43,7 +49,7 @@ _QUANTITY = re.compile(
     r"(?<![A-Za-z])(?P<sign>(?-i:USD|EUR|GBP|JPY|CNY|RMB|INR|AUD|CAD|SGD|CHF|KRW|HKD|NZD|TWD|SEK|NOK|DKK"
     rf"|(?:US|AU?|CA?|HK|NT|S|R)\$)|[$€£¥₹\\])\s?[$¥]?(?P<price>{_NUMBER})"
     r"(?P<times>(?:k|m|bn| [mb]illion)\b|万)?(?: (?P<code>(?-i:USD|AUD|CAD|NZD|SGD|HKD))\b(?! ?[$\d]))?"
-    rf"|(?<![\d.,:/])(?<![A-Za-z])(?P<higher>\d{{1,4}}[億万])?(?P<number>{_NUMBER}|{'|'.join(_WORD_NUMBERS)})"
+    rf"|(?<![\d.,:/])(?<![A-Za-z])(?<!ty-)(?P<higher>\d{{1,4}}[億万])?(?P<number>{_NUMBER}|{'|'.join(_WORD_NUMBERS)})"
     rf"(?P<scale>[百千]?万|[千億]| [mb]illion)?\)?[ -]?(?:{_AFTER})",
     re.I,
 )
@@ -51,6 +57,9 @@ _LIMIT = re.compile(r"(?i)(?:(?:\bup to|\bat most|\bbetween|最大|最高|上限
 _RATE = re.compile(r"(?i)(?: ?(?:/| per | a )(?:year|annum|month|week|day)\b|/[年月件]|以内|以下|まで|程度)?")
 _ANY_NUMBER = re.compile(rf"(?i)\d|(?<![a-z])(?:{'|'.join(_WORD_NUMBERS)})")
 _FREE = re.compile(r"(?i)^\W*(?:free\b|no (?:fee|charge)|none\b|なし)|無料|free of charge")
+_FREE_IN_SENTENCE = re.compile(
+    r"(?i)無料|free of charge|(?:^|(?<=: )|(?<=is )|(?<=are )|(?<=for ))free(?![ -](?!for)\w)"
+)
 _UNDECIDED = re.compile(r"\W*(?:TB[ADC]|未定)")
 _BARE = re.compile(rf"(?i)\W*(?:about |approx\.? |約)?(?:\d+\s?(?:-|~|to)\s?)?({_NUMBER})\W*")
 
@@ -60,6 +69,8 @@ class Quantity:
     amount: float
     """An int when it is whole, and otherwise rounded to two places."""
     unit: str | None
+    qualifier: Choice | None = None
+    """What the amount leaves out or takes in, such as "+ tax": one of its attribute's listed values."""
 
     def __post_init__(self) -> None:
         is_whole = float(self.amount).is_integer()
@@ -72,14 +83,19 @@ class Quantity:
         return math.inf
 
     def agrees(self, other: object) -> bool:
-        return self == other
+        if not isinstance(other, Quantity) or (self.amount, self.unit) != (other.amount, other.unit):
+            return False
+        return not (self.qualifier and other.qualifier) or self.qualifier.agrees(other.qualifier)
 
     def to_json(self) -> dict[str, Any]:
-        return {"amount": self.amount, "unit": self.unit}
+        qualifier = {"qualifier": self.qualifier.to_json()} if self.qualifier else {}
+        return {"amount": self.amount, "unit": self.unit} | qualifier
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(data["amount"], data.get("unit"))
+        return cls(
+            data["amount"], data.get("unit"), Choice.from_json(data["qualifier"]) if "qualifier" in data else None
+        )
 
 
 class Amount(NamedTuple):
@@ -129,6 +145,13 @@ def find_worded_amounts(text: str, start: int, end: int) -> list[Amount]:
         rate = _RATE.match(text, last, end)
         worded.append(amount._replace(start=first, end=rate.end() if rate else last))
     return worded
+
+
+def find_free(text: str, start: int, end: int) -> list[Amount]:
+    """Where a part of the text says that something costs nothing, as amounts with no unit."""
+    part = text[start:end]
+    matches = _FREE_IN_SENTENCE.finditer(part) if "ree" in part or "無料" in part else ()
+    return [Amount(start + match.start(), start + match.end(), 0, None) for match in matches]
 
 
 def read_quantity(text: str) -> Quantity | None:

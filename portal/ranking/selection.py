@@ -169,7 +169,7 @@ class Selection:
     def attributes(self) -> dict[str, Attribute]:
         """Enabled ones, heaviest first."""
         attributes = self.theme.attributes.filter(enabled=True, merged_into=None).only(
-            "theme", "key", "title", "title_ja", "kind", "page_count", "merit", "is_hidden"
+            "theme", "key", "title", "title_ja", "kind", "page_count", "merit", "is_hidden", "in_summary"
         )
         if not self.user:
             # A learned name is some document's words.

@@ -400,7 +400,7 @@ class Field(models.Model):
     @property
     def is_doubtful(self) -> bool:
         """Only confidences that were measured count, and those that a rival or a changed page has lowered."""
-        is_measured = is_definite(self.value) and self.role in (Role.MAIN, Role.HEADLINE)
+        is_measured = is_definite(self.value) and self.role in (Role.MAIN, Role.HEADLINE, Role.SINGLE, Role.LOWEST)
         is_measured &= isinstance(self.origin, Origin) or self.confidence <= LEAST_CONFIDENCE
         is_taught = self.origin in (Origin.LEARNER, Origin.GROWN, GivenBy.CORRECTION, GivenBy.DERIVED)
         return (is_measured or is_taught) and self.confidence < DOUBT_BELOW

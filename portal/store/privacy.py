@@ -18,6 +18,8 @@ from extraction.labels.dictionary import Role
 from extraction.page.phrases import is_prose, without_asides
 from extraction.page.words import fold, width
 from extraction.values.choices import Choice
+from extraction.values.kinds import Value
+from extraction.values.quantities import Quantity
 from portal.core.addresses import without_folders
 from portal.store.facts import Fact, GivenBy
 from portal.store.models import Field, Record
@@ -74,6 +76,7 @@ def redact(record: Record) -> Record:
 
 def _strip(field: Field) -> None:
     field.label, field.round_name, field.page_id, field.position = "", "", None, None
+    field.value = _unlisted(field.value)
     field.text = value_with_time(field.value) if field.value else _topics(field.text)
     if not field.round.isdecimal():
         # It is made of the label's words.
@@ -88,6 +91,12 @@ def _topics(text: str) -> str:
 
 
 def _bare(fact: Fact | None) -> Fact | None:
-    if fact and isinstance(fact.value, Choice):
-        fact = replace(fact, value=None)
-    return fact and replace(fact, text=value_with_time(fact.value) if fact.value else "—")
+    value = _unlisted(fact.value) if fact else None
+    return fact and replace(fact, value=value, text=value_with_time(value) if value else "—")
+
+
+def _unlisted(value: Value | None) -> Value | None:
+    """The value without what its attribute lists: a choice, or an amount's qualifier."""
+    if isinstance(value, Quantity):
+        return replace(value, qualifier=None)
+    return None if isinstance(value, Choice) else value

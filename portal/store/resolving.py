@@ -27,6 +27,7 @@ from portal.store.rules import Rules
 FIRST_ROUND = "1"
 # More than all missing attributes together, so that Review lists doubtful values first.
 _DOUBT_FIRST = 10
+_DOUBT_LAST = 0.05
 _ENTERED = ["status", "series", "given_name", "denied_call_off", "listed_name", "link_problem", "tags"]
 _DERIVED = [
     "name",
@@ -141,14 +142,19 @@ def _save_record(record: Record, counter: ThemeCounter) -> None:
 
 
 def _doubt(fields: list[Field], blank: set[str], dictionary: Dictionary) -> float:
-    """Unsure values teach most, then missing main ones."""
+    """Unsure values teach most, then missing main ones, then unsure facts, which are many."""
     present = {field.attribute for field in fields if field.value or field.terms or field.confidence == 1}
-    unsure = sum(_DOUBT_FIRST + 1 - field.confidence for field in fields if field.is_doubtful)
-    return round(unsure + 0.5 * len(missing_attributes(present | blank, dictionary)), 2)
+    unsure = sum(
+        _DOUBT_LAST if dictionary.by_key[field.attribute].is_weighed else _DOUBT_FIRST + 1 - field.confidence
+        for field in fields
+        if field.is_doubtful
+    )
+    return round(unsure + 0.5 * len(missing_attributes(present | blank, fields, dictionary)), 2)
 
 
-def missing_attributes(present: set[str], dictionary: Dictionary) -> list[Entry]:
-    """The headline attributes that are not there, and a deadline if there is none."""
+def missing_attributes(present: set[str], fields: Iterable[Field], dictionary: Dictionary) -> list[Entry]:
+    """The headline attributes that are neither there nor excused by the fields, and a deadline if there is none."""
+    present = present | dictionary.excused((field.attribute, field.value) for field in fields)
     deadlines = [entry for entry in dictionary.entries if entry.is_deadline and entry.enabled]
     wanted = [
         *([] if present & {entry.key for entry in deadlines} else deadlines[-1:]),

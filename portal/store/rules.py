@@ -176,9 +176,9 @@ def _definition(entry: Entry) -> Entry:
 
 
 def _outline(entry: Entry) -> Entry:
-    """Its definition, with only whether it has cues of each sort. A title's words bear on every name."""
+    """Its definition, with only whether it has cues of each sort. A title's or a weighed entry's bear on any page."""
     sorts: dict[str, Any] = {name: ("",) * bool(getattr(entry, name)) for name in _CUE_LISTS}
-    return _definition(entry) if entry.role == Role.TITLE else replace(_definition(entry), **sorts)
+    return _definition(entry) if entry.role == Role.TITLE or entry.is_weighed else replace(_definition(entry), **sorts)
 
 
 def _cue_rules(dictionary: Dictionary) -> list[Entry]:

@@ -57,9 +57,9 @@ def amount_in_words(amount: float, unit: str | None) -> str:
 def value_in_words(value: Value | None) -> str:
     match value:
         case Quantity():
-            return amount_in_words(value.amount, value.unit)
+            return f"{amount_in_words(value.amount, value.unit)} {value_in_words(value.qualifier)}".strip()
         case Choice():
-            return (_locale() == "ja" and value.title_ja) or value.name
+            return (_locale() == "ja" and value.title_ja) or value.title or value.name
         case DateValue():
             return _period_in_words(value.start, value.last_day)
         case Approximate():

@@ -139,7 +139,8 @@ def _wanted(pages: list[Page], dictionary: Dictionary) -> list[Entry]:
     entries = [entry for entry in dictionary.entries if entry.enabled]
     important = [entry for entry in entries if entry.link_cues or entry.role == Role.HEADLINE] or entries[:3]
     given = [found for page in pages if not page.is_gone for found in page.found]
-    return [entry for entry in important if not any(is_sure(entry, found) for found in given)]
+    excused = dictionary.excused((found.attribute, found.value) for found in given)
+    return [each for each in important if each.key not in excused and not any(is_sure(each, found) for found in given)]
 
 
 def _names_another(text: str, path: str, own: Name, year: int | None) -> bool:

@@ -224,6 +224,8 @@ class AttributeAdmin(admin.ModelAdmin):
                 "fields": [
                     "role",
                     "is_deadline",
+                    "in_summary",
+                    "excused_by",
                     "precedence",
                     "cues",
                     "sentence_cues",

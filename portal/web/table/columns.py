@@ -80,8 +80,9 @@ def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
     first = [*asked[:1] * bool(selection.key), *deadline, *counted, *headlines, *asked, *selection.taught]
     always = [key for key in dict.fromkeys(first) if key not in selection.left_out or key in deadline]
     near = (key for key in selection.columns if key not in (*always, *selection.deadlines * offered))
-    sides = {entry.key for entry in selection.dictionary.with_role(Role.SIDE)}
-    filled = [key for key in near if share(key) >= _LEAST_FILLED and key not in sides and not is_section(key)]
+    # A weighed value is in the row's summary, or in the opened row.
+    apart = {entry.key for entry in selection.dictionary.entries if entry.role == Role.SIDE or entry.is_weighed}
+    filled = [key for key in near if share(key) >= _LEAST_FILLED and key not in apart and not is_section(key)]
     kept = [*always, *filled[: max(MOST_BY_DEFAULT - len(always), 0)]]
     if not selection.key:
         return kept

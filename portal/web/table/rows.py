@@ -38,6 +38,7 @@ class Row:
     can_plan: bool
     estimate: Estimate | None
     cells: list[Cell] = field(default_factory=list)
+    summary: list[Cell] = field(default_factory=list)
     details: list[tuple[str, list[Shown]]] = field(default_factory=list)
 
 
@@ -62,7 +63,12 @@ def row_of(selection: Selection, record: Record, heads: list[Head], *, is_starre
         else:
             row.cells.append(_cell(selection, record, head))
             row.cells[-1].is_of_last_edition = is_past and head.kind != Kind.TEXT
-    leading = [entry.key for entry in selection.dictionary.with_role(Role.LIST)] + selection.dictionary.leading_keys
+    entries = [entry for entry in selection.dictionary.entries if entry.key in selection.attributes]
+    for entry in entries:
+        if (attribute := selection.attributes[entry.key]).in_summary:
+            cell = _cell(selection, record, Head(entry.key, str(attribute), entry.kind))
+            row.summary += [cell] if cell.shown and (cell.shown.field.value or entry.kind == Kind.TEXT) else []
+    leading = [entry.key for entry in entries if entry.role == Role.LIST or entry.is_leading or entry.is_weighed]
     for key in cells.in_order(
         selection.dictionary, {*leading, *(head.key for head in heads)} & selection.attributes.keys()
     ):

@@ -118,7 +118,7 @@ def review(request: HttpRequest, theme: str) -> HttpResponse:
             {
                 "record": record,
                 "doubtful": doubtful,
-                "missing": [titles[entry.key] for entry in missing_attributes(present, dictionary)],
+                "missing": [titles[entry.key] for entry in missing_attributes(present, fields, dictionary)],
             }
         )
     pairs = found.records.filter(status=Record.Status.LISTED, maybe_same__status=Record.Status.LISTED)

@@ -236,7 +236,8 @@ def _listing(record: Record, attributes: dict[str, Attribute]) -> dict[str, Any]
             )
     leading = {key for key in groups if attributes[key].role in (Role.MAIN, Role.HEADLINE, Role.LIST)} or set(groups)
     leading |= groups.keys() & deadlines
-    missing = {entry.key for entry in missing_attributes(set(groups), dictionary)} & attributes.keys()
+    missing = {entry.key for entry in missing_attributes(set(groups), record.fields.all(), dictionary)}
+    missing &= attributes.keys()
     return {
         "leading": [
             (attributes[key], groups.get(key, []))
