@@ -8,6 +8,7 @@ from typing import Any, Self
 from extraction.labels.announcements import News
 from extraction.page.document import Document, Span
 from extraction.page.phrases import trimmed
+from extraction.values.choices import Choice
 from extraction.values.kinds import Value, value_from_json
 
 LEAST_CONFIDENCE = 0.5
@@ -57,6 +58,11 @@ class Field:
     @property
     def position(self) -> int:
         return self.label_spans[0].start if self.label_spans else self.span.start if self.span else 0
+
+    @property
+    def has_own_value(self) -> bool:
+        """Whether it has a value that does not merely follow from the record's name."""
+        return bool(self.value) and not (self.origin == Origin.TITLE and isinstance(self.value, Choice))
 
     def to_json(self) -> dict[str, Any]:
         marks = {"news": self.news, "is_vague": self.is_vague, "said": self.said and self.said.isoformat()}

@@ -112,7 +112,7 @@ class _Word:
         if not is_announced and (other.quotes(self) or (self.news and days < 0)):
             return False
         # Whoever passes a call on may set an earlier deadline of their own.
-        is_lone = own.page and sum(bool(each.value) for each in own.page.found) == 1
+        is_lone = own.page and sum(each.has_own_value for each in own.page.found) == 1
         if not is_announced and is_lone and own.found.is_vague and days < 0:
             return False
         if self.said and other.said and self.said > other.said:

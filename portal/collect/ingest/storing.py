@@ -109,7 +109,7 @@ def set_address(page: Page, url: str) -> None:
 
 def same_values(name: str, found: list[Found], findings: Findings) -> bool:
     """Whether two copies give one name and the same dates, places and amounts; with none, the same texts."""
-    old, new = ([each for each in fields if each.value] or fields for fields in (found, findings.fields))
+    old, new = ([each for each in fields if each.has_own_value] or fields for fields in (found, findings.fields))
     return (name, len(old)) == (findings.name, len(new)) and all(
         any(one.attribute == other.attribute and _is_unchanged(one, other) for other in new) for one in old
     )

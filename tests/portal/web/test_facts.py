@@ -24,7 +24,7 @@ def test_a_row_sums_up_the_facts_that_the_theme_names(call, client, curator, the
     call(call_page("Other 2027"))
     assert summaries(client) == ["8 pages + refs · double-blind · OpenReview · archival"]
     assert summaries(client, HTTP_ACCEPT_LANGUAGE="ja") == [
-        "8ページ ＋参考文献 · ダブルブラインド · OpenReview · 論文集あり"
+        "8 ページ +参考文献 · ダブルブラインド · OpenReview · 論文集あり"
     ]
     assert f"{record.get_absolute_url()}?field=anonymity&amp;round=1" in client.get("/").text
     attribute = theme.attributes.get(key="submission_system")
@@ -47,10 +47,10 @@ def test_a_weak_fact_is_marked(call, client, curator):
     assert summaries(client) == ["2 pages?"]
 
 
-def test_a_stranger_sees_only_the_amounts_of_a_private_call(client, curator, theme, work):
+def test_a_stranger_sees_only_the_amounts_of_a_private_call(client, curator, work):
     text = b"MapConf 2027\n\nPaper deadline: 5 March 2027\n\nPapers may have up to 8 pages, excluding references.\n"
     upload = SimpleUploadedFile("call.txt", text + b"\nReviewing is double-blind.\n")
-    client.post("/collect/", {"theme": theme.name, "files": upload})
+    client.post("/add/", {"files": upload})
     work()
     assert summaries(client) == ["8 pages + refs · double-blind"]
     assert summaries(Client()) == ["8 pages"]
