@@ -94,8 +94,9 @@ def _name_of_part(reading: Reading, dictionary: Dictionary, titled: list[str], s
         lines = [part, *titled, document.meta.get("og:site_name", ""), *shown, *_cleaned(opening, dictionary), *opening]
         for line in lines:
             names = [line[start:end] for start, end, is_ended in find_names(fold(line), entry.name_words) if is_ended]
-            if not is_prose(line) and line not in parts and any(word in line for word in entry.name_words):
-                return part if line in part else f"{line}: {part}"
+            # A short line is the name in full, such as "Transactions on Maps", which has more than its capitals.
+            pieces = [] if is_prose(line) or line in parts else _PARTS.split(line)
+            names = [piece for piece in pieces if any(word in piece for word in entry.name_words)] or names
             if names:
                 return part if names[0] in part else f"{names[0]}: {part}"
     return ""

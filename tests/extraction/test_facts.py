@@ -55,6 +55,9 @@ def test_page_limit(body, wanted):
         ("archival", "Accepted papers will appear in the proceedings.", "yes"),
         ("archival", "The workshop is non-archival.", "no"),
         ("archival", "Authors may opt out of the proceedings.", "either"),
+        ("archival", "Non-archival papers do not count as prior publications.", None),
+        ("archival", "採録論文は論文集に収録し、公開します。", "yes"),
+        ("anonymity", "Please anonymize everything.", "double-blind"),
         ("archival", "Use the proceedings template.", None),
         ("student_fee", "Fees: $300 (regular), $150 (students), $120 (student members).", "120"),
         ("student_fee", "参加費は一般4,000円、学生無料です。", "0"),
@@ -89,7 +92,7 @@ def test_the_name_tells_the_kind_of_venue(title, kind):
     ("page", "name"),
     [
         (
-            "<title>Call for Papers</title><p>Transactions on Maps<h1>Special Issue on Sea Charts</h1>",
+            "<title>Call for Papers</title><p>Transactions on Maps — News<h1>Special Issue on Sea Charts</h1>",
             "Transactions on Maps: Special Issue on Sea Charts",
         ),
         (
