@@ -6,6 +6,8 @@ from attrdict.models import Attribute, lines
 from extraction.labels.dictionary import Entry, Role
 from extraction.values.kinds import Kind
 
+_QUALIFIED = (Role.SINGLE, Role.LOWEST)
+
 
 def entries_of(attributes: Iterable[Attribute]) -> list[Entry]:
     ordered = sorted(
@@ -46,5 +48,6 @@ def _entry(attribute: Attribute, aliases: list[Attribute]) -> Entry:
         days_before=attribute.days_before,
         is_name=any(each.is_name for each in (attribute, *aliases)),
         is_chosen_name=any(each.is_name and each.is_chosen_name for each in (attribute, *aliases)),
-        choices=gathered("choices") if attribute.kind == Kind.CHOICE else (),
+        choices=gathered("choices") if attribute.kind == Kind.CHOICE or attribute.role in _QUALIFIED else (),
+        excused_by=attribute.excused_by,
     )
