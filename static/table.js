@@ -1,5 +1,7 @@
 for (const choice of document.querySelectorAll("[data-submits]")) choice.addEventListener("change", () => choice.form.requestSubmit());
 
+for (const button of document.querySelectorAll("[data-prints]")) Object.assign(button, { hidden: false, onclick: () => print() });
+
 addEventListener("click", ({ target }) => {
   if (target.matches("[data-moves-up]")) {
     const item = target.closest("li");
@@ -7,7 +9,7 @@ addEventListener("click", ({ target }) => {
     target.focus();
   }
   const row = target.closest(".glance");
-  if (row && !target.closest("a, button, summary") && !getSelection().toString()) row.querySelector("details").toggleAttribute("open");
+  if (row && !target.closest("a, button, summary, label") && !getSelection().toString()) row.querySelector("details").toggleAttribute("open");
 });
 
 // Without this, a column's menu opens in the middle of the window.

@@ -48,6 +48,12 @@ def ai_edition(title, year, *steps, site="http://127.0.0.1:1", **more):
     } | more
 
 
+def accept_rates(title, counts):
+    """`counts` has the accepted and the submitted for each year."""
+    rows = [{"year": year, "accepted": taken, "submitted": sent} for year, (taken, sent) in counts.items()]
+    return {"title": title, "accept_rates": rows}
+
+
 def yaml_of(*entries):
     # Through JSON, so that a list which is used twice is written out twice.
     return yaml.safe_dump(json.loads(json.dumps(entries)), sort_keys=False).encode()
@@ -61,8 +67,10 @@ def zip_of(files):
     return packed.getvalue()
 
 
-def stand_in(site, ccf, ai):
+def stand_in(site, ccf, ai, rates=()):
     """Serves both as their makers do, and gives their addresses."""
+    if rates:
+        site.serve("/allacc.yml", yaml_of(*rates), Content_Type="text/yaml")
     files = {f"ai-main/src/data/conferences/{number}.yml": yaml_of(each) for number, each in enumerate(ai)}
     return {
         "ccf-deadlines": site.serve("/allconf.yml", yaml_of(*ccf), Content_Type="text/yaml"),

@@ -175,6 +175,7 @@ class Note(Enum):
     LIST_OF_OTHERS = _("This page lists other calls, so each of those gets a record of its own.")
     ROWS = _("Meetings in this list: %(count)s. Each has a record of its own.")
     CATALOGUE_RECORDS = _("Calls from the catalogue: %(count)s.")
+    ACCEPTANCE_RATES = _("Acceptance rates: %(count)s. They show with their series from the catalogue.")
     OLDER_COPY = _("This saved copy is older than the page, so nothing was changed.")
     NEXT_EDITION = _("The next edition was found.")
     NEW_VALUES = _("New values found: %(count)s.")

@@ -19,7 +19,7 @@ _CALLED_OFF = "/"
 
 
 def state_of(called_off: str, fields: Iterable[Field]) -> State:
-    """Texts are left out, but not an undecided date's."""
+    """Texts are left out, but not an undecided date's. So are last time's values, which are no news."""
     state = {
         f"{field.attribute}/{field.round}": {
             "fact": Fact(field.text, _told_value(field), doubtful=field.is_doubtful).to_json(),
@@ -28,7 +28,7 @@ def state_of(called_off: str, fields: Iterable[Field]) -> State:
             "is_corrected": field.origin == GivenBy.CORRECTION,
         }
         for field in fields
-        if field.value or (field.text and not field.terms)
+        if not field.is_lent and (field.value or (field.text and not field.terms))
     }
     if called_off:
         state[_CALLED_OFF] = {"fact": Fact(called_off, None).to_json(), "role": Role.HEADLINE, "is_corrected": False}

@@ -16,7 +16,7 @@ from extraction.values.dates import DateValue, is_undecided, read_date
 from extraction.values.kinds import Kind, Value, is_definite, read_value
 from extraction.values.places import Place
 from extraction.values.quantities import Quantity
-from portal.store.facts import GivenBy, fact_of, same_fact
+from portal.store.facts import FACT_KINDS, GivenBy, fact_of, same_fact
 from portal.store.models import Page, Record, Snapshot, Statement
 
 # A value with a label of its own is at least this sure; one from a sentence is not.
@@ -80,6 +80,10 @@ def claims_of(record: Record, pages: list[Page], dictionary: Dictionary, *, is_n
     for claim in [_aimed(claim, claims, dictionary) for claim in claims]:
         if (entry := dictionary.by_key.get(claim.found.attribute)) and entry.enabled:
             by_key.setdefault(entry.key, []).append(claim)
+    for key in (key for key, own in by_key.items() if own and dictionary.by_key[key].kind in FACT_KINDS):
+        # Whatever this edition says, even "no limit", ends last time's standing in.
+        said = [claim for claim in by_key[key] if claim.source != GivenBy.EARLIER_EDITION]
+        by_key[key] = said if any(not claim.is_withdrawn for claim in said) else by_key[key]
     return {key: own for key, own in by_key.items() if own}
 
 

@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Protocol, Self
 
-from extraction.values.kinds import Value, value_from_json
+from extraction.values.kinds import Kind, Value, value_from_json
 from extraction.values.places import Place
+
+FACT_KINDS = (Kind.QUANTITY, Kind.CHOICE)
+"""The kinds of a call's short facts, such as its page limit."""
 
 
 class GivenBy(StrEnum):

@@ -97,12 +97,16 @@ class Record(models.Model):
     brought = models.JSONField(null=True, help_text="What it gave the record that it joined, so as to take it back.")
     maybe_same = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+", help_text="For Review.")
     rank = models.CharField(_("rank"), max_length=40, blank=True)
-    tags = models.JSONField(default=list, blank=True)
+    given_tags = models.JSONField(default=list, help_text="Those that a curator added.")
+    dropped_tags = models.JSONField(default=list, help_text="Those of its series that a curator took away.")
     notes = models.TextField(_("notes"), blank=True)
     in_charge = models.CharField(_("in charge"), max_length=100, blank=True)
     added_at = models.DateTimeField(_("added"), default=clock.now)
 
-    listed_ranks = models.JSONField(default=list, help_text="From an imported list.")
+    listed_ranks = models.JSONField(default=list, help_text="Its series'.")
+    listed_tags = models.JSONField(default=list, help_text="Its series' subjects.")
+    acceptance = models.JSONField(default=list, help_text="Its series' acceptance rates, the latest first.")
+    tags = models.JSONField(default=list, blank=True)
     checked_at = models.DateTimeField(null=True)
     link_problem = MessageField(null=True, help_text="Why a page that it links to could not be had.")
     problem = MessageField(null=True, help_text="That, or a problem of one of its pages.")
@@ -155,7 +159,12 @@ class Record(models.Model):
 
     @property
     def ranks(self) -> list[str]:
-        return [self.rank, *self.listed_ranks] if self.rank else self.listed_ranks
+        return list(dict.fromkeys(filter(None, (self.rank, *self.listed_ranks))))
+
+    @property
+    def listed_as(self) -> str:
+        """Its series' id in the catalogues, if one of them lists this edition."""
+        return self.series.rpartition("/")[0]
 
 
 class Page(models.Model):
@@ -285,7 +294,7 @@ class Labels(models.Model):
 
 
 class Statement(models.Model):
-    """A value that an imported list gives. The record's own pages outrank it."""
+    """A value that an imported list or an earlier edition gives. The record's own pages outrank it."""
 
     record = models.ForeignKey(Record, models.CASCADE, related_name="statements")
     attribute = models.CharField(max_length=KEY_LENGTH)
@@ -294,6 +303,8 @@ class Statement(models.Model):
     label = models.TextField(blank=True, help_text="The list's own comment on it.")
     round_name = models.TextField(blank=True)
     origin = OriginField(max_length=40)
+    lender = models.ForeignKey(Record, models.SET_NULL, null=True, related_name="+", help_text="The earlier edition.")
+    is_private = models.BooleanField(default=False, help_text="Its words there need sign-in.")
 
     class Meta:
         ordering = ["pk"]
@@ -313,12 +324,28 @@ class Edition(models.Model):
     link = models.TextField(blank=True)
     event = models.DateField(null=True)
     days = models.JSONField(help_text="Each attribute's days.")
+    subject = models.CharField(max_length=60, blank=True)
+    ranks = models.JSONField(default=list)
 
     class Meta:
         indexes = [models.Index(fields=["theme", "series"])]
 
     def __str__(self) -> str:
         return f"{self.series}/{self.year}"
+
+
+class Acceptance(models.Model):
+    """How many papers a series took in one year, as ccf-deadlines has it. The series may be imported later."""
+
+    theme = models.ForeignKey(Theme, models.CASCADE, related_name="acceptances")
+    title = models.CharField(max_length=200, help_text="The letters of the series' title.")
+    year = models.IntegerField()
+    rate = models.FloatField()
+    accepted = models.IntegerField(null=True)
+    submitted = models.IntegerField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.title}/{self.year}"
 
 
 class Subscription(models.Model):
@@ -396,6 +423,11 @@ class Field(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def is_lent(self) -> bool:
+        """Whether it is an earlier edition's, which stands in."""
+        return self.origin == GivenBy.EARLIER_EDITION
 
     @property
     def is_doubtful(self) -> bool:

@@ -36,6 +36,7 @@ def record_json(record: Record) -> dict[str, Any]:
         "view": record.get_absolute_url(),
         "ranks": record.ranks,
         "tags": record.tags,
+        "acceptance": record.acceptance,
         "called_off": record.called_off or None,
         "checked": record.checked_at and record.checked_at.isoformat(timespec="seconds"),
         "problem": record.problem and str(record.problem),

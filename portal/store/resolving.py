@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.db.models import Q
 
 from extraction.fields.called_off import CalledOff
 from extraction.fields.names import MAX_LENGTH
@@ -27,10 +28,12 @@ from portal.store.rules import Rules
 FIRST_ROUND = "1"
 # More than all missing attributes together, so that Review lists doubtful values first.
 _DOUBT_FIRST = 10
-_ENTERED = ["status", "series", "given_name", "denied_call_off", "listed_name", "link_problem", "tags"]
+_ENTERED = ["status", "series", "given_name", "denied_call_off", "listed_name", "link_problem"]
+_TAGS = ["listed_tags", "given_tags", "dropped_tags"]
 _DERIVED = [
     "name",
     "series_key",
+    "tags",
     "called_off",
     "terms",
     "is_public",
@@ -51,7 +54,7 @@ def resolve_fields(record: Record, cause: str = "") -> None:
     counter = rules.lock(record.theme)
     known = rules.published(record.theme)
     # The caller's copy may be from before the lock.
-    record.refresh_from_db(fields=[*_ENTERED, "checked_at", "called_off", "last_told", "change_cause"])
+    record.refresh_from_db(fields=[*_ENTERED, *_TAGS, "checked_at", "called_off", "last_told", "change_cause"])
     former, pages = list(Field.objects.filter(record=record)), list(record.pages.all())
     before = state_of(record.called_off, former)
     fields = {} if record.status == Record.Status.LIST else found_fields(record, pages, known)
@@ -60,7 +63,9 @@ def resolve_fields(record: Record, cause: str = "") -> None:
     Field.objects.filter(record=record).delete()
     terms = {page: bytes(own) for page, own in Contents.objects.filter(page__in=pages).values_list("page", "terms")}
     private = set(Snapshot.objects.filter(page__in=pages, is_public=False).values_list("pk", flat=True))
-    record.is_public = not private and not record.statements.filter(origin=GivenBy.HAND).exists()
+    record.is_public = (
+        not private and not record.statements.filter(Q(origin=GivenBy.HAND) | Q(is_private=True)).exists()
+    )
     public = {page.pk for page in pages if page.snapshot_id not in private}
     mark_public(record, fields.values(), public)
     _save_fields(record, fields, known, {field.text: bytes(field.terms) for field in former})
@@ -102,6 +107,8 @@ def _describe(record: Record, pages: list[Page], fields: list[Field], blank: set
     texts = (field.text.strip() for field in fields if field.attribute == known.dictionary.name_key)
     column_name = next(filter(None, texts), "").partition("\n")[0][:MAX_LENGTH]
     record.name, record.series_key = record.given_name or column_name or found_name, read_name(short_name).series_key
+    kept_tags = (tag for tag in record.listed_tags if tag not in record.dropped_tags)
+    record.tags = list(dict.fromkeys([*kept_tags, *record.given_tags]))
     record.called_off = _called_off(record, pages, fields)
     record.checked_at = max((page.checked_at for page in pages), default=record.checked_at)
     record.problem = next((page.problem for page in pages if page.problem), record.link_problem)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, partial
-from itertools import count
+from itertools import count, product, starmap
 from typing import Any
 
 from django.db.models import Q
@@ -21,8 +21,9 @@ from portal.core.addresses import host_of
 from portal.store import rules
 from portal.store.estimates import Held, basis_of, estimate_deadlines
 from portal.store.facts import GivenBy
+from portal.store.lending import lend
+from portal.store.listings import Listings, take_details
 from portal.store.models import Field, Record, Statement, ThemeCounter
-from portal.store.resolving import resolve_fields
 from portal.store.signals import edition_announced
 
 # Two meetings may share an acronym, but hardly a season too.
@@ -30,6 +31,9 @@ _SEASON_DAYS = 100
 # Past this many, a name such as "Seminar" is no series, and comparing each pair would not pay.
 _MOST_OF_ONE_NAME = 300
 _BATCH = 300
+_WORKSHOP = re.compile(r"(?i)\bworkshops?\b|ワークショップ")
+_AFTER_HOST = re.compile(r"(?i)\d\d ?(?:[a-z-]+ ){0,4}(?:workshop|併設)")
+_OF_ANY_NAME = frozenset(["workshop", "ワークショップ", "international", "annual", "acm", "ieee", "call", "paper"])
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,17 @@ class _Member:
 
     @property
     def listed_as(self) -> str:
-        return self.record.series.rpartition("/")[0]
+        return self.record.listed_as
+
+    @cached_property
+    def is_workshop(self) -> bool:
+        return bool(_WORKSHOP.search(self.record.name))
+
+    @cached_property
+    def about(self) -> frozenset[str]:
+        """The words by which its whole name says what it is about."""
+        whole = read_name(self.record.name)
+        return whole.theme or whole.words - _OF_ANY_NAME - {self.name.short}
 
     @property
     def site(self) -> str:
@@ -100,10 +114,25 @@ def _update_batch(theme: Theme, done: set[int], counter: ThemeCounter) -> bool:
     changed = changed if dictionary.deadline_keys else changed.exclude(first_edition=None)
     batch = dict(changed.values_list("revision", "pk")[:_BATCH])
     records = _with_relatives(theme, {pk for revision, pk in batch.items() if revision not in done})
-    for members in _series_among(_members(list(records.values()), dictionary)):
-        _describe(theme, members, dictionary)
+    loans = Statement.objects.filter(record__in=records, origin=GivenBy.EARLIER_EDITION)
+    listings, borrowers = Listings(theme), set(loans.values_list("record", flat=True))
+
+    def remember(editions: list[Record], series: str) -> None:
+        details = listings.details(series)
+        # A curator's rank is the series' too, for the editions that have none of their own.
+        given = [each.rank for each in editions if each.rank][-1:]
+        for each in editions:
+            take_details(each, details | {"listed_ranks": [*([] if each.rank else given), *details["listed_ranks"]]})
+        if len(editions) > 1 or editions[0].pk in borrowers:
+            lend(editions, dictionary)
+
+    for group in _series_among(_members(list(records.values()), dictionary)):
+        if members := [each for each in group if each.record.status == Record.Status.LISTED]:
+            remember([each.record for each in members], max(each.listed_as for each in group))
+            _describe(theme, members)
     for record in records.values():
         if record.status != Record.Status.LISTED or not dictionary.deadline_keys:
+            remember([record], record.listed_as)
             _save(record, None, None)
     latest, is_full = rules.lock(theme).revision, len(batch) == _BATCH
     done.update((record.revision for record in records.values()), range(counter.revision + 1, latest + 1))
@@ -115,20 +144,26 @@ def _with_relatives(theme: Theme, ids: set[int]) -> dict[int, Record]:
     """They, and all that are or were of one series with them."""
     found: dict[int, Record] = {}
     asked = Q(pk__in=ids)
+    # The two catalogues may have different titles for one series.
+    catalogued = list(theme.records.filter(series__gt="").only("theme", "series"))
     while new := [each for each in theme.records.filter(asked).defer("terms", "last_told") if each.pk not in found]:
         found |= {each.pk: each for each in new}
+        listed_as = {each.listed_as for each in new}
         asked = (
             Q(series_key__in={each.series_key for each in new} - {""})
             | Q(first_edition__in={each.first_edition for each in new} - {None})
             | Q(pk__in={each.previous_id for each in new} - {None})
             | Q(previous__in=new)
+            | Q(pk__in=[each.pk for each in catalogued if each.listed_as in listed_as])
         )
     return found
 
 
 def _members(records: list[Record], dictionary: Dictionary) -> list[_Member]:
+    """A catalogue's record that was removed is among them, since it still says which series its like belong to."""
     steps, fields = steps_of(dictionary), defaultdict(list)
-    listed = [each for each in records if each.status == Record.Status.LISTED and steps.deadlines]
+    listed = [each for each in records if steps.deadlines and not each.joined_id]
+    listed = [each for each in listed if each.status == Record.Status.LISTED or each.series]
     keys = [*steps.deadlines, steps.decision, steps.event]
     for field in Field.objects.filter(record__in=listed, attribute__in=keys).only(
         "record", "attribute", "role", "value"
@@ -148,13 +183,18 @@ def _series_among(members: list[_Member]) -> Iterator[list[_Member]]:
             groups.update({each.record.pk: one for each in other})
 
     by_name = defaultdict(list)
-    for member in members:
+    first_listed: dict[str, int] = {}
+    for member in (each for each in members if each.listed_as):
+        join(first_listed.setdefault(member.listed_as, member.record.pk), member.record.pk)
+    # Workshops come last, so that a bare acronym goes with the host.
+    for member in sorted(members, key=lambda each: each.is_workshop):
         join(member.record.previous_id, member.record.pk)
         by_name[member.record.series_key or member.record.pk].append(member)
     for namesakes in (each for each in by_name.values() if len(each) <= _MOST_OF_ONE_NAME):
         for number, member in enumerate(namesakes):
             for other in namesakes[:number]:
-                if groups[other.record.pk] is not groups[member.record.pk] and _is_one_series(other, member):
+                one, own = groups[other.record.pk], groups[member.record.pk]
+                if one is not own and _is_one_series(other, member) and not any(starmap(_is_guest, product(own, one))):
                     join(other.record.pk, member.record.pk)
     yield from (sorted(group, key=lambda each: each.when) for group in {id(g): g for g in groups.values()}.values())
 
@@ -174,7 +214,20 @@ def _is_one_series(first: _Member, second: _Member) -> bool:
     return min(apart, 365 - apart) <= _SEASON_DAYS
 
 
-def _describe(theme: Theme, members: list[_Member], dictionary: Dictionary) -> None:
+def _is_guest(first: _Member, second: _Member) -> bool:
+    """Whether either is a workshop that only bears its host's acronym, as "MAP 2027 Workshop on Clay" does."""
+    other, workshop = sorted((first, second), key=lambda each: each.is_workshop)
+    if not (workshop.is_workshop and workshop.name.short):
+        return False
+    shared = workshop.about & other.about
+    if other.about and not other.is_workshop:
+        # A workshop may have grown into a conference.
+        return len(shared) < 0.7 * len(workshop.about | other.about)
+    follows_host = any(_AFTER_HOST.search(each.record.name) and each.about for each in (first, second))
+    return follows_host and not shared and bool(other.about or not other.is_workshop)
+
+
+def _describe(theme: Theme, members: list[_Member]) -> None:
     latest = members[-1]
     editions = _history(theme, members)
     estimates = estimate_deadlines(editions) if latest.name.has_edition or len(members) > 1 else []
@@ -187,8 +240,6 @@ def _describe(theme: Theme, members: list[_Member], dictionary: Dictionary) -> N
         "latest": latest.record.pk,
         "awaited_until": str(_awaited_until(latest.held)),
     }
-    if len(members) > 1 or latest.record.first_edition not in (None, latest.record.pk):
-        _lend_topics(members, dictionary)
     for number, member in enumerate(members):
         _save(member.record, min(each.record.pk for each in members), outlook if estimates else None)
         # A new site may still show last year's dates.
@@ -227,24 +278,6 @@ def _held(year: int | None, number: int | None, days: dict[str, list[date]], eve
     decisions = sorted(days.get(steps.decision, ()))
     wait = (decisions[-1] - deadlines[-1]).days if deadlines and len(decisions) == len(deadlines) else 0
     return Held(year, number, deadlines, event, wait if wait > 0 else None)
-
-
-def _lend_topics(members: list[_Member], dictionary: Dictionary) -> None:
-    """Until the latest edition lists its own, those of the last one that did stand in."""
-    records = [each.record for each in members]
-    keys = [entry.key for entry in dictionary.with_role(Role.LIST)]
-    own = Field.objects.filter(record__in=records, attribute__in=keys, page__isnull=False)
-    worded = (field for field in own.only("record", "attribute", "text") if field.text)
-    fields = sorted(worded, key=lambda field: records.index(field.record))
-    lent = {field.attribute: field for field in reversed(fields) if field.record_id == fields[-1].record_id}
-    wanted = {(records[-1].pk, key, f.text) for key, f in lent.items() if f.record_id != records[-1].pk}
-    stored = Statement.objects.filter(record__in=records, origin=GivenBy.EARLIER_EDITION)
-    if changed := wanted ^ set(stored.values_list("record", "attribute", "text")):
-        stored.delete()
-        for pk, key, text in wanted:
-            Statement.objects.create(record_id=pk, attribute=key, text=text, origin=GivenBy.EARLIER_EDITION)
-        for record in Record.objects.filter(pk__in={pk for pk, _, _ in changed}):
-            resolve_fields(record)
 
 
 def _save(record: Record, first_edition: int | None, outlook: dict[str, Any] | None) -> None:

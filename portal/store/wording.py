@@ -1,6 +1,7 @@
 """Values in the reader's language."""
 
 from datetime import date, datetime
+from typing import Any
 
 from babel import Locale
 from babel.dates import format_interval, format_skeleton
@@ -71,7 +72,7 @@ def value_in_words(value: Value | None) -> str:
 
 def marks_of(field: Field) -> list[str]:
     is_provisional = isinstance(field.value, DateValue) and field.value.tentative
-    return [_("doubtful")] * field.is_doubtful + [_("provisional")] * is_provisional
+    return [_("doubtful")] * field.is_doubtful + [_("provisional")] * is_provisional + [_("last time")] * field.is_lent
 
 
 def field_in_words(field: Field) -> str:
@@ -93,6 +94,12 @@ def estimate_in_words(estimate: Estimate) -> str:
 
 def range_in_words(estimate: Estimate) -> str:
     return _period_in_words(estimate.earliest, estimate.latest)
+
+
+def acceptance_in_words(year: dict[str, Any]) -> str:
+    """One item of `Record.acceptance`."""
+    counts = f", {year['accepted']:,}/{year['submitted']:,}" if year["submitted"] else ""
+    return f"{year['rate']:.1%} ({year['year']}{counts})"
 
 
 def _town_in_words(place: Place) -> str:

@@ -13,10 +13,17 @@ from portal.core.addresses import without_folders
 from portal.meaning import language_model
 from portal.meaning.jobs import waiting_count
 from portal.store.names import next_name, rest_of_name, short_name
-from portal.store.wording import called_off_in_words, day_in_words, estimate_in_words, range_in_words
+from portal.store.wording import (
+    acceptance_in_words,
+    called_off_in_words,
+    day_in_words,
+    estimate_in_words,
+    range_in_words,
+)
 from portal.web.subjects import tag_in_words
 
 register = template.Library()
+register.filter("acceptance", acceptance_in_words)
 register.filter("called_off", called_off_in_words)
 register.filter("day", day_in_words)
 register.filter("estimate", estimate_in_words)

@@ -1,14 +1,16 @@
 """The steps that import a catalogue: from files, or from where its makers publish it, and then each week."""
 
+from collections import Counter
 from datetime import timedelta
+from urllib.parse import urljoin
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from attrdict.models import Theme
-from portal.collect.catalogues.reading import Catalogue, read_catalogue
-from portal.collect.catalogues.storing import store_editions
+from portal.collect.catalogues.reading import Catalogue, ListedRate, read_catalogue
+from portal.collect.catalogues.storing import store_catalogue
 from portal.collect.ingest import loading
 from portal.collect.options import Address, Handed
 from portal.core import clock
@@ -29,11 +31,12 @@ ADDRESSES = {
     # It publishes no single file.
     GivenBy.AI_DEADLINES.value: "https://github.com/huggingface/ai-deadlines/archive/refs/heads/main.zip",
 }
+RATES_FILE = "allacc.yml"
 
 
 def import_commit(work: Work, body: bytes) -> Commit:
     catalogue = _read(work, work.task.source, body)
-    if not catalogue.editions:
+    if not (catalogue.editions or catalogue.rates):
         raise ProblemError(Problem.BAD_YAML, cause=next((cause for _, cause in catalogue.faults), "no series"))
 
     def commit() -> None:
@@ -68,8 +71,8 @@ def refresh_step(work: Work) -> Commit | None:
     subscription = Subscription.objects.filter(theme=work.theme).first()
     if subscription is None:
         return None
-    catalogue, failures = Catalogue(), []
-    for name, address in (ADDRESSES | settings.CATALOGUE_URLS).items():
+    catalogue, failures, addresses = Catalogue(), [], ADDRESSES | settings.CATALOGUE_URLS
+    for name, address in addresses.items():
         try:
             own = _read(work, name, loading.fetch_source(address, work.parsers, pasted=True).body)
             if not own.editions:
@@ -79,12 +82,19 @@ def refresh_step(work: Work) -> Commit | None:
         except ProblemError as problem:
             failures.append((name, problem))
             continue
-        catalogue.editions += [
-            each for each in own.editions if each.subject in (subscription.subjects or [each.subject])
-        ]
+        catalogue.editions += own.editions
         catalogue.faults += own.faults
-    if len(failures) == len(ADDRESSES):
+    if not catalogue.editions:
         raise failures[0][1]
+    try:
+        catalogue.rates = _published_rates(work, addresses[GivenBy.CCF_DEADLINES], catalogue)
+    except RetryLaterError:
+        raise
+    except ProblemError as problem:
+        # A mirror need not have them.
+        failures += [] if problem.code == Problem.HTTP_NOT_FOUND else [(RATES_FILE, problem)]
+    subjects = subscription.subjects
+    catalogue.editions = [each for each in catalogue.editions if not subjects or each.subject in subjects]
 
     def commit() -> None:
         records = _store(work, catalogue)
@@ -99,15 +109,28 @@ def refresh_step(work: Work) -> Commit | None:
     return commit
 
 
+def _published_rates(work: Work, beside: str, catalogue: Catalogue) -> list[ListedRate]:
+    """Without those of a title that two series have, of which the theme may take only the wrong one."""
+    series = {each.series: each.title for each in catalogue.editions if each.origin == GivenBy.CCF_DEADLINES}
+    if not series:
+        return []
+    own = _read(work, RATES_FILE, loading.fetch_source(urljoin(beside, RATES_FILE), work.parsers, pasted=True).body)
+    catalogue.faults += own.faults
+    titles = Counter(series.values())
+    return [each for each in own.rates if titles[each.title] < 2]
+
+
 def _read(work: Work, name: str, body: bytes) -> Catalogue:
     return work.parsers.run(read_catalogue, name, body, rules.published(work.theme).packed)
 
 
 def _store(work: Work, catalogue: Catalogue) -> list[Record]:
-    records = store_editions(work.theme, catalogue.editions)
+    records = store_catalogue(work.theme, catalogue)
     work.add(*(Task(step="", source=each.source, record=each, state=Task.State.DONE) for each in records))
     work.add(*(failed_task(name, ProblemError(Problem.BAD_YAML, cause=cause)) for name, cause in catalogue.faults))
     work.task.note = Message.of(Note.CATALOGUE_RECORDS, count=len(records))
+    if not catalogue.editions and catalogue.rates:
+        work.task.note = Message.of(Note.ACCEPTANCE_RATES, count=len(catalogue.rates))
     return records
 
 

@@ -57,8 +57,18 @@ class ListedEdition:
 
 
 @dataclass
+class ListedRate:
+    title: str
+    year: int
+    rate: float
+    accepted: int | None = None
+    submitted: int | None = None
+
+
+@dataclass
 class Catalogue:
     editions: list[ListedEdition] = field(default_factory=list)
+    rates: list[ListedRate] = field(default_factory=list)
     faults: list[tuple[str, str]] = field(default_factory=list)
     """The name of each file or series that could not be read, and the cause."""
 
@@ -66,9 +76,8 @@ class Catalogue:
 def is_catalogue(body: bytes) -> bool:
     if body.startswith(b"PK\x03\x04"):
         return any(suffix.encode() in body for suffix in CATALOGUE_SUFFIXES) and b"[Content_Types].xml" not in body
-    has_key = [
-        bool(re.search(rb"(?m)^[ -]{0,4}%b ?:" % key, body)) for key in (b"confs", b"title", b"year", b"deadlines?")
-    ]
+    keys = b"(?:confs|accept_rates)", b"title", b"year", b"deadlines?"
+    has_key = [bool(re.search(rb"(?m)^[ -]{0,4}%b ?:" % key, body)) for key in keys]
     return has_key[0] or all(has_key[1:])
 
 
@@ -89,7 +98,10 @@ def read_catalogue(name: str, body: bytes, packed_rules: str) -> Catalogue:
         for entry in entries:
             title = entry.get("title") if isinstance(entry, dict) and len(entries) > 1 else None
             with _noting_fault(catalogue, f"{file}: {title}" if title else file):
-                catalogue.editions += _editions(entry, dictionary)
+                if "accept_rates" in entry:
+                    catalogue.rates += [_rate(entry["title"].strip(), each) for each in entry["accept_rates"] or ()]
+                if "confs" in entry or "accept_rates" not in entry:
+                    catalogue.editions += _editions(entry, dictionary)
     return catalogue
 
 
@@ -134,6 +146,17 @@ def _editions(entry: dict[str, Any], dictionary: Dictionary) -> list[ListedEditi
     if "confs" in entry:
         return [_of_ccf(entry, conf, dictionary) for conf in entry["confs"] or ()]
     return [_of_ai(entry, dictionary)]
+
+
+def _rate(title: str, row: dict[str, str]) -> ListedRate:
+    """From the counts, unless they are missing or cannot be right."""
+    counts = (row.get(name, "").replace(",", "") for name in ("accepted", "submitted"))
+    accepted, submitted = (int(count) if count.isdecimal() and len(count) < 9 else 0 for count in counts)
+    if 0 < accepted <= submitted:
+        return ListedRate(title, _year(row), round(accepted / submitted, 4), accepted, submitted)
+    if not 0 < (rate := float(row["rate"].replace(",", "."))) <= 1:
+        raise ValueError(f"{rate} is not a rate")
+    return ListedRate(title, _year(row), round(rate, 4))
 
 
 def _of_ccf(series: dict[str, Any], conf: dict[str, Any], dictionary: Dictionary) -> ListedEdition:
@@ -197,7 +220,9 @@ def _typed_dates(steps: list[dict[str, str]], zone: str) -> list[Stated]:
     )
 
     def stated(kind: str, label: str, step: dict[str, str]) -> Stated:
-        key, is_typed = NOTIFICATION if kind.endswith("notification") else _TYPES.get(kind, OTHER), kind != "submission"
+        key = NOTIFICATION if kind.endswith("notification") else _TYPES.get(kind, OTHER)
+        # Only the label says what is submitted, and whether a paper or a person is registered.
+        is_typed = kind not in ("submission", "registration")
         if label.startswith(side_tracks) and (key == NOTIFICATION or kind == "submission"):
             key, is_typed = OTHER, True
         elif kind == "submission" and "paper" in kinds:

@@ -1,9 +1,8 @@
 """A catalogue's editions into a theme. All are kept as history; a series' latest and its open ones become records."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date
 from itertools import chain
 
@@ -11,7 +10,7 @@ from attrdict.editing import ensure_attribute
 from attrdict.models import Theme
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
-from portal.collect.catalogues.reading import ListedEdition
+from portal.collect.catalogues.reading import Catalogue, ListedEdition
 from portal.collect.catalogues.timelines import ABSTRACT, NOTIFICATION, PAPER
 from portal.collect.identity.finding import best_match, page_at, similar_records
 from portal.collect.identity.profiles import profile
@@ -19,7 +18,8 @@ from portal.core import clock
 from portal.core.addresses import key_of_link, site_of
 from portal.store import rules
 from portal.store.facts import GivenBy
-from portal.store.models import Change, Edition, Record, Statement
+from portal.store.listings import Listings, letters_of, parts_of, take_details, title_of
+from portal.store.models import Acceptance, Change, Edition, Record, Statement
 from portal.store.resolving import resolve_fields
 
 _KINDS = {"venue": Kind.PLACE, "topics": Kind.TEXT}
@@ -37,18 +37,28 @@ class _Known:
     deadlines: set[str]
 
 
-def store_editions(theme: Theme, editions: list[ListedEdition]) -> list[Record]:
-    """Returns the records that they are of. Call it in a transaction."""
+def store_catalogue(theme: Theme, catalogue: Catalogue) -> list[Record]:
+    """Returns the records that its editions are of. Call it in a transaction."""
     rules.lock(theme)
     known = rules.published(theme)
-    used = {each.key for edition in editions for each in edition.values}
+    used = {each.key for edition in catalogue.editions for each in edition.values}
     for key in sorted(used - known.dictionary.by_key.keys() - known.aliases.keys()):
         ensure_attribute(theme, key, _KINDS.get(key, Kind.DATE))
-    groups = list(_with_series_ids(theme, editions))
+    groups = list(_with_series_ids(theme, catalogue.editions))
     for series, group in groups:
         theme.editions.filter(series=series, origin=group[0].origin).delete()
         Edition.objects.bulk_create(_history(theme, series, each) for each in group)
-    return list(dict.fromkeys(record for series, group in groups for record in _store_series(theme, series, group)))
+    rates = {(letters_of(each.title)[:200], each.year): each for each in catalogue.rates}
+    theme.acceptances.filter(title__in={title for title, _ in rates}).delete()
+    Acceptance.objects.bulk_create(
+        Acceptance(theme=theme, **asdict(each) | {"title": title}) for (title, _), each in rates.items()
+    )
+    listings = Listings(theme)
+    records = [record for series, group in groups for record in _store_series(theme, series, group, listings)]
+    # The job's closing step passes a change on to the editions that no catalogue lists.
+    for record in theme.records.exclude(series="").defer("terms", "last_told"):
+        take_details(record, listings.details(record.listed_as))
+    return list(dict.fromkeys(records))
 
 
 def _with_series_ids(theme: Theme, editions: list[ListedEdition]) -> Iterator[tuple[str, list[ListedEdition]]]:
@@ -85,33 +95,28 @@ def _with_series_ids(theme: Theme, editions: list[ListedEdition]) -> Iterator[tu
 
 
 def _is_same_series(series: str, known: _Known, group: list[ListedEdition]) -> bool:
-    short, long = sorted((_letters(_title(series)), _letters(group[0].title)), key=len)
+    short, long = sorted((letters_of(title_of(series)), letters_of(group[0].title)), key=len)
     shares_site = _shares_site(known, group)
-    # "KDD" is "SIGKDD" if they have one site, but a joint meeting's two series have one site too.
-    if short != long:
-        return shares_site and (long.endswith(short) or sorted(short) == sorted(long))
-    # A catalogue may have a meeting's days wrong.
-    if shares_site or any(str(day) in known.deadlines for each in group for day in each.days(PAPER)):
-        return True
+    shares_deadline = any(str(day) in known.deadlines for each in group for day in each.days(PAPER))
     pairs = ((known.events.get(each.year), _event(each)) for each in group)
-    return not any(one and other and abs((one - other).days) > _SAME_MEETING_DAYS for one, other in pairs)
+    gaps = [abs((one - other).days) for one, other in pairs if one and other]
+    if short == long:
+        # A catalogue may have a meeting's days wrong.
+        return shares_site or shares_deadline or max(gaps, default=0) <= _SAME_MEETING_DAYS
+    # One catalogue lists "MAP & GEO" where the other has "MAP", and each links to another of its sites.
+    if short in parts_of(title_of(series)) | parts_of(group[0].title) and shares_deadline and 0 in gaps:
+        return True
+    # "KDD" is "SIGKDD" if they have one site, but a joint meeting's two series have one site too.
+    return shares_site and (long.endswith(short) or sorted(short) == sorted(long))
 
 
 def _is_moved(series: str, known: _Known, group: list[ListedEdition]) -> bool:
     """To another subject of its catalogue. A new title is not followed: two series may share every year's site."""
-    return _letters(_title(series)) == _letters(group[0].title) and _shares_site(known, group)
+    return letters_of(title_of(series)) == letters_of(group[0].title) and _shares_site(known, group)
 
 
 def _shares_site(known: _Known, group: list[ListedEdition]) -> bool:
     return any((each.year, key) in known.links for each in group if (key := key_of_link(each.link)))
-
-
-def _title(series: str) -> str:
-    return series.split("/", 1 + series.startswith("ccf"))[-1]
-
-
-def _letters(title: str) -> str:
-    return re.sub(r"^(?:acm|ieee) (?=\w{3})|\W", "", title.lower())
 
 
 def _event(edition: ListedEdition) -> date | None:
@@ -130,19 +135,21 @@ def _history(theme: Theme, series: str, edition: ListedEdition) -> Edition:
         link=edition.link,
         event=_event(edition),
         days=days,
+        subject=edition.subject,
+        ranks=edition.ranks,
     )
 
 
-def _store_series(theme: Theme, series: str, group: list[ListedEdition]) -> Iterator[Record]:
+def _store_series(theme: Theme, series: str, group: list[ListedEdition], listings: Listings) -> Iterator[Record]:
     last_year = max(theme.editions.filter(series=series).values_list("year", flat=True))
     for year, edition in {each.year: each for each in group}.items():
         record = theme.records.filter(series=f"{series}/{year}").select_related("joined").first()
         is_open = any(day >= clock.today() for day in edition.days(PAPER))
         if record or is_open or year == last_year:
-            yield _store(theme, f"{series}/{year}", edition, record and (record.joined or record))
+            yield _store(theme, f"{series}/{year}", edition, record and (record.joined or record), listings)
 
 
-def _store(theme: Theme, series: str, edition: ListedEdition, record: Record | None) -> Record:
+def _store(theme: Theme, series: str, edition: ListedEdition, record: Record | None, listings: Listings) -> Record:
     site = site_of(edition.link) if key_of_link(edition.link) else series
     statements = [
         Statement(
@@ -166,9 +173,7 @@ def _store(theme: Theme, series: str, edition: ListedEdition, record: Record | N
         or not record.statements.filter(origin=GivenBy.CCF_DEADLINES).exists()
     )
     if is_first:
-        record.listed_name, record.listed_ranks = edition.name, edition.ranks or record.listed_ranks
-    if edition.subject and not is_renewal:
-        record.tags = list(dict.fromkeys([*record.tags, edition.subject]))
+        record.listed_name = edition.name
     if (
         is_known
         and key_of_link(edition.link)
@@ -177,6 +182,7 @@ def _store(theme: Theme, series: str, edition: ListedEdition, record: Record | N
     ):
         record.source, record.site = edition.link, site
     record.series = record.series or series
+    vars(record).update(listings.details(record.listed_as))
     record.save()
     record.statements.filter(origin=edition.origin).delete()
     for statement in statements:

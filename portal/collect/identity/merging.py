@@ -17,7 +17,7 @@ from portal.store.resolving import resolve_fields
 
 # How two texts are joined. Of the other details, the kept record's stand, and the other's fill its blanks.
 _JOINED = {"notes": "\n\n", "in_charge": ", "}
-_FILLED = ("rank", "given_name", "series", "listed_name", "listed_ranks", "denied_call_off")
+_FILLED = ("rank", "given_name", "series", "listed_name", "listed_ranks", "listed_tags", "denied_call_off")
 
 
 @transaction.atomic
@@ -30,14 +30,18 @@ def merge_records(kept: Record, other: Record) -> None:
         raise ProblemError(Problem.NOT_A_RECORD)
     # A record stands for one row of a catalogue at most. Two typed values would show as two rounds.
     typed = kept.statements.filter(origin=GivenBy.HAND).values("attribute")
-    statements = other.statements.exclude(origin=GivenBy.HAND, attribute__in=typed)
+    statements = other.statements.exclude(
+        Q(origin=GivenBy.HAND, attribute__in=typed) | Q(origin=GivenBy.EARLIER_EDITION)
+    )
     lent = _belongings(other, but=kept) | {
         "statements": statements.filter(Q(origin=GivenBy.HAND) if kept.series else Q())
     }
     details = {name: getattr(kept, name) or getattr(other, name) for name in _FILLED}
     for name, gap in _JOINED.items():
         details[name] = gap.join(dict.fromkeys(filter(None, (getattr(kept, name), getattr(other, name)))))
-    details |= {"tags": list(dict.fromkeys([*kept.tags, *other.tags])), "in_charge": details["in_charge"][:100]}
+    for name in ("given_tags", "dropped_tags"):
+        details[name] = list(dict.fromkeys([*getattr(kept, name), *getattr(other, name)]))
+    details["in_charge"] = details["in_charge"][:100]
     details["previous_id"] = next(
         (pk for pk in (kept.previous_id, other.previous_id) if pk not in (None, kept.pk, other.pk)), None
     )

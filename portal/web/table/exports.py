@@ -139,13 +139,15 @@ def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
         cells: list[Any] = [record.name, record.source, ", ".join(record.ranks), ", ".join(record.tags)]
         for key in keys:
             fields = fields_of(record, key)
-            text = "\n".join(field.text for field in fields)
-            cells += ["\n".join(_plain(field) for field in fields if field.value)] if key in typed else []
+            mark = f" ({_('last time')})" * any(field.is_lent for field in fields)
+            text = "\n".join(field.text for field in fields) + mark
+            cells += ["\n".join(_plain(field) + mark for field in fields if field.value)] if key in typed else []
             cells.append(text if len(text) <= _MAX_CELL else text[:_MAX_CELL] + "…")
         doubtful = (key for key in keys if any(field.is_doubtful for field in fields_of(record, key)))
         estimate = selection.estimate_of(record)
         cells += [f"{estimate.start} ({estimate.earliest}/{estimate.latest})" if estimate else ""] * has_estimates
         cells += [wording.called_off_in_words(record.called_off)] * has_called_off
+        cells += ["\n".join(map(wording.acceptance_in_words, record.acceptance))] * has_rates
         cells += [record.in_charge, record.notes] * sees_notes
         return [*cells, ", ".join(str(selection.attributes[key]) for key in doubtful)]
 
@@ -156,6 +158,9 @@ def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
     called_off = selection.theme.records.exclude(called_off="").values_list("pk", flat=True)
     has_called_off = bool(np.isin(list(called_off), ids).any())
     header += [_("Estimated next deadline")] * has_estimates + [_("Cancelled or postponed")] * has_called_off
+    rated = selection.theme.records.exclude(acceptance=[]).values_list("pk", flat=True)
+    has_rates = bool(np.isin(list(rated), ids).any())
+    header += [_("Acceptance rate")] * has_rates
     header += [_("In charge"), _("Notes")] * sees_notes
     return chain([[*header, _("Doubtful values")]], map(row, _shown_records(selection)))
 

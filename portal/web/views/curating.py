@@ -30,7 +30,11 @@ def save_details(request: HttpRequest, record: int) -> HttpResponse:
     if not form.is_valid():
         context = {"theme": found.theme, "record": found, "form": form}
         return render(request, "curating/details.html", context, status=400)
-    _change(found, **form.changes)
+    changes = dict(form.changes)
+    if (tags := changes.pop("tags", None)) is not None:
+        changes["given_tags"] = [tag for tag in tags if tag in found.given_tags or tag not in found.listed_tags]
+        changes["dropped_tags"] = sorted({*found.dropped_tags, *found.listed_tags} - set(tags))
+    _change(found, **changes)
     messages.success(request, _("Saved."))
     return redirect(found)
 

@@ -26,14 +26,16 @@ from portal.collect.discovery.call_sites import offered_sites
 from portal.core import clock
 from portal.core.problems import ProblemError
 from portal.jobs.parsers import shared_parsers
+from portal.ranking.chances import chances_of
 from portal.ranking.interests import note_visit
 from portal.store import rules, wording
 from portal.store.estimates import current_estimate
-from portal.store.models import Change, Field, Page, Record, Snapshot
+from portal.store.models import Change, Field, Page, Record, Snapshot, Statement
 from portal.store.privacy import VISIBLE_PAGES
 from portal.store.reader import RawPage
 from portal.store.records import load_records
 from portal.store.resolving import missing_attributes
+from portal.store.series import steps_of
 from portal.store.snapshots import raw_of, raw_of_snapshot
 from portal.web.access import curators_only, signed_in
 from portal.web.frame.rendering import SANDBOX, Surroundings, render_frame
@@ -55,6 +57,8 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
     if user:
         note_visit(user, shown)
     pages, field = list(shown.pages.all()), _asked_field(request, shown)
+    if field and field.is_lent and (lender := _lender(field)):
+        return redirect(f"{lender.get_absolute_url()}?{urlencode({'field': field.attribute, 'round': field.round})}")
     attributes = {
         attribute.key: attribute for attribute in shown.theme.attributes.filter(enabled=True, merged_into=None)
     }
@@ -81,6 +85,7 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
         "failed_pages": shown.pages.filter(visible, problem__isnull=False).only("record", "source", "problem"),
         "editions": _editions(shown),
         "estimate": current_estimate(shown.outlook, clock.today()),
+        "can_plan": bool(user) and _can_plan(shown),
         "is_being_read": shown.pages.filter(stale=True).exists(),
         "attributes": sorted(
             attributes.values(),
@@ -163,6 +168,20 @@ def _editions(record: Record) -> list[Record]:
     return list(
         record.theme.records.filter(linked, status=Record.Status.LISTED).exclude(pk=record.pk).order_by("-pk")[:12]
     )
+
+
+def _lender(field: Field) -> Record | None:
+    """The earlier edition that has the words of a value which stands in."""
+    loans = Statement.objects.filter(record=field.record_id, attribute=field.attribute)
+    return Record.objects.filter(pk__in=loans.values("lender"), status=Record.Status.LISTED).first()
+
+
+def _can_plan(record: Record) -> bool:
+    dictionary = rules.published(record.theme).dictionary
+    if not (record.status == Record.Status.LISTED and dictionary.deadline_keys and dictionary.leading_keys):
+        return False
+    chances = chances_of([record], steps_of(dictionary))[record.pk]
+    return any(not (each.is_closed or each.is_called_off) for each in chances)
 
 
 def _asked_field(request: HttpRequest, record: Record) -> Field | None:

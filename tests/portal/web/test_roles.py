@@ -12,7 +12,7 @@ from portal.web.urls import urlpatterns
 from tests.support import call_page
 
 ANYONE = "sign_in sign_out welcome health news_feed view_feed plan_feed"
-READERS = "home theme viewer merged similar frame"
+READERS = "home theme viewer merged similar frame compare"
 MEMBERS = """filters review venues plans plan save_plan add_step revoke_plan delete_plan change_step pick add add_by_hand follow
 confirm_sheet find_like check_now star answer_upload correct undo keep jobs job cancel_job retry_job watching save_view
 delete_view revoke_view account choose_columns"""
