@@ -70,5 +70,5 @@ def letters_of(title: str) -> str:
 
 
 def parts_of(title: str) -> set[str]:
-    """Returns the letters of each series in a joint meeting's title, such as "MAP & GEO"."""
-    return {letters_of(part.strip()) for part in re.split(" & |[/-]", title)} - {""}
+    """Returns the letters of each series in a joint meeting's title, such as "MAP & GEO"; of any other title, none."""
+    return {letters_of(part.strip()) for part in re.split(" & |[/-]", title)} - {"", letters_of(title)}

@@ -10,7 +10,7 @@ from extraction.labels.dictionary import Role
 from extraction.values.kinds import Kind
 from extraction.values.places import Place
 from portal.ranking import closeness
-from portal.ranking.query import DEADLINE
+from portal.ranking.query import DEADLINE, Query
 from portal.ranking.selection import Selection
 from portal.store import wording
 from portal.store.estimates import is_edition_of
@@ -46,13 +46,14 @@ class Line:
 
 
 class Comparison:
-    """`records` were loaded by the selection, so they hold only what its reader may see."""
+    """`records` were loaded by the selection, so they hold only what its reader may see. `near` may give a place."""
 
-    def __init__(self, selection: Selection, records: list[Record]) -> None:
+    def __init__(self, selection: Selection, records: list[Record], near: Query) -> None:
         self.selection = selection
         heads = [Head(DEADLINE, _("Next deadline"), "deadline")] if selection.query.offers_deadline else []
         self.calls = [row_of(selection, record, heads, is_starred=False) for record in records]
-        self.origin: Place | None = selection.query.get("near") or selection.home
+        self.origin: Place | None = near.get("near") or selection.home
+        self.origin_name = near.data["near"] if near.get("near") else wording.value_in_words(self.origin)
         self.lines = [line for line in self._lines() if any(line.cells)]
 
     def to_json(self) -> dict[str, Any]:
@@ -100,8 +101,7 @@ class Comparison:
             [Item(words, items[0].marks)] if items and (words := distance(call.record)) else []
             for call, items in zip(self.calls, places.cells, strict=True)
         ]
-        name = self.selection.query.data.get("near") or wording.value_in_words(origin)
-        return Line(f"distance.{places.key}", _("Distance from %(place)s") % {"place": name}, found)
+        return Line(f"distance.{places.key}", _("Distance from %(place)s") % {"place": self.origin_name}, found)
 
 
 def _stands_for_next(call: Row) -> bool:

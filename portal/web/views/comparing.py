@@ -1,6 +1,6 @@
 """Compare: the calls that an address names, side by side."""
 
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from django.http import HttpRequest, JsonResponse, QueryDict, StreamingHttpResponse
 from django.http.response import HttpResponseBase
@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from attrdict.models import Theme
 from attrdict.spreadsheets import write_rows
 from portal.accounts.abstracts import abstract_at
+from portal.ranking.query import Query
 from portal.ranking.selection import Selection
 from portal.store.models import Record
 from portal.web.access import signed_in
@@ -26,12 +27,13 @@ _MOST_ASKED = 50
 @open_to_strangers
 @require_safe
 def compare(request: HttpRequest, theme: str) -> HttpResponseBase:
-    found, parameters = get_object_or_404(Theme, name=theme), QueryDict(mutable=True)
-    parameters.update({"near": request.GET.get("near", ""), "estimates": "yes"})
-    selection = Selection(found, parameters, signed_in(request))
+    found = get_object_or_404(Theme, name=theme)
+    selection = Selection(found, QueryDict("estimates=yes"), signed_in(request))
+    # Apart from the selection, which would filter by the place and so leave estimates out.
+    near = Query(QueryDict(urlencode({"near": request.GET.get("near", "")})), selection.dictionary, None)
     ids, notes = _calls(found, request.GET.getlist("call")[:_MOST_ASKED])
-    records, problems = list(selection.load(ids)), selection.query.problems()
-    comparison = Comparison(selection, records) if FEWEST <= len(records) <= MOST else None
+    records, problems = list(selection.load(ids)), near.problems()
+    comparison = Comparison(selection, records, near) if FEWEST <= len(records) <= MOST else None
     if not comparison:
         problems.append(_("Tick two to six calls to compare them. Ticked now: %(count)s.") % {"count": len(records)})
     kind = request.GET.get("format") or "html"
