@@ -89,7 +89,7 @@ def read_catalogue(name: str, body: bytes, packed_rules: str) -> Catalogue:
         raise
     # A damaged archive fails in zipfile, in any decompressor, or at a seek.
     except Exception as error:
-        return Catalogue([], [(name, str(error))])
+        return Catalogue(faults=[(name, str(error))])
     for file, text in files:
         entries = []
         with _noting_fault(catalogue, file):
