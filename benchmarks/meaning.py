@@ -41,7 +41,6 @@ def run(home: Path, *arguments: object) -> None:
 def fit(home: Path, folder: str) -> dict[str, Any]:
     from django.http import QueryDict
 
-    from portal.ranking.meanings import GOOD_BELOW
     from portal.ranking.selection import selection_at
 
     run(home, "import", *sorted(Path(folder).glob("**/*/*.yml")))
@@ -52,8 +51,7 @@ def fit(home: Path, folder: str) -> dict[str, Any]:
             QueryDict(urlencode({"like": row[language], "state": "all", "order": "closeness"})), None
         )
         top, is_outside = selection[0:3], row["subject"] == "-"
-        is_good = bool(selection.ranking.distance[top[0].pk] < GOOD_BELOW)
-        figures.setdefault("good_fit_outside" if is_outside else "good_fit_inside", []).append(is_good)
+        figures.setdefault("good_fit_outside" if is_outside else "good_fit_inside", []).append(selection.fits_well)
         if not is_outside:
             figures.setdefault(f"top3_{language}", []).extend(f"/{row['subject']}/" in each.series for each in top)
     return {name: round(statistics.mean(values), 2) for name, values in figures.items()}

@@ -101,7 +101,7 @@ def suggest(plan: Plan, steps: list[PlannedStep]) -> list[Suggestion]:
                 chance and (series, chance.due) not in taken and series not in found and chance.record != apart_from
             )
             if chance and is_new and chance.due <= start + _WAIT and len(found) < SUGGESTED:
-                fits = ranking.good_below is None or ranking.distance[record.pk] < ranking.good_below
+                fits = ranking.fits is None or ranking.fits[record.pk]
                 found[series] = Suggestion(chance, (chance.first_due - day).days, ranking.reason(record), bool(fits))
         return sorted(found.values(), key=lambda each: each.chance.due)
 

@@ -13,6 +13,7 @@ from portal.jobs.work import Commit, NotYetError, Work
 from portal.meaning import language_model
 from portal.meaning.lines import embed_lines, lines_of, pack
 from portal.meaning.models import Subject
+from portal.meaning.scopes import scopes_of
 from portal.store import rules
 from portal.store.models import Field, Record
 
@@ -74,7 +75,8 @@ def _open_first(theme: Theme) -> list[int]:
 def _embed(theme: Theme, ids: list[int]) -> None:
     model = language_model.fingerprint()
     records = Record.objects.filter(pk__in=ids).only("name", "revision").prefetch_related("fields")
-    lines = {record: lines_of(record) for record in records}
+    scopes = scopes_of(theme)
+    lines = {record: lines_of(record, scopes.get(record.pk)) for record in records}
     vectors = embed_lines({*_COMMONPLACES, *(line for own in lines.values() for line in own)})
     common = unit(np.mean([vectors[line] for line in _COMMONPLACES], axis=0))
     subjects = {record: _subject([vectors[line] for line in own], common) for record, own in lines.items()}

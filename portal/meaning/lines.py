@@ -10,19 +10,22 @@ from extraction.values.encoder import Floats
 from extraction.values.passages import PASSAGE, passages, topic_lines
 from portal.meaning import language_model
 from portal.meaning.models import Line
+from portal.meaning.scopes import Scope
 from portal.store.models import Contents, Record
 
 OPENING_PASSAGES = 4
 _STORED = np.dtype("<f2")
 
 
-def topics_of(record: Record) -> list[str]:
-    return topic_lines(field.text for field in record.fields.all() if field.role == Role.LIST)
+def topics_of(record: Record, scope: Scope | None) -> list[str]:
+    """Its own and its series'. A catalogue gives the series' name as a topic, which the scope replaces."""
+    own = topic_lines(field.text for field in record.fields.all() if field.role == Role.LIST)
+    return [*(line for line in own if line not in record.listed_name), *scope.english] if scope else own
 
 
-def lines_of(record: Record) -> list[str]:
+def lines_of(record: Record, scope: Scope | None) -> list[str]:
     """Its name, and its topics or else the opening of its first public page."""
-    return [*passages(record.name)[:1], *(topics_of(record) or _opening(record))] or [""]
+    return [*passages(record.name)[:1], *(topics_of(record, scope) or _opening(record))] or [""]
 
 
 def _opening(record: Record) -> list[str]:

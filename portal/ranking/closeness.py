@@ -15,10 +15,13 @@ from extraction.values.choices import listed_choices
 from extraction.values.kinds import Kind
 from extraction.values.places import Place, is_located, kilometres
 from extraction.values.texts import Vector, shared_words, sum_of, vector_from_bytes, vector_of
+from portal.meaning.lines import topics_of
+from portal.meaning.scopes import scopes_of
 from portal.ranking import meanings
-from portal.ranking.index import Index, Scores, fields_of, valued_fields
+from portal.ranking.index import Index, Mask, Scores, fields_of, valued_fields
 from portal.ranking.postings import likeness
 from portal.ranking.rounds import Rounds, round_title
+from portal.ranking.venues import Fit
 from portal.store.models import Contents, Field, Record
 from portal.store.wording import amount_in_words
 
@@ -26,6 +29,8 @@ from portal.store.wording import amount_in_words
 _ONLINE_KM = 30_000
 # More than the logarithms of any two amounts differ by.
 _UNIT_APART = 2000
+# What a text on another subject scores by the few of its words that some record has.
+_CHANCE_LIKENESS = 0.15
 
 
 @dataclass
@@ -35,8 +40,8 @@ class Ranking:
     reason: Callable[[Record], str] = lambda record: ""
     reference: Field | None = None
     """The pinned record's field that the others are compared with."""
-    good_below: float | None = None
-    """The distance under which a record fits well, where the measure can tell."""
+    fits: Mask | None = None
+    """Which records fit well, where the measure can tell."""
     caveat: str = ""
     """Why the order is not the one that was asked for, if it is not."""
 
@@ -98,23 +103,26 @@ def by_words(index: Index, key: str | None, text: str, vector: Vector) -> Rankin
         theirs = [record.terms] if key is None else [field.terms for field in fields_of(record, key)]
         return ", ".join(shared_words(" ".join(own_words), sum_of(list(map(vector_from_bytes, theirs))), alike.weights))
 
-    return Ranking(np.nan_to_num(1 - alike.scores, nan=np.inf), reason)
+    fits = alike.scores * np.sqrt(1 - alike.unknown) > _CHANCE_LIKENESS * alike.unknown
+    return Ranking(np.nan_to_num(1 - alike.scores, nan=np.inf), reason, fits=fits)
 
 
-def by_meaning(
-    index: Index, meaning: meanings.Meaning | None, words: Callable[[], Ranking], good_below: float | None = None
-) -> Ranking:
+def by_meaning(index: Index, meaning: meanings.Meaning | None, words: Callable[[], Ranking]) -> Ranking:
     """Words rank the records that are not embedded yet, and with no meaning all of them."""
     if meaning is None:
         return words()
     distance = meaning.distance(index.size)
     is_waiting = np.isnan(distance)
     rest = words() if (is_waiting & index.listed()).any() else Ranking(np.full(index.size, np.inf))
+    distance = np.where(is_waiting, meaning.from_words(rest.distance), distance)
+    scopes = scopes_of(index.theme)
 
     def reason(record: Record) -> str:
-        return rest.reason(record) if meaning.subjects.of(record.pk) is None else meaning.closest_topics(record)
+        if meaning.subjects.of(record.pk) is None:
+            return rest.reason(record)
+        return meaning.closest_topics(topics_of(record, scopes.get(record.pk)))
 
-    return Ranking(np.where(is_waiting, meaning.from_words(rest.distance), distance), reason, good_below=good_below)
+    return Ranking(distance, reason, fits=distance < meanings.GOOD_BELOW)
 
 
 def by_page(index: Index, record: Record) -> Ranking:
@@ -126,18 +134,39 @@ def by_page(index: Index, record: Record) -> Ranking:
 
 
 def by_abstract(index: Index, key: str | None, abstract: str) -> Ranking:
-    meaning = meanings.of_text(index, abstract)
-    return by_meaning(index, meaning, lambda: _by_abstract_words(index, key, abstract), meanings.GOOD_BELOW)
+    """A series stands by its scope. Topics that its call lists can only bring it closer."""
+    fit, meaning = Fit(index, abstract), meanings.of_text(index, abstract)
+    is_own = (index.given_by_call(key) if key else index.mask([]))[fit.ids]
+
+    def matching(record: Record) -> str:
+        scope = fit.scopes.get(record.pk)
+        return fit.matching([*topics_of(record, scope), *(scope.japanese if scope else ())])
+
+    def words() -> Ranking:
+        calls = _by_abstract_words(index, key, abstract)
+        if fit.scopes:
+            calls.distance[fit.ids] = np.minimum(1 - fit.words, np.where(is_own, calls.distance[fit.ids], np.inf))
+        return replace(calls, reason=lambda record: matching(record) or calls.reason(record))
+
+    ranking = by_meaning(index, meaning, words)
+    if not fit.scopes or ranking.fits is None:
+        return ranking
+    alone, fits_alone = ranking.distance[fit.ids], ranking.fits[fit.ids]
+    ranking.distance[fit.ids] = np.minimum(fit.reordered(alone), np.where(is_own, alone, np.inf))
+    ranking.fits[fit.ids] = fit.is_good | (is_own & fits_alone)
+    return replace(
+        ranking, reason=lambda record: (record.pk in fit.scopes and matching(record)) or ranking.reason(record)
+    )
 
 
 def _by_abstract_words(index: Index, key: str | None, abstract: str) -> Ranking:
-    """By topics; a call that lists none is judged by its whole page. One that shares no word does not fit."""
+    """By topics; a call that lists none is judged by its whole page."""
     whole = by_words(index, None, abstract, vector_of(abstract))
     topics = by_words(index, key, abstract, vector_of(abstract)) if key else whole
     return Ranking(
         np.minimum(topics.distance, whole.distance),
         lambda record: topics.reason(record) or whole.reason(record),
-        good_below=1,
+        fits=np.any(np.array([topics.fits, whole.fits]), axis=0),
     )
 
 

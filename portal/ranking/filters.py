@@ -21,6 +21,7 @@ from portal.ranking.open_status import open_status
 from portal.ranking.postings import holding_all
 from portal.ranking.query import Query
 from portal.ranking.rounds import Rounds
+from portal.ranking.venues import with_words
 
 _MAX_ROUNDS = 62
 
@@ -78,7 +79,7 @@ def _with_words_and_marks(index: Index, query: Query, user: User | None) -> Mask
         named = index.theme.records.filter(name__icontains=words).values_list("pk", flat=True)
         noted = [ids for text, ids in index.noted().items() if words.casefold() in text] if user else []
         found = holding_all(index.postings(None), vector) if len(vector) else list(named)
-        mask &= index.mask(np.concatenate([found, *noted]))
+        mask &= index.mask(np.concatenate([found, with_words(index, words), *noted]))
     for kind in ("rank", "tag"):
         if wanted := query.get(kind):
             ids = [

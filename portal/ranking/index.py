@@ -26,6 +26,7 @@ from extraction.values.places import Place
 from extraction.values.quantities import Quantity
 from extraction.values.texts import Vector, sum_of, vector_from_bytes
 from portal.ranking.postings import Postings
+from portal.store.facts import GivenBy
 from portal.store.models import Field, Record, ThemeCounter
 from portal.store.privacy import VISIBLE_FIELDS, VISIBLE_WORDS
 
@@ -182,6 +183,10 @@ class Index:
     def given(self, key: str) -> Mask:
         """The records that have any field of the attribute."""
         return self._having("given", key, Q())
+
+    def given_by_call(self, key: str) -> Mask:
+        """The records that have a field of the attribute from something other than a catalogue."""
+        return self._having("own", key, ~Q(origin__in=[GivenBy.CCF_DEADLINES, GivenBy.AI_DEADLINES]))
 
     def keys_in_use(self) -> set[str]:
         """The attributes that some record has a field of."""

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from django.utils.text import Truncator
 
 from extraction.values.encoder import Floats, unit
 from extraction.values.passages import passages
 from portal.core.problems import ProblemError
 from portal.meaning import language_model
-from portal.meaning.lines import stored_vectors, topics_of
+from portal.meaning.lines import stored_vectors
 from portal.ranking.index import Index, Scores
 from portal.ranking.subjects import Subjects, subjects_of
 from portal.store.models import Record
@@ -41,13 +40,11 @@ class Meaning:
         """Distances by words on this scale, so that records which are not embedded yet stand among the others."""
         return np.where(np.isinf(distance), np.inf, (1 - self.unrelated) * (1 - np.tanh(_WORDS_SLOPE * (1 - distance))))
 
-    def closest_topics(self, record: Record) -> str:
-        """One or two of its lines. One that ends in a colon only leads in to the others."""
-        lines = stored_vectors(line for line in topics_of(record) if not line.endswith(":"))
+    def closest_topics(self, topics: list[str]) -> str:
+        """One or two of them. One that ends in a colon only leads in to the others."""
+        lines = stored_vectors(line for line in topics if not line.endswith(":"))
         best = sorted(((float(vector @ self.vector), line) for line, vector in lines.items()), reverse=True)[:2]
-        return " · ".join(
-            Truncator(line).chars(80) for score, line in best if score > best[0][0] - _SECOND_REASON_WITHIN
-        )
+        return " · ".join(line for score, line in best if score > best[0][0] - _SECOND_REASON_WITHIN)
 
 
 def of_text(index: Index, text: str) -> Meaning | None:

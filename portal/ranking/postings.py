@@ -41,6 +41,8 @@ class Likeness:
     """By record id, from 0 to 1; NaN for a record with no words."""
     weights: dict[int, float]
     """Of the words worth giving as a reason: not those that nearly every record has."""
+    unknown: float
+    """The share of the text's words that no record has."""
 
 
 def likeness(segments: list[Postings], text: Vector, size: int) -> Likeness:
@@ -60,7 +62,8 @@ def likeness(segments: list[Postings], text: Vector, size: int) -> Likeness:
         present, columns = segment.locate(words)
         known = segment.ids < size
         scores[segment.ids[known]] = (segment.matrix[:, columns] @ weights[present])[known]
-    return Likeness(scores, dict(zip(words[telling].tolist(), weights[telling].tolist(), strict=True)))
+    reasons = dict(zip(words[telling].tolist(), weights[telling].tolist(), strict=True))
+    return Likeness(scores, reasons, np.count_nonzero(frequency == 0) / (len(text) or 1))
 
 
 def holding_all(segments: list[Postings], text: Vector) -> NDArray[np.int64]:

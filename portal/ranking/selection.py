@@ -97,8 +97,7 @@ class Selection:
     @property
     def fits_well(self) -> bool:
         """Whether any row does, where the ranking can tell."""
-        limit = self.ranking.good_below
-        return limit is None or not self.count or bool(self.ranking.distance[self.ids].min() < limit)
+        return self.ranking.fits is None or not self.count or bool(self.ranking.fits[self.ids].any())
 
     @cached_property
     def is_live(self) -> Mask:

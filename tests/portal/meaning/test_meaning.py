@@ -78,8 +78,7 @@ def test_the_end_of_a_long_abstract_counts(embedded):
 
 def test_it_tells_when_nothing_fits(embedded):
     def fits(abstract):
-        ranking = selection_at(QueryDict(urlencode({"like": abstract})), None).ranking
-        return ranking.distance.min() < ranking.good_below
+        return selection_at(QueryDict(urlencode({"like": abstract})), None).fits_well
 
     assert fits("ロボット")
     assert not fits("羊毛の交易")
@@ -106,7 +105,10 @@ def test_a_new_record_ranks_by_words_until_a_job_of_its_own_embeds_it(embedded, 
     url = site.serve("/new/", call_page("Store 2027", topics=("Database logs", "Database locks", "Disks")))
     run_alone(queue.start_job(theme, Job.Kind.COLLECT, url_tasks([url])), parsers)
     assert waiting_count(theme) == 1
-    assert ranked(like="database")[:2] == [("Data 2027", "Database tuning"), ("Store 2027", "database")]
+    assert ranked(like="database")[:2] == [
+        ("Data 2027", "Database tuning"),
+        ("Store 2027", "Database logs · Database locks"),
+    ]
     work()
     assert waiting_count(theme) == 0
     assert dict(ranked(like="データベース")[:2])["Store 2027"] == "Database logs · Database locks"
@@ -154,7 +156,7 @@ def test_a_damaged_model_is_reported_once_and_words_rank(calls, model, settings,
     follow_all()
     assert job.tasks.get(state="failed").problem.code == Problem.BAD_MODEL
     assert Job.objects.filter(kind="meaning").count() == 1
-    assert ranked(like="database")[0] == ("Data 2027", "database")
+    assert ranked(like="database")[0] == ("Data 2027", "Database tuning")
 
 
 @pytest.fixture
