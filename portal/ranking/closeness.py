@@ -30,7 +30,7 @@ _ONLINE_KM = 30_000
 # More than the logarithms of any two amounts differ by.
 _UNIT_APART = 2000
 # What a text on another subject scores by the few of its words that some record has.
-_CHANCE_LIKENESS = 0.12
+_CHANCE_LIKENESS = 0.15
 
 
 @dataclass
