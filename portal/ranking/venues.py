@@ -1,4 +1,4 @@
-"""How well a text's words fit each series' scope. The weights are measured: see docs/meaning.md."""
+"""How well a text's words fit each series' scope. tools/weigh_venues.py chooses the weights."""
 
 import math
 import re
@@ -14,10 +14,11 @@ from portal.meaning.scopes import Scope, all_scopes, scopes_of
 from portal.ranking.index import Index, Mask, Scores
 from portal.ranking.postings import Postings, likeness
 
-_SUBJECT_WEIGHT = 2
-_RANK_PRIORS = {"CCF A": 0.05, "CCF B": 0.025}
-_DISTANCE_WEIGHT = 1 / 3
-_FITS_ABOVE = 0.2
+_SUBJECT_WEIGHT = 3
+_RANK_WEIGHT = 0.05
+_RANKS = {"CCF A": 1, "CCF B": 0.5}
+_DISTANCE_WEIGHT = 0.5
+_FITS_ABOVE = 0.21
 _PAIR_FACTOR = 1.5
 # Letters, so that "optimize" and "optimization" are one.
 _STEM = 6
@@ -42,29 +43,37 @@ class Fit:
         return np.array([by_scope[scope] for scope in self.scopes.values()])
 
     @cached_property
-    def _with_subject(self) -> Scores:
+    def subject(self) -> Scores:
+        """The likeness to all the topics of its series' subject."""
         own = _subjects().weighted(self._terms)
         by_subject = {
             subject: sum(weight * terms.get(term, 0) for term, weight in own.items())
             for subject, terms in _subjects().vectors.items()
         }
-        return self.words + _SUBJECT_WEIGHT * np.array([by_subject[scope.subject] for scope in self.scopes.values()])
+        return np.array([by_subject[scope.subject] for scope in self.scopes.values()])
+
+    @cached_property
+    def rank(self) -> Scores:
+        marked = self._index.marked()
+        return np.sum([each * np.isin(self.ids, marked.get(("rank", name), ())) for name, each in _RANKS.items()], 0)
 
     @property
     def is_good(self) -> Mask:
+        return (self.words + _SUBJECT_WEIGHT * self.subject) * self.trust > _FITS_ABOVE
+
+    @property
+    def trust(self) -> float:
         """Any abstract shares some words with a scope. One of the field shares most, or two in a row."""
         known = _subjects().rarity
         words = [term in known for term in self._terms.elements() if len(term) == 1]
         has_pair = any(len(term) == 2 and term in known for term in self._terms)
-        trust = math.sqrt(sum(words) / (len(words) or 1)) * (_PAIR_FACTOR if has_pair else 1)
-        return self._with_subject * trust > _FITS_ABOVE
+        return math.sqrt(sum(words) / (len(words) or 1)) * (_PAIR_FACTOR if has_pair else 1)
 
     def reordered(self, distance: Scores) -> Scores:
         """The same distances, dealt out by the whole fit, so that series still stand fairly among other calls."""
-        marked = self._index.marked()
-        prior = sum(each * np.isin(self.ids, marked.get(("rank", rank), ())) for rank, each in _RANK_PRIORS.items())
+        fit = self.words + _SUBJECT_WEIGHT * self.subject + _RANK_WEIGHT * self.rank
         dealt = np.empty(len(distance))
-        dealt[np.argsort(_DISTANCE_WEIGHT * distance - self._with_subject - prior, kind="stable")] = np.sort(distance)
+        dealt[np.argsort(_DISTANCE_WEIGHT * distance - fit, kind="stable")] = np.sort(distance)
         return dealt
 
     def matching(self, topics: list[str]) -> str:
