@@ -1,7 +1,6 @@
 """Matching by meaning, with the real model: run `myportal meaning` once first.
 
-uv run python -m benchmarks.meaning speed [RECORDS]   tables of cloned calls, whose vectors are made up
-uv run python -m benchmarks.meaning fit FOLDER        invented abstracts against the YAML of ccf-deadlines
+uv run python -m benchmarks.meaning [RECORDS]   tables of cloned calls, whose vectors are made up
 """
 
 import csv
@@ -36,25 +35,6 @@ def run(home: Path, *arguments: object) -> None:
     from portal.meaning import language_model
 
     Portal(home, MODEL=str(language_model.folder())).run(*arguments)
-
-
-def fit(home: Path, folder: str) -> dict[str, Any]:
-    from django.http import QueryDict
-
-    from portal.ranking.selection import selection_at
-
-    run(home, "import", *sorted(Path(folder).glob("**/*/*.yml")))
-    run(home, "meaning")
-    figures: dict[str, list[float]] = {}
-    for row, language in ((row, language) for row in abstracts() for language in ("en", "ja")):
-        selection = selection_at(
-            QueryDict(urlencode({"like": row[language], "state": "all", "order": "closeness"})), None
-        )
-        top, is_outside = selection[0:3], row["subject"] == "-"
-        figures.setdefault("good_fit_outside" if is_outside else "good_fit_inside", []).append(selection.fits_well)
-        if not is_outside:
-            figures.setdefault(f"top3_{language}", []).extend(f"/{row['subject']}/" in each.series for each in top)
-    return {name: round(statistics.mean(values), 2) for name, values in figures.items()}
 
 
 def clone(count: int) -> None:
@@ -131,5 +111,4 @@ def speed(home: Path, count: str = "100000") -> dict[str, Any]:
 
 if __name__ == "__main__":
     with set_up(model="") as scratch:
-        measures: dict[str, Callable[..., object]] = {"speed": speed, "fit": fit}
-        print(json.dumps(measures[sys.argv[1]](scratch, *sys.argv[2:])))
+        print(json.dumps(speed(scratch, *sys.argv[1:])))

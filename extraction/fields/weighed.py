@@ -27,6 +27,7 @@ from extraction.values.quantities import Quantity
 _SURE, _IN_DOUBT = 0.95, 0.7
 _MOST_SENTENCES, _LONGEST_SENTENCE, _SHORT_VALUE = 200, 700, 60
 _VERDICT = re.compile(r'(?:([^"+|:]*?)(\??): )?(.*)')
+_NEGATION = re.compile(r"(?i)\b(?:will|do|does|is|are) (?:not|no longer)\b|(?:では?|は)(?:行|使|用)\w{0,3}ません")
 _LISTED, _NOTHING, _NAME = "*", "-", "<name>"
 
 
@@ -115,7 +116,12 @@ def _amounts(reading: Reading, entry: Entry, passages: list[Field]) -> Iterator[
             value = replace(clause.value, qualifier=_qualifier(document, entry, clause.span, clause.sentence))
             origin = Origin.LABEL if label else Origin.SENTENCE
             field = field_at(document, entry.key, clause.span, label, value=value, origin=origin)
-            yield _Mention(field, rule.rank, rule.is_weak)
+            yield _Mention(field, rule.rank, rule.is_weak or _names_last_year(reading, clause.sentence))
+
+
+def _names_last_year(reading: Reading, sentence: Span) -> bool:
+    year, text = reading.date_context.stated_year, reading.document.folded_of(sentence)
+    return bool(year and re.search(rf"(?i)\bin {year - 1}\b|{year - 1}年度?[はの]", text))
 
 
 def _qualifier(document: Document, entry: Entry, amount: Span, sentence: Span) -> Choice | None:
@@ -142,7 +148,9 @@ def _choices(reading: Reading, entry: Entry, name: str) -> Iterator[_Mention]:
                 field = field_at(document, entry.key, span, value=value, origin=Origin.SENTENCE)
             else:
                 field = Field(entry.key, name, value, _place_of(document, name), origin=Origin.TITLE)
-            yield _Mention(field, rule.rank, rule.is_weak)
+            # A cue with a verdict of its own has weighed its "not".
+            is_unsure = span and (_names_last_year(reading, span) or (not rule.verdict and _NEGATION.search(words)))
+            yield _Mention(field, rule.rank, rule.is_weak or bool(is_unsure))
 
 
 def _place_of(document: Document, name: str) -> Span | None:

@@ -11,7 +11,7 @@ from extraction.fields.field import Origin
 from extraction.labels.announcements import News
 from extraction.labels.dictionary import Dictionary, Entry
 from extraction.values.approximate import Approximate
-from extraction.values.choices import listed_choices
+from extraction.values.choices import listed_choices, read_choice
 from extraction.values.dates import DateValue, is_undecided, read_date
 from extraction.values.kinds import Kind, Value, is_definite, read_value
 from extraction.values.places import Place
@@ -90,6 +90,8 @@ def claims_of(record: Record, pages: list[Page], dictionary: Dictionary, *, is_n
 def value_as(entry: Entry, text: str, value: Value | None) -> Value | None:
     """The value, or its text read again if the attribute's kind or its list of values has changed since."""
     fits = _KINDS.get(type(value)) == entry.kind or value in listed_choices(entry.choices)
+    if fits and isinstance(value, Quantity) and entry.choices and not value.qualifier:
+        return replace(value, qualifier=read_choice(text[:600], entry.choices))
     return value if fits else read_value(entry.kind, text, entry.choices)
 
 

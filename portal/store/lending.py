@@ -7,9 +7,10 @@ from operator import attrgetter
 
 from extraction.labels.dictionary import Dictionary, Role
 from extraction.values.choices import Choice
+from extraction.values.kinds import Kind
 from extraction.values.quantities import Quantity
 from portal.store.facts import FACT_KINDS, GivenBy
-from portal.store.models import Field, Record, Statement
+from portal.store.models import Field, Page, Record, Statement
 from portal.store.resolving import resolve_fields
 
 _PRICE_UNIT = re.compile("(?:[A-Z]{3})?")
@@ -29,6 +30,9 @@ def lend(editions: list[Record], dictionary: Dictionary) -> None:
     stored = defaultdict(list)
     for statement in Statement.objects.filter(record__in=editions, origin=GivenBy.EARLIER_EDITION):
         stored[statement.record_id].append(statement)
+    titles = defaultdict(list)
+    for pk, title in Page.objects.filter(record__in=editions).values_list("record", "title") if own else ():
+        titles[pk].append(title)
     last: dict[str, list[Field]] = {}
     for record in editions:
         wanted = [each for key in sorted(last.keys() - own[record.pk].keys()) for each in _loans(last[key], record)]
@@ -36,7 +40,9 @@ def lend(editions: list[Record], dictionary: Dictionary) -> None:
             record.statements.filter(origin=GivenBy.EARLIER_EDITION).delete()
             Statement.objects.bulk_create(wanted)
             resolve_fields(record)
-        last |= own[record.pk]
+        # A call for demos says nothing of the next call for papers.
+        if not any(dictionary.side_for(title, Kind.DATE) for title in titles[record.pk][:1]):
+            last |= own[record.pk]
 
 
 def _loans(fields: list[Field], record: Record) -> Iterator[Statement]:

@@ -138,7 +138,10 @@ def _index_words(record: Record, fields: list[Field], terms: dict[int, bytes], p
         vectors = [vector_from_bytes(terms[page]) for page in pages]
         return sum_of([*vectors, *vectors, vector_of(" ".join([record.name, *record.tags, *texts]))]).tobytes()
 
-    record.terms, record.public_terms = summed(terms, (field.text for field in fields if not field.page_id)), b""
+    # Whoever typed a correction may have added a remark.
+    given = (field for field in fields if not field.page_id)
+    texts = (public_words(each) if each.origin == GivenBy.CORRECTION and each.value else each.text for each in given)
+    record.terms, record.public_terms = summed(terms, texts), b""
     if not record.is_public:
         shown = (field for field in fields if field.page_id not in public_pages)
         record.public_terms = summed(public_pages & terms.keys(), map(public_words, shown))

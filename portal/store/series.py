@@ -210,6 +210,10 @@ def _is_one_series(first: _Member, second: _Member) -> bool:
     if not first.name.short:
         # 研究会 alone is everyone's.
         return len(first.name.words) > 1 or bool(first.listed_as or second.listed_as)
+    # Two meetings may share their initials.
+    is_spelled_out = min(len(first.about), len(second.about)) > 1 and first.name.is_japanese == second.name.is_japanese
+    if is_spelled_out and not first.about & second.about:
+        return False
     apart = (first.held.event - second.held.event).days % 365 if first.held.event and second.held.event else 0
     return min(apart, 365 - apart) <= _SEASON_DAYS
 

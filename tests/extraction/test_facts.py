@@ -126,3 +126,16 @@ def test_a_typed_amount_keeps_its_qualifier():
     value = read_value(Kind.QUANTITY, "9 pages + refs", starter().by_key["page_limit"].choices)
     assert (value.amount, value.qualifier.name) == (9, "+ refs")
     assert value_from_json(value.to_json()) == value
+
+
+@pytest.mark.parametrize(
+    ("key", "body"),
+    [
+        ("submission_system", "Submissions will not be handled through EasyChair."),
+        ("anonymity", "査読はダブルブラインドでは行いません。"),
+        ("anonymity", "In 2026, reviewing was double-blind."),
+        ("page_limit", "Page limit: TBA (8 pages in 2026)"),
+    ],
+)
+def test_a_denied_or_past_fact_is_not_sure(key, body):
+    assert not [field for field in fields_in(f"<p>{body}", key) if field.value and field.confidence >= DOUBT_BELOW]

@@ -190,3 +190,25 @@ def test_a_private_editions_words_stay_private(call, client, curator, work, sett
         shown = Client().get(address).text
         assert ("8 pages" in shown, "hush" in shown) == (True, False), address
     assert Client().get("/?format=json&q=hush").json()["count"] == 0
+
+
+def test_a_namesake_on_another_subject_is_another_series(theme, work, tmp_path):
+    names = {2026: "MAP 2026: Symposium on Ancient Coastal Charts", 2027: "MAP 2027: Symposium on Metal Alloy Printing"}
+    for year, name in names.items():
+        (tmp_path / f"{year}.html").write_text(call_page(name, f"5 March {year}", held=f"2-4 August {year}"))
+    work(start_job(theme, Job.Kind.COLLECT, argument_tasks([str(tmp_path / f"{year}.html") for year in names])))
+    assert len({record.first_edition or record.pk for record in theme.records.all()}) == 2
+
+
+def test_a_call_for_demos_lends_nothing(call):
+    call(edition(2026, extra=FACTS).replace("<title>MapConf 2026", "<title>MapConf 2026: Call for Demos"))
+    assert facts(call(edition(2027))) == []
+
+
+def test_a_corrections_qualifier_is_kept_and_its_remark_is_not_searched(call, client, curator, work):
+    record = call(edition(2027, extra=FACTS))
+    typed = "10 pages excluding references (says zebrafinch)"
+    client.post(f"/records/{record.pk}/correct/", {"attribute": "page_limit", "text": typed})
+    work()
+    assert record.fields.get(attribute="page_limit").value.qualifier.to_json() == {"choice": "+ refs"}
+    assert Client().get("/?q=zebrafinch&state=all&format=json").json()["count"] == 0
