@@ -9,6 +9,8 @@ _URL = environment.public_url()
 
 DATA_FOLDER = environment.data_folder()
 PORTAL_URL = _URL.geturl() if _URL else ""
+# Set by `serve` when it could not have its usual port.
+TAKEN_PORT: int | None = None
 PUBLIC_READING = environment.is_on("PUBLIC")
 FETCH_HOSTS = [host.strip().lower() for host in environment.setting("FETCH_HOSTS", "public").split(",")]
 SEARXNG_URL = environment.setting("SEARXNG_URL").rstrip("/")

@@ -114,6 +114,8 @@ class Notice(models.Model):
     record = models.ForeignKey(Record, models.CASCADE, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind)
     about = models.BigIntegerField(default=0, help_text="The change or correction, if any.")
+    also_about = models.JSONField(default=list, help_text="Further changes that came with it.")
+    is_draft = models.BooleanField(default=False, help_text="The rest of its news is still to be added.")
     view_name = models.CharField(max_length=200, blank=True)
     left_view = models.CharField(max_length=200, blank=True, help_text="A view that it left as it entered that one.")
     at = models.DateTimeField(default=clock.now)

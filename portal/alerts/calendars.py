@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
 from django.utils.translation import gettext as _
-from icalendar import Alarm, Calendar, Event
+from icalendar import Alarm, Calendar, Event, vDuration
 
 from extraction.fields.called_off import CalledOff
 from extraction.labels.dictionary import Role
@@ -25,6 +25,7 @@ from portal.store.wording import called_off_in_words, marks_of, range_in_words
 
 REMINDERS = (timedelta(days=-7), timedelta(days=-1))
 KEPT_FOR = timedelta(days=90)
+_REFRESH = vDuration(timedelta(hours=6))
 _UTC = (
     b"BEGIN:VTIMEZONE\r\nTZID:UTC\r\nBEGIN:STANDARD\r\nDTSTART:19700101T000000\r\n"
     b"TZOFFSETFROM:+0000\r\nTZOFFSETTO:+0000\r\nEND:STANDARD\r\nEND:VTIMEZONE\r\n"
@@ -65,7 +66,7 @@ def estimate_event(record: Record, estimate: Estimate, base_url: str) -> Event:
     details = _("Estimated from earlier editions. It is likely to fall within %(range)s.")
     for key, value in (
         ("uid", f"{record.uid}/estimate/{estimate.start}@my-portal-viewer"),
-        ("dtstamp", clock.now()),
+        ("dtstamp", record.changed_at),
         ("status", "TENTATIVE"),
         ("summary", one_line(summary)),
         ("description", details % {"range": range_in_words(estimate)}),
@@ -83,10 +84,13 @@ def _calendar(name: str, groups: Iterable[Iterable[Event]]) -> Iterator[bytes]:
     for key, value in (
         ("version", "2.0"),
         ("prodid", "-//My Portal Viewer//EN"),
+        ("name", one_line(name)),
+        # What programs read in place of RFC 7986's NAME and REFRESH-INTERVAL.
         ("x-wr-calname", one_line(name)),
-        ("x-published-ttl", "PT6H"),
+        ("x-published-ttl", _REFRESH.to_ical().decode()),
     ):
         calendar.add(key, value)
+    calendar.add("refresh-interval", _REFRESH, parameters={"VALUE": "DURATION"})
     yield calendar.to_ical().removesuffix(_END)
     is_empty = True
     for events in groups:
@@ -132,7 +136,8 @@ def _event(record: Record, field: Field, value: DateValue, title: str, base_url:
     # Some calendar programs show no status.
     summary = "".join(f"[{mark}] " for mark in marks) + f"{record}: {title}"
     event.add("uid", f"{record.uid}/{field.attribute}/{field.round}@my-portal-viewer")
-    event.add("dtstamp", clock.now())
+    # With no METHOD, it is the time of the last revision (RFC 5545, 3.8.7.2).
+    event.add("dtstamp", record.changed_at)
     # Calendar programs take a moved event only with a higher number; a record's revision never falls.
     event.add("sequence", record.revision % 2**31)
     event.add("summary", one_line(summary))

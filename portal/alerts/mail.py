@@ -70,7 +70,7 @@ def send_pending() -> None:
     """After a failure the server is left alone for a while (RFC 5321, 4.5.4.1): retries can lock an account."""
     if not settings.EMAIL_HOST or _is_barred():
         return
-    pending = Notice.objects.filter(mailed=False, at__gt=clock.now() - TOO_OLD)
+    pending = Notice.objects.filter(mailed=False, is_draft=False, at__gt=clock.now() - TOO_OLD)
     for user in User.objects.filter(notice__in=pending, is_active=True).exclude(email="").distinct():
         if not profile_of(user).wants_mail or _is_barred(user.email):
             continue

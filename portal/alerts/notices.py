@@ -1,7 +1,7 @@
 """Tells people, once, of each difference in the records that they starred or have in a calendar."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
@@ -14,6 +14,7 @@ from portal.accounts.models import Notice, SavedView, Star, Step
 from portal.alerts.reminders import reminded_day
 from portal.alerts.saved_views import calendar_of, records_in, set_star
 from portal.core import clock
+from portal.jobs.models import Job
 from portal.ranking.chances import FOLLOWED_DAYS
 from portal.store import rules, wording
 from portal.store.changes import changes_since_told
@@ -43,6 +44,17 @@ def tell_watchers(theme: Theme, **_details: object) -> None:
     rules.in_turns(theme, lambda _counter: _tell_batch(theme))
 
 
+def tell_of_time() -> None:
+    """Tells of the calls that entered a view only because days passed. A theme at work is left to its closing step."""
+    busy = Job.objects.filter(finished_at=None, theme__isnull=False).values("theme")
+    views = SavedView.objects.filter(user__is_active=True, query__regex=r"(due|estimates|(from|to)\.[^=]+)=[^&]")
+    for view in views.exclude(theme__in=busy):
+        # Telling of one view settles the theme's others.
+        view.refresh_from_db(fields=["seen"])
+        if (selection := calendar_of(view)) is not None and records_in(selection) != set(view.seen):
+            tell_watchers(view.theme)
+
+
 def _tell_batch(theme: Theme) -> bool:
     """Says whether more waits. What someone watches is told in one go, with the views that it enters and leaves."""
     untold = theme.records.filter(last_told__isnull=False)
@@ -52,12 +64,18 @@ def _tell_batch(theme: Theme) -> bool:
         return True
     interests = _interests(theme, ids)
     changes = _store_changes(theme, untold, {record for (_user, record), each in interests.items() if each.knew_it})
-    notices = (
-        notice
-        for (user, record), interest in sorted(interests.items())
-        for notice in _notices(user, record, interest, changes[record])
-    )
+    drafts = Notice.objects.filter(record__theme=theme, is_draft=True)
+    begun = {(draft.user_id, draft.record_id): draft for draft in drafts}
+    notices = []
+    for (user, record), interest in sorted(interests.items()):
+        notice = begun.get((user, record)) or Notice(user_id=user, record_id=record)
+        _fill(notice, interest, changes[record])
+        if notice.pk:
+            notice.save(update_fields=["about", "also_about", "view_name", "left_view"])
+        elif notice.about or notice.view_name:
+            notices.append(notice)
     Notice.objects.bulk_create(notices, batch_size=500)
+    drafts.update(is_draft=False)
     return False
 
 
@@ -87,7 +105,7 @@ def tell_corrector(correction: Correction, **_details: object) -> None:
 
 
 def tell_of_edition(record: Record, closes: date, earlier: list[Record], **_details: object) -> None:
-    """Whoever starred or plans for an earlier edition is told of the real date. A star passes on to the new one."""
+    """Whoever starred or plans for an earlier edition is told of the real date. A star moves to the new one."""
     if closes < clock.today():
         return
     starring = User.objects.filter(is_active=True, star__record__in=earlier).exclude(star__record=record)
@@ -96,9 +114,11 @@ def tell_of_edition(record: Record, closes: date, earlier: list[Record], **_deta
     )
     starred = set(starring)
     for user in starred | set(User.objects.filter(is_active=True, plan__steps__in=steps)):
-        Notice.objects.create(user=user, record=record, kind=Notice.Kind.EDITION)
+        Notice.objects.create(user=user, record=record, kind=Notice.Kind.EDITION, is_draft=True)
     for user in starred:
         set_star(user, record, is_starred=True)
+    # Not through `set_star`: a calendar keeps the earlier edition, which may be still to be held.
+    Star.objects.filter(record__in=earlier, user__is_active=True).delete()
 
 
 def in_words(notices: Iterable[Notice]) -> list[News]:
@@ -127,18 +147,22 @@ def _interests(theme: Theme, changed: set[int]) -> dict[tuple[int, int], _Intere
     return interests
 
 
-def _notices(user: int, record: int, interest: _Interest, changes: list[tuple[Change, bool]]) -> Iterator[Notice]:
-    """Entering or leaving a view is told together with the change that caused it."""
+def _fill(notice: Notice, interest: _Interest, changes: list[tuple[Change, bool]]) -> None:
+    """All that happened to a record at once is one notice: its changes, and the views that it entered and left."""
+    is_edition = notice.kind == Notice.Kind.EDITION
     told = [
         change.pk
         for change, is_side in changes
         if interest.knew_it and (not is_side or change.attribute in interest.side_keys)
+        # An announcement gives the deadlines itself.
+        if not (is_edition and change.is_deadline)
     ]
-    if view_name := interest.entered or interest.left:
-        kind = Notice.Kind.MATCH if interest.entered else Notice.Kind.LEFT
-        about, left = told.pop(0) if told else 0, interest.entered and interest.left
-        yield Notice(user_id=user, record_id=record, kind=kind, view_name=view_name, left_view=left, about=about)
-    yield from (Notice(user_id=user, record_id=record, kind=Notice.Kind.CHANGE, about=pk) for pk in told)
+    notice.about, *notice.also_about = told or [0]
+    if interest.entered or is_edition:
+        notice.kind = notice.kind or Notice.Kind.MATCH
+        notice.view_name, notice.left_view = interest.entered, interest.left
+    else:
+        notice.kind, notice.view_name = Notice.Kind.LEFT if interest.left else Notice.Kind.CHANGE, interest.left
 
 
 def _sentence(notice: Notice) -> str:
@@ -152,11 +176,6 @@ def _sentence(notice: Notice) -> str:
         marks = filter(None, [*wording.marks_of(field), wording.called_off_in_words(notice.record.called_off)])
         when = " ".join([wording.value_with_time(field.value), *(f"({mark})" for mark in marks)])
         return _("Due soon: %(title)s, %(when)s") % {"title": _title(notice, field.attribute), "when": when}
-    if notice.kind == Notice.Kind.EDITION:
-        keys = rules.published(notice.record.theme).dictionary.deadline_keys
-        fields = notice.record.fields.filter(attribute__in=keys, number__isnull=False).order_by("number")[:3]
-        dates = ", ".join(f"{_title(notice, field.attribute)} {wording.field_in_words(field)}" for field in fields)
-        return _("The next edition is announced: %(dates)s") % {"dates": dates}
     if notice.kind in (Notice.Kind.OVERTAKEN, Notice.Kind.PROPOSAL):
         template = (
             _("The page has changed since you corrected “%(title)s”. Check that your correction still holds.")
@@ -164,14 +183,22 @@ def _sentence(notice: Notice) -> str:
             else _("A member proposes another value for “%(title)s”, which you corrected.")
         )
         return template % {"title": _title(notice, Correction.objects.get(pk=notice.about).attribute)}
-    change = Change.objects.filter(pk=notice.about).first()
-    parts = [wording.change_in_full(change, _title(notice, change.attribute))] if change else []
-    if notice.kind != Notice.Kind.CHANGE:
-        template = _("New in “%(name)s”") if notice.kind == Notice.Kind.MATCH else _("No longer in “%(name)s”")
+    changes = Change.objects.filter(pk__in=[notice.about, *notice.also_about])
+    parts = [_announcement(notice)] if notice.kind == Notice.Kind.EDITION else []
+    parts += [wording.change_in_full(change, _title(notice, change.attribute)) for change in changes]
+    if notice.view_name:
+        template = _("No longer in “%(name)s”") if notice.kind == Notice.Kind.LEFT else _("New in “%(name)s”")
         parts.append(template % {"name": notice.view_name})
     if notice.left_view:
         parts.append(_("No longer in “%(name)s”") % {"name": notice.left_view})
     return " · ".join(parts)
+
+
+def _announcement(notice: Notice) -> str:
+    keys = rules.published(notice.record.theme).dictionary.deadline_keys
+    fields = notice.record.fields.filter(attribute__in=keys, number__isnull=False).order_by("number")
+    dates = ", ".join(f"{_title(notice, field.attribute)} {wording.field_in_words(field)}" for field in fields)
+    return _("The next edition is announced: %(dates)s") % {"dates": dates}
 
 
 def _title(notice: Notice, key: str) -> str:

@@ -1,6 +1,7 @@
 """A view that someone saved, by its address."""
 
-from urllib.parse import unquote
+import re
+from urllib.parse import parse_qsl, unquote, urlencode
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ObjectDoesNotExist
@@ -15,6 +16,9 @@ from portal.ranking.selection import Selection, selection_at
 from portal.store import rules
 from portal.store.models import Record
 
+# Filters that decide what enters a calendar, but not what stays: days pass, dates move, and so do stars.
+_FOR_ENTERING = re.compile(r"due|starred|(?:from|to)\..+")
+
 
 def selection_of(path: str, query: str, user: User) -> Selection | None:
     """None for an address that is not a view, or no longer one."""
@@ -27,12 +31,15 @@ def selection_of(path: str, query: str, user: User) -> Selection | None:
 
 
 def calendar_of(view: SavedView, more: str = "") -> Selection | None:
-    """The view's records, with those that have closed since they came: their other dates are still ahead."""
+    """The view's records, with those that came earlier and have only closed or moved out of its dates since."""
     with timezone.override(profile_of(view.user).time_zone):
         selection = selection_of(view.path, f"{view.query}&{more}", view.user)
         if selection is None or not selection.is_valid:
             return None
-        selection.keep(view.seen)
+        asked = parse_qsl(view.query)
+        lasting = [(name, value) for name, value in asked if not _FOR_ENTERING.fullmatch(name)]
+        wider = selection_of(view.path, urlencode(lasting), view.user) if lasting != asked else None
+        selection.keep(view.seen, selection if wider is None else wider)
         return selection
 
 
@@ -49,8 +56,9 @@ def set_star(user: User, record: Record, *, is_starred: bool) -> None:
     else:
         Star.objects.filter(user=user, record=record).delete()
     for view in SavedView.objects.filter(user=user, theme=record.theme_id, query__contains="starred"):
+        view.seen = [pk for pk in view.seen if is_starred or pk != record.pk]
         if (selection := calendar_of(view)) is not None:
-            view.seen = sorted(set(view.seen) - {record.pk} | records_in(selection) & {record.pk})
+            view.seen = sorted({*view.seen, *records_in(selection) & {record.pk}})
             view.save(update_fields=["seen"])
 
 

@@ -150,9 +150,11 @@ class Selection:
     def _in_state(self, mask: Mask) -> np.ndarray:
         return np.flatnonzero(mask & self.is_live if self.open_only else mask)
 
-    def keep(self, earlier: list[int]) -> None:
-        """Keep rows that were in this view and still answer it, though they have closed since."""
-        self.ids = np.union1d(self.ids, np.flatnonzero(self.matching_mask & self.index.mask(earlier)))
+    def keep(self, earlier: list[int], wider: "Selection") -> None:
+        """Keeps the rows that were in this view and still answer the wider one, though they have closed since."""
+        # Another thread may have grown the index between the two.
+        still = np.flatnonzero(wider.matching_mask[: self.index.size])
+        self.ids = np.union1d(self.ids, still[np.isin(still, earlier)])
 
     @property
     def count(self) -> int:

@@ -125,6 +125,7 @@ class Record(models.Model):
     is_public = models.BooleanField(default=False, help_text="All its sources are: see `privacy`.")
     public_terms = PackedBytesField(default=b"", help_text="In place of `terms` for strangers, unless it is public.")
     revision = models.BigIntegerField(default=0)
+    changed_at = models.DateTimeField(default=clock.now, help_text="When its name, values or outlook last changed.")
     stale = models.BooleanField(default=False, help_text="Its fields must be chosen again.")
 
     class Meta:

@@ -15,6 +15,7 @@ from extraction.values.kinds import Kind
 from extraction.values.places import Place
 from extraction.values.quantities import Quantity
 from extraction.values.texts import sum_of, vector_from_bytes, vector_of
+from portal.core import clock
 from portal.store import rules
 from portal.store.changes import state_of
 from portal.store.choosing import Slot, found_fields
@@ -31,8 +32,8 @@ _DOUBT_FIRST = 10
 _DOUBT_LAST = 0.05
 _ENTERED = ["status", "series", "given_name", "denied_call_off", "listed_name", "link_problem"]
 _TAGS = ["listed_tags", "given_tags", "dropped_tags"]
+_NEWS = ["name", "last_told", "change_cause", "changed_at"]
 _DERIVED = [
-    "name",
     "series_key",
     "tags",
     "called_off",
@@ -44,8 +45,7 @@ _DERIVED = [
     "doubt",
     "stale",
     "revision",
-    "last_told",
-    "change_cause",
+    *_NEWS,
 ]
 
 
@@ -55,9 +55,9 @@ def resolve_fields(record: Record, cause: str = "") -> None:
     counter = rules.lock(record.theme)
     known = rules.published(record.theme)
     # The caller's copy may be from before the lock.
-    record.refresh_from_db(fields=[*_ENTERED, *_TAGS, "checked_at", "called_off", "last_told", "change_cause"])
+    record.refresh_from_db(fields=[*_ENTERED, *_TAGS, "checked_at", "called_off", *_NEWS])
     former, pages = list(Field.objects.filter(record=record)), list(record.pages.all())
-    before = state_of(record.called_off, former)
+    before, former_name = state_of(record.called_off, former), record.name
     fields = {} if record.status == Record.Status.LIST else found_fields(record, pages, known)
     blank = apply_corrections(record, fields, known, source_changed=bool(cause))
     fields |= derived_dates(fields, blank, known.dictionary)
@@ -74,7 +74,9 @@ def resolve_fields(record: Record, cause: str = "") -> None:
     _index_words(record, list(fields.values()), terms, public)
     if state_of(record.called_off, fields.values()) != before:
         record.last_told = before if record.last_told is None else record.last_told
-        record.change_cause = cause or record.change_cause
+        record.change_cause, record.changed_at = cause or record.change_cause, clock.now()
+    elif record.name != former_name:
+        record.changed_at = clock.now()
     _save_record(record, counter)
 
 

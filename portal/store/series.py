@@ -284,6 +284,7 @@ def _save(record: Record, first_edition: int | None, outlook: dict[str, Any] | N
     if (record.first_edition, record.outlook) != (first_edition, outlook):
         details: dict[str, Any] = {"first_edition": first_edition, "outlook": outlook}
         if record.outlook != outlook:
+            details["changed_at"] = clock.now()
             # The index reloads by revision.
             counter = rules.lock(record.theme)
             counter.revision = details["revision"] = counter.revision + 1

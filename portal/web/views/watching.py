@@ -76,6 +76,7 @@ def watching(request: HttpRequest) -> HttpResponse:
         "stars": Star.objects.filter(user=user).select_related("record__theme").order_by("-pk")[:200],
         "base_url": base_url(request),
         "is_local": not settings.PORTAL_URL,
+        "taken_port": settings.TAKEN_PORT,
         "profile": profile_of(user),
     }
     return render(request, "watching/page.html", context)

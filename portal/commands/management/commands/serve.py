@@ -1,7 +1,6 @@
 import logging
 import os
 import signal
-import socket
 import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
@@ -17,7 +16,7 @@ from portal.collect.sample import prepare_themes
 from portal.collect.upkeep.geocoding import make_geocoder
 from portal.commands.base import PortalCommand
 from portal.commands.console import say
-from portal.commands.listening import portal_address, remember
+from portal.commands.listening import listen, portal_address, remember
 from portal.core.addresses import is_loopback
 from portal.core.environment import DEFAULT_PORT
 from portal.core.processes import browser_environment
@@ -29,7 +28,7 @@ MAX_REQUEST_BYTES = 100_000_000
 class Command(PortalCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="any other than loopback needs MYPORTAL_URL")
-        parser.add_argument("--port", type=int, help=f"default: {DEFAULT_PORT}, or any free port if that is taken")
+        parser.add_argument("--port", type=int, help=f"default: {DEFAULT_PORT}, or a free port that is then kept")
         parser.add_argument("--no-browser", action="store_true")
         parser.add_argument("--no-worker", action="store_true", help="leave background work to `myportal worker`")
 
@@ -40,7 +39,7 @@ class Command(PortalCommand):
             )
         if settings.GEOCODER:
             make_geocoder()
-        listener = _listen(options.host, options.port)
+        listener = listen(options.host, options.port)
         curators()
         prepare_themes()
         server = create_server(
@@ -63,21 +62,14 @@ class Command(PortalCommand):
         return 0
 
 
-def _listen(host: str, port: int | None) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        return socket.create_server((host, DEFAULT_PORT if port is None else port), family=family)
-    except (OSError, OverflowError) as error:
-        if port is None and not settings.PORTAL_URL:
-            return _listen(host, 0)
-        raise ImproperlyConfigured(
-            f"Cannot listen on {host}, port {port or DEFAULT_PORT}: {error}. Choose another with --port."
-        ) from None
-
-
 def _greet(options: Namespace) -> None:
     address = portal_address()
     say(f"My Portal Viewer is at {address}/ and keeps its data in {settings.DATA_FOLDER}. Stop it with Ctrl-C.")
+    if settings.TAKEN_PORT:
+        say(
+            f"The usual port, {settings.TAKEN_PORT}, is taken, so subscribed calendars will not update. "
+            "Free it and start again, or choose a lasting port with --port and subscribe again."
+        )
     user = owner()
     # A lab's log must not hold a way in once the owner has a password.
     if settings.PORTAL_URL and user.has_usable_password():
