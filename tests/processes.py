@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 MANAGE = str(Path(__file__).parent.parent / "manage.py")
@@ -29,7 +30,7 @@ def free_port():
 
 class Portal:
     def __init__(self, home, **settings):
-        self.home, self.processes = Path(home), []
+        self.home, self.processes, self.script = Path(home), [], MANAGE
         own = {"HOME": str(home), "FETCH_HOSTS": "127.0.0.1", "DATABASE_URL": "", "BROWSER": "none", "MODEL": "none"}
         self.environment = os.environ | {f"MYPORTAL_{name}": value for name, value in (own | settings).items()}
 
@@ -41,9 +42,14 @@ class Portal:
             process.kill()
             process.wait()
 
+    def set_clock(self, *parts):
+        """For the processes that start from now on. It then runs on."""
+        self.script = str(Path(__file__).with_name("manage_at.py"))
+        self.environment["CLOCK_SHIFT"] = str((datetime(*parts, tzinfo=UTC) - datetime.now(UTC)).total_seconds())
+
     def run(self, *arguments, status=0, **options):
         done = subprocess.run(
-            [sys.executable, MANAGE, *map(str, arguments)],
+            [sys.executable, self.script, *map(str, arguments)],
             env=self.environment,
             capture_output=True,
             text=True,
@@ -64,7 +70,7 @@ class Portal:
         self.log = Path(tempfile.mkstemp(dir=self.home.parent, suffix=".log")[1])
         with self.log.open("w") as log:
             process = subprocess.Popen(
-                [*under, sys.executable, MANAGE, *map(str, arguments)],
+                [*under, sys.executable, self.script, *map(str, arguments)],
                 env=self.environment,
                 stdout=log,
                 stderr=log,

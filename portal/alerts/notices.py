@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from attrdict.models import Attribute, Theme
 from portal.accounts.models import Notice, SavedView, Star, Step
 from portal.alerts.reminders import reminded_day
-from portal.alerts.saved_views import calendar_of, records_in, set_star
+from portal.alerts.saved_views import calendar_of, records_in, replace_estimates, set_star
 from portal.core import clock
 from portal.jobs.models import Job
 from portal.ranking.chances import FOLLOWED_DAYS
@@ -105,7 +105,7 @@ def tell_corrector(correction: Correction, **_details: object) -> None:
 
 
 def tell_of_edition(record: Record, closes: date, earlier: list[Record], **_details: object) -> None:
-    """Whoever starred or plans for an earlier edition is told of the real date. A star moves to the new one."""
+    """Tells the real date to all who waited for it: by a star, which moves to the new edition, a plan or a view."""
     if closes < clock.today():
         return
     starring = User.objects.filter(is_active=True, star__record__in=earlier).exclude(star__record=record)
@@ -113,7 +113,8 @@ def tell_of_edition(record: Record, closes: date, earlier: list[Record], **_deta
         record__in=earlier, state=Step.State.PLANNED, due__gt=closes - timedelta(days=FOLLOWED_DAYS)
     )
     starred = set(starring)
-    for user in starred | set(User.objects.filter(is_active=True, plan__steps__in=steps)):
+    planning = User.objects.filter(is_active=True, plan__steps__in=steps)
+    for user in {*starred, *planning, *replace_estimates(record, earlier)}:
         Notice.objects.create(user=user, record=record, kind=Notice.Kind.EDITION, is_draft=True)
     for user in starred:
         set_star(user, record, is_starred=True)

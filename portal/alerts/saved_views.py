@@ -62,6 +62,15 @@ def set_star(user: User, record: Record, *, is_starred: bool) -> None:
             view.save(update_fields=["seen"])
 
 
+def replace_estimates(record: Record, earlier: list[Record]) -> set[User]:
+    """Puts a new edition into the calendars that held its estimate, whatever its dates. Returns their owners."""
+    views = SavedView.objects.filter(theme=record.theme_id, user__is_active=True, query__contains="estimates=yes")
+    holding = [view for view in views if {each.pk for each in earlier}.intersection(view.seen)]
+    for view in holding:
+        SavedView.objects.filter(pk=view.pk).update(seen=sorted({*view.seen, record.pk}))
+    return {view.user for view in holding}
+
+
 @transaction.atomic
 def save_view(user: User, name: str, path: str, query: str, selection: Selection) -> SavedView:
     """Saving it again only renames it. What it holds now is no news."""

@@ -39,6 +39,8 @@ def opened(request, release, tmp_path_factory):
     """It is served with no worker, so that the stored addresses are not fetched."""
     database = request.getfixturevalue("postgresql").new_database() if "postgresql" in request.param else ""
     with Portal(tmp_path_factory.mktemp("released") / "home", DATABASE_URL=database) as portal:
+        # Calendars and estimates depend on the day.
+        portal.set_clock(2027, 1, 1)
         if request.param == "folder":
             shutil.unpack_archive(release / "home.zip", portal.home)
         else:

@@ -5,9 +5,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from icalendar import Calendar
 
 from portal.accounts.models import Notice, SavedView
-from portal.alerts import notices
+from portal.alerts import notices, reminders
 from portal.alerts.notices import in_words
 from portal.alerts.saved_views import set_star
+from portal.jobs import registry
 from tests.support import call_page
 
 
@@ -108,18 +109,17 @@ def test_a_changed_catalogue_row_keeps_its_history(client, watch, told, work, th
 
 
 def test_moving_from_one_view_to_another_names_both_and_the_round(call, client, told, curator):
-    def page(due):
-        return call_page(
-            due=None, extra=f"<p>Paper deadline (Round 1): 5 December 2026<p>Paper deadline (Round 2): {due}"
-        )
+    def page(due, place):
+        rounds = f"<p>Paper deadline (Round 1): 5 December 2026<p>Paper deadline (Round 2): {due}"
+        return call_page(due=None, place=place, extra=rounds)
 
-    call(page("20 March 2027"), "m")
-    for name, query in (("Early", "to.deadline=2027-03-31"), ("Late", "from.deadline=2027-04-02")):
+    call(page("20 March 2027", "Kobe, Japan"), "m")
+    for name, query in (("Near", "country=JP"), ("Far", "country=NO")):
         client.post("/watching/save/", {"path": "/themes/cfp/", "query": query, "name": name})
-    call(page("20 April 2027"), "m")
-    assert told() == [
-        "Paper deadline, Round 2: 20 Apr 2027 (extended from 20 Mar 2027) · New in “Late” · No longer in “Early”"
-    ]
+    call(page("20 April 2027", "Oslo, Norway"), "m")
+    (sentence,) = told()
+    assert "Paper deadline, Round 2: 20 Apr 2027 (extended from 20 Mar 2027)" in sentence
+    assert sentence.endswith(" · New in “Far” · No longer in “Near”")
 
 
 def test_a_curator_takes_a_wrong_mark_off(call, client, curator):
@@ -141,3 +141,106 @@ def test_many_changes_are_stored_in_batches_and_the_watched_one_is_told(
     refresh()
     assert told() == ["Paper deadline: 12 Mar 2027 (extended from 5 Mar 2027)"]
     assert [record.changes.count() for record in records] == [1, 1, 1]
+
+
+def days(client):
+    return [(event["summary"].rpartition(": ")[2], str(event["dtstart"].dt)) for event in events(client)]
+
+
+def last_year():
+    return call_page("MapConf 2026", "6 March 2026", abstract="20 February 2026", held="14-16 February 2027")
+
+
+def test_dates_that_move_together_are_one_notice(call, watch, told):
+    call(call_page(abstract="26 February 2027"), "m")
+    watch()
+    call(call_page(due="12 March 2027", abstract="2 March 2027"), "m")
+    assert told() == [
+        "Abstract deadline: 2 Mar 2027 (extended from 26 Feb 2027) · "
+        "Paper deadline: 12 Mar 2027 (extended from 5 Mar 2027)"
+    ]
+
+
+@pytest.mark.parametrize("was_known", [False, True])
+def test_an_announced_edition_is_one_notice_and_takes_the_star(call, watch, told, curator, was_known):
+    set_star(curator, call(last_year(), "maps/2026"), is_starred=True)
+    if was_known:
+        call(call_page(due=None, held="14-16 February 2028"), "maps/2027")
+    watch()
+    new = call(call_page(abstract="26 February 2027", held="14-16 February 2028"), "maps/2027")
+    announced = "The next edition is announced: Abstract deadline 26 Feb 2027, Paper deadline 5 Mar 2027"
+    assert told() == [announced if was_known else f"{announced} · New in “Mine”"]
+    assert [star.record for star in curator.star_set.all()] == [new]
+    assert not Notice.objects.filter(is_draft=True).exists()
+
+
+def test_a_meeting_still_to_be_held_stays_when_its_star_moves_on(call, watch, told, curator, client):
+    old = call(last_year(), "maps/2026")
+    set_star(curator, old, is_starred=True)
+    watch(query="starred=1")
+    new = call(call_page(held="14-16 February 2028"), "maps/2027")
+    assert len(told()) == 1
+    set_star(curator, new, is_starred=False)
+    assert days(client) == [("Event dates", "2027-02-14")]
+
+
+def test_a_call_that_drifts_into_a_view_is_told_and_recalled(call, watch, told, time_is):
+    def on(month, day):
+        time_is(2027, month, day, 12)
+        for _ in range(2):
+            notices.tell_of_time()
+            reminders.remind()
+        return told()
+
+    call(call_page())
+    watch(query="due=30")
+    assert [on(2, 1), on(2, 4), on(2, 27), on(3, 9)] == [
+        [],
+        ["New in “Mine”"],
+        ["Due soon: Paper deadline, 5 Mar 2027"],
+        [],
+    ]
+    assert registry.chores.index(notices.tell_of_time) < registry.chores.index(reminders.remind)
+
+
+@pytest.mark.parametrize("query", ["due=30", "to.deadline=2027-02-01"])
+def test_a_calendar_keeps_a_call_whose_abstract_has_passed(call, watch, told, client, time_is, query):
+    call(call_page(abstract="20 January 2027"))
+    watch(query=query)
+    before = days(client)
+    time_is(2027, 1, 25)
+    notices.tell_of_time()
+    assert (days(client), told()) == (before, [])
+    assert ("Paper deadline", "2027-03-05") in before
+
+
+def test_estimated_steps_become_the_real_events_wherever_those_fall(call, watch, told, client):
+    call(call_page("MapConf 2025", "7 March 2025", held="14-16 October 2025"), "maps/2025")
+    call(call_page("MapConf 2026", "6 March 2026", abstract="20 February 2026", held="14-16 October 2026"), "maps/2026")
+    watch(query="due=60&estimates=yes")
+    before = {event["uid"]: event for event in events(client) if "estimate" in event["summary"]}
+    assert [str(event["dtstart"].dt) for event in before.values()] == ["2027-02-19", "2027-03-05"]
+    call(call_page(due="9 April 2027", abstract="26 March 2027"), "maps/2027")
+    after = {event["uid"]: event for event in events(client)}
+    assert [str(after[uid]["dtstart"].dt) for uid in before] == ["2027-03-26", "2027-04-09"]
+    assert all(after[uid]["sequence"] > event["sequence"] for uid, event in before.items())
+    assert told() == ["The next edition is announced: Abstract deadline 26 Mar 2027, Paper deadline 9 Apr 2027"]
+
+
+def test_an_event_is_stamped_with_its_last_change(call, watch, client, time_is):
+    def stamped(day, due):
+        time_is(2027, 1, day, 12)
+        call(call_page(due=due), "m")
+        watch()
+        time_is(2027, 1, day + 1, 12)
+        return {event["dtstamp"].dt.day for event in events(client)}
+
+    assert [stamped(11, "5 March 2027"), stamped(13, "5 March 2027"), stamped(15, "9 March 2027")] == [{11}, {11}, {15}]
+
+
+def test_a_feed_has_a_name_and_an_interval_and_an_export_a_warning(call, watch, client):
+    call(call_page())
+    watch()
+    lines = client.get(f"/feeds/{SavedView.objects.get().token}/view.ics").getvalue().decode().splitlines()
+    assert {"NAME:Mine", "REFRESH-INTERVAL;VALUE=DURATION:PT6H"} <= set(lines)
+    assert "never follows an extension" in client.get("/").text
