@@ -19,6 +19,7 @@ from portal.core.text import one_line
 from portal.ranking.selection import Selection
 from portal.store.changes import event_span
 from portal.store.estimates import Estimate
+from portal.store.event_ids import event_id
 from portal.store.models import Field, Record
 from portal.store.names import next_name
 from portal.store.wording import called_off_in_words, marks_of, range_in_words
@@ -64,7 +65,7 @@ def estimate_event(record: Record, estimate: Estimate, base_url: str) -> Event:
     summary = _("[estimate] %(name)s: deadline") % {"name": next_name(record, estimate)}
     details = _("Estimated from earlier editions. It is likely to fall within %(range)s.")
     for key, value in (
-        ("uid", f"{record.uid}/estimate/{estimate.start}@my-portal-viewer"),
+        ("uid", f"{estimate.id}@my-portal-viewer"),
         ("dtstamp", clock.now()),
         ("status", "TENTATIVE"),
         ("summary", one_line(summary)),
@@ -131,7 +132,7 @@ def _event(record: Record, field: Field, value: DateValue, title: str, base_url:
         event.add("status", "CANCELLED" if record.called_off == CalledOff.CANCELLED else "TENTATIVE")
     # Some calendar programs show no status.
     summary = "".join(f"[{mark}] " for mark in marks) + f"{record}: {title}"
-    event.add("uid", f"{record.uid}/{field.attribute}/{field.round}@my-portal-viewer")
+    event.add("uid", f"{event_id(record, field)}@my-portal-viewer")
     event.add("dtstamp", clock.now())
     # Calendar programs take a moved event only with a higher number; a record's revision never falls.
     event.add("sequence", record.revision % 2**31)

@@ -57,7 +57,11 @@ class PlannedStep:
 
     @property
     def is_missed(self) -> bool:
-        return self.step.state == Step.State.PLANNED and bool(self.chance and self.chance.is_closed)
+        return self.step.state == Step.State.PLANNED and bool(self.chance and not self.chance.is_open(clock.now()))
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.chance and not self.chance.can_be_entered(clock.now()))
 
 
 def steps_in(plan: Plan) -> list[PlannedStep]:
@@ -165,9 +169,9 @@ def _chance_of(record: Record, due: date | None) -> Chance:
     """The open chance nearest to that day, or else the next one. Raises ProblemError."""
     record = next(load_records([record.joined_id or record.pk]))
     chances = _chances(record.theme, [record])[record.pk]
-    chances = [each for each in chances if not (each.is_closed or each.is_called_off)]
+    chances = [each for each in chances if each.is_open(clock.now())]
     # Someone may have registered an abstract, so a call that still takes papers comes before next year's.
-    usual = min(chances, key=lambda each: (bool(each.estimate), each.is_partly_closed), default=None)
+    usual = min(chances, key=lambda each: (bool(each.estimate), not each.can_be_entered(clock.now())), default=None)
     chance = _nearest(chances, due) if due else usual
     if chance is None or record.status != Record.Status.LISTED:
         raise ProblemError(Problem.NO_CHANCE, name=record)
@@ -190,7 +194,7 @@ def _meant(step: Step, chances: list[Chance]) -> Chance | None:
     """The nearest to the day that was chosen. A step that is only planned follows its series however far it moves."""
 
     def may_be_meant(chance: Chance) -> bool:
-        is_ahead = chance.due > step.due or not chance.is_closed
+        is_ahead = chance.due > step.due or chance.is_open(clock.now())
         return abs((chance.due - step.due).days) <= FOLLOWED_DAYS or (is_ahead and step.state == Step.State.PLANNED)
 
     return _nearest(list(filter(may_be_meant, chances)), step.due)

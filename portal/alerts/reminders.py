@@ -15,7 +15,7 @@ from portal.accounts.models import Notice, Plan, SavedView, Star, Step
 from portal.accounts.users import profile_of
 from portal.alerts.plans import steps_in
 from portal.core import clock
-from portal.ranking.open_status import ends_at
+from portal.ranking.chances import ends_at
 from portal.store import rules
 from portal.store.models import Field, Record
 
@@ -100,4 +100,4 @@ def _planned_deadlines(plan: Plan) -> Iterator[Field]:
     """Those of the rounds that the plan shows, and not of the series' other rounds."""
     for each in steps_in(plan):
         if each.chance and each.step.state == Step.State.PLANNED and not each.is_needless:
-            yield from each.chance.deadlines
+            yield from (field for field in each.chance.deadlines if field in each.chance.fields)

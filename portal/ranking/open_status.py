@@ -1,18 +1,15 @@
 """Which calls are open, and when each next closes."""
 
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
-from typing import Any
+from datetime import datetime
 
 import numpy as np
 from django.utils import timezone
 
 from extraction.labels.dictionary import Dictionary, Role
 from extraction.values.kinds import Kind
+from portal.ranking.chances import end_of_day
 from portal.ranking.index import Column, Index, Mask, Scores
-from portal.store.models import Field
-
-_DAY = 86_400
 
 
 @dataclass
@@ -40,17 +37,6 @@ def open_status(index: Index, dictionary: Dictionary, now: datetime) -> OpenStat
     return OpenStatus(is_open, (has_deadline | has_event) & bool(keys), next_at)
 
 
-def ends_at(field: Field, now: datetime) -> float | None:
-    """When one date field ends. A day with no zone ends at the reader's midnight."""
-    return field.instant or (field.number and _end_of_day(field.number, now))
-
-
 def ends_of(column: Column, now: datetime) -> Scores:
     """When each of a column's dates ends."""
-    return np.where(np.isnan(column["instant"]), _end_of_day(column["number"], now), column["instant"])
-
-
-def _end_of_day(ordinal: Any, now: datetime) -> Any:
-    today = timezone.localdate(now)
-    midnight = datetime.combine(today + timedelta(days=1), time(), timezone.get_current_timezone())
-    return midnight.timestamp() + (ordinal - today.toordinal()) * _DAY
+    return np.where(np.isnan(column["instant"]), end_of_day(column["number"], now), column["instant"])

@@ -24,15 +24,28 @@ class Held:
     deadlines: list[date]
     event: date | None = None
     days_to_decide: int | None = None
+    lead: int = 0
+    """The days from its last round's first step to that round's deadline."""
 
 
 class Estimate(NamedTuple):
     start: date
     earliest: date
     latest: date
+    lead: int = 0
+    id: str = ""
+
+    @property
+    def first(self) -> date:
+        """The day of its first step, such as an abstract."""
+        return self.start - timedelta(days=self.lead)
+
+    @property
+    def first_id(self) -> str:
+        return f"{self.id}/first"
 
     def to_json(self) -> dict[str, Any]:
-        return {name: str(day) for name, day in self._asdict().items()}
+        return {name: str(getattr(self, name)) for name in ("start", "earliest", "latest", "first")}
 
 
 def estimate_deadlines(editions: list[Held]) -> list[Estimate]:
@@ -64,10 +77,10 @@ def basis_of(editions: list[Held]) -> list[date]:
 
 
 def current_estimate(outlook: dict[str, Any] | None, today: date) -> Estimate | None:
-    """The first that may still lie ahead, unless a real deadline does."""
+    """The first that lies wholly ahead, unless a real deadline does."""
     if not outlook or outlook["closes"] >= str(today):
         return None
-    return next((each for each in estimates_in(outlook) if each.latest >= today), None)
+    return next((each for each in estimates_in(outlook) if each.first >= today), None)
 
 
 def is_edition_of(outlook: dict[str, Any] | None, estimate: Estimate) -> bool:
@@ -76,7 +89,11 @@ def is_edition_of(outlook: dict[str, Any] | None, estimate: Estimate) -> bool:
 
 
 def estimates_in(outlook: dict[str, Any] | None) -> list[Estimate]:
-    return [Estimate(*map(date.fromisoformat, days)) for days in outlook["next"]] if outlook else []
+    if not outlook:
+        return []
+    lead, stem = outlook.get("lead", 0), outlook.get("id", outlook["latest"])
+    days = (map(date.fromisoformat, each) for each in outlook["next"])
+    return [Estimate(start, low, high, lead, f"{stem}/{number}") for number, (start, low, high) in enumerate(days, 1)]
 
 
 def _when(edition: Held) -> date:

@@ -117,6 +117,7 @@ class Record(models.Model):
     )
     outlook = models.JSONField(null=True, help_text="When its series is likely to fall due again: see `estimates`.")
     is_announced = models.BooleanField(default=False, help_text="Its series' watchers know that it has a deadline.")
+    event_ids = models.JSONField(default=dict, help_text="The ids that its dates have taken over: see `event_ids`.")
     sought_at = models.DateTimeField(null=True, help_text="When its next edition was last looked for.")
     last_told = models.JSONField(null=True, help_text="Its values as watchers know them, while they differ from now.")
     change_cause = models.CharField(max_length=10, blank=True, help_text="Why they differ, unless by a new reading.")

@@ -20,6 +20,7 @@ from portal.store.changes import state_of
 from portal.store.choosing import Slot, found_fields
 from portal.store.corrections import apply_corrections
 from portal.store.derived_dates import derived_dates
+from portal.store.event_ids import carried_ids
 from portal.store.facts import GivenBy
 from portal.store.models import Contents, Field, Page, Record, Snapshot, ThemeCounter
 from portal.store.privacy import mark_public, public_words
@@ -31,6 +32,7 @@ _DOUBT_FIRST = 10
 _DOUBT_LAST = 0.05
 _ENTERED = ["status", "series", "given_name", "denied_call_off", "listed_name", "link_problem"]
 _TAGS = ["listed_tags", "given_tags", "dropped_tags"]
+_HISTORY = ["last_told", "change_cause", "event_ids", "revision"]
 _DERIVED = [
     "name",
     "series_key",
@@ -46,6 +48,7 @@ _DERIVED = [
     "revision",
     "last_told",
     "change_cause",
+    "event_ids",
 ]
 
 
@@ -55,7 +58,7 @@ def resolve_fields(record: Record, cause: str = "") -> None:
     counter = rules.lock(record.theme)
     known = rules.published(record.theme)
     # The caller's copy may be from before the lock.
-    record.refresh_from_db(fields=[*_ENTERED, *_TAGS, "checked_at", "called_off", "last_told", "change_cause"])
+    record.refresh_from_db(fields=[*_ENTERED, *_TAGS, *_HISTORY, "checked_at", "called_off"])
     former, pages = list(Field.objects.filter(record=record)), list(record.pages.all())
     before = state_of(record.called_off, former)
     fields = {} if record.status == Record.Status.LIST else found_fields(record, pages, known)
@@ -70,6 +73,7 @@ def resolve_fields(record: Record, cause: str = "") -> None:
     public = {page.pk for page in pages if page.snapshot_id not in private}
     mark_public(record, fields.values(), public)
     _save_fields(record, fields, known, {field.text: bytes(field.terms) for field in former})
+    record.event_ids = carried_ids(record, former, fields.values())
     _describe(record, pages, list(fields.values()), {key for key, _ in blank}, known)
     _index_words(record, list(fields.values()), terms, public)
     if state_of(record.called_off, fields.values()) != before:

@@ -2,24 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, partial
 from itertools import count, product, starmap
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db.models import Q
 
 from attrdict.models import Theme
+from extraction.fields.called_off import CalledOff
 from extraction.labels.dictionary import Dictionary, Role
+from extraction.values.approximate import Approximate
 from extraction.values.dates import DateValue
 from extraction.values.editions import Name, read_name
 from extraction.values.kinds import Kind
 from portal.core import clock
 from portal.core.addresses import host_of
 from portal.store import rules
-from portal.store.estimates import Held, basis_of, estimate_deadlines
+from portal.store.estimates import Held, basis_of, estimate_deadlines, estimates_in
+from portal.store.event_ids import inherited_ids
 from portal.store.facts import GivenBy
 from portal.store.lending import lend
 from portal.store.listings import Listings, take_details
@@ -31,9 +34,12 @@ _SEASON_DAYS = 100
 # Past this many, a name such as "Seminar" is no series, and comparing each pair would not pay.
 _MOST_OF_ONE_NAME = 300
 _BATCH = 300
+_DAYS_BETWEEN_STEPS = 120
 _WORKSHOP = re.compile(r"(?i)\bworkshops?\b|ワークショップ")
 _AFTER_HOST = re.compile(r"(?i)\d\d ?(?:[a-z-]+ ){0,4}(?:workshop|併設)")
 _OF_ANY_NAME = frozenset(["workshop", "ワークショップ", "international", "annual", "acm", "ieee", "call", "paper"])
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,20 @@ def steps_of(dictionary: Dictionary) -> Steps:
     return Steps(deadlines, min(later)[1] if later else "", events[0].key if events else "")
 
 
+def in_rounds(deadlines: list[list[T]], day_of: Callable[[T], date]) -> list[list[T]]:
+    """Sorts deadlines, given for each of `Steps.deadlines`, into rounds. Each of the last kind closes one."""
+    rounds: list[list[T]] = []
+    for kind in reversed(deadlines):
+        closing = sorted(rounds, key=lambda own: day_of(own[-1]))
+        for each in sorted(kind, key=day_of, reverse=True):
+            own = next((own for own in closing if day_of(own[-1]) >= day_of(each)), None)
+            if own and (len(closing) == 1 or (day_of(own[-1]) - day_of(each)).days < _DAYS_BETWEEN_STEPS):
+                own.insert(0, each)
+            else:
+                rounds.append([each])
+    return sorted((sorted(own, key=day_of) for own in rounds), key=lambda own: day_of(own[-1]))
+
+
 @dataclass(eq=False)
 class _Member:
     record: Record
@@ -71,7 +91,15 @@ class _Member:
         for field in self.fields:
             if isinstance(field.value, DateValue):
                 days[field.attribute].append(field.value.start if field.role == Role.HEADLINE else field.value.last_day)
+            elif isinstance(field.value, Approximate) and field.role != Role.HEADLINE:
+                days[field.attribute].append(field.value.end)
         return _held(self.name.year, self.name.number, days, next(iter(days[self.steps.event]), None), self.steps)
+
+    @property
+    def rounds(self) -> list[list[Field]]:
+        dated = [field for field in self.fields if field.number]
+        deadlines = [[field for field in dated if field.attribute == key] for key in self.steps.deadlines]
+        return in_rounds(deadlines, lambda field: date.fromordinal(int(field.number or 1)))
 
     @property
     def listed_as(self) -> str:
@@ -166,7 +194,7 @@ def _members(records: list[Record], dictionary: Dictionary) -> list[_Member]:
     listed = [each for each in listed if each.status == Record.Status.LISTED or each.series]
     keys = [*steps.deadlines, steps.decision, steps.event]
     for field in Field.objects.filter(record__in=listed, attribute__in=keys).only(
-        "record", "attribute", "role", "value"
+        "record", "attribute", "round", "role", "value", "number"
     ):
         fields[field.record_id].append(field)
     return [_Member(record, fields[record.pk], steps) for record in sorted(listed, key=lambda each: each.pk)]
@@ -232,10 +260,16 @@ def _describe(theme: Theme, members: list[_Member]) -> None:
     editions = _history(theme, members)
     estimates = estimate_deadlines(editions) if latest.name.has_edition or len(members) > 1 else []
     waits = [each.days_to_decide for each in sorted(editions, key=lambda each: each.deadlines) if each.days_to_decide]
+    last = max(editions, key=lambda each: each.deadlines[-1:])
+    dated = [each for each in members if each.held.deadlines]
+    standing = [each for each in dated if each.record.called_off != CalledOff.CANCELLED]
+    former = estimates_in(next((each.record.outlook for each in members if each.record.outlook), None))
     outlook: dict[str, Any] = {
-        "next": [list(map(str, each)) for each in estimates],
+        "next": [list(map(str, each[:3])) for each in estimates],
+        "lead": last.lead,
+        "id": f"{dated[-1].record.uid}/next" if dated else f"{members[0].record.uid}/awaited",
         "basis": list(map(str, basis_of(editions))),
-        "closes": str(max((day for each in members for day in each.held.deadlines), default=date.min)),
+        "closes": str(max((day for each in standing for day in each.held.deadlines), default=date.min)),
         "days_to_decide": waits[-1] if waits else None,
         "latest": latest.record.pk,
         "awaited_until": str(_awaited_until(latest.held)),
@@ -244,7 +278,13 @@ def _describe(theme: Theme, members: list[_Member]) -> None:
         _save(member.record, min(each.record.pk for each in members), outlook if estimates else None)
         # A new site may still show last year's dates.
         if not member.record.is_announced and any(day >= clock.today() for day in member.held.deadlines):
-            Record.objects.filter(pk=member.record.pk).update(is_announced=True)
+            # Estimates that were made from its own dates are of the editions after it.
+            awaited = [each for each in former if not each.id.startswith(f"{member.record.uid}/next")]
+            ids = inherited_ids(member.rounds, awaited)
+            former = [each for each in former if each.id not in ids.values()]
+            Record.objects.filter(pk=member.record.pk).update(
+                is_announced=True, event_ids=member.record.event_ids | ids
+            )
             # While an earlier edition is open, a later one is not what its watchers wait for.
             if number and all(day < clock.today() for each in members[:number] for day in each.held.deadlines):
                 earlier = [each.record for each in members[:number]]
@@ -266,6 +306,7 @@ def _history(theme: Theme, members: list[_Member]) -> list[Held]:
         held = _held(edition.year, None, days, edition.event, steps)
         other = listed.setdefault(edition.year, held)
         other.days_to_decide = other.days_to_decide or held.days_to_decide
+        other.lead = other.lead or held.lead
         other.deadlines = max(other.deadlines, held.deadlines, key=len)
     own = {(each.held.year, each.held.number, each.held.event or each.record.pk): each.held for each in members}
     years = {each.year for each in own.values()}
@@ -277,7 +318,9 @@ def _held(year: int | None, number: int | None, days: dict[str, list[date]], eve
     deadlines = next((sorted(days[key]) for key in reversed(steps.deadlines) if days.get(key)), [])
     decisions = sorted(days.get(steps.decision, ()))
     wait = (decisions[-1] - deadlines[-1]).days if deadlines and len(decisions) == len(deadlines) else 0
-    return Held(year, number, deadlines, event, wait if wait > 0 else None)
+    rounds = in_rounds([days.get(key, []) for key in steps.deadlines], lambda day: day)
+    lead = next(((own[-1] - own[0]).days for own in rounds if own[-1] == deadlines[-1]), 0)
+    return Held(year, number, deadlines, event, wait if wait > 0 else None, lead)
 
 
 def _save(record: Record, first_edition: int | None, outlook: dict[str, Any] | None) -> None:

@@ -23,7 +23,7 @@ from portal.core.codes import Note
 from portal.core.problems import Message, ProblemError, RetryLaterError
 from portal.jobs.models import Task
 from portal.jobs.work import Commit, Work
-from portal.store.estimates import current_estimate
+from portal.store.estimates import estimates_in
 from portal.store.models import Record
 from portal.store.resolving import resolve_fields
 
@@ -40,7 +40,7 @@ def seeking_tasks(theme: Theme, *, however_lately: bool) -> list[Task]:
         record
         for record in records.only("theme", "source", "name", "outlook")
         if record.outlook and record.outlook["latest"] == record.pk and record.source.startswith("http")
-        if (estimate := current_estimate(record.outlook, clock.today())) and estimate.earliest - clock.today() <= AHEAD
+        if _is_awaited(record)
     ]
     Record.objects.filter(pk__in=[record.pk for record in due]).update(sought_at=clock.now())
     return [
@@ -126,3 +126,10 @@ def _edition_links(record: Record, page: LoadedPage) -> list[str]:
                 yield link.url
 
     return list(dict.fromkeys(links()))[:MAX_LINKS]
+
+
+def _is_awaited(record: Record) -> bool:
+    """Until an estimate's range is over: a call that is late is still worth looking for."""
+    today = clock.today()
+    is_closed = bool(record.outlook and record.outlook["closes"] < str(today))
+    return is_closed and any(each.earliest - AHEAD <= today <= each.latest for each in estimates_in(record.outlook))

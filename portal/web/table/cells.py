@@ -14,8 +14,8 @@ from extraction.labels.dictionary import Dictionary, Role
 from extraction.values.dates import DateValue
 from extraction.values.places import Place
 from portal.core import clock
+from portal.ranking.chances import ends_at
 from portal.ranking.index import fields_of
-from portal.ranking.open_status import ends_at
 from portal.store import wording
 from portal.store.facts import GivenBy, fact_of, same_fact
 from portal.store.models import Change, Field, Record

@@ -6,8 +6,8 @@ from django.utils.translation import gettext as _
 
 from extraction.labels.dictionary import Role
 from extraction.values.kinds import Kind
+from portal.ranking.chances import ends_at
 from portal.ranking.index import fields_of
-from portal.ranking.open_status import ends_at
 from portal.ranking.selection import Selection
 from portal.store import names, wording
 from portal.store.estimates import Estimate, is_edition_of

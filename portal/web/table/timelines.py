@@ -12,7 +12,7 @@ from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
 from portal.alerts.plans import PlannedStep
 from portal.core import clock
-from portal.ranking.chances import Chance, rounds_of
+from portal.ranking.chances import Chance, own_chances
 from portal.ranking.index import fields_of
 from portal.ranking.selection import Selection
 from portal.store import names, wording
@@ -56,8 +56,8 @@ def timeline(selection: Selection, records: list[Record]) -> dict[str, Any]:
             return _Lane(record, names.next_name(record, estimate), list(_estimated(estimate)), is_expected=True)
         bars = [
             _bar(chance)
-            for chance in rounds_of(record, steps)
-            if chance.is_decision_known or chance.due >= clock.today()
+            for chance in own_chances(record, steps)
+            if not chance.estimate and (chance.decision or chance.is_open(selection.now))
         ]
         fields = ((entry, field) for entry in entries for field in fields_of(record, entry.key))
         points = [_point(f, str(selection.attributes[e.key]), is_deadline=e.is_deadline) for e, f in fields]
@@ -69,7 +69,7 @@ def timeline(selection: Selection, records: list[Record]) -> dict[str, Any]:
 
 def plan_timeline(steps: list[PlannedStep]) -> dict[str, Any]:
     def lane(step: PlannedStep, chance: Chance) -> _Lane:
-        about = "" if chance.is_decision_known else " guess"
+        about = "" if chance.decision else " guess"
         decision = _Mark(chance.decided, f"step{about}", f"{_('Decision')}: {wording.day_in_words(chance.decided)}")
         decision.label += f" ({_('estimate')})" if about else ""
         if chance.estimate:
@@ -88,7 +88,7 @@ def plan_timeline(steps: list[PlannedStep]) -> dict[str, Any]:
 
 
 def _bar(chance: Chance) -> _Mark:
-    return _Mark(chance.first_due, "review" if chance.is_decision_known else "review guess", end=chance.decided)
+    return _Mark(chance.first_due, "review" if chance.decision else "review guess", end=chance.decided)
 
 
 def _estimated(estimate: Estimate) -> Iterator[_Mark]:

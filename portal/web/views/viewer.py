@@ -180,8 +180,7 @@ def _can_plan(record: Record) -> bool:
     dictionary = rules.published(record.theme).dictionary
     if not (record.status == Record.Status.LISTED and dictionary.deadline_keys and dictionary.leading_keys):
         return False
-    chances = chances_of([record], steps_of(dictionary))[record.pk]
-    return any(not (each.is_closed or each.is_called_off) for each in chances)
+    return bool(chances_of([record], steps_of(dictionary), clock.now())[record.pk])
 
 
 def _asked_field(request: HttpRequest, record: Record) -> Field | None:
