@@ -19,6 +19,7 @@ from portal.core.text import one_line
 from portal.ranking.selection import Selection
 from portal.store.changes import event_span
 from portal.store.estimates import Estimate
+from portal.store.event_ids import event_id
 from portal.store.models import Field, Record
 from portal.store.names import next_name
 from portal.store.wording import called_off_in_words, marks_of, range_in_words
@@ -39,7 +40,7 @@ def calendar_bytes(selection: Selection, records: Iterable[Record], name: str, b
     def events(record: Record) -> Iterator[Event]:
         yield from _events(selection, record, base_url)
         if estimate := selection.estimate_of(record):
-            yield estimate_event(record, estimate, base_url)
+            yield from estimate_events(record, estimate, base_url)
 
     return _calendar(name, map(events, records))
 
@@ -50,7 +51,7 @@ def plan_calendar(plan: Plan, steps: list[PlannedStep], base_url: str) -> Iterat
 
     def events(each: PlannedStep) -> Iterator[Event]:
         if each.chance and each.chance.estimate:
-            yield estimate_event(each.record, each.chance.estimate, base_url)
+            yield from estimate_events(each.record, each.chance.estimate, base_url)
         for field in each.chance.fields if each.chance else ():
             assert isinstance(field.value, DateValue)
             yield _event(each.record, field, field.value, str(titles.get(field.attribute, "")), base_url)
@@ -60,23 +61,20 @@ def plan_calendar(plan: Plan, steps: list[PlannedStep], base_url: str) -> Iterat
     )
 
 
-def estimate_event(record: Record, estimate: Estimate, base_url: str) -> Event:
-    event = Event()
-    summary = _("[estimate] %(name)s: deadline") % {"name": next_name(record, estimate)}
+def estimate_events(record: Record, estimate: Estimate, base_url: str) -> Iterator[Event]:
+    """Its deadline, after its first step if it has one. The real dates take over their ids."""
+    name = {"name": next_name(record, estimate)}
     details = _("Estimated from earlier editions. It is likely to fall within %(range)s.")
-    for key, value in (
-        ("uid", f"{record.uid}/estimate/{estimate.start}@my-portal-viewer"),
-        ("dtstamp", record.changed_at),
-        ("status", "TENTATIVE"),
-        ("summary", one_line(summary)),
-        ("description", details % {"range": range_in_words(estimate)}),
-        ("url", base_url + record.get_absolute_url()),
-        ("transp", "TRANSPARENT"),
-        ("dtstart", estimate.start),
-        ("dtend", estimate.start + timedelta(days=1)),
-    ):
-        event.add(key, value)
-    return event
+    steps = [(estimate.id, timedelta(), _("[estimate] %(name)s: deadline") % name)]
+    if estimate.lead:
+        steps.insert(0, (estimate.first_id, timedelta(estimate.lead), _("[estimate] %(name)s: first deadline") % name))
+    for own_id, lead, summary in steps:
+        own = Estimate(estimate.start - lead, estimate.earliest - lead, estimate.latest - lead)
+        event = _new_event(record, own_id, summary, details % {"range": range_in_words(own)}, base_url)
+        event.add("status", "TENTATIVE")
+        event.add("dtstart", own.start)
+        event.add("dtend", own.start + timedelta(days=1))
+        yield event
 
 
 def _calendar(name: str, groups: Iterable[Iterable[Event]]) -> Iterator[bytes]:
@@ -129,23 +127,30 @@ def _events(selection: Selection, record: Record, base_url: str) -> Iterator[Eve
 
 
 def _event(record: Record, field: Field, value: DateValue, title: str, base_url: str) -> Event:
-    event, marks = Event(), [called_off_in_words(record.called_off)] if record.called_off else []
+    marks = [called_off_in_words(record.called_off)] if record.called_off else []
     marks += marks_of(field)
-    if marks:
-        event.add("status", "CANCELLED" if record.called_off == CalledOff.CANCELLED else "TENTATIVE")
     # Some calendar programs show no status.
     summary = "".join(f"[{mark}] " for mark in marks) + f"{record}: {title}"
-    event.add("uid", f"{record.uid}/{field.attribute}/{field.round}@my-portal-viewer")
+    details = f"{one_line(field.text)}\n{one_line(without_folders(record.source))}".strip()
+    event = _new_event(record, event_id(record, field), summary, details, base_url)
+    if marks:
+        event.add("status", "CANCELLED" if record.called_off == CalledOff.CANCELLED else "TENTATIVE")
+    first, last = event_span(field.role, value)
+    event.add("dtstart", first)
+    if not isinstance(first, datetime):
+        event.add("dtend", last + timedelta(days=1))
+    return event
+
+
+def _new_event(record: Record, own_id: str, summary: str, details: str, base_url: str) -> Event:
+    event = Event()
+    event.add("uid", f"{own_id}@my-portal-viewer")
     # With no METHOD, it is the time of the last revision (RFC 5545, 3.8.7.2).
     event.add("dtstamp", record.changed_at)
     # Calendar programs take a moved event only with a higher number; a record's revision never falls.
     event.add("sequence", record.revision % 2**31)
     event.add("summary", one_line(summary))
-    event.add("description", f"{one_line(field.text)}\n{one_line(without_folders(record.source))}".strip())
+    event.add("description", details)
     event.add("url", base_url + record.get_absolute_url())
     event.add("transp", "TRANSPARENT")
-    first, last = event_span(field.role, value)
-    event.add("dtstart", first)
-    if not isinstance(first, datetime):
-        event.add("dtend", last + timedelta(days=1))
     return event
