@@ -48,11 +48,14 @@ def tell_of_time() -> None:
     """Tells of the calls that entered a view only because days passed. A theme at work is left to its closing step."""
     busy = Job.objects.filter(finished_at=None, theme__isnull=False).values("theme")
     views = SavedView.objects.filter(user__is_active=True, query__regex=r"(due|estimates|(from|to)\.[^=]+)=[^&]")
-    for view in views.exclude(theme__in=busy):
-        # Telling of one view settles the theme's others.
-        view.refresh_from_db(fields=["seen"])
-        if (selection := calendar_of(view)) is not None and records_in(selection) != set(view.seen):
-            tell_watchers(view.theme)
+    for theme in Theme.objects.filter(pk__in=views.values("theme")).exclude(pk__in=busy):
+        if any(map(_has_drifted, views.filter(theme=theme))):
+            tell_watchers(theme)
+
+
+def _has_drifted(view: SavedView) -> bool:
+    selection = calendar_of(view)
+    return selection is not None and records_in(selection) != set(view.seen)
 
 
 def _tell_batch(theme: Theme) -> bool:

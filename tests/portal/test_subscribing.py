@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+from urllib.request import urlretrieve
 
 import pytest
 
@@ -22,13 +23,15 @@ type = "http"
 url = "{url}"
 [storage local]
 type = "filesystem"
-path = "{folder}/events"
+path = "{folder}/synced"
 fileext = ".ics"
 """
 KHAL = """
 [calendars]
-[[calls]]
-path = {folder}/events
+[[synced]]
+path = {folder}/synced
+[[by_id]]
+path = {folder}/by_id
 [sqlite]
 path = {folder}/khal.db
 [locale]
@@ -49,19 +52,24 @@ print(json.dumps(save_view(owner(), "Soon", *address, selection_of(*address, own
 
 
 def test_a_real_client_shows_an_extension_as_one_moved_event(portal, site, tmp_path):
-    vdirsyncer, khal = program("vdirsyncer"), program("khal")
+    vdirsyncer = program("vdirsyncer"), "-c", tmp_path / "sync.conf"
+    khal = program("khal"), "-c", tmp_path / "khal.conf"
 
     def run(*command):
         done = subprocess.run(command, env={"HOME": str(tmp_path)}, capture_output=True, text=True, timeout=120)
         assert done.returncode == 0, done.stderr
         return done
 
-    def sync():
-        """What it did to each event, and the agenda afterwards."""
-        log = run(vdirsyncer, "-c", tmp_path / "sync.conf", "sync").stderr
+    def agenda(name):
         layout = "--day-format", "", "--format", "{start} {title}"
-        agenda = run(khal, "-c", tmp_path / "khal.conf", "list", *layout, "2027-01-01", "2027-12-31").stdout
-        return [line.partition(" item ")[0] for line in log.splitlines() if " item " in line], agenda.splitlines()
+        return run(*khal, "list", "-a", name, *layout, "2027-01-01", "2027-12-31").stdout.splitlines()
+
+    def agendas():
+        """vdirsyncer knows a feed's events by their contents, so khal also takes the feed itself, by their ids."""
+        run(*vdirsyncer, "sync")
+        urlretrieve(url, tmp_path / "feed.ics")
+        run(*khal, "import", "--batch", "-a", "by_id", tmp_path / "feed.ics")
+        return [agenda("synced"), agenda("by_id")]
 
     def announce(day):
         portal.run("collect", site.serve("/a/", call_page(due=f"{day} March 2027 23:59 AoE", held="14 October 2027")))
@@ -70,17 +78,17 @@ def test_a_real_client_shows_an_extension_as_one_moved_event(portal, site, tmp_p
     announce(5)
     token = portal.python(SAVE_VIEW)
     portal.serve("--no-worker")
-    (tmp_path / "events").mkdir()
-    (tmp_path / "sync.conf").write_text(VDIRSYNCER.format(folder=tmp_path, url=f"{portal.url}/feeds/{token}/view.ics"))
+    url = f"{portal.url}/feeds/{token}/view.ics"
+    for name in ("synced", "by_id"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "sync.conf").write_text(VDIRSYNCER.format(folder=tmp_path, url=url))
     (tmp_path / "khal.conf").write_text(KHAL.format(folder=tmp_path))
-    run(vdirsyncer, "-c", tmp_path / "sync.conf", "discover")
+    run(*vdirsyncer, "discover")
     meeting = "2027-10-14 MapConf 2027: Event dates"
-    assert sync() == (["Copying (uploading)"] * 2, ["2027-03-06 20:59 MapConf 2027: Paper deadline", meeting])
+    assert agendas() == [["2027-03-06 20:59 MapConf 2027: Paper deadline", meeting]] * 2
     # It is then more than 60 days away.
     announce(19)
-    done, agenda = sync()
-    assert set(done) == {"Copying (updating)"}
-    assert agenda == ["2027-03-20 20:59 MapConf 2027: Paper deadline", meeting]
+    assert agendas() == [["2027-03-20 20:59 MapConf 2027: Paper deadline", meeting]] * 2
 
 
 @pytest.fixture

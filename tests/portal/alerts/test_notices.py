@@ -26,8 +26,8 @@ def told(curator):
 
 @pytest.fixture
 def watch(client, curator):
-    return lambda path="/themes/cfp/", query="": client.post(
-        "/watching/save/", {"path": path, "query": query, "name": "Mine"}
+    return lambda path="/themes/cfp/", query="", **more: client.post(
+        "/watching/save/", {"path": path, "query": query, "name": "Mine", **more}
     )
 
 
@@ -217,7 +217,7 @@ def test_a_calendar_keeps_a_call_whose_abstract_has_passed(call, watch, told, cl
 def test_estimated_steps_become_the_real_events_wherever_those_fall(call, watch, told, client):
     call(call_page("MapConf 2025", "7 March 2025", held="14-16 October 2025"), "maps/2025")
     call(call_page("MapConf 2026", "6 March 2026", abstract="20 February 2026", held="14-16 October 2026"), "maps/2026")
-    watch(query="due=60&estimates=yes")
+    watch(query="due=60", with_estimates="on")
     before = {event["uid"]: event for event in events(client) if "estimate" in event["summary"]}
     assert [str(event["dtstart"].dt) for event in before.values()] == ["2027-02-19", "2027-03-05"]
     call(call_page(due="9 April 2027", abstract="26 March 2027"), "maps/2027")
