@@ -109,6 +109,7 @@ class Notice(models.Model):
         OVERTAKEN = "overtaken"
         EDITION = "edition"
         REMINDER = "reminder"
+        REMOVED = "removed"
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     record = models.ForeignKey(Record, models.CASCADE, related_name="+")
@@ -135,6 +136,8 @@ class Plan(models.Model):
     title = models.CharField(max_length=200)
     abstract = models.TextField(blank=True)
     is_shared = models.BooleanField(default=False, help_text="All who are signed in may read it.")
+    needed_by = models.DateField(null=True, help_text="The day by which the paper must have been accepted.")
+    draft_days = models.PositiveSmallIntegerField(null=True, help_text="A draft is due so long before each deadline.")
     token = models.CharField(max_length=40, default=new_token, unique=True)
 
     class Meta:
@@ -159,6 +162,8 @@ class Step(models.Model):
     plan = models.ForeignKey(Plan, models.CASCADE, related_name="steps")
     record = models.ForeignKey(Record, models.CASCADE, related_name="+")
     due = models.DateField(help_text="Which of its series' deadlines is meant: the nearest to this day.")
+    chance = models.CharField(max_length=400, blank=True, help_text="Its real round's id; empty while it is estimated.")
+    is_removed = models.BooleanField(default=False, help_text="Its owner knows that its record was removed.")
     state = models.CharField(max_length=10, choices=State, default=State.PLANNED)
     decided_on = models.DateField(null=True)
 

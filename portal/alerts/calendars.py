@@ -11,8 +11,6 @@ from extraction.fields.called_off import CalledOff
 from extraction.labels.dictionary import Role
 from extraction.values.dates import DateValue
 from extraction.values.places import Place
-from portal.accounts.models import Plan, Step
-from portal.alerts.plans import PlannedStep
 from portal.core import clock
 from portal.core.addresses import without_folders
 from portal.core.text import one_line
@@ -41,23 +39,7 @@ def calendar_bytes(selection: Selection, records: Iterable[Record], name: str, b
         if estimate := selection.estimate_of(record):
             yield estimate_event(record, estimate, base_url)
 
-    return _calendar(name, map(events, records))
-
-
-def plan_calendar(plan: Plan, steps: list[PlannedStep], base_url: str) -> Iterator[bytes]:
-    """The dates of the steps that are still in play. Estimates are part of a plan, so they are in it."""
-    titles = {attribute.key: attribute for attribute in plan.theme.attributes.all()}
-
-    def events(each: PlannedStep) -> Iterator[Event]:
-        if each.chance and each.chance.estimate:
-            yield estimate_event(each.record, each.chance.estimate, base_url)
-        for field in each.chance.fields if each.chance else ():
-            assert isinstance(field.value, DateValue)
-            yield _event(each.record, field, field.value, str(titles.get(field.attribute, "")), base_url)
-
-    return _calendar(
-        plan.title, (events(each) for each in steps if not each.is_needless and each.step.state != Step.State.REJECTED)
-    )
+    return calendar_of_events(name, map(events, records))
 
 
 def estimate_event(record: Record, estimate: Estimate, base_url: str) -> Event:
@@ -79,7 +61,7 @@ def estimate_event(record: Record, estimate: Estimate, base_url: str) -> Event:
     return event
 
 
-def _calendar(name: str, groups: Iterable[Iterable[Event]]) -> Iterator[bytes]:
+def calendar_of_events(name: str, groups: Iterable[Iterable[Event]]) -> Iterator[bytes]:
     calendar = Calendar()
     for key, value in (
         ("version", "2.0"),
@@ -113,7 +95,7 @@ def _events(selection: Selection, record: Record, base_url: str) -> Iterator[Eve
         ):
             attribute = selection.attributes.get(field.attribute, field.attribute)
             title = field.label if field.role == Role.SIDE and field.label else attribute
-            event = _event(record, field, field.value, one_line(f"{title} {field.round_name}"), base_url)
+            event = field_event(record, field, field.value, one_line(f"{title} {field.round_name}"), base_url)
             if place and field.role == Role.HEADLINE:
                 event.add("location", one_line(place)[:300])
             reminders = REMINDERS if field.attribute in selection.dictionary.deadline_keys else REMINDERS[-1:]
@@ -125,7 +107,7 @@ def _events(selection: Selection, record: Record, base_url: str) -> Iterator[Eve
             yield event
 
 
-def _event(record: Record, field: Field, value: DateValue, title: str, base_url: str) -> Event:
+def field_event(record: Record, field: Field, value: DateValue, title: str, base_url: str) -> Event:
     event, marks = Event(), [called_off_in_words(record.called_off)] if record.called_off else []
     marks += marks_of(field)
     if marks:

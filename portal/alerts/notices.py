@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from attrdict.models import Attribute, Theme
 from portal.accounts.models import Notice, SavedView, Star, Step
+from portal.alerts.plans import planned_records
 from portal.alerts.reminders import reminded_day
 from portal.alerts.saved_views import calendar_of, records_in, set_star
 from portal.core import clock
@@ -63,7 +64,8 @@ def _tell_batch(theme: Theme) -> bool:
 
 def _watched(theme: Theme) -> set[int]:
     seen = SavedView.objects.filter(theme=theme).values_list("seen", flat=True)
-    return set(Star.objects.filter(record__theme=theme).values_list("record", flat=True)).union(*seen)
+    planned = {record for _user, record in planned_records(theme)}
+    return set(Star.objects.filter(record__theme=theme).values_list("record", flat=True)).union(*seen, planned)
 
 
 def _store_changes(theme: Theme, untold: QuerySet[Record], watched: set[int]) -> dict[int, list[tuple[Change, bool]]]:
@@ -111,6 +113,8 @@ def _interests(theme: Theme, changed: set[int]) -> dict[tuple[int, int], _Intere
     stars = Star.objects.filter(record__theme=theme, record__last_told__isnull=False, user__is_active=True)
     for star in stars.values_list("user", "record"):
         interests[star].knew_it = True
+    for planned in (pair for pair in planned_records(theme) if pair[1] in changed):
+        interests[planned].knew_it = True
     for view in SavedView.objects.filter(theme=theme, user__is_active=True).select_related("user"):
         selection, seen = calendar_of(view), set(view.seen)
         now = seen if selection is None else records_in(selection)
@@ -152,6 +156,8 @@ def _sentence(notice: Notice) -> str:
         marks = filter(None, [*wording.marks_of(field), wording.called_off_in_words(notice.record.called_off)])
         when = " ".join([wording.value_with_time(field.value), *(f"({mark})" for mark in marks)])
         return _("Due soon: %(title)s, %(when)s") % {"title": _title(notice, field.attribute), "when": when}
+    if notice.kind == Notice.Kind.REMOVED:
+        return _("It was removed from the portal, and is in your plan “%(name)s”") % {"name": notice.view_name}
     if notice.kind == Notice.Kind.EDITION:
         keys = rules.published(notice.record.theme).dictionary.deadline_keys
         fields = notice.record.fields.filter(attribute__in=keys, number__isnull=False).order_by("number")[:3]

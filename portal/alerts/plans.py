@@ -6,18 +6,26 @@ from urllib.parse import urlencode
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import QueryDict
+from django.utils import timezone
 from django.utils.text import Truncator
 
 from attrdict.models import Theme
-from portal.accounts.models import Plan, Step
+from extraction.labels.dictionary import Role
+from extraction.values.dates import DateValue
+from extraction.values.kinds import Kind
+from portal.accounts.models import Notice, Plan, Step
+from portal.accounts.users import profile_of
 from portal.core import clock
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
-from portal.ranking.chances import FOLLOWED_DAYS, Chance, chances_of, first_after
+from portal.ranking.chances import FOLLOWED_DAYS, Chance, chances_of, first_after, safe_day
+from portal.ranking.index import fields_of
 from portal.ranking.selection import Selection
 from portal.store import rules
-from portal.store.models import Record
+from portal.store.models import Field, Record
+from portal.store.names import next_name
 from portal.store.records import load_records
 from portal.store.series import steps_of
 
@@ -49,6 +57,25 @@ class PlannedStep:
     is_needless: bool = False
     """Another step was accepted."""
     suggestions: list[Suggestion] = field(default_factory=list)
+    other_rounds: list[Chance] = field(default_factory=list)
+    """Those of its series that it could move to."""
+    duties: list[tuple[str, Field]] = field(default_factory=list)
+    """What falls due once it is accepted, each with its title."""
+
+    @property
+    def is_in_play(self) -> bool:
+        is_listed = self.record.status == Record.Status.LISTED
+        return is_listed and not self.is_needless and self.step.state != Step.State.REJECTED
+
+    @property
+    def draft_on(self) -> date | None:
+        days, is_ahead = self.step.plan.draft_days, self.is_in_play and self.step.state == Step.State.PLANNED
+        return self.chance.due - timedelta(days=days) if self.chance and days and is_ahead else None
+
+    @property
+    def is_too_late(self) -> bool:
+        """Whether its decision comes after the day by which the plan needs one."""
+        return self.is_in_play and not self.step.decided_on and self.free_on > (self.step.plan.needed_by or date.max)
 
     @property
     def free_on(self) -> date:
@@ -75,7 +102,14 @@ def steps_in(plan: Plan) -> list[PlannedStep]:
         own = PlannedStep(step, chance.record if chance else records[step.record_id], chance)
         own.is_needless = is_accepted and step.state == Step.State.PLANNED
         own.days_between = (chance.first_due - planned[-1].free_on).days if planned and chance else None
+        if step.state == Step.State.PLANNED and not own.is_needless:
+            own.other_rounds = [each for each in chances[step.record_id] if each.can_be_entered(clock.now())]
+        if step.state == Step.State.ACCEPTED and chance and not chance.estimate:
+            own.duties = _duties(step, chance, chances[step.record_id])
         planned.append(own)
+    taken = [each.chance for each in planned]
+    for own in planned:
+        own.other_rounds = [each for each in own.other_rounds if each not in taken]
     if current := _current(planned):
         current.is_current = True
     return planned
@@ -104,7 +138,8 @@ def suggest(plan: Plan, steps: list[PlannedStep]) -> list[Suggestion]:
             is_new = (
                 chance and (series, chance.due) not in taken and series not in found and chance.record != apart_from
             )
-            if chance and is_new and chance.due <= start + _WAIT and len(found) < SUGGESTED:
+            is_in_time = chance and chance.decided <= (plan.needed_by or date.max)
+            if chance and is_new and is_in_time and chance.due <= start + _WAIT and len(found) < SUGGESTED:
                 fits = ranking.good_below is None or ranking.distance[record.pk] < ranking.good_below
                 found[series] = Suggestion(chance, (chance.first_due - day).days, ranking.reason(record), bool(fits))
         return sorted(found.values(), key=lambda each: each.chance.due)
@@ -115,19 +150,23 @@ def suggest(plan: Plan, steps: list[PlannedStep]) -> list[Suggestion]:
     return [] if steps else after(None)
 
 
+def plans_to_ask_about(user: User, record: Record) -> list[Plan]:
+    """The person's plans that a call could join; none where one has it already. Raises ProblemError."""
+    plans = Plan.objects.filter(user=user, theme=record.theme)
+    return [] if _with_step(plans.filter(abstract=""), record).exists() else list(plans)
+
+
 @transaction.atomic
 def start_plan(user: User, record: Record, abstract: str) -> Plan:
     """With the record as its first choice. An abstract has one plan, which further records join."""
     rules.lock(record.theme)
     twins = Plan.objects.filter(user=user, theme=record.theme, abstract=abstract)
-    # The step may be for another edition than the record that was chosen.
-    meant = [] if abstract else [record, _chance_of(record, None).record]
-    if twin := (twins if abstract else twins.filter(steps__record__in=meant)).first():
+    if twin := (twins if abstract else _with_step(twins, record)).first():
         add_step(twin, record)
         return twin
     if Plan.objects.filter(user=user).count() >= MAX_PLANS:
         raise ProblemError(Problem.TOO_MANY_PLANS)
-    title = " ".join(abstract.strip().partition("\n")[0].split()) or str(record)
+    title = " ".join(abstract.strip().partition("\n")[0].split()) or _name(_chance_of(record, None))
     plan = Plan.objects.create(user=user, theme=record.theme, title=Truncator(title).chars(60), abstract=abstract)
     add_step(plan, record)
     return plan
@@ -142,7 +181,16 @@ def add_step(plan: Plan, record: Record, due: date | None = None) -> None:
         return
     if plan.steps.count() >= MAX_STEPS:
         raise ProblemError(Problem.TOO_MANY_PLANS)
-    Step.objects.create(plan=plan, record=chance.record, due=chance.due)
+    _settle(Step(plan=plan), chance)
+
+
+@transaction.atomic
+def choose_round(step: Step, chance_id: str) -> None:
+    """Moves the step to one of its `other_rounds`. One that is no longer on offer changes nothing."""
+    rules.lock(step.plan.theme)
+    offered = (chance for each in steps_in(step.plan) if each.step == step for chance in each.other_rounds)
+    if chance := next((each for each in offered if each.id == chance_id), None):
+        _settle(step, chance)
 
 
 @transaction.atomic
@@ -154,15 +202,72 @@ def set_state(step: Step, state: Step.State) -> None:
     if own is None or own.step.state == state:
         return
     step.state, step.decided_on = state, today if state in (Step.State.ACCEPTED, Step.State.REJECTED) else None
-    step.record, step.due = own.record, own.chance.due if own.chance else step.due
-    step.save()
-    later = [each for each in planned[planned.index(own) + 1 :] if each.is_missed]
+    _settle(step, own.chance)
+    later = [each for each in planned[planned.index(own) + 1 :] if each.step.state == Step.State.PLANNED]
     taken = [each.chance for each in planned]
     for each in later if state == Step.State.REJECTED else ():
-        chances = _chances(step.plan.theme, [each.record])[each.record.pk]
-        if chance := first_after((other for other in chances if other not in taken), today):
-            Step.objects.filter(pk=each.step.pk).update(record=chance.record, due=chance.due)
+        if each.has_begun and (chance := first_after((c for c in each.other_rounds if c not in taken), today)):
+            _settle(each.step, chance)
             taken.append(chance)
+
+
+def follow_plans(theme: Theme, **_details: object) -> None:
+    """Moves steps from estimates to the rounds that were announced, and tells of planned calls that were removed."""
+    for pk in list(Plan.objects.filter(theme=theme, user__is_active=True).values_list("pk", flat=True)):
+        with transaction.atomic():
+            rules.lock(theme)
+            if plan := Plan.objects.filter(pk=pk).first():
+                with timezone.override(profile_of(plan.user).time_zone):
+                    _follow(plan)
+
+
+def planned_records(theme: Theme) -> set[tuple[int, int]]:
+    """Pairs of a user and a record that they watch by planning for it."""
+    steps = Step.objects.filter(plan__theme=theme, plan__user__is_active=True).exclude(state=Step.State.REJECTED)
+    done = Plan.objects.filter(theme=theme, steps__state=Step.State.ACCEPTED)
+    return set(steps.exclude(plan__in=done, state=Step.State.PLANNED).values_list("plan__user", "record"))
+
+
+def _follow(plan: Plan) -> None:
+    for each in steps_in(plan):
+        step, is_removed = each.step, each.record.status != Record.Status.LISTED
+        own = Step.objects.filter(plan__user=plan.user_id, record=each.record)
+        is_awaited = not (each.is_needless or step.state == Step.State.REJECTED)
+        if is_removed and is_awaited and not own.filter(is_removed=True).exists():
+            Notice.objects.create(user=plan.user, record=each.record, kind=Notice.Kind.REMOVED, view_name=plan.title)
+        step.is_removed = is_removed and (is_awaited or step.is_removed)
+        # An estimated step keeps the day that was chosen, so that it does not drift with each new estimate.
+        _settle(step, None if each.chance and each.chance.estimate and each.record == step.record else each.chance)
+
+
+def _settle(step: Step, chance: Chance | None) -> None:
+    """Saves the step, as meaning that chance."""
+    if chance:
+        step.record, step.due, step.chance = chance.record, chance.due, "" if chance.estimate else chance.id
+    step.save()
+
+
+def _with_step(plans: QuerySet[Plan], record: Record) -> QuerySet[Plan]:
+    # The step may be for another edition than the record that was chosen.
+    return plans.filter(steps__record__in=[record, _chance_of(record, None).record])
+
+
+def _name(chance: Chance) -> str:
+    return next_name(chance.record, chance.estimate) if chance.estimate else str(chance.record)
+
+
+def _duties(step: Step, chance: Chance, chances: list[Chance]) -> list[tuple[str, Field]]:
+    """The dates that follow the decision, such as for the final manuscript and for registering."""
+    theme, since = step.plan.theme, min(chance.decided, step.decided_on or date.max)
+    steps = steps_of(rules.published(theme).dictionary)
+    rounds, found = [each for each in chances if each.record == chance.record and not each.estimate], []
+    for attribute in theme.attributes.filter(kind=Kind.DATE).exclude(key__in=[*steps.deadlines, steps.decision]):
+        fields = [each for each in fields_of(chance.record, attribute.key) if isinstance(each.value, DateValue)]
+        fields = sorted((each for each in fields if each.role in (Role.MAIN, Role.ANY)), key=safe_day)
+        is_paired = len(fields) == len(rounds) and fields[0].role == Role.MAIN
+        own = [fields[rounds.index(chance)]] if is_paired else fields
+        found += [(str(attribute), each) for each in own if safe_day(each) >= since]
+    return sorted(found, key=lambda pair: safe_day(pair[1]))
 
 
 def _chance_of(record: Record, due: date | None) -> Chance:
@@ -191,11 +296,22 @@ def _current(steps: list[PlannedStep]) -> PlannedStep | None:
 
 
 def _meant(step: Step, chances: list[Chance]) -> Chance | None:
-    """The nearest to the day that was chosen. A step that is only planned follows its series however far it moves."""
+    """Its own round, or else the nearest to the day that was chosen.
+
+    A step that is only planned follows its series however far it moves, but to no round that cannot be entered.
+    """
+    if own := next((each for each in chances if each.id == step.chance and not each.estimate), None):
+        return own
 
     def may_be_meant(chance: Chance) -> bool:
-        is_ahead = chance.due > step.due or chance.is_open(clock.now())
-        return abs((chance.due - step.due).days) <= FOLLOWED_DAYS or (is_ahead and step.state == Step.State.PLANNED)
+        is_near = abs((chance.due - step.due).days) <= FOLLOWED_DAYS
+        if step.state != Step.State.PLANNED:
+            return is_near
+        if step.chance and chance.estimate:
+            # A call that loses its date is not thereby put off for a year.
+            return is_near
+        was_chosen = chance.record == step.record and (is_near if chance.estimate else chance.due == step.due)
+        return was_chosen or chance.can_be_entered(clock.now())
 
     return _nearest(list(filter(may_be_meant, chances)), step.due)
 

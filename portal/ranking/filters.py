@@ -15,12 +15,10 @@ from extraction.values.kinds import Kind
 from extraction.values.places import kilometres
 from extraction.values.texts import vector_of
 from portal.accounts.models import Star
-from portal.core import clock
-from portal.ranking.index import Column, Index, Mask, Scores, value_key
-from portal.ranking.open_status import open_status
+from portal.ranking.deadlines import Deadlines
+from portal.ranking.index import Column, Index, Mask, value_key
 from portal.ranking.postings import holding_all
-from portal.ranking.query import Query
-from portal.ranking.rounds import Rounds
+from portal.ranking.query import DEADLINE, Query
 
 _MAX_ROUNDS = 62
 
@@ -40,9 +38,10 @@ class Matches:
 
 
 @dataclass(frozen=True)
-class _Window:
+class Window:
     """Bounds on one date."""
 
+    key: str
     column: Column
     inside: Mask
     """By row."""
@@ -51,12 +50,10 @@ class _Window:
     has_rounds: bool
 
 
-def matching(
-    index: Index, query: Query, dictionary: Dictionary, user: User | None, rounds: Rounds, expected: Scores
-) -> Matches:
+def matching(index: Index, query: Query, dictionary: Dictionary, user: User | None, windows: list[Window]) -> Matches:
     marked = _with_words_and_marks(index, query, user)
     tests = [*_in_place(index, query, dictionary), *_with_values(index, query, dictionary)]
-    if windows := list(_windows(index, query, dictionary, rounds, expected)):
+    if windows:
         tests.append(
             Matches(_in_windows(index, windows, blanks_pass=False), _in_windows(index, windows, blanks_pass=True))
         )
@@ -117,7 +114,10 @@ def _in_place(index: Index, query: Query, dictionary: Dictionary) -> Iterator[Ma
     yield _by_rows(index, column, there | (column["online"] & bool(online)), may_be_there)
 
 
-def _windows(index: Index, query: Query, dictionary: Dictionary, rounds: Rounds, expected: Scores) -> Iterator[_Window]:
+def windows_of(query: Query, dictionary: Dictionary, deadlines: Deadlines, rounds: Column) -> Iterator[Window]:
+    """The bounds that the query sets on dates. `rounds` is what `Deadlines.rounds` gives."""
+    index = deadlines.index
+
     def inside(window: tuple[date | None, date | None], starts: np.ndarray, ends: np.ndarray) -> Mask:
         first, last = window
         return (ends >= (first.toordinal() if first else 0)) & (starts <= (last.toordinal() if last else np.inf))
@@ -126,37 +126,37 @@ def _windows(index: Index, query: Query, dictionary: Dictionary, rounds: Rounds,
         return index.mask(index.column(key, Kind.DATE)["record"])
 
     if query.deadline_bounds or query.get("due") is not None:
-        column = _with_estimates(rounds.next_deadlines(), expected)
-        blank = ~index.mask(column["record"])
-        if query.get("due") is not None:
-            # A closed call keeps its last deadline, which is not due. Nor is an estimate whose day has passed.
-            is_ahead = np.isfinite(open_status(index, dictionary, rounds.now).next_at)
-            is_ahead |= np.isfinite(expected) & (expected >= clock.today().toordinal())
-            column["number"] = np.where(
-                is_ahead[np.minimum(column["record"], index.size - 1)], column["number"], np.nan
-            )
-        for key in rounds.deadlines:
+        blank = ~index.mask(rounds["record"])
+        for key in deadlines.keys:
             # A round that is still "TBA" may fall inside. A later step of a dated round is not its next deadline.
             blank |= index.undecided(key) & dated(key)
-        days = column["number"]
-        yield _Window(column, inside(query.next_deadline_window(), days, days), blank, has_rounds=True)
+        # A closed call keeps its last deadline, which is not due.
+        days = np.where(np.isinf(rounds["at"]) & (query.get("due") is not None), np.nan, rounds["number"])
+        yield Window(DEADLINE, rounds, inside(query.next_deadline_window(), days, days), blank, has_rounds=True)
     for key in (key for key, bounds in query.by_attribute.items() if {"from", "to"} & set(bounds)):
         column, role = index.column(key, Kind.DATE), dictionary.by_key[key].role
         # An event counts when any of its days does; a period's deadline is its end.
         starts = column["second" if role == Role.HEADLINE else "number"]
         blank = ~dated(key) | index.undecided(key)
-        yield _Window(column, inside(query.window(key), starts, column["number"]), blank, has_rounds=role == Role.MAIN)
+        yield Window(
+            key, column, inside(query.window(key), starts, column["number"]), blank, has_rounds=role == Role.MAIN
+        )
 
 
-def _with_estimates(column: Column, expected: Scores) -> Column:
-    """An expected call counts with its estimate, in place of its last edition's deadline."""
-    ids = np.flatnonzero(np.isfinite(expected))
-    kept = ~np.isin(column["record"], ids)
-    estimated = {"record": ids, "round": np.zeros(len(ids), np.int64), "number": expected[ids]}
-    return {name: np.concatenate([column[name][kept], added]) for name, added in estimated.items()}
+def in_windows(windows: list[Window], key: str, column: Column, *, has_rounds: bool) -> Mask:
+    """Which of a date's rows met its own bounds, and are of a round that met the other dates'."""
+
+    def codes(rows: Column) -> np.ndarray:
+        return (rows["record"].astype(np.int64) << 32) + (rows["rounds"] << 16) + rows["round"]
+
+    met = np.ones(len(column["record"]), bool)
+    for window in (each for each in windows if each.key == key or (each.has_rounds and has_rounds)):
+        is_paired = np.isin(codes(column), codes(window.column))
+        met &= ~is_paired | np.isin(codes(column), codes(window.column)[window.inside])
+    return met
 
 
-def _in_windows(index: Index, windows: list[_Window], *, blanks_pass: bool) -> Mask:
+def _in_windows(index: Index, windows: list[Window], *, blanks_pass: bool) -> Mask:
     """Where attributes have the same number of rounds, one round must satisfy them all."""
     mask = np.ones(index.size, bool)
     earlier: list[tuple[np.ndarray, np.ndarray]] = []

@@ -141,11 +141,12 @@ class Index:
         return self.mask(self.marked().get(("listed", ""), ()))
 
     def marked(self) -> dict[tuple[str, str], NDArray[np.int64]]:
-        """Record ids by ("tag", name) and ("rank", name)."""
+        """Record ids by ("tag", name), ("rank", name) and ("called_off", how)."""
 
         def load(start: int, end: int) -> Iterable[tuple[tuple[str, str], int]]:
-            rows = self._records(start, end).values_list("pk", "tags", "rank", "listed_ranks")
-            for pk, tags, rank, listed_ranks in rows:
+            rows = self.records(start, end).values_list("pk", "tags", "rank", "listed_ranks", "called_off")
+            for pk, tags, rank, listed_ranks, called_off in rows:
+                yield ("called_off", called_off), pk
                 yield ("listed", ""), pk
                 yield from ((("tag", tag), pk) for tag in tags)
                 yield from ((("rank", each), pk) for each in filter(None, (rank, *listed_ranks)))
@@ -156,7 +157,7 @@ class Index:
         """Record ids by their notes and who is in charge, in lower case."""
 
         def load(start: int, end: int) -> Iterable[tuple[str, int]]:
-            rows = self._records(start, end).exclude(notes="", in_charge="").values_list("pk", "notes", "in_charge")
+            rows = self.records(start, end).exclude(notes="", in_charge="").values_list("pk", "notes", "in_charge")
             return ((f"{notes}\n{in_charge}".casefold(), pk) for pk, notes, in_charge in rows)
 
         return self._grouped("notes", load)
@@ -165,7 +166,7 @@ class Index:
         """Record ids by the short texts of an attribute."""
 
         def load(start: int, end: int) -> Iterable[tuple[str, int]]:
-            rows = self._fields(key, start, end, VISIBLE_WORDS).values_list("text", "record")
+            rows = self.fields(key, start, end, VISIBLE_WORDS).values_list("text", "record")
             return ((value_key(text), record) for text, record in rows if len(text) < 200)
 
         return self._grouped(("values", key), load)
@@ -174,7 +175,7 @@ class Index:
         """Record ids by the names of an attribute's choices."""
 
         def load(start: int, end: int) -> Iterable[tuple[str, int]]:
-            rows = self._fields(key, start, end).filter(value__has_key="choice").values_list("value", "record")
+            rows = self.fields(key, start, end).filter(value__has_key="choice").values_list("value", "record")
             return ((value.name, record) for value, record in rows if value)
 
         return self._grouped(("choices", key), load)
@@ -187,7 +188,7 @@ class Index:
         """The attributes that some record has a field of."""
 
         def load(start: int, end: int) -> set[str]:
-            return set(self._fields(None, start, end).order_by().values_list("attribute", flat=True).distinct())
+            return set(self.fields(None, start, end).order_by().values_list("attribute", flat=True).distinct())
 
         return self.part("keys", load, lambda segments: set().union(*segments))
 
@@ -199,7 +200,7 @@ class Index:
         """The fields that `valued_fields` gives, of every record."""
 
         def load(start: int, end: int) -> NDArray[np.void]:
-            return _rows(self._fields(key, start, end).filter(value__has_key=_VALUES[kind][1]).values_list(*_STORED))
+            return _rows(self.fields(key, start, end).filter(value__has_key=_VALUES[kind][1]).values_list(*_STORED))
 
         return self.part(("column", key, kind), load, _column)
 
@@ -221,9 +222,9 @@ class Index:
             if key is None:
                 hidden = Q(is_public=False) if self.for_stranger else Q(pk=None)
                 terms = Case(When(hidden, then="public_terms"), default="terms")
-                rows = self._records(start, end).values_list("pk", terms)
+                rows = self.records(start, end).values_list("pk", terms)
             else:
-                rows = self._fields(key, start, end, VISIBLE_WORDS).values_list("record", "terms")
+                rows = self.fields(key, start, end, VISIBLE_WORDS).values_list("record", "terms")
             vectors: dict[int, Vector] = {}
             for record, group in groupby(rows, lambda row: row[0]):
                 own = [vector_from_bytes(terms) for _, terms in group]
@@ -232,10 +233,10 @@ class Index:
 
         return self.part(("postings", key), load, list)
 
-    def _records(self, start: int, end: int) -> QuerySet[Record]:
+    def records(self, start: int, end: int) -> QuerySet[Record]:
         return Record.objects.filter(theme=self.theme, pk__gte=start, pk__lt=end, status=Record.Status.LISTED)
 
-    def _fields(self, key: str | None, start: int, end: int, visible: Q = VISIBLE_FIELDS) -> QuerySet[Field]:
+    def fields(self, key: str | None, start: int, end: int, visible: Q = VISIBLE_FIELDS) -> QuerySet[Field]:
         fields = Field.objects.filter(record__gte=start, record__lt=end)
         fields = fields.filter(Q(record__theme=self.theme) if key is None else Q(theme=self.theme, attribute=key))
         fields = fields.filter(visible) if self.for_stranger else fields
@@ -243,7 +244,7 @@ class Index:
 
     def _having(self, name: str, key: str, condition: Q) -> Mask:
         def load(start: int, end: int) -> NDArray[np.int64]:
-            return np.array(self._fields(key, start, end).filter(condition).values_list("record", flat=True), np.int64)
+            return np.array(self.fields(key, start, end).filter(condition).values_list("record", flat=True), np.int64)
 
         return self.mask(self.part((name, key), load, lambda segments: np.concatenate([[], *segments])))
 

@@ -16,7 +16,7 @@ from extraction.values.kinds import Kind
 from extraction.values.places import Place, read_typed_place
 from portal.accounts.abstracts import abstract_at
 from portal.core import clock
-from portal.ranking.regions import region_named
+from portal.ranking.regions import country_named, region_named
 
 MAX_ABSTRACT = 3000
 DEFAULT_KM = 500
@@ -69,7 +69,7 @@ class Query(forms.Form):
     q = forms.CharField(label=_("Words"), max_length=200)
     like = forms.CharField(label=_("Abstract"), max_length=MAX_ABSTRACT)
     paper = forms.CharField(max_length=40)
-    state = forms.ChoiceField(choices=[("open", ""), ("all", "")])
+    state = forms.ChoiceField(choices=[("open", ""), ("estimated", ""), ("all", "")])
     near = PlaceField(label=_("Near"), max_length=200)
     km = NumberField(label=_("Within km"), min_value=0)
     online = forms.BooleanField()
@@ -93,6 +93,8 @@ class Query(forms.Form):
         data, aliases = parameters.dict(), dictionary.aliases
         super().__init__(data)
         self._user = user
+        if not data.get("country") and (country := country_named(data.get("near", ""))):
+            data |= {"near": "", "km": "", "country": country}
         self.by_attribute: dict[str, list[str]] = {}
         self.deadline_bounds: list[str] = []
         # Where a theme has a date of its own under that key, the key means that date.
@@ -136,6 +138,11 @@ class Query(forms.Form):
         # Ignoring a filter would show rows that do not answer the question.
         for name in self._unknown:
             self.add_error(None, _("“%(text)s” is not a filter of this theme.") % {"text": name[:100]})
+        for name in (name for name in self.fields if name.startswith("from.")):
+            first, last = self.window(name.removeprefix("from."))
+            if first and last and first > last:
+                message = _("“%(first)s” is later than “%(last)s”, so no day lies between them.")
+                self.add_error(None, message % {"first": first, "last": last})
         if self.cleaned_data.get("km") is not None and not self.data.get("near"):
             self.add_error("km", _("Say which place the distance is from."))
 

@@ -1,11 +1,13 @@
-"""Japan's regions, which people search by and no gazetteer of towns has. Each is a circle around its prefectures."""
+"""Countries, and Japan's regions, which people search by and no gazetteer of towns has."""
 
 import re
 import unicodedata
 
-from extraction.values.places import Place
+from babel import Locale
 
-# Names; then latitude, longitude and radius in km.
+from extraction.values.places import Place, read_typed_place
+
+# Each is a circle around its prefectures. Names; then latitude, longitude and radius in km.
 _REGIONS = {
     ("Hokkaido", "北海道"): (43.3, 142.6, 260),
     ("Tohoku", "東北"): (39.1, 140.8, 250),
@@ -29,3 +31,12 @@ def region_named(text: str) -> tuple[Place, float] | None:
         if name := next((name for name in names if name.casefold() in (plain, bare)), None):
             return Place(name, None, lat, lon, online=False), km
     return None
+
+
+def country_named(text: str) -> str | None:
+    """The code of the country that the text names and nothing else, unless that is a town too, as Singapore is."""
+    name = unicodedata.normalize("NFKC", text).strip().casefold()
+    names = (pair for language in ("en", "ja") if name for pair in Locale(language).territories.items())
+    code = next((code for code, own in names if own.casefold() == name and code.isalpha()), None)
+    place = read_typed_place(text) if code else None
+    return None if place and place.has_point and place.country == code else code

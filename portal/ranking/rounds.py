@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from extraction.labels.dictionary import Entry, Role
 from extraction.values.kinds import Kind
+from portal.ranking.deadlines import ends_of
 from portal.ranking.index import Column, Index, Mask, column_of, fields_of, valued_fields
-from portal.ranking.open_status import ends_of
 from portal.store.models import Field, Record
 
 # Later than any date's timestamp.
@@ -28,6 +28,8 @@ class Rounds:
     index: Index
     deadlines: list[str]
     now: datetime
+    is_wanted: Callable[[str, Column], Mask]
+    """Which of an attribute's rows are of a round that met the filters. Those come first."""
 
     def current(self, entry: Entry) -> Column:
         """The attribute's column, with one row a record."""
@@ -40,28 +42,6 @@ class Rounds:
         if len(fields) < 2:
             return next(iter(fields), None)
         return fields[self._current_rows(entry, lambda key: column_of(valued_fields(record, key, Kind.DATE)))[0]]
-
-    def next_deadlines(self) -> Column:
-        """A row for each round: the next day by which one must submit to it, whichever attribute holds that.
-
-        A passed round has no day, but a closed call keeps its last, as the table shows it.
-        """
-        columns = list(map(self._dates, self.deadlines))
-        records, rounds, days = (
-            np.concatenate([column[name] for column in columns]) for name in ("record", "round", "number")
-        )
-        ends = np.concatenate([ends_of(column, self.now) for column in columns])
-        counts = np.zeros(records.max(initial=0) + 1, np.int64)
-        np.maximum.at(counts, records, rounds + 1)
-        firsts = np.cumsum(counts) - counts
-        coming = ends > self.now.timestamp()
-        last = np.full(len(counts), -np.inf)
-        np.maximum.at(last, records, ends)
-        kept = coming | (ends == last[records])
-        next_days = np.full(counts.sum(), np.nan)
-        np.fmin.at(next_days, (firsts[records] + rounds)[kept], days[kept])
-        owners = np.repeat(np.arange(len(counts)), counts)
-        return {"record": owners, "round": np.arange(len(owners)) - firsts[owners], "number": next_days}
 
     def _dates(self, key: str) -> Column:
         return self.index.column(key, Kind.DATE)
@@ -76,7 +56,8 @@ class Rounds:
             is_paired, can_submit = self._by_deadline(column, several, list(map(dates, self.deadlines)))
             is_open = np.where(is_paired, can_submit, is_open)
         # Sorting leaves each record's rows where they are as a block, so its best takes the place of its first.
-        order = np.lexsort((np.where(is_open, ends, _NEVER - ends), column["record"][several]))
+        is_unwanted = ~self.is_wanted(entry.key, column)[several]
+        order = np.lexsort((np.where(is_open, ends, _NEVER - ends), is_unwanted, column["record"][several]))
         rows = np.arange(len(column["record"]))
         rows[several] = several[order]
         return rows[column["round"] == 0]

@@ -19,18 +19,19 @@ from extraction.values.places import Place
 from portal.accounts.users import profile_of
 from portal.core import clock
 from portal.ranking import closeness
+from portal.ranking.chances import Chance, own_chances
 from portal.ranking.closeness import Ranking
-from portal.ranking.expected import expected_days
-from portal.ranking.filters import Matches, matching, place_key
-from portal.ranking.index import Mask, Scores, fields_of, index_of, valued_fields
+from portal.ranking.deadlines import Deadlines, next_rounds
+from portal.ranking.filters import Matches, Window, in_windows, matching, place_key, windows_of
+from portal.ranking.index import Column, Mask, Scores, fields_of, index_of, valued_fields
 from portal.ranking.interests import by_interest
-from portal.ranking.open_status import open_status
 from portal.ranking.query import DEADLINE, Query, place_named
 from portal.ranking.rounds import Rounds, round_title
 from portal.store import rules
-from portal.store.estimates import Estimate, current_estimate
+from portal.store.estimates import Estimate
 from portal.store.models import Correction, Field, Record
 from portal.store.records import load_records
+from portal.store.series import steps_of
 from portal.store.themes import first_theme
 
 ROWS_A_PAGE = 25
@@ -57,28 +58,48 @@ class Selection:
         self.query = Query(parameters, self.dictionary, user)
         self.index, self.now = index_of(theme, for_stranger=not user), clock.now()
         self.deadlines = self.dictionary.deadline_keys
-        self.open_status = open_status(self.index, self.dictionary, self.now)
-        self.rounds = Rounds(self.index, self.deadlines, self.now)
+        self.steps = steps_of(self.dictionary)
+        self.status = Deadlines(self.index, self.steps, self.now)
+        self.rounds = Rounds(self.index, self.deadlines, self.now, self._is_wanted)
         self.is_valid = self.query.is_valid()
-        self.shows_estimates = self.query.get("estimates") == "yes"
-        """A page for people turns it on unless asked not to; feeds and scripts have to ask."""
+        self.only_estimates = self.query.get("state") == "estimated"
+        self.shows_estimates = self.only_estimates or self.query.get("estimates") == "yes"
 
     @cached_property
-    def expected(self) -> Scores:
-        """By record id, the estimated day of the rows that stand for their series' next edition; else infinite."""
-        return np.full(self.index.size, np.inf) if self.is_by_value else self._estimated_days()
+    def expected(self) -> Mask:
+        """The rows that stand for their series' next edition."""
+        return self.status.is_expected & (self.shows_estimates and not self.is_by_value)
 
     @property
     def drops_estimates(self) -> bool:
         """Whether there are estimated calls that it cannot list, because it goes by value."""
-        if not (self.is_by_value and self.open_only):
-            return False
-        return bool((np.isfinite(self._estimated_days()) & ~self.open_status.is_open).any())
+        is_dropping = self.shows_estimates and self.is_by_value and self.open_only
+        return is_dropping and bool((self.status.is_expected & ~self.status.is_open).any())
 
-    def _estimated_days(self) -> Scores:
-        if not (self.shows_estimates and self.deadlines):
-            return np.full(self.index.size, np.inf)
-        return np.where(np.isfinite(self.open_status.next_at), np.inf, expected_days(self.index, clock.today()))
+    @cached_property
+    def _round_days(self) -> Column:
+        return self.status.rounds(self.expected)
+
+    @cached_property
+    def _windows(self) -> list[Window]:
+        return list(windows_of(self.query, self.dictionary, self.status, self._round_days)) if self.is_valid else []
+
+    def _is_wanted(self, key: str, column: Column) -> Mask:
+        entry = self.dictionary.by_key.get(key)
+        return in_windows(self._windows, key, column, has_rounds=not entry or entry.role == Role.MAIN)
+
+    @cached_property
+    def _next(self) -> tuple[Scores, np.ndarray]:
+        return next_rounds(self.index.size, self._round_days, self._is_wanted("", self._round_days))
+
+    def chance_of(self, record: Record) -> Chance | None:
+        """The round that its row shows and is sorted by: the next that met the filters, or else its last."""
+        is_indexed = record.pk < self.index.size
+        is_expected = is_indexed and self.expected[record.pk] and record is not self.pinned
+        chances = [each for each in own_chances(record, self.steps) if bool(each.estimate) == is_expected]
+        if is_indexed and is_expected == self.expected[record.pk] and 0 <= self._next[1][record.pk] < len(chances):
+            return chances[self._next[1][record.pk]]
+        return next((each for each in chances if each.is_open(self.now)), chances[-1] if chances else None)
 
     @property
     def is_by_value(self) -> bool:
@@ -88,11 +109,11 @@ class Selection:
         return bool(is_ranked or query.by_attribute or any(map(query.get, ("near", "country", "online"))))
 
     def estimate_of(self, record: Record) -> Estimate | None:
-        is_expected = record.pk < self.index.size and np.isfinite(self.expected[record.pk])
-        return current_estimate(record.outlook, clock.today()) if is_expected else None
+        chance = record.pk < self.index.size and self.expected[record.pk] and self.chance_of(record)
+        return chance.estimate if chance else None
 
     def is_open(self, record: Record) -> bool:
-        return record.pk < self.index.size and bool(self.open_status.is_open[record.pk])
+        return record.pk < self.index.size and bool(self.status.is_open[record.pk])
 
     @property
     def fits_well(self) -> bool:
@@ -102,7 +123,7 @@ class Selection:
 
     @cached_property
     def is_live(self) -> Mask:
-        return self.open_status.is_open | np.isfinite(self.expected)
+        return self.status.is_open | self.expected
 
     @property
     def in_reach(self) -> np.ndarray:
@@ -120,7 +141,7 @@ class Selection:
 
     @property
     def open_only(self) -> bool:
-        return self.query.get("state") == "open" or not (
+        return self.query.get("state") in ("open", "estimated") or not (
             self.pinned or self.query.get("state") or self.query.get("starred")
         )
 
@@ -129,9 +150,7 @@ class Selection:
         if not self.is_valid:
             return Matches(self.index.mask([]), self.index.mask([]))
         others = ~self.index.mask([self.pinned.pk] if self.pinned else [])
-        return matching(self.index, self.query, self.dictionary, self.user, self.rounds, self.expected) & Matches(
-            others, others
-        )
+        return matching(self.index, self.query, self.dictionary, self.user, self._windows) & Matches(others, others)
 
     @cached_property
     def matching_mask(self) -> Mask:
@@ -148,7 +167,8 @@ class Selection:
         return len(self._in_state(self._matches.blank))
 
     def _in_state(self, mask: Mask) -> np.ndarray:
-        return np.flatnonzero(mask & self.is_live if self.open_only else mask)
+        live = self.expected if self.only_estimates else self.is_live
+        return np.flatnonzero(mask & live if self.open_only else mask)
 
     def keep(self, earlier: list[int]) -> None:
         """Keep rows that were in this view and still answer it, though they have closed since."""
@@ -224,10 +244,7 @@ class Selection:
         newest = (index.size - np.arange(index.size)) / index.size
         if query.get("order") == "newest" or not self.deadlines:
             return Ranking(newest)
-        hours = (self.open_status.next_at - self.now.timestamp()) / 3600
-        # An estimate whose day has passed was more likely missed than moved, so it stands a year on.
-        days = self.expected - clock.today().toordinal()
-        hours = np.minimum(hours, 24 * (np.where(days < 0, days + 365, days) + 1))
+        hours = (self._next[0] - self.now.timestamp()) / 3600
         return Ranking(np.where(np.isfinite(hours), hours, _GROUP / 2 + newest))
 
     @cached_property

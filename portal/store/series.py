@@ -258,7 +258,9 @@ def _is_guest(first: _Member, second: _Member) -> bool:
 def _describe(theme: Theme, members: list[_Member]) -> None:
     latest = members[-1]
     editions = _history(theme, members)
-    estimates = estimate_deadlines(editions) if latest.name.has_edition or len(members) > 1 else []
+    # One sighting of a name does not show that it recurs. A catalogue lists only what does.
+    recurs = len(members) > 1 or (latest.listed_as and latest.name.has_edition)
+    estimates = estimate_deadlines(editions) if recurs else []
     waits = [each.days_to_decide for each in sorted(editions, key=lambda each: each.deadlines) if each.days_to_decide]
     last = max(editions, key=lambda each: each.deadlines[-1:])
     dated = [each for each in members if each.held.deadlines]

@@ -88,12 +88,16 @@ def _period_in_words(start: date, end: date) -> str:
     return format_interval(start, end, "yMMMd", locale=_locale())
 
 
+def about_in_words(day: date) -> str:
+    return _("about %(day)s") % {"day": day_in_words(day)}
+
+
 def estimate_in_words(estimate: Estimate) -> str:
-    return _("about %(day)s") % {"day": day_in_words(estimate.start)}
+    return about_in_words(estimate.start)
 
 
 def range_in_words(estimate: Estimate) -> str:
-    return _period_in_words(estimate.earliest, estimate.latest)
+    return _period_in_words(max(estimate.earliest, min(clock.today(), estimate.start)), estimate.latest)
 
 
 def acceptance_in_words(year: dict[str, Any]) -> str:

@@ -14,15 +14,19 @@ from portal.meaning import language_model
 from portal.meaning.jobs import waiting_count
 from portal.store.names import next_name, rest_of_name, short_name
 from portal.store.wording import (
+    about_in_words,
     acceptance_in_words,
     called_off_in_words,
     day_in_words,
     estimate_in_words,
+    field_in_words,
     range_in_words,
 )
 from portal.web.subjects import tag_in_words
 
 register = template.Library()
+register.filter("about", about_in_words)
+register.filter("field", field_in_words)
 register.filter("acceptance", acceptance_in_words)
 register.filter("called_off", called_off_in_words)
 register.filter("day", day_in_words)

@@ -16,10 +16,11 @@ from portal.core import clock
 from portal.core.addresses import key_of_link
 from portal.jobs.models import Job, Task
 from portal.jobs.queue import start_job
+from portal.ranking.deadlines import Deadlines
 from portal.ranking.index import index_of
-from portal.ranking.open_status import open_status
 from portal.store import rules
 from portal.store.models import Record, Subscription, ThemeCounter
+from portal.store.series import steps_of
 
 EVERY = timedelta(days=1)
 LOOK_EVERY = timedelta(hours=1)
@@ -58,11 +59,12 @@ def check_record(record: Record, owner: User) -> Job:
 
 
 def _tasks(theme: Theme, before: datetime, *, with_closed: bool = False) -> list[Task]:
-    status = open_status(index_of(theme), rules.published(theme).dictionary, clock.now() - timedelta(days=GRACE_DAYS))
+    steps = steps_of(rules.published(theme).dictionary)
+    status = Deadlines(index_of(theme), steps, clock.now() - timedelta(days=GRACE_DAYS))
 
     def is_due(record: Record) -> bool:
         is_dated = record.pk < len(status.is_dated) and status.is_dated[record.pk]
-        return with_closed or (status.is_open[record.pk] if is_dated else clock.now() - record.added_at < UNDATED_FOR)
+        return with_closed or (status.is_ahead[record.pk] if is_dated else clock.now() - record.added_at < UNDATED_FOR)
 
     pages = theme.pages.filter(checked_at__lt=before, record__status__in=_CHECKED).exclude(fetch_url="")
     tasks, records = [], set()

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def estimate_again(apps, schema_editor):
+def estimate_again(apps: Any, schema_editor: Any) -> None:
     """Estimates now have ids and a first step."""
     apps.get_model("pages", "ThemeCounter").objects.update(series_revision=0)
 

@@ -11,6 +11,12 @@ from portal.web.forms.editing import EditForm
 class PlanForm(EditForm, forms.Form):
     title = forms.CharField(label=_("Title"), max_length=200)
     abstract = forms.CharField(label=_("Abstract"), required=False, widget=forms.Textarea({"rows": 3}))
+    needed_by = forms.DateField(
+        label=_("The decision is needed by"), required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d")
+    )
+    draft_days = forms.IntegerField(
+        label=_("Days before each deadline that a draft is due"), required=False, min_value=1, max_value=365
+    )
     is_shared = forms.BooleanField(label=_("Let everyone in the lab read this plan"), required=False)
 
     def __init__(self, plan: Plan, request: HttpRequest) -> None:

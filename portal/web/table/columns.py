@@ -10,9 +10,11 @@ from django.utils.translation import gettext as _
 from extraction.labels.dictionary import Role
 from extraction.values.kinds import Kind
 from portal.accounts.models import ColumnChoice
+from portal.ranking.filters import place_key
 from portal.ranking.index import fields_of
 from portal.ranking.query import DEADLINE
 from portal.ranking.selection import Selection
+from portal.store.estimates import Estimate, is_edition_of
 from portal.store.models import Record
 
 # More would not fit a laptop's screen.
@@ -30,6 +32,7 @@ class Head:
     kind: str
     href: str = ""
     is_active: bool = False
+    is_filtered: bool = False
 
     @property
     def width(self) -> int | None:
@@ -45,14 +48,22 @@ def is_next_deadline(selection: Selection, key: str) -> bool:
     return key == DEADLINE and key not in selection.attributes
 
 
+def is_last_times(record: Record, estimate: Estimate, kind: str) -> bool:
+    """Whether an estimate's row would show the last edition's date or town, which says nothing of the next."""
+    return kind in (Kind.DATE, Kind.PLACE, "deadline") and not is_edition_of(record.outlook, estimate)
+
+
 def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
     """The clicked one and its neighbours on the page; always the deadline, dates and place; none that is empty."""
-    if selection.chosen_columns:
-        return selection.chosen_columns
-    if own := remembered_columns(selection):
-        return own
+    if own := selection.chosen_columns or remembered_columns(selection):
+        return selection.known_columns([*own, *filtered_columns(selection)])
     query, offered = selection.query, selection.query.offers_deadline
-    deadline = [DEADLINE] if offered and selection.key not in selection.deadlines else []
+    # Beside the last kind of deadline, a row says when an earlier step falls due. No other kind does as much.
+    is_own = [selection.key] == selection.steps.deadlines[-1:] and all(
+        fields_of(record, selection.key or "") or not selection.chance_of(record) for record in records
+    )
+    deadline = [DEADLINE] if offered and not is_own else []
+    estimates = {record: estimate for record in records if (estimate := selection.estimate_of(record))}
     if query.get("columns") == "all":
         return (
             [*selection.columns[:1], *deadline, *selection.columns[1:]]
@@ -61,7 +72,9 @@ def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
         )
 
     def share(key: str) -> float:
-        return sum(any(field.text for field in fields_of(record, key)) for record in records) / max(len(records), 1)
+        kind = selection.dictionary.by_key[key].kind
+        own = (each for each in records if not (each in estimates and is_last_times(each, estimates[each], kind)))
+        return sum(any(field.text for field in fields_of(record, key)) for record in own) / max(len(records), 1)
 
     def is_section(key: str) -> bool:
         """Such as "Important dates", which only repeats the deadlines."""
@@ -75,10 +88,16 @@ def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
         )
 
     headlines = [entry.key for entry in selection.dictionary.with_role(Role.HEADLINE) if share(entry.key)]
-    asked = [key for key in (selection.key, query.get("sort"), *query.by_attribute) if key in selection.attributes]
+    asked = [
+        key for key in (selection.key, query.get("sort"), *filtered_columns(selection)) if key in selection.attributes
+    ]
     counted = filter(share, selection.dictionary.derivations)
     first = [*asked[:1] * bool(selection.key), *deadline, *counted, *headlines, *asked, *selection.taught]
-    always = [key for key in dict.fromkeys(first) if key not in selection.left_out or key in deadline]
+    always = [
+        key
+        for key in dict.fromkeys(first)
+        if key not in selection.left_out or key in (*deadline, *filtered_columns(selection))
+    ]
     near = (key for key in selection.columns if key not in (*always, *selection.deadlines * offered))
     # A weighed value is in the row's summary, or in the opened row.
     apart = {entry.key for entry in selection.dictionary.entries if entry.role == Role.SIDE or entry.is_weighed}
@@ -89,6 +108,14 @@ def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
     # The next deadline stands where the page has its own.
     order = [DEADLINE if key in selection.deadlines and key != selection.key else key for key in selection.columns]
     return sorted(kept, key=lambda key: order.index(key) if key in order else len(order))
+
+
+def filtered_columns(selection: Selection) -> list[str]:
+    """A row must show why it is there."""
+    query = selection.query
+    place = place_key(selection.dictionary) if any(map(query.get, ("near", "country", "online"))) else None
+    is_by_deadline = query.deadline_bounds or (query.offers_deadline and query.get("due") is not None)
+    return [*[DEADLINE] * bool(is_by_deadline), *query.by_attribute, *filter(None, [place])]
 
 
 def remembered_columns(selection: Selection) -> list[str]:
@@ -117,6 +144,7 @@ def heads(selection: Selection, shown: list[str], parameters: QueryDict) -> list
         kept.pop("order", None)
     found = [_head(selection, key) for key in shown]
     for head in found:
+        head.is_filtered = head.key in filtered_columns(selection)
         is_next, pinned = is_next_deadline(selection, head.key), selection.pinned
         if pinned:
             own = [key for key in selection.deadlines[::-1] if fields_of(pinned, key)] or selection.deadlines[-1:]

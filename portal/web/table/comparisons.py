@@ -116,7 +116,8 @@ def _called_off(call: Row) -> list[Item]:
 def _next_deadline(call: Row) -> list[Item]:
     if call.estimate:
         words, span = wording.estimate_in_words(call.estimate), wording.range_in_words(call.estimate)
-        return [Item(words, [_("estimate")], [span])]
+        first = _("first step by %(day)s") % {"day": wording.about_in_words(call.estimate.first)}
+        return [Item(words, [_("estimate")], [span, *[first] * bool(call.estimate.lead)])]
     if not (shown := next((cell.shown for cell in call.cells), None)):
         return []
     item = _item(shown, is_past=False)

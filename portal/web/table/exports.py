@@ -154,7 +154,7 @@ def _csv_rows(selection: Selection) -> Iterator[list[Any]]:
     noted = np.concatenate([[], *selection.index.noted().values()])
     ids = np.append(selection.ids, selection.pinned.pk if selection.pinned else -1)
     sees_notes = bool(selection.user) and bool(np.isin(noted, ids).any())
-    has_estimates = bool(np.isfinite(selection.expected[selection.ids]).any())
+    has_estimates = bool(selection.expected[selection.ids].any())
     called_off = selection.theme.records.exclude(called_off="").values_list("pk", flat=True)
     has_called_off = bool(np.isin(list(called_off), ids).any())
     header += [_("Estimated next deadline")] * has_estimates + [_("Cancelled or postponed")] * has_called_off

@@ -4,8 +4,6 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from extraction.values.places import Place
 from portal.ranking.filters import place_key
 from portal.ranking.selection import Selection
@@ -19,7 +17,7 @@ _SHAPE = 1.7
 
 def world_map(selection: Selection) -> dict[str, Any]:
     # An expected call has only its last edition's town, unless its own meeting is already announced.
-    is_placed = selection.open_status.is_open | ~np.isfinite(selection.expected)
+    is_placed = selection.status.is_open | ~selection.expected
     ids = [pk for pk in selection.ordered(0, MAP_RECORDS) if is_placed[pk]]
     own = selection.pinned.pk if selection.pinned else 0
     fields = Field.objects.filter(record__in=[*ids, own], attribute=place_key(selection.dictionary) or "")

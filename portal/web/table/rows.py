@@ -6,15 +6,15 @@ from django.utils.translation import gettext as _
 
 from extraction.labels.dictionary import Role
 from extraction.values.kinds import Kind
-from portal.ranking.chances import ends_at
+from portal.ranking.chances import Chance, ends_at, own_chances
 from portal.ranking.index import fields_of
 from portal.ranking.selection import Selection
 from portal.store import names, wording
-from portal.store.estimates import Estimate, is_edition_of
+from portal.store.estimates import Estimate
 from portal.store.models import Field, Record
 from portal.web.table import cells
 from portal.web.table.cells import Shown
-from portal.web.table.columns import Head, is_next_deadline
+from portal.web.table.columns import Head, is_last_times, is_next_deadline
 
 
 @dataclass
@@ -24,7 +24,6 @@ class Cell:
     more: int = 0
     """How many other values the opened row has."""
     estimate: Estimate | None = None
-    is_of_last_edition: bool = False
 
 
 @dataclass
@@ -44,8 +43,9 @@ class Row:
 
 def row_of(selection: Selection, record: Record, heads: list[Head], *, is_starred: bool) -> Row:
     is_pinned, is_indexed = record is selection.pinned, record.pk < selection.index.size
-    status = selection.open_status
-    estimate = None if is_pinned else selection.estimate_of(record)
+    status = selection.status
+    chance = selection.chance_of(record)
+    estimate = chance.estimate if chance else None
     row = Row(
         record,
         names.next_name(record, estimate) if estimate else names.short_name(record),
@@ -56,13 +56,13 @@ def row_of(selection: Selection, record: Record, heads: list[Head], *, is_starre
         can_plan=is_indexed and selection.has_plans and bool(selection.is_live[record.pk]),
         estimate=estimate,
     )
-    is_past = bool(estimate and not is_edition_of(record.outlook, estimate))
     for head in heads:
         if is_next_deadline(selection, head.key):
-            row.cells.append(Cell(head, estimate=estimate) if estimate else _next_deadline(selection, record, head))
+            row.cells.append(_next_deadline(selection, record, chance, head))
+        elif estimate and is_last_times(record, estimate, head.kind):
+            row.cells.append(Cell(head))
         else:
             row.cells.append(_cell(selection, record, head))
-            row.cells[-1].is_of_last_edition = is_past and head.kind != Kind.TEXT
     entries = [entry for entry in selection.dictionary.entries if entry.key in selection.attributes]
     for entry in entries:
         if (attribute := selection.attributes[entry.key]).in_summary:
@@ -91,36 +91,28 @@ def _cell(selection: Selection, record: Record, head: Head) -> Cell:
     return Cell(head, shown, more=len(fields) - 1 if entry.kind != Kind.TEXT else 0)
 
 
-def _next_deadline(selection: Selection, record: Record, head: Head) -> Cell:
-    """The next one, or else the last."""
-
-    def end_of(item: Field) -> float:
-        return ends_at(item, selection.now) or 0
-
+def _next_deadline(selection: Selection, record: Record, chance: Chance | None, head: Head) -> Cell:
+    """The chance's next step, or else its last. With no chance, what the page says in place of a date."""
+    if chance and chance.estimate:
+        return Cell(head, estimate=chance.estimate)
     fields = [item for key in selection.deadlines for item in fields_of(record, key) if item.text]
-    dated = sorted((item for item in fields if item.number), key=end_of)
-    coming = [item for item in dated if end_of(item) > selection.now.timestamp()]
-    if not (chosen := next(iter(coming or dated[::-1] or fields), None)):
+    chosen = chance.next_step(selection.now) or chance.deadlines[-1] if chance else next(iter(fields), None)
+    if not chosen:
         return Cell(head)
     shown = cells.show(record, chosen, is_deadline=True)
     shown.title = f"{selection.attributes.get(chosen.attribute, '')} {chosen.round_name}".strip()
     shown.warning = _earlier_step(selection, record, chosen)
-    return Cell(head, shown, more=max(len(coming) - 1, 0))
+    coming = [item for item in fields if item != chosen and ends_at(item, selection.now) > selection.now.timestamp()]
+    return Cell(head, shown, more=len(coming))
 
 
 def _earlier_step(selection: Selection, record: Record, deadline: Field) -> str:
     """A warning for an open deadline whose round closes sooner, or has closed: its countdown alone would mislead."""
-    now, end = selection.now, ends_at(deadline, selection.now)
-    if not end or end <= now.timestamp():
+    now, chances = selection.now, own_chances(record, selection.steps)
+    first = next((each.deadlines[0] for each in chances if deadline in each.deadlines), deadline)
+    if not (ends_at(deadline, now) > max(now.timestamp(), ends_at(first, now))):
         return ""
-    others = (item for key in selection.deadlines if key != deadline.attribute for item in fields_of(record, key))
-    earlier = [
-        (at, item) for item in others if item.round == deadline.round and (at := ends_at(item, now)) and at < end
-    ]
-    if not earlier:
-        return ""
-    at, first = min(earlier, key=lambda pair: pair[0])
     title = selection.attributes.get(first.attribute, "")
-    if at <= now.timestamp():
+    if ends_at(first, now) <= now.timestamp():
         return _("%(title)s has passed") % {"title": title}
     return f"{title}: {wording.field_in_words(first)}"

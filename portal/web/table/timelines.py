@@ -8,17 +8,17 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from extraction.labels.dictionary import Role
+from extraction.values.approximate import Approximate
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind
 from portal.alerts.plans import PlannedStep
 from portal.core import clock
-from portal.ranking.chances import Chance, own_chances
+from portal.ranking.chances import Chance, own_chances, safe_day
 from portal.ranking.index import fields_of
 from portal.ranking.selection import Selection
 from portal.store import names, wording
 from portal.store.estimates import Estimate
 from portal.store.models import Field, Record
-from portal.store.series import steps_of
 
 _LONGEST = timedelta(days=730)
 _SHORTEST = timedelta(days=120)
@@ -45,7 +45,7 @@ class _Lane:
 
 
 def timeline(selection: Selection, records: list[Record]) -> dict[str, Any]:
-    dictionary, steps = selection.dictionary, steps_of(selection.dictionary)
+    dictionary, steps = selection.dictionary, selection.steps
     entries = [each for each in dictionary.entries if each.kind == Kind.DATE and each.key in selection.attributes]
     entries = [each for each in entries if each.key in (*dictionary.leading_keys, *steps.deadlines)] or entries[
         :_DATES_WITHOUT_ROLES
@@ -94,18 +94,23 @@ def _bar(chance: Chance) -> _Mark:
 def _estimated(estimate: Estimate) -> Iterator[_Mark]:
     yield _Mark(estimate.earliest, "range", end=estimate.latest)
     label = f"{_('estimate')}: {wording.estimate_in_words(estimate)} ({wording.range_in_words(estimate)})"
-    yield _Mark(max(estimate.start, clock.today()), "deadline guess", label)
+    yield _Mark(estimate.start, "deadline guess", label)
+    if estimate.lead:
+        label = _("first step by %(day)s") % {"day": wording.about_in_words(estimate.first)}
+        yield _Mark(estimate.first, "deadline guess", label)
 
 
 def _point(field: Field, title: str, *, is_deadline: bool) -> _Mark | None:
-    if not isinstance(field.value, DateValue):
+    if not isinstance(field.value, DateValue | Approximate):
         return None
     is_event = field.role == Role.HEADLINE
     shape = ("event" if is_event else "deadline" if is_deadline else "step") + " doubt" * field.is_doubtful
     title = f"{title} {field.round_name}".strip()
-    return _Mark(
-        field.value.start if is_event else field.value.last_day, shape, f"{title}: {wording.field_in_words(field)}"
-    )
+    day = field.value.start if is_event else safe_day(field)
+    if isinstance(field.value, Approximate):
+        # It stays in sight until its last day.
+        day, shape = max(day, min(clock.today(), field.value.end)), f"{shape} guess"
+    return _Mark(day, shape, f"{title}: {wording.field_in_words(field)}")
 
 
 def _drawn(lanes: list[_Lane]) -> dict[str, Any]:

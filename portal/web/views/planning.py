@@ -16,7 +16,7 @@ from portal.accounts.abstracts import keep_abstract
 from portal.accounts.models import Plan, Step, new_token
 from portal.accounts.users import profile_of, speak_as
 from portal.alerts import plans
-from portal.alerts.calendars import plan_calendar
+from portal.alerts.plan_calendars import plan_calendar
 from portal.collect.ingest import loading
 from portal.collect.ingest.files import media_type_of
 from portal.core.codes import Problem
@@ -55,8 +55,12 @@ def plan_list(request: HttpRequest) -> HttpResponse:
             raise Http404
         with transaction.atomic():
             record = locked_record(form.cleaned_data["record"])
+            abstract = tidy_abstract(request, request.POST.get("like", ""))
             try:
-                return redirect(plans.start_plan(user, record, tidy_abstract(request, request.POST.get("like", ""))))
+                # An abstract says which paper is meant.
+                if not (abstract or "new" in request.POST) and (own := plans.plans_to_ask_about(user, record)):
+                    return render(request, "planning/which.html", {"record": record, "plans": own})
+                return redirect(plans.start_plan(user, record, abstract))
             except ProblemError as problem:
                 messages.error(request, str(problem))
                 return redirect(record)
@@ -120,6 +124,8 @@ def change_step(request: HttpRequest, plan: int, step: int) -> HttpResponse:
     for own in found.steps.filter(pk=step):
         if "remove" in request.POST:
             own.delete()
+        elif "round" in request.POST:
+            plans.choose_round(own, request.POST["round"])
         elif request.POST.get("state") in Step.State.values:
             plans.set_state(own, Step.State(request.POST["state"]))
     return redirect(found)

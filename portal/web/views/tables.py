@@ -3,7 +3,6 @@
 from typing import Any
 from urllib.parse import urlencode
 
-import numpy as np
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ObjectDoesNotExist
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
@@ -18,7 +17,6 @@ from portal.accounts.abstracts import keep_abstract
 from portal.accounts.models import Star
 from portal.ranking.selection import Selection, selection_at
 from portal.store.models import Subscription
-from portal.store.series import steps_of
 from portal.web.abstracts import tidy_abstract
 from portal.web.access import current_user, is_curator, signed_in
 from portal.web.replies import go_back
@@ -71,7 +69,9 @@ def _respond(request: HttpRequest, selection: Selection) -> HttpResponseBase:
                 {"errors": selection.query.problems()}, status=400, json_dumps_params={"ensure_ascii": False}
             )
         return export(selection, selection.title, request)
-    selection.shows_estimates = selection.query.get("estimates") != "no"
+    # Estimates have a tab of their own, but a paper's venues and one's stars are of whole series.
+    if not selection.query.get("estimates") and (selection.abstract or selection.query.get("starred")):
+        selection.shows_estimates = True
     # The forms send every field; the address that people share holds only the filled ones.
     filled = {name: value for name, value in request.GET.items() if value and not _is_idle_unit(name, request.GET)}
     if filled.pop("column", None):
@@ -104,18 +104,19 @@ def _context(request: HttpRequest, selection: Selection) -> dict[str, Any]:
         "problems": query.problems(),
         "controls": filter_controls(selection, keys),
         "heads": heads,
-        "is_own_choice": keys == columns.remembered_columns(selection),
+        "is_own_choice": not selection.chosen_columns and bool(columns.remembered_columns(selection)),
         "room": columns.room_taken(heads),
         "column_choices": [(head, head.key in keys) for head in columns.choices(selection, keys)],
         "rows": [row_of(selection, each, heads, is_starred=each.pk in starred) for each in shown if show == "table"],
         "timeline": timelines.timeline(selection, shown) if show == "timeline" else None,
         "map": maps.world_map(selection) if show == "map" else None,
         "closed_count": int(selection.matching_mask.sum()) - selection.count,
-        "estimate_count": int(np.isfinite(selection.expected[selection.ids]).sum()),
+        "estimate_count": int(selection.expected[selection.ids].sum()),
+        "has_estimates": bool(selection.status.is_expected.any()),
         "is_from_catalogue": any(record.series for record in shown),
         "offers_catalogue": not selection.pinned and not request.GET and _offers_catalogue(selection),
         "subjects": SUBJECTS,
-        "has_venues": bool(selection.deadlines and steps_of(selection.dictionary).event),
+        "has_venues": bool(selection.deadlines and selection.steps.event),
         "lacks_plans": not selection.has_plans,
         "is_being_read": is_curator(request)
         and any(each.filter(stale=True).exists() for each in (theme.pages, theme.records)),

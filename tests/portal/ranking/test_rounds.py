@@ -86,7 +86,7 @@ def test_the_next_deadline_is_bounded_whichever_attribute_holds_it(call, rows, c
     call(rounds_page("Twice", ["20 January 2027", "1 June 2027"], ["1 April 2027", "1 August 2027"]))
     call(rounds_page("Later", ["1 January 2027", "1 July 2027"], abstracts=["20 December 2026", "20 June 2027"]))
     expected = {
-        "from.deadline=2027-03-01": ["Twice", "Talk", "Paper", "Later"],
+        "from.deadline=2027-03-01": ["Talk", "Paper", "Twice", "Later"],
         "to.deadline=2027-03-08": ["Twice", "Steps", "Talk"],
         "from.deadline=2027-06-21": [],
         "from.deadline=2027-03-01&to.notification=2027-05-31": ["Paper"],
