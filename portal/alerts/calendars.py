@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from django.utils.translation import gettext as _
 from icalendar import Alarm, Calendar, Event, vDuration
@@ -11,8 +11,6 @@ from extraction.fields.called_off import CalledOff
 from extraction.labels.dictionary import Role
 from extraction.values.dates import DateValue
 from extraction.values.places import Place
-from portal.accounts.models import Plan, Step
-from portal.alerts.plans import PlannedStep
 from portal.core import clock
 from portal.core.addresses import without_folders
 from portal.core.text import one_line
@@ -42,23 +40,7 @@ def calendar_bytes(selection: Selection, records: Iterable[Record], name: str, b
         if estimate := selection.estimate_of(record):
             yield from estimate_events(record, estimate, base_url)
 
-    return _calendar(name, map(events, records))
-
-
-def plan_calendar(plan: Plan, steps: list[PlannedStep], base_url: str) -> Iterator[bytes]:
-    """The dates of the steps that are still in play. Estimates are part of a plan, so they are in it."""
-    titles = {attribute.key: attribute for attribute in plan.theme.attributes.all()}
-
-    def events(each: PlannedStep) -> Iterator[Event]:
-        if each.chance and each.chance.estimate:
-            yield from estimate_events(each.record, each.chance.estimate, base_url)
-        for field in each.chance.fields if each.chance else ():
-            assert isinstance(field.value, DateValue)
-            yield _event(each.record, field, field.value, str(titles.get(field.attribute, "")), base_url)
-
-    return _calendar(
-        plan.title, (events(each) for each in steps if not each.is_needless and each.step.state != Step.State.REJECTED)
-    )
+    return calendar_of_events(name, map(events, records))
 
 
 def estimate_events(record: Record, estimate: Estimate, base_url: str) -> Iterator[Event]:
@@ -70,14 +52,29 @@ def estimate_events(record: Record, estimate: Estimate, base_url: str) -> Iterat
         steps.insert(0, (estimate.first_id, timedelta(estimate.lead), _("[estimate] %(name)s: first deadline") % name))
     for own_id, lead, summary in steps:
         own = Estimate(estimate.start - lead, estimate.earliest - lead, estimate.latest - lead)
-        event = _new_event(record, own_id, summary, details % {"range": range_in_words(own)}, base_url)
+        event = day_event(record, own_id, summary, own.start, base_url)
+        event.add("description", details % {"range": range_in_words(own)})
         event.add("status", "TENTATIVE")
-        event.add("dtstart", own.start)
-        event.add("dtend", own.start + timedelta(days=1))
         yield event
 
 
-def _calendar(name: str, groups: Iterable[Iterable[Event]]) -> Iterator[bytes]:
+def day_event(record: Record, own_id: str, summary: str, day: date, base_url: str) -> Event:
+    event = _new_event(record, own_id, summary, base_url)
+    event.add("dtstart", day)
+    event.add("dtend", day + timedelta(days=1))
+    return event
+
+
+def with_alarms(event: Event, reminders: Iterable[timedelta]) -> Event:
+    for ahead in reminders:
+        alarm = Alarm()
+        for key, detail in (("action", "DISPLAY"), ("description", event["summary"]), ("trigger", ahead)):
+            alarm.add(key, detail)
+        event.add_component(alarm)
+    return event
+
+
+def calendar_of_events(name: str, groups: Iterable[Iterable[Event]]) -> Iterator[bytes]:
     calendar = Calendar()
     for key, value in (
         ("version", "2.0"),
@@ -114,25 +111,20 @@ def _events(selection: Selection, record: Record, base_url: str) -> Iterator[Eve
         ):
             attribute = selection.attributes.get(field.attribute, field.attribute)
             title = field.label if field.role == Role.SIDE and field.label else attribute
-            event = _event(record, field, field.value, one_line(f"{title} {field.round_name}"), base_url)
+            event = field_event(record, field, field.value, one_line(f"{title} {field.round_name}"), base_url)
             if place and field.role == Role.HEADLINE:
                 event.add("location", one_line(place)[:300])
             reminders = REMINDERS if field.attribute in selection.dictionary.deadline_keys else REMINDERS[-1:]
-            for ahead in () if record.called_off == CalledOff.CANCELLED else reminders:
-                alarm = Alarm()
-                for key, detail in (("action", "DISPLAY"), ("description", event["summary"]), ("trigger", ahead)):
-                    alarm.add(key, detail)
-                event.add_component(alarm)
-            yield event
+            yield with_alarms(event, () if record.called_off == CalledOff.CANCELLED else reminders)
 
 
-def _event(record: Record, field: Field, value: DateValue, title: str, base_url: str) -> Event:
+def field_event(record: Record, field: Field, value: DateValue, title: str, base_url: str) -> Event:
     marks = [called_off_in_words(record.called_off)] if record.called_off else []
     marks += marks_of(field)
     # Some calendar programs show no status.
     summary = "".join(f"[{mark}] " for mark in marks) + f"{record}: {title}"
-    details = f"{one_line(field.text)}\n{one_line(without_folders(record.source))}".strip()
-    event = _new_event(record, event_id(record, field), summary, details, base_url)
+    event = _new_event(record, event_id(record, field), summary, base_url)
+    event.add("description", f"{one_line(field.text)}\n{one_line(without_folders(record.source))}".strip())
     if marks:
         event.add("status", "CANCELLED" if record.called_off == CalledOff.CANCELLED else "TENTATIVE")
     first, last = event_span(field.role, value)
@@ -142,7 +134,7 @@ def _event(record: Record, field: Field, value: DateValue, title: str, base_url:
     return event
 
 
-def _new_event(record: Record, own_id: str, summary: str, details: str, base_url: str) -> Event:
+def _new_event(record: Record, own_id: str, summary: str, base_url: str) -> Event:
     event = Event()
     event.add("uid", f"{own_id}@my-portal-viewer")
     # With no METHOD, it is the time of the last revision (RFC 5545, 3.8.7.2).
@@ -150,7 +142,6 @@ def _new_event(record: Record, own_id: str, summary: str, details: str, base_url
     # Calendar programs take a moved event only with a higher number; a record's revision never falls.
     event.add("sequence", record.revision % 2**31)
     event.add("summary", one_line(summary))
-    event.add("description", details)
     event.add("url", base_url + record.get_absolute_url())
     event.add("transp", "TRANSPARENT")
     return event

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from attrdict.models import Attribute, Theme
 from portal.accounts.models import Notice, SavedView, Star, Step
+from portal.alerts.plans import planned_records
 from portal.alerts.reminders import reminded_day
 from portal.alerts.saved_views import calendar_of, records_in, replace_estimates, set_star
 from portal.core import clock
@@ -21,6 +22,7 @@ from portal.store.changes import changes_since_told
 from portal.store.models import Change, Correction, Record
 
 _BATCH = 500
+_DEPENDS_ON_TODAY = r"estimate|(due|(from|to)\.[^=]+)=[^&]"
 
 
 @dataclass
@@ -47,7 +49,7 @@ def tell_watchers(theme: Theme, **_details: object) -> None:
 def tell_of_time() -> None:
     """Tells of the calls that entered a view only because days passed. A theme at work is left to its closing step."""
     busy = Job.objects.filter(finished_at=None, theme__isnull=False).values("theme")
-    views = SavedView.objects.filter(user__is_active=True, query__regex=r"(due|estimates|(from|to)\.[^=]+)=[^&]")
+    views = SavedView.objects.filter(user__is_active=True, query__regex=_DEPENDS_ON_TODAY)
     for theme in Theme.objects.filter(pk__in=views.values("theme")).exclude(pk__in=busy):
         if any(map(_has_drifted, views.filter(theme=theme))):
             tell_watchers(theme)
@@ -84,7 +86,8 @@ def _tell_batch(theme: Theme) -> bool:
 
 def _watched(theme: Theme) -> set[int]:
     seen = SavedView.objects.filter(theme=theme).values_list("seen", flat=True)
-    return set(Star.objects.filter(record__theme=theme).values_list("record", flat=True)).union(*seen)
+    planned = {record for _user, record in planned_records(theme)}
+    return set(Star.objects.filter(record__theme=theme).values_list("record", flat=True)).union(*seen, planned)
 
 
 def _store_changes(theme: Theme, untold: QuerySet[Record], watched: set[int]) -> dict[int, list[tuple[Change, bool]]]:
@@ -135,6 +138,8 @@ def _interests(theme: Theme, changed: set[int]) -> dict[tuple[int, int], _Intere
     stars = Star.objects.filter(record__theme=theme, record__last_told__isnull=False, user__is_active=True)
     for star in stars.values_list("user", "record"):
         interests[star].knew_it = True
+    for planned in (pair for pair in planned_records(theme) if pair[1] in changed):
+        interests[planned].knew_it = True
     for view in SavedView.objects.filter(theme=theme, user__is_active=True).select_related("user"):
         selection, seen = calendar_of(view), set(view.seen)
         now = seen if selection is None else records_in(selection)
@@ -153,6 +158,8 @@ def _interests(theme: Theme, changed: set[int]) -> dict[tuple[int, int], _Intere
 
 def _fill(notice: Notice, interest: _Interest, changes: list[tuple[Change, bool]]) -> None:
     """All that happened to a record at once is one notice: its changes, and the views that it entered and left."""
+    if notice.kind == Notice.Kind.REMOVED:
+        return
     is_edition = notice.kind == Notice.Kind.EDITION
     told = [
         change.pk
@@ -180,6 +187,8 @@ def _sentence(notice: Notice) -> str:
         marks = filter(None, [*wording.marks_of(field), wording.called_off_in_words(notice.record.called_off)])
         when = " ".join([wording.value_with_time(field.value), *(f"({mark})" for mark in marks)])
         return _("Due soon: %(title)s, %(when)s") % {"title": _title(notice, field.attribute), "when": when}
+    if notice.kind == Notice.Kind.REMOVED:
+        return _("It was removed from the portal, and is in your plan “%(name)s”") % {"name": notice.view_name}
     if notice.kind in (Notice.Kind.OVERTAKEN, Notice.Kind.PROPOSAL):
         template = (
             _("The page has changed since you corrected “%(title)s”. Check that your correction still holds.")

@@ -18,6 +18,7 @@ from portal.store.models import Record
 
 # Filters that decide what enters a calendar, but not what stays: days pass, dates move, and so do stars.
 _FOR_ENTERING = re.compile(r"due|starred|(?:from|to)\..+")
+_WITH_ESTIMATES = "estimates=yes|state=estimated"
 
 
 def selection_of(path: str, query: str, user: User) -> Selection | None:
@@ -64,7 +65,7 @@ def set_star(user: User, record: Record, *, is_starred: bool) -> None:
 
 def replace_estimates(record: Record, earlier: list[Record]) -> set[User]:
     """Puts a new edition into the calendars that held its estimate, whatever its dates. Returns their owners."""
-    views = SavedView.objects.filter(theme=record.theme_id, user__is_active=True, query__contains="estimates=yes")
+    views = SavedView.objects.filter(theme=record.theme_id, user__is_active=True, query__regex=_WITH_ESTIMATES)
     holding = [view for view in views if {each.pk for each in earlier}.intersection(view.seen)]
     for view in holding:
         SavedView.objects.filter(pk=view.pk).update(seen=sorted({*view.seen, record.pk}))

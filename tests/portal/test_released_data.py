@@ -182,9 +182,15 @@ def test_calendars_keep_their_addresses_and_event_ids(opened, expected):
         for each in (*user["views"], *user.get("plans", ())):
             events = of_intact_records(events_at(opened, each["calendar"]), expected)
             assert events
-            assert events == of_intact_records(each["events"], expected)
+            released = of_intact_records(each["events"], expected)
+            assert sorted(events.values()) == sorted(released.values())
+            # An estimate now has the id that its real date will take over.
+            real = {uid: days for uid, days in released.items() if "/estimate/" not in uid}
+            assert {uid: events.get(uid) for uid in real} == real
             sequences = sequences_at(opened, each["calendar"])
-            assert [uid for uid, served in each.get("sequences", {}).items() if sequences[uid] < served] == []
+            assert [
+                uid for uid, served in each.get("sequences", {}).items() if uid in real and sequences[uid] < served
+            ] == []
 
 
 def test_notices_are_worded_as_before(opened, expected):

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from icalendar import Calendar
 
 from portal.accounts.models import Notice, SavedView
-from portal.alerts import notices, reminders
+from portal.alerts import notices, plans, reminders
 from portal.alerts.notices import in_words
 from portal.alerts.saved_views import set_star
 from portal.jobs import registry
@@ -244,3 +244,12 @@ def test_a_feed_has_a_name_and_an_interval_and_an_export_a_warning(call, watch, 
     lines = client.get(f"/feeds/{SavedView.objects.get().token}/view.ics").getvalue().decode().splitlines()
     assert {"NAME:Mine", "REFRESH-INTERVAL;VALUE=DURATION:PT6H"} <= set(lines)
     assert "never follows an extension" in client.get("/").text
+
+
+def test_a_removed_call_that_is_planned_and_watched_is_one_notice(call, watch, told, client, curator, work):
+    record = call(call_page())
+    plans.start_plan(curator, record, "")
+    watch()
+    client.post(f"/records/{record.pk}/remove/")
+    work()
+    assert told() == ["It was removed from the portal, and is in your plan “MapConf 2027”"]

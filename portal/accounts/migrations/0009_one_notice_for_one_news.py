@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("lab", "0007_column_choices"),
+        ("lab", "0008_plans_follow_chances"),
     ]
 
     operations = [
