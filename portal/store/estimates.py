@@ -88,8 +88,9 @@ def is_edition_of(outlook: dict[str, Any] | None, estimate: Estimate) -> bool:
     return outlook is not None and str(estimate.start) < outlook["awaited_until"]
 
 
-def estimates_in(outlook: dict[str, Any] | None) -> list[Estimate]:
-    if not outlook:
+def estimates_in(outlook: dict[str, Any] | None, *, even_unsure: bool = False) -> list[Estimate]:
+    """Those of a name that was seen only once are unsure: they are worth a look for the next call, and no more."""
+    if not (outlook and (even_unsure or outlook.get("recurs", True))):
         return []
     lead, stem = outlook.get("lead", 0), outlook.get("id", outlook["latest"])
     days = (map(date.fromisoformat, each) for each in outlook["next"])

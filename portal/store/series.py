@@ -258,9 +258,7 @@ def _is_guest(first: _Member, second: _Member) -> bool:
 def _describe(theme: Theme, members: list[_Member]) -> None:
     latest = members[-1]
     editions = _history(theme, members)
-    # One sighting of a name does not show that it recurs. A catalogue lists only what does.
-    recurs = len(members) > 1 or (latest.listed_as and latest.name.has_edition)
-    estimates = estimate_deadlines(editions) if recurs else []
+    estimates = estimate_deadlines(editions) if latest.name.has_edition or len(members) > 1 else []
     waits = [each.days_to_decide for each in sorted(editions, key=lambda each: each.deadlines) if each.days_to_decide]
     last = max(editions, key=lambda each: each.deadlines[-1:])
     dated = [each for each in members if each.held.deadlines]
@@ -268,6 +266,8 @@ def _describe(theme: Theme, members: list[_Member]) -> None:
     former = estimates_in(next((each.record.outlook for each in members if each.record.outlook), None))
     outlook: dict[str, Any] = {
         "next": [list(map(str, each[:3])) for each in estimates],
+        # One sighting of a name does not show that it recurs. A catalogue lists only what does.
+        "recurs": len(members) > 1 or bool(latest.listed_as),
         "lead": last.lead,
         "id": f"{dated[-1].record.uid}/next" if dated else f"{members[0].record.uid}/awaited",
         "basis": list(map(str, basis_of(editions))),

@@ -132,4 +132,5 @@ def _is_awaited(record: Record) -> bool:
     """Until an estimate's range is over: a call that is late is still worth looking for."""
     today = clock.today()
     is_closed = bool(record.outlook and record.outlook["closes"] < str(today))
-    return is_closed and any(each.earliest - AHEAD <= today <= each.latest for each in estimates_in(record.outlook))
+    estimates = estimates_in(record.outlook, even_unsure=True)
+    return is_closed and any(each.earliest - AHEAD <= today <= each.latest for each in estimates)

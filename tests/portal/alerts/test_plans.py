@@ -22,6 +22,8 @@ def venues(call):
             name[:-5].lower() + name[-4:],
         )
 
+    venue("FirnConf 2026", "12 April 2026")
+    venue("FrostConf 2025", "4 July 2025")
     return {
         "first": venue("IceConf 2027", "1 February 2027", "1 April 2027"),
         "too early": venue("SnowConf 2027", "20 March 2027"),
@@ -185,7 +187,7 @@ def test_a_call_is_open_to_a_plan_as_long_as_in_the_table(call, client, curator,
     late = call(call_page("FirnConf 2027", "20 January 2027", abstract="2 January 2027"))
     time_is(2027, 1, 11, 6)
     for each, due in ((record, "2027-01-10"), (late, "2027-01-20")):
-        page = client.post("/plans/", {"record": each.pk}, follow=True).text
+        page = client.post("/plans/", {"record": each.pk, "new": "1"}, follow=True).text
         assert dues(Plan.objects.first()) == [(each.name, due)]
         assert ("first step has passed" in page, "This deadline has passed" in page) == (True, False)
 

@@ -154,8 +154,11 @@ def test_a_passed_estimate_is_not_due_and_an_announced_town_is_on_the_map(client
     def names(address):
         return [row.name for row in client.get(address).context["rows"] if row.estimate]
 
-    assert (names("/"), names("/?due=30")) == (["SOON 2027", "Next MISSED"], ["SOON 2027"])
-    assert [town["label"] for town in client.get("/?show=map").context["map"]["towns"]] == ["Kobe"]
+    assert (names("/?state=estimated"), names("/?state=estimated&due=30")) == (
+        ["SOON 2027", "Next MISSED"],
+        ["SOON 2027"],
+    )
+    assert [town["label"] for town in client.get("/?show=map&estimates=yes").context["map"]["towns"]] == ["Kobe"]
 
 
 def test_a_time_with_no_zone_stands_in_the_row_as_written(client, call):
@@ -197,14 +200,18 @@ def test_an_unknown_sort_is_told_and_leaves_the_usual_order(client, call, theme)
 
 def test_a_table_says_when_it_leaves_estimated_calls_out(client, call):
     def is_told(query):
-        return "Estimated calls are left out" in client.get(f"/?{query}").text
+        return "Estimated calls are left out" in client.get(f"/?estimates=yes&{query}").text
 
     call(call_page())
     assert not is_told("sort=venue")
+    call(call_page("FrostConf 2025", "4 July 2025", held="9 December 2025"))
     call(call_page("FrostConf 2026", "3 July 2026", held="9 December 2026"))
     told = {"sort=venue": True, "near=Osaka": True, "": False, "sort=venue&estimates=no": False}
     assert {query: is_told(query) for query in told} == told
-    assert ("Hide 1 estimate<" in client.get("/").text, "within 1 day " in client.get("/?due=1").text) == (True, True)
+    assert (
+        "Hide 1 estimate<" in client.get("/?estimates=yes").text,
+        "within 1 day " in client.get("/?due=1").text,
+    ) == (True, True)
 
 
 def test_a_typed_number_of_days_is_offered_in_its_own_number(client, call):
