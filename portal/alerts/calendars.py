@@ -59,7 +59,7 @@ def estimate_events(record: Record, estimate: Estimate, base_url: str) -> Iterat
 
 
 def day_event(record: Record, own_id: str, summary: str, day: date, base_url: str) -> Event:
-    event = new_event(record, own_id, summary, base_url)
+    event = _new_event(record, own_id, summary, base_url)
     event.add("dtstart", day)
     event.add("dtend", day + timedelta(days=1))
     return event
@@ -123,7 +123,7 @@ def field_event(record: Record, field: Field, value: DateValue, title: str, base
     marks += marks_of(field)
     # Some calendar programs show no status.
     summary = "".join(f"[{mark}] " for mark in marks) + f"{record}: {title}"
-    event = new_event(record, event_id(record, field), summary, base_url)
+    event = _new_event(record, event_id(record, field), summary, base_url)
     event.add("description", f"{one_line(field.text)}\n{one_line(without_folders(record.source))}".strip())
     if marks:
         event.add("status", "CANCELLED" if record.called_off == CalledOff.CANCELLED else "TENTATIVE")
@@ -134,7 +134,7 @@ def field_event(record: Record, field: Field, value: DateValue, title: str, base
     return event
 
 
-def new_event(record: Record, own_id: str, summary: str, base_url: str) -> Event:
+def _new_event(record: Record, own_id: str, summary: str, base_url: str) -> Event:
     event = Event()
     event.add("uid", f"{own_id}@my-portal-viewer")
     # With no METHOD, it is the time of the last revision (RFC 5545, 3.8.7.2).

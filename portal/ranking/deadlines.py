@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import BooleanField, ExpressionWrapper, Q
 from django.utils import timezone
 from numpy.typing import NDArray
 
@@ -72,15 +72,14 @@ class Deadlines:
 
     def _real(self, start: int, end: int) -> Iterator[tuple[float, ...]]:
         fields = self.index.fields(None, start, end).filter(attribute__in=self.keys, value__has_key="start")
-        rows = fields.values_list(
-            "record", "number", "second_number", "instant", Q(value__has_key="approximate"), "attribute"
-        )
+        is_rough = ExpressionWrapper(Q(value__has_key="approximate"), BooleanField())
+        rows = fields.values_list("record", "number", "second_number", "instant", is_rough, "attribute")
         for record, group in groupby(rows, itemgetter(0)):
             own = list(group)
             kinds = [[row for row in own if row[-1] == key] for key in self.keys]
             for number, steps in enumerate(in_rounds(kinds, lambda row: date.fromordinal(int(row[1])))):
-                for _record, last, first, instant, is_rough, _key in steps:
-                    yield record, number, first if is_rough else last, last, instant or np.nan, np.nan
+                for _record, last, first, instant, rough, _key in steps:
+                    yield record, number, first if rough else last, last, instant or np.nan, np.nan
 
     def _estimated(self, start: int, end: int) -> Iterator[tuple[float, ...]]:
         for pk, outlook in self.index.records(start, end).filter(outlook__isnull=False).values_list("pk", "outlook"):

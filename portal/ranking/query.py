@@ -93,7 +93,7 @@ class Query(forms.Form):
         data, aliases = parameters.dict(), dictionary.aliases
         super().__init__(data)
         self._user = user
-        if not data.get("country") and (country := country_named(data.get("near", ""))):
+        if not data.get("country") and (country := country_named(parameters.get("near", ""))):
             data |= {"near": "", "km": "", "country": country}
         self.by_attribute: dict[str, list[str]] = {}
         self.deadline_bounds: list[str] = []

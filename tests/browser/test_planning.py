@@ -34,7 +34,7 @@ def portal(portal, site, tmp_path):
 
 def test_from_an_empty_portal_to_a_plan_of_three_steps_in_a_calendar(page):
     page.get_by_role("button", name="Add the catalogue").click()
-    expect(row_names(page)).to_have_count(5)
+    expect(row_names(page)).to_have_count(4)
     expect(row_names(page).first).to_contain_text("CODE")
 
     page.get_by_role("link", name="Find venues for my paper").click()

@@ -57,6 +57,7 @@ def test_a_closed_series_is_estimated_until_a_call_opens_or_it_has_ended(call, t
         "start": "2027-03-05",
         "earliest": "2027-02-19",
         "latest": "2027-03-19",
+        "first": "2027-03-05",
         "basis": ["2025-03-07", "2026-03-06"],
     }
     time_is(2028, 6, 1)
@@ -78,10 +79,11 @@ def test_japanese_meetings_make_a_series(call):
 def test_people_see_estimates_and_scripts_and_calendars_must_ask(call, client):
     call(edition(2025, "7 March"), "2025")
     call(edition(2026, "6 March"), "2026")
-    home = client.get("/").text
+    home = client.get("/?state=estimated").text
     assert (home.count('class="glance"'), "Next MapConf" in home, "about 5 Mar 2027" in home) == (1, True, True)
     assert [
-        "Next MapConf" in client.get(f"/?{query}").text for query in ("due=90", "due=30", "estimates=no", "near=Kobe")
+        "Next MapConf" in client.get(f"/?estimates=yes&{query}").text
+        for query in ("due=90", "due=30", "estimates=no", "near=Kobe")
     ] == [True, False, False, False]
     assert [client.get(f"/?format=json{more}").json()["count"] for more in ("", "&estimates=yes")] == [0, 1]
     plain, asked = (client.get(f"/?format=ics&state=all{more}").getvalue().decode() for more in ("", "&estimates=yes"))
@@ -140,6 +142,7 @@ def test_a_new_site_with_last_year_s_deadline_is_told_of_once_it_has_its_own(cal
 
 
 def test_an_estimate_follows_a_correction_and_its_undoing(call, client, curator, work):
+    call(edition(2025, "7 March"))
     record = call(edition(2026, "6 March"))
     client.post(f"/records/{record.pk}/correct/", {"attribute": "paper_deadline", "text": "20 March 2026"})
     work()

@@ -16,6 +16,7 @@ def calls(call, curator):
     """One that is open, and one that stands for its next edition."""
     limit = "<p><b>Page limit:</b> 8 pages</p>"
     closed = call_page("GeoDays 2026", "2 April 2026", "Oslo, Norway", held="3 September 2026", extra=limit)
+    call(call_page("GeoDays 2025", "3 April 2025", held="3 September 2025"))
     return [call(call_page()).pk, call(closed).pk]
 
 

@@ -147,6 +147,7 @@ def lab(site, call, client, curator, theme, work, refresh, settings, monkeypatch
     site.serve("/m/", FIRST_PAGE)
     refresh()
     Correction.objects.filter(is_proposal=False).update(label="Curtain falls")
+    call(call_page("MapConf 2026", "6 March 2026", held="14 October 2026"))
     client.post("/plans/", {"record": record.pk, "like": "Maps and routes"})
     client.post("/watching/save/", {"path": "/themes/cfp/", "query": "state=all", "name": "Mine"})
     for name, body, url in [
