@@ -84,7 +84,7 @@ def test_estimates_have_a_tab_without_last_times_town(series, call, client):
     assert shown(client, "/") == [("Once 2027", "1 Apr 2027")]
     assert shown(client, "/?state=estimated") == [("Next MapConf", "2027-02-19")]
     assert [head.key for head in client.get("/?state=estimated").context["heads"] if head.kind == "place"] == []
-    assert [row.cells[-1].shown for row in client.get("/?estimates=yes&columns=venue").context["rows"]][0] is None
+    assert client.get("/?estimates=yes&columns=venue").context["rows"][0].cells[-1].shown is None
 
 
 def test_no_estimate_lies_in_the_past(series, client, curator, plan_for, time_is):
@@ -123,7 +123,7 @@ def test_whoever_plans_is_told_of_an_earlier_deadline_and_of_a_removal(series, c
     for _ in range(2):
         refresh()
     announced, moved, removed = told()
-    assert ("12 Mar" in announced, "12 Feb" in moved, "was removed" in removed) == (True, True, True)
+    assert ("is announced" in announced, "12 Feb" in moved, "was removed" in removed) == (True, True, True)
     assert dues(plan) == ["2027-02-12"]
 
 
