@@ -213,9 +213,7 @@ def test_each_user_finds_their_views_and_stars(opened, expected):
             # An abstract need not stay in the address, so long as it finds the same calls.
             assert address == view["address"] or "like=" in view["address"]
             if "records" in view:
-                # Estimates are now ordered by their first step, which earlier releases did not know.
-                in_order = sorted if "estimates=yes" in address else list
-                assert in_order(row["view"] for row in rows_at(text_at, address)) == in_order(view["records"])
+                assert [row["view"] for row in rows_at(text_at, address)] == view["records"]
 
 
 def test_each_user_finds_their_jobs_documents_copies_notes_and_plans(opened, expected):
