@@ -246,7 +246,8 @@ class Selection:
         newest = (index.size - np.arange(index.size)) / index.size
         if query.get("order") == "newest" or not self.deadlines:
             return Ranking(newest)
-        hours = (self._next[0] - self.now.timestamp()) / 3600
+        # An estimate follows the real deadlines of its day, those that end AoE too.
+        hours = (self._next[0] - self.now.timestamp()) / 3600 + 22 * self.expected
         return Ranking(np.where(np.isfinite(hours), hours, _GROUP / 2 + newest))
 
     @cached_property
