@@ -2,29 +2,29 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from django.utils.translation import gettext as _
-from icalendar import Alarm, Calendar, Event
+from icalendar import Alarm, Calendar, Event, vDuration
 
 from extraction.fields.called_off import CalledOff
 from extraction.labels.dictionary import Role
 from extraction.values.dates import DateValue
 from extraction.values.places import Place
-from portal.accounts.models import Plan, Step
-from portal.alerts.plans import PlannedStep
 from portal.core import clock
 from portal.core.addresses import without_folders
 from portal.core.text import one_line
 from portal.ranking.selection import Selection
 from portal.store.changes import event_span
 from portal.store.estimates import Estimate
+from portal.store.event_ids import event_id
 from portal.store.models import Field, Record
 from portal.store.names import next_name
 from portal.store.wording import called_off_in_words, marks_of, range_in_words
 
 REMINDERS = (timedelta(days=-7), timedelta(days=-1))
 KEPT_FOR = timedelta(days=90)
+_REFRESH = vDuration(timedelta(hours=6))
 _UTC = (
     b"BEGIN:VTIMEZONE\r\nTZID:UTC\r\nBEGIN:STANDARD\r\nDTSTART:19700101T000000\r\n"
     b"TZOFFSETFROM:+0000\r\nTZOFFSETTO:+0000\r\nEND:STANDARD\r\nEND:VTIMEZONE\r\n"
@@ -38,55 +38,54 @@ def calendar_bytes(selection: Selection, records: Iterable[Record], name: str, b
     def events(record: Record) -> Iterator[Event]:
         yield from _events(selection, record, base_url)
         if estimate := selection.estimate_of(record):
-            yield estimate_event(record, estimate, base_url)
+            yield from estimate_events(record, estimate, base_url)
 
-    return _calendar(name, map(events, records))
-
-
-def plan_calendar(plan: Plan, steps: list[PlannedStep], base_url: str) -> Iterator[bytes]:
-    """The dates of the steps that are still in play. Estimates are part of a plan, so they are in it."""
-    titles = {attribute.key: attribute for attribute in plan.theme.attributes.all()}
-
-    def events(each: PlannedStep) -> Iterator[Event]:
-        if each.chance and each.chance.estimate:
-            yield estimate_event(each.record, each.chance.estimate, base_url)
-        for field in each.chance.fields if each.chance else ():
-            assert isinstance(field.value, DateValue)
-            yield _event(each.record, field, field.value, str(titles.get(field.attribute, "")), base_url)
-
-    return _calendar(
-        plan.title, (events(each) for each in steps if not each.is_needless and each.step.state != Step.State.REJECTED)
-    )
+    return calendar_of_events(name, map(events, records))
 
 
-def estimate_event(record: Record, estimate: Estimate, base_url: str) -> Event:
-    event = Event()
-    summary = _("[estimate] %(name)s: deadline") % {"name": next_name(record, estimate)}
+def estimate_events(record: Record, estimate: Estimate, base_url: str) -> Iterator[Event]:
+    """Its deadline, after its first step if it has one. The real dates take over their ids."""
+    name = {"name": next_name(record, estimate)}
     details = _("Estimated from earlier editions. It is likely to fall within %(range)s.")
-    for key, value in (
-        ("uid", f"{record.uid}/estimate/{estimate.start}@my-portal-viewer"),
-        ("dtstamp", clock.now()),
-        ("status", "TENTATIVE"),
-        ("summary", one_line(summary)),
-        ("description", details % {"range": range_in_words(estimate)}),
-        ("url", base_url + record.get_absolute_url()),
-        ("transp", "TRANSPARENT"),
-        ("dtstart", estimate.start),
-        ("dtend", estimate.start + timedelta(days=1)),
-    ):
-        event.add(key, value)
+    steps = [(estimate.id, timedelta(), _("[estimate] %(name)s: deadline") % name)]
+    if estimate.lead:
+        steps.insert(0, (estimate.first_id, timedelta(estimate.lead), _("[estimate] %(name)s: first deadline") % name))
+    for own_id, lead, summary in steps:
+        own = Estimate(estimate.start - lead, estimate.earliest - lead, estimate.latest - lead)
+        event = day_event(record, own_id, summary, own.start, base_url)
+        event.add("description", details % {"range": range_in_words(own)})
+        event.add("status", "TENTATIVE")
+        yield event
+
+
+def day_event(record: Record, own_id: str, summary: str, day: date, base_url: str) -> Event:
+    event = _new_event(record, own_id, summary, base_url)
+    event.add("dtstart", day)
+    event.add("dtend", day + timedelta(days=1))
     return event
 
 
-def _calendar(name: str, groups: Iterable[Iterable[Event]]) -> Iterator[bytes]:
+def with_alarms(event: Event, reminders: Iterable[timedelta]) -> Event:
+    for ahead in reminders:
+        alarm = Alarm()
+        for key, detail in (("action", "DISPLAY"), ("description", event["summary"]), ("trigger", ahead)):
+            alarm.add(key, detail)
+        event.add_component(alarm)
+    return event
+
+
+def calendar_of_events(name: str, groups: Iterable[Iterable[Event]]) -> Iterator[bytes]:
     calendar = Calendar()
     for key, value in (
         ("version", "2.0"),
         ("prodid", "-//My Portal Viewer//EN"),
+        ("name", one_line(name)),
+        # What programs read in place of RFC 7986's NAME and REFRESH-INTERVAL.
         ("x-wr-calname", one_line(name)),
-        ("x-published-ttl", "PT6H"),
+        ("x-published-ttl", _REFRESH.to_ical().decode()),
     ):
         calendar.add(key, value)
+    calendar.add("refresh-interval", _REFRESH, parameters={"VALUE": "DURATION"})
     yield calendar.to_ical().removesuffix(_END)
     is_empty = True
     for events in groups:
@@ -112,35 +111,37 @@ def _events(selection: Selection, record: Record, base_url: str) -> Iterator[Eve
         ):
             attribute = selection.attributes.get(field.attribute, field.attribute)
             title = field.label if field.role == Role.SIDE and field.label else attribute
-            event = _event(record, field, field.value, one_line(f"{title} {field.round_name}"), base_url)
+            event = field_event(record, field, field.value, one_line(f"{title} {field.round_name}"), base_url)
             if place and field.role == Role.HEADLINE:
                 event.add("location", one_line(place)[:300])
             reminders = REMINDERS if field.attribute in selection.dictionary.deadline_keys else REMINDERS[-1:]
-            for ahead in () if record.called_off == CalledOff.CANCELLED else reminders:
-                alarm = Alarm()
-                for key, detail in (("action", "DISPLAY"), ("description", event["summary"]), ("trigger", ahead)):
-                    alarm.add(key, detail)
-                event.add_component(alarm)
-            yield event
+            yield with_alarms(event, () if record.called_off == CalledOff.CANCELLED else reminders)
 
 
-def _event(record: Record, field: Field, value: DateValue, title: str, base_url: str) -> Event:
-    event, marks = Event(), [called_off_in_words(record.called_off)] if record.called_off else []
+def field_event(record: Record, field: Field, value: DateValue, title: str, base_url: str) -> Event:
+    marks = [called_off_in_words(record.called_off)] if record.called_off else []
     marks += marks_of(field)
-    if marks:
-        event.add("status", "CANCELLED" if record.called_off == CalledOff.CANCELLED else "TENTATIVE")
     # Some calendar programs show no status.
     summary = "".join(f"[{mark}] " for mark in marks) + f"{record}: {title}"
-    event.add("uid", f"{record.uid}/{field.attribute}/{field.round}@my-portal-viewer")
-    event.add("dtstamp", clock.now())
-    # Calendar programs take a moved event only with a higher number; a record's revision never falls.
-    event.add("sequence", record.revision % 2**31)
-    event.add("summary", one_line(summary))
+    event = _new_event(record, event_id(record, field), summary, base_url)
     event.add("description", f"{one_line(field.text)}\n{one_line(without_folders(record.source))}".strip())
-    event.add("url", base_url + record.get_absolute_url())
-    event.add("transp", "TRANSPARENT")
+    if marks:
+        event.add("status", "CANCELLED" if record.called_off == CalledOff.CANCELLED else "TENTATIVE")
     first, last = event_span(field.role, value)
     event.add("dtstart", first)
     if not isinstance(first, datetime):
         event.add("dtend", last + timedelta(days=1))
+    return event
+
+
+def _new_event(record: Record, own_id: str, summary: str, base_url: str) -> Event:
+    event = Event()
+    event.add("uid", f"{own_id}@my-portal-viewer")
+    # With no METHOD, it is the time of the last revision (RFC 5545, 3.8.7.2).
+    event.add("dtstamp", record.changed_at)
+    # Calendar programs take a moved event only with a higher number; a record's revision never falls.
+    event.add("sequence", record.revision % 2**31)
+    event.add("summary", one_line(summary))
+    event.add("url", base_url + record.get_absolute_url())
+    event.add("transp", "TRANSPARENT")
     return event

@@ -1,23 +1,23 @@
 """Reminds people of the deadlines that they watch. Google Calendar ignores the alarms of a subscribed calendar."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from attrdict.models import Theme
-from extraction.fields.called_off import CalledOff
 from portal.accounts.models import Notice, Plan, SavedView, Star, Step
 from portal.accounts.users import profile_of
 from portal.alerts.plans import steps_in
 from portal.core import clock
-from portal.ranking.open_status import ends_at
+from portal.ranking.chances import Chance, ends_at, own_chances, safe_day
 from portal.store import rules
 from portal.store.models import Field, Record
+from portal.store.records import load_records
+from portal.store.series import steps_of
 
 DAYS_AHEAD = (1, 7)
 # A notice's `about` is the deadline's day times this, plus the days ahead.
@@ -25,10 +25,12 @@ _DAY = 100
 
 
 def remind() -> None:
+    today = clock.now().date().toordinal()
     for theme in Theme.objects.filter(is_sample=False):
-        today = clock.now().date().toordinal()
-        if fields := list(_deadlines(theme).filter(number__range=(today - 1, today + max(DAYS_AHEAD) + 1))):
-            _remind_of(theme, fields)
+        keys, days = rules.published(theme).dictionary.deadline_keys, (today - 1, today + max(DAYS_AHEAD) + 1)
+        near = Field.objects.filter(theme=theme, attribute__in=keys, number__range=days)
+        if records := set(near.values_list("record", flat=True)):
+            _remind_of(theme, records)
 
 
 def without_stale_reminders(user: User, notices: list[Notice]) -> list[Notice]:
@@ -37,9 +39,9 @@ def without_stale_reminders(user: User, notices: list[Notice]) -> list[Notice]:
     with timezone.override(profile_of(user).time_zone):
         for notice in notices:
             if notice.kind == Notice.Kind.REMINDER:
-                day = reminded_day(notice).toordinal()
-                fields = _deadlines(notice.record.theme).filter(record=notice.record, number=day)
-                if (notice.record_id, day) in told or not any(_days_left(field) > 0 for field in fields):
+                day = reminded_day(notice)
+                coming = (own for _record, own, _ahead in _due(_chances(notice.record.theme, {notice.record_id})))
+                if (notice.record_id, day) in told or day not in coming:
                     continue
                 told.add((notice.record_id, day))
             kept.append(notice)
@@ -50,26 +52,30 @@ def reminded_day(notice: Notice) -> date:
     return date.fromordinal(notice.about // _DAY)
 
 
-def _deadlines(theme: Theme) -> QuerySet[Field]:
-    keys = rules.published(theme).dictionary.deadline_keys
-    fields = Field.objects.filter(theme=theme, attribute__in=keys, record__status=Record.Status.LISTED)
-    return fields.exclude(record__called_off=CalledOff.CANCELLED).only("record", "number", "instant")
+def _chances(theme: Theme, records: set[int]) -> list[Chance]:
+    steps = steps_of(rules.published(theme).dictionary)
+    return [chance for record in load_records(records) for chance in own_chances(record, steps)]
 
 
-def _days_left(field: Field) -> float:
-    return ((ends_at(field, clock.now()) or 0) - clock.now().timestamp()) / 86_400
+def _due(chances: Iterable[Chance]) -> Iterator[tuple[int, date, int]]:
+    """The record, day and `DAYS_AHEAD` of each deadline that is near. An estimate or a vague date is never."""
+    now = clock.now()
+    for chance in (each for each in chances if each.is_open(now) and each.record.status == Record.Status.LISTED):
+        for field in (each for each in chance.deadlines if each in chance.fields):
+            left = (ends_at(field, now) - now.timestamp()) / 86_400
+            if ahead := next((days for days in DAYS_AHEAD if 0 < left <= days + 1), None):
+                yield chance.record.pk, safe_day(field), ahead
 
 
-def _remind_of(theme: Theme, fields: list[Field]) -> None:
-    records, due = {field.record_id for field in fields}, set()
-    watched, plans = _watched(theme, records), _plans(records)
+def _remind_of(theme: Theme, records: set[int]) -> None:
+    watched, plans, due = _watched(theme, records), _plans(records), set()
+    chances = _chances(theme, set().union(*watched.values()))
     for user in User.objects.filter(pk__in={*watched, *plans}, is_active=True):
         with timezone.override(profile_of(user).time_zone):
-            planned = {field.pk for plan in plans[user.pk] for field in _planned_deadlines(plan)}
-            for field in (field for field in fields if field.record_id in watched[user.pk] or field.pk in planned):
-                if ahead := next((days for days in DAYS_AHEAD if 0 < _days_left(field) <= days + 1), None):
-                    due.add((user.pk, field.record_id, int(field.number or 0) * _DAY + ahead))
-    told = Notice.objects.filter(kind=Notice.Kind.REMINDER, record__in=[field.record_id for field in fields])
+            own = [each for each in chances if each.record.pk in watched[user.pk]]
+            own += [each for plan in plans[user.pk] for each in _planned(plan)]
+            due |= {(user.pk, record, day.toordinal() * _DAY + ahead) for record, day, ahead in _due(own)}
+    told = Notice.objects.filter(kind=Notice.Kind.REMINDER, record__in={record for _user, record, _about in due})
     if due - set(told.values_list("user", "record", "about")):
         with transaction.atomic():
             rules.lock(theme)
@@ -96,8 +102,8 @@ def _plans(records: set[int]) -> dict[int, list[Plan]]:
     return plans
 
 
-def _planned_deadlines(plan: Plan) -> Iterator[Field]:
-    """Those of the rounds that the plan shows, and not of the series' other rounds."""
+def _planned(plan: Plan) -> Iterator[Chance]:
+    """The rounds that the plan shows, and not the series' other rounds."""
     for each in steps_in(plan):
         if each.chance and each.step.state == Step.State.PLANNED and not each.is_needless:
-            yield from each.chance.deadlines
+            yield each.chance

@@ -117,6 +117,7 @@ class Record(models.Model):
     )
     outlook = models.JSONField(null=True, help_text="When its series is likely to fall due again: see `estimates`.")
     is_announced = models.BooleanField(default=False, help_text="Its series' watchers know that it has a deadline.")
+    event_ids = models.JSONField(default=dict, help_text="The ids that its dates have taken over: see `event_ids`.")
     sought_at = models.DateTimeField(null=True, help_text="When its next edition was last looked for.")
     last_told = models.JSONField(null=True, help_text="Its values as watchers know them, while they differ from now.")
     change_cause = models.CharField(max_length=10, blank=True, help_text="Why they differ, unless by a new reading.")
@@ -125,6 +126,7 @@ class Record(models.Model):
     is_public = models.BooleanField(default=False, help_text="All its sources are: see `privacy`.")
     public_terms = PackedBytesField(default=b"", help_text="In place of `terms` for strangers, unless it is public.")
     revision = models.BigIntegerField(default=0)
+    changed_at = models.DateTimeField(default=clock.now, help_text="When its name, values or outlook last changed.")
     stale = models.BooleanField(default=False, help_text="Its fields must be chosen again.")
 
     class Meta:

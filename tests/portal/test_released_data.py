@@ -39,6 +39,8 @@ def opened(request, release, tmp_path_factory):
     """It is served with no worker, so that the stored addresses are not fetched."""
     database = request.getfixturevalue("postgresql").new_database() if "postgresql" in request.param else ""
     with Portal(tmp_path_factory.mktemp("released") / "home", DATABASE_URL=database) as portal:
+        # Calendars and estimates depend on the day.
+        portal.set_clock(2027, 1, 1)
         if request.param == "folder":
             shutil.unpack_archive(release / "home.zip", portal.home)
         else:
@@ -180,9 +182,15 @@ def test_calendars_keep_their_addresses_and_event_ids(opened, expected):
         for each in (*user["views"], *user.get("plans", ())):
             events = of_intact_records(events_at(opened, each["calendar"]), expected)
             assert events
-            assert events == of_intact_records(each["events"], expected)
+            released = of_intact_records(each["events"], expected)
+            assert sorted(events.values()) == sorted(released.values())
+            # An estimate now has the id that its real date will take over.
+            real = {uid: days for uid, days in released.items() if "/estimate/" not in uid}
+            assert {uid: events.get(uid) for uid in real} == real
             sequences = sequences_at(opened, each["calendar"])
-            assert [uid for uid, served in each.get("sequences", {}).items() if sequences[uid] < served] == []
+            assert [
+                uid for uid, served in each.get("sequences", {}).items() if uid in real and sequences[uid] < served
+            ] == []
 
 
 def test_notices_are_worded_as_before(opened, expected):
