@@ -90,8 +90,8 @@ def test_a_meeting_that_is_called_off_is_marked_everywhere(call, watch, told, cl
     call(f"<title>MapConf 2027</title><h1>MapConf 2027</h1><p>We are sorry: the conference has been {word}.", "m")
     assert told() == [word.capitalize()]
     assert [event["status"] for event in events(client)] == [status] * 2
-    assert word.capitalize() in client.get("/").text
-    assert client.get("/?format=json").json()["rows"][0]["called_off"] == word
+    assert word.capitalize() in client.get("/?state=all").text
+    assert client.get("/?state=all&format=json").json()["rows"][0]["called_off"] == word
 
 
 def test_a_changed_catalogue_row_keeps_its_history(client, watch, told, work, theme):
@@ -125,9 +125,9 @@ def test_moving_from_one_view_to_another_names_both_and_the_round(call, client, 
 def test_a_curator_takes_a_wrong_mark_off(call, client, curator):
     record = call(call_page(extra="<p>The conference is cancelled."))
     client.post(f"/records/{record.pk}/details/", {"denied_call_off": "cancelled"})
-    assert client.get("/?format=json").json()["rows"][0]["called_off"] is None
+    assert client.get("/?state=all&format=json").json()["rows"][0]["called_off"] is None
     client.post(f"/records/{record.pk}/details/", {})
-    assert client.get("/?format=json").json()["rows"][0]["called_off"] == "cancelled"
+    assert client.get("/?state=all&format=json").json()["rows"][0]["called_off"] == "cancelled"
 
 
 def test_many_changes_are_stored_in_batches_and_the_watched_one_is_told(
@@ -243,7 +243,7 @@ def test_a_feed_has_a_name_and_an_interval_and_an_export_a_warning(call, watch, 
     watch()
     lines = client.get(f"/feeds/{SavedView.objects.get().token}/view.ics").getvalue().decode().splitlines()
     assert {"NAME:Mine", "REFRESH-INTERVAL;VALUE=DURATION:PT6H"} <= set(lines)
-    assert "never follows an extension" in client.get("/").text
+    assert "never follows an extension" in client.get("/?state=all").text
 
 
 def test_a_removed_call_that_is_planned_and_watched_is_one_notice(call, watch, told, client, curator, work):
