@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from itertools import permutations
 from typing import Any
 
 from extraction.labels.dictionary import Dictionary, Role
@@ -49,7 +50,8 @@ def event_span(role: str, value: DateValue) -> tuple[date, date]:
 
 def changes_since_told(record: Record, dictionary: Dictionary) -> list[tuple[Change, bool]]:
     """Unsaved changes, each with whether it is of a side date, which few calendars hold."""
-    before, after = record.last_told or {}, state_of(record.called_off, record.fields.all())
+    after = state_of(record.called_off, record.fields.all())
+    before = _renumbered(record.last_told or {}, after)
     corrected = {f"{each.attribute}/{each.round}" for each in record.corrections.all() if not each.text}
     changes, has_roles = [], bool(dictionary.leading_keys)
     for slot in dict.fromkeys([*before, *after]):
@@ -76,6 +78,22 @@ def changes_since_told(record: Record, dictionary: Dictionary) -> list[tuple[Cha
             change.is_deadline = attribute in dictionary.deadline_keys
             changes.append((change, is_side))
     return changes
+
+
+def _renumbered(before: State, after: State) -> State:
+    """The former state, with each main date under the round that it has now. A dropped round extends nothing."""
+
+    def date_at(state: State, slot: str) -> Value | None:
+        value = slot in state and state[slot]["role"] == Role.MAIN and Fact.from_json(state[slot]["fact"]).value
+        return value if isinstance(value, DateValue) else None
+
+    state = dict(before)
+    for new, old in permutations(dict.fromkeys([*after, *before]), 2):
+        value = old.partition("/")[0] == new.partition("/")[0] and date_at(after, new)
+        if value and date_at(state, old) == value and value not in (date_at(state, new), date_at(after, old)):
+            displaced, state[new] = state.get(new), state.pop(old)
+            state |= {old: displaced} if displaced else {}
+    return state
 
 
 def _is_told(role: str, value: Value | None, has_roles: bool) -> bool:

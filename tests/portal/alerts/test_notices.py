@@ -253,3 +253,16 @@ def test_a_removed_call_that_is_planned_and_watched_is_one_notice(call, watch, t
     client.post(f"/records/{record.pk}/remove/")
     work()
     assert told() == ["It was removed from the portal, and is in your plan “MapConf 2027”"]
+
+
+def test_a_dropped_round_is_not_told_as_an_extension(client, watch, told, work, theme):
+    def upload(*months):
+        rounds = ", ".join(f"deadline: '2027-{month}-05'" for month in months)
+        row = f"- title: MAP\n  confs:\n    - {{year: 2027, timeline: [{rounds}]}}"
+        client.post("/add/", {"files": SimpleUploadedFile("map.yml", row.encode())})
+        work()
+
+    upload("03", "06", "09")
+    watch()
+    upload("06", "09")
+    assert told() == ["Paper deadline: none (was 5 Mar 2027)"]

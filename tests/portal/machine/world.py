@@ -16,6 +16,7 @@ from django.test import Client
 
 from attrdict.models import Attribute, Theme, lines
 from attrdict.themes import open_theme
+from extraction.values.choices import Choice
 from extraction.values.dates import DateValue
 from extraction.values.places import Place
 from extraction.values.quantities import Quantity
@@ -42,7 +43,7 @@ VIEWS = {
 NEW_ATTRIBUTES = {"poster": ("Poster deadline", "date"), "walk": ("Lantern walk", "date"), "hall": ("Hall", "text")}
 # The first is part of "11 May 2027", which a page holds; the second is that page's date after one extension.
 TYPED_DAYS = {in_english(day): day for day in (date(2027, 5, 1), date(2027, 5, 18), date(2027, 2, 20))}
-_VALUES = {"date": DateValue, "place": Place, "quantity": Quantity, "text": ()}
+_VALUES = {"date": DateValue, "place": Place, "quantity": Quantity, "choice": Choice, "text": ()}
 _ONLY_QUEUED = ("collect", "change", "check_daily", "mail", "vanish")
 _GENERAL_PAGES = (
     "/",
