@@ -50,7 +50,7 @@ def main(folder: Path, home: Path) -> None:
             fit = parts["words"] + sum(weight * parts[name] for name, weight in weights.items())
             top = [records[pk] for pk in parts["ids"][np.argsort(-fit)[:10]]]
             is_found = any(each.name.startswith((f"{paper['series']} ", f"{paper['series']}:")) for each in top)
-            found.append((is_found, np.mean([paper["subject"] in each.tags for each in top[:3]])))
+            found.append((float(is_found), sum(paper["subject"] in each.tags for each in top[:3]) / 3))
         return tuple(np.mean(found, axis=0).tolist())
 
     tried = (dict(zip(GRID, each, strict=True)) for each in product(*GRID.values()))

@@ -24,6 +24,7 @@ class Cell:
     more: int = 0
     """How many other values the opened row has."""
     estimate: Estimate | None = None
+    is_of_last_edition: bool = False
 
 
 @dataclass
@@ -67,7 +68,7 @@ def row_of(selection: Selection, record: Record, heads: list[Head], *, is_starre
     for entry in entries:
         if (attribute := selection.attributes[entry.key]).in_summary:
             cell = _cell(selection, record, Head(entry.key, str(attribute), entry.kind))
-            cell.is_of_last_edition = is_past
+            cell.is_of_last_edition = bool(estimate and is_last_times(record, estimate, Kind.DATE))
             row.summary += [cell] if cell.shown and (cell.shown.field.value or entry.kind == Kind.TEXT) else []
     leading = [entry.key for entry in entries if entry.role == Role.LIST or entry.is_leading or entry.is_weighed]
     for key in cells.in_order(

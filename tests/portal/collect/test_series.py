@@ -179,7 +179,7 @@ def test_a_private_editions_words_stay_private(call, client, curator, work, sett
     client.post("/add/", {"files": SimpleUploadedFile("call.txt", mail.encode())})
     work()
     new = call(edition(2027))
-    assert facts(new) == [("8 pages, hush", True)]
+    assert facts(new) == [("8 pages", True)]
     settings.PORTAL_URL, settings.PUBLIC_READING = "http://portal.lab.example", True
     both = "&".join(f"call={each.pk}" for each in Record.objects.all())
     for address in (
