@@ -22,6 +22,7 @@ pytestmark = pytest.mark.own_portal
 
 RELEASES = sorted(path.parent for path in (Path(__file__).parent.parent / "formats").glob("*/expected.json"))
 REWORDED = {"This is a PDF, which is not read. Collect the web page that links to it.": "This PDF was not read."}
+NEWLY_READ = {"venue_kind"}
 
 
 @pytest.fixture(scope="module", params=RELEASES, ids=lambda folder: folder.name)
@@ -124,7 +125,7 @@ def without_times(notices):
 
 def without_confidences(record):
     """A later reader may be more or less sure of the same values, and knows which mail replaces which."""
-    fields = [field | {"confidence": None} for field in record["fields"]]
+    fields = [field | {"confidence": None} for field in record["fields"] if field["attribute"] not in NEWLY_READ]
     if record["source"].endswith(".eml"):
         fields = [(field["attribute"], field["value"] and field["value"] | {"replaces": None}) for field in fields]
     return record | {"fields": fields}
