@@ -140,6 +140,8 @@ class Plan(models.Model):
     is_shared = models.BooleanField(default=False, help_text="All who are signed in may read it.")
     needed_by = models.DateField(null=True, help_text="The day by which the paper must have been accepted.")
     draft_days = models.PositiveSmallIntegerField(null=True, help_text="A draft is due so long before each deadline.")
+    draft_revision = models.PositiveIntegerField(default=0, help_text="How often the draft's days have changed.")
+    draft_changed_at = models.DateTimeField(null=True)
     token = models.CharField(max_length=40, default=new_token, unique=True)
 
     class Meta:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from attrdict.models import Attribute, Theme
@@ -81,7 +81,17 @@ def _tell_batch(theme: Theme) -> bool:
             notices.append(notice)
     Notice.objects.bulk_create(notices, batch_size=500)
     drafts.update(is_draft=False)
+    _tell_of_removed_stars(theme)
     return False
+
+
+def _tell_of_removed_stars(theme: Theme) -> None:
+    """Tells those whom no view or plan has told."""
+    kinds = (Notice.Kind.LEFT, Notice.Kind.REMOVED)
+    told = Notice.objects.filter(user=OuterRef("user"), record=OuterRef("record"), kind__in=kinds)
+    stars = Star.objects.filter(record__theme=theme, record__status=Record.Status.REMOVED, user__is_active=True)
+    for user, record in stars.exclude(Exists(told)).values_list("user", "record"):
+        Notice.objects.create(user_id=user, record_id=record, kind=Notice.Kind.REMOVED)
 
 
 def _watched(theme: Theme) -> set[int]:
@@ -110,13 +120,13 @@ def tell_corrector(correction: Correction, **_details: object) -> None:
         )
 
 
-def tell_of_edition(record: Record, closes: date, earlier: list[Record], **_details: object) -> None:
+def tell_of_edition(record: Record, deadlines: list[date], earlier: list[Record], **_details: object) -> None:
     """Tells the real date to all who waited for it: by a star, which moves to the new edition, a plan or a view."""
-    if closes < clock.today():
+    if deadlines[-1] < clock.today():
         return
     starring = User.objects.filter(is_active=True, star__record__in=earlier).exclude(star__record=record)
     steps = Step.objects.filter(
-        record__in=earlier, state=Step.State.PLANNED, due__gt=closes - timedelta(days=FOLLOWED_DAYS)
+        record__in=earlier, state=Step.State.PLANNED, due__gt=deadlines[0] - timedelta(days=FOLLOWED_DAYS)
     )
     starred = set(starring)
     planning = User.objects.filter(is_active=True, plan__steps__in=steps)
@@ -186,7 +196,10 @@ def _sentence(notice: Notice) -> str:
             }
         marks = filter(None, [*wording.marks_of(field), wording.called_off_in_words(notice.record.called_off)])
         when = " ".join([wording.value_with_time(field.value), *(f"({mark})" for mark in marks)])
-        return _("Due soon: %(title)s, %(when)s") % {"title": _title(notice, field.attribute), "when": when}
+        due = _("Due soon: %(title)s, %(when)s") % {"title": _title(notice, field.attribute), "when": when}
+        return " · ".join([due, _("New in “%(name)s”") % {"name": notice.view_name}]) if notice.view_name else due
+    if notice.kind == Notice.Kind.REMOVED and not notice.view_name:
+        return _("It was removed from the portal")
     if notice.kind == Notice.Kind.REMOVED:
         return _("It was removed from the portal, and is in your plan “%(name)s”") % {"name": notice.view_name}
     if notice.kind in (Notice.Kind.OVERTAKEN, Notice.Kind.PROPOSAL):

@@ -34,5 +34,9 @@ def _events(step: PlannedStep, chance: Chance, titles: dict[str, str], base_url:
         yield with_alarms(event, REMINDERS if is_due else ())
     if step.draft_on and is_ahead:
         summary = "".join([f"[{_('estimate')}] " * bool(estimate), f"{name}: {_('Draft')}"])
-        uid = f"{chance.id}/draft/{step.step.plan_id}"
-        yield with_alarms(day_event(record, uid, summary, step.draft_on, base_url), REMINDERS)
+        plan = step.step.plan
+        event = day_event(record, f"{chance.id}/draft/{plan.pk}", summary, step.draft_on, base_url)
+        # It moves with the plan as well as with the call.
+        event.DTSTAMP = max(record.changed_at, plan.draft_changed_at or record.changed_at)
+        event.sequence = (record.revision + plan.draft_revision) % 2**31
+        yield with_alarms(event, REMINDERS)

@@ -102,7 +102,7 @@ def steps_in(plan: Plan) -> list[PlannedStep]:
         own = PlannedStep(step, chance.record if chance else records[step.record_id], chance)
         own.is_needless = is_accepted and step.state == Step.State.PLANNED
         own.days_between = (chance.first_due - planned[-1].free_on).days if planned and chance else None
-        if step.state == Step.State.PLANNED and not own.is_needless:
+        if step.state == Step.State.PLANNED and own.is_in_play:
             own.other_rounds = [each for each in chances[step.record_id] if each.can_be_entered(clock.now())]
         if step.state == Step.State.ACCEPTED and chance and not chance.estimate:
             own.duties = _duties(step, chance, chances[step.record_id])

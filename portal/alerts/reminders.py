@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import date, timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -22,6 +22,7 @@ from portal.store.series import steps_of
 DAYS_AHEAD = (1, 7)
 # A notice's `about` is the deadline's day times this, plus the days ahead.
 _DAY = 100
+_AT_ONCE = timedelta(minutes=5)
 
 
 def remind() -> None:
@@ -80,7 +81,15 @@ def _remind_of(theme: Theme, records: set[int]) -> None:
         with transaction.atomic():
             rules.lock(theme)
             for user_id, record, about in sorted(due - set(told.values_list("user", "record", "about"))):
-                Notice.objects.create(user_id=user_id, record_id=record, kind=Notice.Kind.REMINDER, about=about)
+                _tell(user_id, record, about)
+
+
+def _tell(user_id: int, record: int, about: int) -> None:
+    """Where the call has just entered a view, that notice becomes the reminder, and says both."""
+    fresh = Notice.objects.filter(user=user_id, record=record, read=False, mailed=False, at__gt=clock.now() - _AT_ONCE)
+    entered = fresh.filter(kind=Notice.Kind.MATCH, about=0, left_view="")
+    if not entered.update(kind=Notice.Kind.REMINDER, about=about):
+        Notice.objects.create(user_id=user_id, record_id=record, kind=Notice.Kind.REMINDER, about=about)
 
 
 def _watched(theme: Theme, records: set[int]) -> dict[int, set[int]]:

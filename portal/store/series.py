@@ -292,9 +292,10 @@ def _describe(theme: Theme, members: list[_Member]) -> None:
                 is_announced=True, event_ids=member.record.event_ids | ids
             )
             # While an earlier edition is open, a later one is not what its watchers wait for.
-            if number and all(day < clock.today() for each in members[:number] for day in each.held.deadlines):
+            is_open = any(each.held.deadlines[-1] >= clock.today() for each in members[:number] if each in standing)
+            if number and not is_open:
                 earlier = [each.record for each in members[:number]]
-                edition_announced.send(Record, record=member.record, closes=member.held.deadlines[-1], earlier=earlier)
+                edition_announced.send(Record, record=member.record, deadlines=member.held.deadlines, earlier=earlier)
 
 
 def _awaited_until(latest: Held) -> date:

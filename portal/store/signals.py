@@ -8,4 +8,4 @@ theme_updated = Signal()
 
 
 edition_announced = Signal()
-"""Sent once, with a `record` that has got a deadline, the day that it `closes`, and its series' `earlier` records."""
+"""Sent once, with a `record` that has got a deadline, its rounds' `deadlines`, and its series' `earlier` records."""

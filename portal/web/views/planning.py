@@ -19,6 +19,7 @@ from portal.alerts import plans
 from portal.alerts.plan_calendars import plan_calendar
 from portal.collect.ingest import loading
 from portal.collect.ingest.files import media_type_of
+from portal.core import clock
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.fetch.fetcher import MAX_BYTES, too_large
@@ -102,6 +103,8 @@ def change_plan(request: HttpRequest, plan: int, action: str) -> HttpResponse:
             messages.error(request, _("The plan was not saved. See its form below."))
             return _plan_page(request, found, details)
         Plan.objects.filter(pk=plan).update(**details.changes)
+        if "draft_days" in details.changes:
+            Plan.objects.filter(pk=plan).update(draft_revision=found.draft_revision + 1, draft_changed_at=clock.now())
         messages.success(request, _("Saved."))
         return redirect(found)
     form = AddStepForm(request.POST)

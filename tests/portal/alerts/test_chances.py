@@ -178,3 +178,30 @@ def test_a_plan_has_a_last_day_a_draft_and_what_follows_acceptance(call, client,
     page = client.post(f"/plans/{plan.pk}/steps/{plan.steps.get().pk}/", {"state": "accepted"}, follow=True).text
     assert ("1 Jun 2027" in page, "1 Jul 2027" in page) == (True, True)
     assert alarms() == {"2027-03-05": 0, "2027-05-01": 0, "2027-06-01": 2, "2027-07-01": 2}
+
+
+def test_whoever_plans_for_a_first_round_is_told_of_an_edition_with_two(series, call, plan_for):
+    plan_for(series)
+    call(rounds_page("MapConf", ["5 March 2027", "1 September 2027"]), "maps/2027")
+    assert told() == ["The next edition is announced: Paper deadline 5 Mar 2027, Paper deadline 1 Sept 2027"]
+
+
+def test_no_round_of_a_removed_call_is_offered(call, client, plan_for, work):
+    plan = plan_for(record := call(rounds_page("Twice", ["20 January 2027", "1 June 2027"])))
+    assert "Which round" in client.get(plan.get_absolute_url()).text
+    client.post(f"/records/{record.pk}/remove/")
+    work()
+    assert "Which round" not in client.get(plan.get_absolute_url()).text
+
+
+def test_a_draft_that_moves_is_a_newer_event(call, client, plan_for, time_is):
+    def draft(day, days):
+        time_is(2027, 1, day, 12)
+        client.post(f"/plans/{plan.pk}/save/", {"title": "Maps", "draft_days": days})
+        event = events(client, f"/plans/{plan.pk}/?format=ics")[-1]
+        return str(event["dtstart"].dt), event["dtstamp"].dt.day, event["sequence"] - record.revision
+
+    plan = plan_for(record := call(call_page()))
+    record.refresh_from_db()
+    moves = [draft(11, 10), draft(12, 10), draft(13, 3)]
+    assert moves == [("2027-02-23", 11, 1), ("2027-02-23", 11, 1), ("2027-03-02", 13, 2)]

@@ -266,3 +266,28 @@ def test_a_dropped_round_is_not_told_as_an_extension(client, watch, told, work, 
     watch()
     upload("06", "09")
     assert told() == ["Paper deadline: none (was 5 Mar 2027)"]
+
+
+def test_a_call_that_drifts_into_a_view_of_a_week_is_one_notice(call, watch, told, time_is):
+    call(call_page())
+    watch(query="due=7")
+    time_is(2027, 2, 27, 12)
+    for _ in range(2):
+        notices.tell_of_time()
+        reminders.remind()
+    assert told() == ["Due soon: Paper deadline, 5 Mar 2027 · New in “Mine”"]
+
+
+def test_a_removed_call_that_is_only_starred_is_told_once(call, told, client, curator, work):
+    set_star(curator, record := call(call_page()), is_starred=True)
+    client.post(f"/records/{record.pk}/remove/")
+    work()
+    call(call_page("OtherConf 2027"))
+    assert told() == ["It was removed from the portal"]
+
+
+def test_the_edition_after_a_cancelled_one_is_announced(call, told, curator):
+    cancelled = call_page().replace("</h1>", "</h1><p>MapConf 2027 has been cancelled.</p>")
+    set_star(curator, call(cancelled, "maps/2027"), is_starred=True)
+    call(call_page("MapConf 2028", "3 March 2028", held="14-16 October 2028"), "maps/2028")
+    assert told() == ["The next edition is announced: Paper deadline 3 Mar 2028"]
