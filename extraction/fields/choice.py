@@ -25,6 +25,9 @@ def choose(proposals: Sequence[P]) -> list[P]:
         if proposal.entry.enabled and proposal.confidence >= LEAST_CONFIDENCE and proposal not in replaced:
             by_attribute[proposal.entry.key].append(proposal)
     leading = [each for rivals in by_attribute.values() if rivals[0].entry.is_leading for each in _one_a_round(rivals)]
+    # A date that the page calls by one attribute's name is not another's on a mere guess.
+    named = {each.best.span for each in leading if "first by name" in each.features}
+    leading = [each for each in leading if not ("no cue" in each.features and each.best.span in named)]
     for proposal in leading:
         if proposal.is_doubtful or _is_misplaced(proposal, leading):
             proposal.confidence = min(proposal.confidence, _IN_DOUBT)
