@@ -244,3 +244,13 @@ def test_a_number_under_a_dates_label_is_no_undecided_date():
 )
 def test_a_missing_year_is_the_one_that_the_page_supports(body, day):
     assert days_in(body, "notification", title="MapConf") == ([day] if day else [])
+
+
+def test_a_second_rounds_abstract_deadline_is_not_also_a_notification():
+    body = (
+        "<h2>Important Dates</h2><table>"
+        "<tr><td>Abstract deadline (Round 1)<td>24 March 2027<tr><td>Paper deadline (Round 1)<td>3 April 2027"
+        "<tr><td>Abstract deadline (Round 2)<td>25 August 2027<tr><td>Paper deadline (Round 2)<td>4 September 2027"
+        "<tr><td>Conference dates<td>20 December 2027</table>"
+    )
+    assert (days_in(body, "abstract_deadline"), days_in(body, "notification")) == (["2027-03-24", "2027-08-25"], [])
