@@ -35,7 +35,8 @@ def test_a_newcomer_compares_five_venues_for_an_abstract_in_japanese(browser, po
         page.get_by_role("button", name="カタログを取り込む").click()
         expect(row_names(page).first).to_contain_text("CODE")
         wait_for(lambda: "8 pages" in page.request.get("/?format=json&state=all").text())
-        wait_for(lambda: page.reload() and row_names(page).count() == 6)
+        wait_for(lambda: page.reload() and row_names(page).count() == 5)
+        wait_for(lambda: "FROST" in page.request.get("/?format=json&state=estimated").text())
 
         page.get_by_role("link", name="論文の投稿先を探す").click()
         page.get_by_label("題名と概要").fill("氷河 (glaciers) と氷床 (ice sheets) の流れを測る。")

@@ -37,7 +37,7 @@ def test_editing_the_dictionary_changes_the_link(page, site):
     expect(frame.get_by_role("link", name="Curtain falls")).to_have_count(0)
     page.goto("/admin/attrdict/attribute/?q=paper_deadline")
     page.get_by_role("link", name="Paper deadline").click()
-    page.get_by_label("Names").fill("Curtain falls")
+    page.get_by_label("Names:", exact=True).fill("Curtain falls")
     page.get_by_role("button", name="Save", exact=True).click()
     page.goto(viewer)
     expect(page.locator(".side")).to_contain_text("9 Apr 2027")

@@ -260,8 +260,9 @@ def test_check_now_reports_a_change_under_a_correction(site, call, client, curat
 @pytest.mark.parametrize("way", ["undo", "split"])
 def test_merging_and_undoing_it_gives_both_back_as_they_were(call, client, curator, work, way):
     kept, other = call(call_page()), call(call_page("GeoDays 2027", "9 April 2027", "Lisbon, Portugal"))
-    Record.objects.filter(pk=kept.pk).update(notes="Ours", tags=["maps"])
-    Record.objects.filter(pk=other.pk).update(notes="Theirs", tags=["geo"], rank="A", in_charge="Ben", given_name="Geo")
+    Record.objects.filter(pk=kept.pk).update(notes="Ours", given_tags=["maps"], tags=["maps"])
+    Record.objects.filter(pk=other.pk).update(notes="Theirs", rank="A", in_charge="Ben", given_name="Geo")
+    Record.objects.filter(pk=other.pk).update(given_tags=["geo"], tags=["geo"])
     Star.objects.create(user=User.objects.create_user("aiko"), record=other)
     client.post(f"/records/{other.pk}/correct/", {"attribute": "notification", "text": "1 May 2027"})
     work()
