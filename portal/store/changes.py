@@ -54,7 +54,8 @@ def changes_since_told(record: Record, dictionary: Dictionary) -> list[tuple[Cha
     before = _renumbered(record.last_told or {}, after)
     corrected = {f"{each.attribute}/{each.round}" for each in record.corrections.all() if not each.text}
     changes, has_roles = [], bool(dictionary.leading_keys)
-    for slot in dict.fromkeys([*before, *after]):
+    # PostgreSQL does not keep the order of stored keys.
+    for slot in dict.fromkeys([*after, *sorted(before)]):
         sides = [before.get(slot), after.get(slot)]
         is_side = all(side["role"] == Role.SIDE for side in sides if side)
         # A date that becomes a side date leaves the calendar.
