@@ -5,6 +5,7 @@ from itertools import permutations
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.test import Client
 
 from attrdict.editing import save_edited
@@ -192,11 +193,11 @@ def test_a_private_editions_words_stay_private(call, client, curator, work, sett
     assert Client().get("/?format=json&q=hush").json()["count"] == 0
 
 
-def test_a_namesake_on_another_subject_is_another_series(theme, work, tmp_path):
+def test_a_namesake_on_another_subject_is_another_series(theme, tmp_path):
     names = {2026: "MAP 2026: Symposium on Ancient Coastal Charts", 2027: "MAP 2027: Symposium on Metal Alloy Printing"}
     for year, name in names.items():
         (tmp_path / f"{year}.html").write_text(call_page(name, f"5 March {year}", held=f"2-4 August {year}"))
-    work(start_job(theme, Job.Kind.COLLECT, argument_tasks([str(tmp_path / f"{year}.html") for year in names])))
+    call_command("collect", *(str(tmp_path / f"{year}.html") for year in names))
     assert len({record.first_edition or record.pk for record in theme.records.all()}) == 2
 
 
