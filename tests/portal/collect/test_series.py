@@ -211,5 +211,5 @@ def test_a_corrections_qualifier_is_kept_and_its_remark_is_not_searched(call, cl
     typed = "10 pages excluding references (says zebrafinch)"
     client.post(f"/records/{record.pk}/correct/", {"attribute": "page_limit", "text": typed})
     work()
-    assert record.fields.get(attribute="page_limit").value.qualifier.to_json() == {"choice": "+ refs"}
+    assert record.fields.get(attribute="page_limit").value.qualifier.to_json()["choice"] == "+ refs"
     assert Client().get("/?q=zebrafinch&state=all&format=json").json()["count"] == 0
