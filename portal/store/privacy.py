@@ -47,6 +47,10 @@ def public_words(field: Field) -> str:
     """Returns what a stranger may find the field by."""
     if field.is_public or field.role == Role.LIST:
         return field.text if field.is_public else _topics(field.text)
+    return town_of(field)
+
+
+def town_of(field: Field) -> str:
     return getattr(field.value, "city", None) or ""
 
 

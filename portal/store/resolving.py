@@ -24,7 +24,7 @@ from portal.store.derived_dates import derived_dates
 from portal.store.event_ids import carried_ids
 from portal.store.facts import GivenBy
 from portal.store.models import Contents, Field, Page, Record, Snapshot, ThemeCounter
-from portal.store.privacy import mark_public, public_words
+from portal.store.privacy import mark_public, public_words, town_of
 from portal.store.rules import Rules
 
 FIRST_ROUND = "1"
@@ -143,7 +143,7 @@ def _index_words(record: Record, fields: list[Field], terms: dict[int, bytes], p
 
     # Whoever typed a correction may have added a remark.
     given = (field for field in fields if not field.page_id)
-    texts = (public_words(each) if each.origin == GivenBy.CORRECTION and each.value else each.text for each in given)
+    texts = (town_of(each) if each.origin == GivenBy.CORRECTION and each.value else each.text for each in given)
     record.terms, record.public_terms = summed(terms, texts), b""
     if not record.is_public:
         shown = (field for field in fields if field.page_id not in public_pages)

@@ -9,7 +9,7 @@ from portal.web.urls import urlpatterns
 from tests.support import call_page
 
 OPEN_TO_ALL = {"sign_in", "sign_out", "welcome", "health", "news_feed", "view_feed", "plan_feed"}
-READING = {"home", "theme", "viewer", "merged", "similar", "frame"}
+READING = {"compare", "home", "theme", "viewer", "merged", "similar", "frame"}
 
 
 @pytest.fixture
