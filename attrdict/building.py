@@ -21,7 +21,7 @@ from extraction.labels.dictionary import Dictionary, Entry, head_keys, label_key
 from extraction.learn.units import text_key
 from extraction.page.words import has_japanese
 from extraction.values.choices import choice_line
-from extraction.values.kinds import Kind
+from extraction.values.kinds import UNDATED, Kind
 
 # For each language, since a theme in two needs the names of both.
 MAX_LEARNED = 300
@@ -32,7 +32,6 @@ SITES_TO_COUNT_BY_SITE = 4
 _FOR_SAME_UNIT = 0.6
 _MOST_KEPT_CHOICES = 30
 _MEASURES = ["merit", "weight", "size_weight", "bold_weight", "page_count", "examples"]
-_UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY, Kind.CHOICE)
 
 
 def rebuild(theme: Theme, occurrences: Iterable[tuple[int, str, Candidate]], meaning: Meaning | None = None) -> None:
@@ -191,7 +190,7 @@ def _entry_for(usage: Usage, curated: Dictionary) -> Entry | None:
     """A label that only ends in a curated name, such as "Banquet venue", may still be learned by itself."""
     if usage.slot:
         return curated.by_slot.get(usage.slot)
-    kinds = (Kind.DATE,) if usage.kind == Kind.DATE else _UNDATED
+    kinds = (Kind.DATE,) if usage.kind == Kind.DATE else UNDATED
     entry = curated.named(usage.name, kinds) or next(iter(curated.cued(usage.name, kinds)), None)
     is_any_kind = usage.kind != Kind.DATE or curated.is_claimed(usage.name) or not any(e.cues for e in curated.entries)
     return entry or (curated.named(usage.name) if is_any_kind else None)

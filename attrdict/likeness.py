@@ -61,6 +61,10 @@ def _stem(lemma: str) -> str:
     return re.sub(r"(?<=[a-z]{4})(?:ing|ed|e)$", "", lemma)[:6]
 
 
+def _sample(usage: Usage) -> list[str]:
+    return list(usage.examples)[:20]
+
+
 def _label_terms(usage: Usage, label_stems: set[str]) -> Iterator[str]:
     # "Yield: 4 servings" is also named by its unit.
     unit = [usage.unit] * 3 * (_stem(usage.unit) in label_stems)
@@ -71,7 +75,7 @@ def _label_terms(usage: Usage, label_stems: set[str]) -> Iterator[str]:
 
 def _value_terms(usage: Usage) -> Iterator[str]:
     """The words of its values, the shapes of their numbers with what stands beside them, and their sizes."""
-    for text in map(fold, list(usage.examples)[:20]) if usage.kind != Kind.DATE else ():
+    for text in map(fold, _sample(usage)) if usage.kind != Kind.DATE else ():
         # Any two counts look alike.
         if _SAYS_LITTLE.match(text):
             continue
@@ -89,11 +93,9 @@ def _typed_terms(usage: Usage) -> Iterator[str]:
     """The same for ¥5,000 and 6,000円, for times of day, for periods, and for days that have no label."""
     if usage.kind == Kind.DATE:
         # A page has many single days, and only their labels tell them apart.
-        is_period = (
-            any(each.last for each in find_dates(fold(text), japanese=True)) for text in list(usage.examples)[:20]
-        )
+        is_period = (any(each.last for each in find_dates(fold(text), japanese=True)) for text in _sample(usage))
         yield from ("period" if each else "day" for each in is_period if each or usage.slot)
-    for text in list(usage.examples)[:20] if usage.kind != Kind.DATE else ():
+    for text in _sample(usage) if usage.kind != Kind.DATE else ():
         unit, number = unit_of(text), re.search(r"\d[\d,]{0,12}", fold(text))
         if unit and number and unit != "time":
             size = math.log10(abs(getattr(read_quantity(text[:40]), "amount", int(number[0].replace(",", "")))) + 1)

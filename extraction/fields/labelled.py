@@ -15,13 +15,12 @@ from extraction.page.phrases import without_asides
 from extraction.page.words import fold
 from extraction.values.date_grammar import find_dates
 from extraction.values.dates import is_undecided
-from extraction.values.kinds import Kind, read_value
+from extraction.values.kinds import UNDATED, Kind, read_value
 from extraction.values.place_names import Certainty
 from extraction.values.places import Place, is_located, read_address, read_hybrid_place, read_place
 from extraction.values.quantities import find_amounts, read_quantity
 
 SHORT_VALUE = 200
-_UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY, Kind.CHOICE)
 
 
 def labelled_fields(
@@ -90,14 +89,14 @@ def _entry_for(reading: Reading, dictionary: Dictionary, label: Label) -> Entry 
     if document.block_at(label.span.start).node.chrome == "footer":
         return dictionary.named(text, (Kind.PLACE,))
     if label.form == Form.PLAIN_LINE:
-        return dictionary.named(text, _UNDATED)
+        return dictionary.named(text, UNDATED)
     # In "Topics - see below" any words could follow, so an unmarked label needs a place or an amount after it.
     if label.form == Form.UNMARKED:
         return dictionary.named(text, (Kind.PLACE, Kind.QUANTITY))
-    kinds = (Kind.DATE,) if dictionary.named(text) else _UNDATED
-    entry = dictionary.named(text, _UNDATED) or dictionary.match(text, kinds, reading.lowered)
+    kinds = (Kind.DATE,) if dictionary.named(text) else UNDATED
+    entry = dictionary.named(text, UNDATED) or dictionary.match(text, kinds, reading.lowered)
     if entry and entry.kind == Kind.DATE and entry.role != Role.ANY and label.value.length > 60:
-        return dictionary.match(text, _UNDATED, reading.lowered)
+        return dictionary.match(text, UNDATED, reading.lowered)
     return None if entry and entry.role == Role.TITLE else entry
 
 

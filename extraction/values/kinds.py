@@ -54,3 +54,7 @@ def value_from_json(data: dict[str, Any] | None) -> Value | None:
     if "choice" in data:
         return Choice.from_json(data)
     raise ValueError(f"No kind of value has the keys {sorted(data)}")
+
+
+UNDATED = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY, Kind.CHOICE)
+"""The kinds that a label may have where its value is no date."""
