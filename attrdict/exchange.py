@@ -47,6 +47,7 @@ COLUMNS = (
     "slots",
     "excused_by",
     "in_summary",
+    "description",
 )
 _OPTIONAL_NUMBERS = ("stage", "longest_days", "within_days", "days_before")
 _NAMES = ("names", "refused_names", "default_names", "name_words")

@@ -79,6 +79,9 @@ class Attribute(models.Model):
     )
     title = models.CharField(_("title"), max_length=200)
     title_ja = models.CharField(_("title in Japanese"), max_length=200, blank=True)
+    description = models.TextField(
+        _("description"), blank=True, max_length=500, help_text=_("What belongs in it, where its title leaves a doubt.")
+    )
     kind = models.CharField(_("kind"), max_length=10, choices=KINDS, default=Kind.TEXT.value)
     role = models.CharField(_("role"), max_length=10, choices=ROLES, default=Role.ANY.value)
     names = models.TextField(_("names"), blank=True, help_text=_("The labels that pages use for it, one a line."))

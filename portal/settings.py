@@ -18,6 +18,7 @@ BROWSER = environment.setting("BROWSER")
 MODEL_FOLDER = environment.setting("MODEL")
 CATALOGUE_URLS = dict(pair.partition("=")[::2] for pair in environment.setting("CATALOGUES").split())
 GEOCODER = environment.setting("GEOCODER")
+READER_URL, READER_MODEL, READER_KEY = environment.second_reader()
 
 DEBUG = False
 SECRET_KEY = environment.secret_key(DATA_FOLDER)
@@ -51,6 +52,7 @@ INSTALLED_APPS = [
     "portal.jobs",
     "portal.accounts",
     "portal.meaning",
+    "portal.second_reader",
     "portal.collect",
     "portal.teach",
     "portal.alerts",

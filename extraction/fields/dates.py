@@ -196,7 +196,7 @@ class DateFinder:
             ),
         )
         value = replace(values[shown], replaces=tuple(sorted({*values[shown].replaces, *values[first].replaces})))
-        rounds = (self._round(match.pair) for match in values if first.entry.role == Role.MAIN)
+        rounds = (self.round_of(match.pair) for match in values if first.entry.role == Role.MAIN)
         days = monthly_days(self._words_around(shown.pair), value.start, value.last_day)
         months = {
             f"{day:%Y-%m}": replace(value, start=day, end=None, utc=value.utc and value.utc - (value.last_day - day))
@@ -298,7 +298,7 @@ class DateFinder:
             match.entry = (match.track and self._matcher.side_entry(self._text(match.track))) or sides[-1]
         value = self._value(match) or self.context.approximate(match.pair, is_event=match.entry.role == Role.HEADLINE)
         track = self.document.words_of(match.track) if match.track and match.entry.role == Role.SIDE else ""
-        field = self._field(match, value, match.confidence, f"{track} {self._round(match.pair)}".strip())
+        field = self._field(match, value, match.confidence, f"{track} {self.round_of(match.pair)}".strip())
         return Proposal(match.entry, field, is_spare=True) if value or not is_dated else None
 
     def _field(self, match: DateMatch, value: Value | None, confidence: float, round_name: str = "") -> Field:
@@ -307,7 +307,8 @@ class DateFinder:
         field.text, field.round = " ".join(self.document.unstruck_of(span).split()), round_name
         return field
 
-    def _round(self, pair: Pair) -> str:
+    def round_of(self, pair: Pair) -> str:
+        """Returns the page's words for the date's round, such as "Round 2", or "" if it has none."""
         line = self.document.block_at(pair.mention.span.start)
         trailing = Span(pair.mention.span.end, min(line.end, pair.mention.span.end + 20))
         for span in filter(None, (pair.own, *pair.near, trailing, *pair.above[:2])):

@@ -33,6 +33,8 @@ class Origin(StrEnum):
     """By the model that was trained on people's corrections."""
     GROWN = "grown"
     """By the values and templates that BootCross grew from seeds."""
+    QUOTE = "quote"
+    """By its words, which something other than the finders pointed at."""
 
 
 @dataclass(slots=True)
@@ -54,6 +56,8 @@ class Field:
     """Its words do not say which of the deadlines it is."""
     said: datetime | None = None
     """The date of the mail that says it."""
+    rival: "Field | None" = None
+    """Another reading of the same page, which differs. It is not stored."""
 
     @property
     def position(self) -> int:

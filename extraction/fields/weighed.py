@@ -134,16 +134,25 @@ def _qualifier(document: Document, entry: Entry, amount: Span, sentence: Span) -
     return next(filter(None, (read_choice(text, entry.choices) for text in texts)), None) if entry.choices else None
 
 
+def cued_choice(reading: Reading, entry: Entry, words: str) -> Choice | None:
+    """Returns the value that the entry's sentence cues make of the words."""
+    return _judged(reading, entry, words)[0]
+
+
+def _judged(reading: Reading, entry: Entry, words: str) -> tuple[Choice | None, _Rule | None]:
+    listed = read_choice(words, entry.choices)
+    words = f"{words.replace(_LISTED, ' ')} {_LISTED * bool(listed)}"
+    rule = next((each for each in _rules(entry.sentence_cues) if each.cue.holds(words, reading.lowered)), None)
+    if not rule or rule.verdict == _NOTHING:
+        return None, None
+    return read_choice(rule.verdict, entry.choices) if rule.verdict else listed, rule
+
+
 def _choices(reading: Reading, entry: Entry, name: str) -> Iterator[_Mention]:
-    document, rules = reading.document, _rules(entry.sentence_cues)
-    said = [(None, f"{fold(name)} {_NAME}"), *_sentences_with(document, _letters(entry))]
-    for span, words in said:
-        listed = read_choice(words, entry.choices)
-        words = f"{words.replace(_LISTED, ' ')} {_LISTED * bool(listed)}"
-        rule = next((each for each in rules if each.cue.holds(words, reading.lowered)), None)
-        if not rule or rule.verdict == _NOTHING:
-            continue
-        if value := read_choice(rule.verdict, entry.choices) if rule.verdict else listed:
+    document = reading.document
+    for span, words in [(None, f"{fold(name)} {_NAME}"), *_sentences_with(document, _letters(entry))]:
+        value, rule = _judged(reading, entry, words)
+        if value and rule:
             if span:
                 field = field_at(document, entry.key, span, value=value, origin=Origin.SENTENCE)
             else:

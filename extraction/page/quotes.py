@@ -16,10 +16,16 @@ def context_of(text: str, span: Span) -> tuple[str, str]:
 
 
 def find_quote(text: str, quote: str, before: str = "", after: str = "") -> Span | None:
-    """The occurrence whose surroundings agree most. White space and letter case do not count."""
+    """Returns the occurrence whose surroundings agree most."""
+    spans = occurrences(text, quote)
+    return max(spans, key=lambda span: _agreement(context_of(text, span), before, after), default=None)
+
+
+def occurrences(text: str, quote: str) -> list[Span]:
+    """Returns the places where the text has the words. White space and letter case do not count."""
     letters = "".join(quote.split())
     if not letters:
-        return None
+        return []
     spans = []
     # "1 May" is not in "11 May", nor "Ann" in "Anna".
     opening, closing = (_word_class(letter) for letter in (letters[0], letters[-1]))
@@ -30,7 +36,7 @@ def find_quote(text: str, quote: str, before: str = "", after: str = "") -> Span
         spans += [Span(match.start(), end)] if end else []
         if len(spans) == _MAX_OCCURRENCES:
             break
-    return max(spans, key=lambda span: _agreement(context_of(text, span), before, after), default=None)
+    return spans
 
 
 def _word_class(letter: str) -> str:

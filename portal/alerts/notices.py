@@ -68,6 +68,9 @@ def _tell_batch(theme: Theme) -> bool:
         _store_changes(theme, untold.filter(pk__in=sorted(unwatched)[:_BATCH]), set())
         return True
     interests = _interests(theme, ids)
+    backfilled = set(untold.filter(change_cause=Change.Cause.BACKFILL).values_list("pk", flat=True))
+    for interest in (each for (_user, record), each in interests.items() if record in backfilled):
+        interest.entered = interest.left = ""
     changes = _store_changes(theme, untold, {record for (_user, record), each in interests.items() if each.knew_it})
     drafts = Notice.objects.filter(record__theme=theme, is_draft=True)
     begun = {(draft.user_id, draft.record_id): draft for draft in drafts}

@@ -18,6 +18,7 @@ from portal.jobs import queue
 from portal.jobs.models import Job, Task
 from portal.jobs.parsers import Parsers
 from portal.jobs.runner import run_job
+from portal.second_reader.jobs import open_job
 from portal.store.reader import collect_garbage_seldom
 
 _REDRAW_SECONDS = 0.5
@@ -76,6 +77,8 @@ def run_with_progress(job: Job, *, parsers: Parsers | None = None) -> dict[str, 
 def report(job: Job, parsers: Parsers | None = None) -> int:
     """Runs the job, prints a line for each record that it touched, and gives the exit status."""
     counts = run_with_progress(job, parsers=parsers)
+    if second_reading := open_job(job.theme):
+        run_with_progress(second_reading)
     touched = job.theme.records.filter(pk__in=job.tasks.values("record")).order_by("pk")
     for record in touched.only("theme", "source", "name", "status").iterator():
         emit({"source": record.source, "name": record.name, "view": record.get_absolute_url(), "status": record.status})

@@ -139,6 +139,19 @@ class Problem(Enum):
     MODEL_DOWNLOAD_FAILED = _("The language model could not be downloaded (%(cause)s). Try again later.")
     BAD_MODEL = _("The language model cannot be read (%(cause)s). Check MYPORTAL_MODEL, or download it again.")
 
+    # The second reader
+    NOT_A_READER = _("MYPORTAL_READER_URL does not answer as an OpenAI-compatible server does. It often ends in /v1.")
+    READER_KEY = _("The second reader refused our key (HTTP %(status)s). Check MYPORTAL_READER_KEY.")
+    READER_BUSY = _("The second reader asks us to wait for %(seconds)s seconds. Reading goes on after that.")
+    READER_SCHEMA = _("The second reader refused to answer by a JSON schema. Use a newer server or model (%(cause)s).")
+    READER_ERROR = _(
+        "The second reader answered with HTTP %(status)s. Check its address and MYPORTAL_READER_MODEL (%(cause)s)."
+    )
+    READER_CONTEXT = _("Even a small part of the page is too long for the second reader. Raise its context length.")
+    READER_PARTLY = _("The page is so long that the second reader saw only its beginning.")
+    READER_CUT = _("The second reader's answer went on too long and was cut off. What was cut is not used.")
+    READER_NO_ANSWER = _("The second reader declined, or did not answer in the form that was asked for.")
+
     # Jobs and backups
     COMMAND_STOPPED = _("The command was stopped before it read this file. Run it again.")
     INTERRUPTED = _("Work on this was interrupted again and again. Retry it by itself.")
@@ -178,6 +191,9 @@ class Note(Enum):
     ACCEPTANCE_RATES = _("Acceptance rates: %(count)s. They show with their series from the catalogue.")
     OLDER_COPY = _("This saved copy is older than the page, so nothing was changed.")
     NEXT_EDITION = _("The next edition was found.")
+    READ_AGAIN = _("Pages that the second reader has read: %(count)s.")
+    BUDGET_SPENT = _("Pages read: %(count)s. Today's budget of tokens is spent, so %(left)s wait until tomorrow.")
+    SUGGESTIONS = _("Suggestions for the columns: %(count)s. They wait on the second reader's page.")
     NEW_VALUES = _("New values found: %(count)s.")
     LEARNED = _(
         "Learned: %(used)s. Not used, for want of two labelled pages or of a good result on held-out ones: %(unused)s."

@@ -110,6 +110,20 @@ def public_url() -> SplitResult | None:
     return url
 
 
+def second_reader() -> tuple[str, str, str]:
+    """Returns its address, model and key. No error repeats them, since any may hold the key by mistake."""
+    address, key = setting("READER_URL").rstrip("/").removesuffix("/chat/completions"), setting("READER_KEY")
+    url = _split("READER_URL", address)
+    is_plain = url.hostname and not (url.query or url.fragment or url.username) and re.fullmatch(r"[!-~]*", address)
+    if address and not (url.scheme in ("http", "https") and is_plain):
+        raise ImproperlyConfigured(
+            "MYPORTAL_READER_URL must look like http://127.0.0.1:11434/v1. A key belongs in MYPORTAL_READER_KEY."
+        )
+    if not re.fullmatch(r"[!-~]*", key):
+        raise ImproperlyConfigured("MYPORTAL_READER_KEY has a space or a letter that no key has. Copy it again.")
+    return address, setting("READER_MODEL"), key
+
+
 def database(folder: Path) -> dict[str, Any]:
     if url := url_setting("DATABASE_URL"):
         if not url.startswith(("postgres://", "postgresql://")):

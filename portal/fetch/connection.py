@@ -28,9 +28,9 @@ class UnreachableError(ProblemError):
 class Connection:
     """A timer shuts the socket at the deadline, so that a dripping server cannot hold a thread."""
 
-    def __init__(self, url: str, deadline: float, seconds: float, *, trusted: bool) -> None:
+    def __init__(self, url: str, deadline: float, seconds: float, *, trusted: bool, is_direct: bool = False) -> None:
         self._deadline, self._seconds, self._trusted = deadline, seconds, trusted
-        self._url, self._proxy = urlsplit(url), proxy_for(url)
+        self._url, self._proxy = urlsplit(url), None if is_direct else proxy_for(url)
         self._host, self._is_secure = self._url.hostname or "", self._url.scheme == "https"
         self._port = self._url.port or (443 if self._is_secure else 80)
         self._http = HTTPConnection(self._host, self._port, timeout=seconds)
@@ -56,7 +56,8 @@ class Connection:
         if isinstance(error, OSError | urllib3.exceptions.HTTPError | http.client.HTTPException):
             raise UnreachableError(Problem.CONNECTION_FAILED, host=self._host, cause=_cause(error)) from None
 
-    def get(self, headers: dict[str, str]) -> urllib3.BaseHTTPResponse:
+    def send(self, headers: dict[str, str], body: bytes | None = None) -> urllib3.BaseHTTPResponse:
+        """Returns the response to a GET or, with a body, to a POST."""
         addresses = allowed_addresses(self._host, self._port, trusted=self._trusted, by_proxy=bool(self._proxy))
         target = self._url.path + (f"?{self._url.query}" if self._url.query else "")
         if not self._proxy:
@@ -68,7 +69,8 @@ class Connection:
             target, headers = f"http://{self._url.netloc}{target}", headers | self._proxy.headers
         if self._is_secure:
             self._http.sock = _tls().wrap_socket(self._http.sock, server_hostname=self._host)
-        self._http.request("GET", target, headers={"Host": self._url.netloc} | headers, preload_content=False)
+        headers = {"Host": self._url.netloc} | headers
+        self._http.request("POST" if body else "GET", target, body, headers, preload_content=False)
         response = self._http.getresponse()
         if self._proxy and response.status == http.client.PROXY_AUTHENTICATION_REQUIRED:
             raise self._refusal(self._proxy, response.status)

@@ -1,5 +1,6 @@
 """The one place that makes HTTP requests. It turns every failure into a problem with a cause."""
 
+import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from email.message import Message
 from email.utils import parsedate_to_datetime
 from http.cookiejar import CookieJar
 from importlib.metadata import version
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 from urllib.request import Request
 
 import urllib3
@@ -15,7 +16,7 @@ import urllib3
 from extraction.page.links import refresh_target, route_of
 from extraction.page.markup import is_encoding, join_url
 from portal.core import clock
-from portal.core.addresses import clean_url
+from portal.core.addresses import clean_url, is_loopback
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
 from portal.fetch.connection import Connection
@@ -70,7 +71,7 @@ def fetch(
     for redirects in range(MAX_REDIRECTS + 1):
         cookies.add_cookie_header(asked := Request(url))
         with Connection(url, deadline, seconds, trusted=trusted and not redirects) as connection:
-            response = connection.get(_OWN_HEADERS | headers | asked.unredirected_hdrs)
+            response = connection.send(_OWN_HEADERS | headers | asked.unredirected_hdrs)
             location = response.get_redirect_location() or _refresh(response, url)
             if not location:
                 return _reply(response, url, lasting_url)
@@ -88,6 +89,18 @@ def fetch(
     raise ProblemError(Problem.REDIRECT_LOOP)
 
 
+def post_json(url: str, data: object, headers: dict[str, str], seconds: float) -> tuple[int, bytes, float | None]:
+    """Returns the status, the body and any Retry-After, from a server that the settings name.
+
+    It follows no redirect, and takes no proxy to this machine, so that what is sent goes nowhere else.
+    """
+    headers = {"User-Agent": USER_AGENT, "Content-Type": "application/json"} | headers
+    is_direct = is_loopback(urlsplit(url).hostname or "")
+    with Connection(url, time.monotonic() + seconds, seconds, trusted=True, is_direct=is_direct) as connection:
+        response = connection.send(headers, json.dumps(data).encode())
+        return response.status, _body(response), _retry_after(response)
+
+
 def too_large() -> ProblemError:
     return ProblemError(Problem.TOO_LARGE, limit=MAX_BYTES // 1_000_000)
 
@@ -97,11 +110,6 @@ def _reply(response: urllib3.BaseHTTPResponse, url: str, lasting_url: str) -> Re
         raise StatusError(url, response.status, _retry_after(response))
     kind = Message()
     kind["Content-Type"] = response.headers.get("Content-Type", "text/html")
-    body = bytearray()
-    for chunk in response.stream(65_536, decode_content=True):
-        body += chunk
-        if len(body) > MAX_BYTES:
-            raise too_large()
     asked_by = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
     validators = {
         ask: response.headers[name] for ask, name in asked_by.items() if response.headers.get(name, "\n").isprintable()
@@ -110,12 +118,21 @@ def _reply(response: urllib3.BaseHTTPResponse, url: str, lasting_url: str) -> Re
     return Reply(
         url,
         response.status,
-        bytes(body),
+        _body(response),
         kind.get_content_type(),
         encoding if is_encoding(encoding) else "",
         validators if lasting_url == url else {},
         lasting_url,
     )
+
+
+def _body(response: urllib3.BaseHTTPResponse) -> bytes:
+    body = bytearray()
+    for chunk in response.stream(65_536, decode_content=True):
+        body += chunk
+        if len(body) > MAX_BYTES:
+            raise too_large()
+    return bytes(body)
 
 
 def _refresh(response: urllib3.BaseHTTPResponse, url: str) -> str:

@@ -19,7 +19,7 @@ MOST_OF_A_HOST = 2
 MOST_OF_A_HOST_IF_QUICK = MOST_OF_A_HOST + 1
 # One address, the links followed from it, and the closing step.
 SMALL_JOB = 10
-_LONG_KINDS = (Job.Kind.SEARCH, Job.Kind.LEARN, Job.Kind.GROW, Job.Kind.MEANING)
+_LONG_KINDS = (Job.Kind.SEARCH, Job.Kind.LEARN, Job.Kind.GROW, Job.Kind.MEANING, Job.Kind.READ)
 
 
 class Handed(NamedTuple):

@@ -19,6 +19,7 @@ class Job(models.Model):
         LEARN = "learn", _("Learn from corrections")
         GROW = "grow", _("Grow values")
         MEANING = "meaning", _("Prepare matching by meaning")
+        READ = "read", _("Second reading")
 
     theme = models.ForeignKey(Theme, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=10, choices=Kind)

@@ -70,13 +70,17 @@ def changes_since_told(record: Record, dictionary: Dictionary) -> list[tuple[Cha
             differs = matters and not _is_same(roles, values[0], values[1])
         if differs:
             is_corrected = any(side["is_corrected"] for side in sides if side) or (
-                slot in corrected and not record.change_cause
+                slot in corrected and record.change_cause in ("", Change.Cause.BACKFILL)
             )
             attribute, _, round_key = slot.partition("/")
             change = Change(record=record, attribute=attribute, round=round_key, old=old, new=new)
             change.round_name = next((side.get("round_name", "") for side in reversed(sides) if side), "")
             change.cause = Change.Cause.CORRECTION if is_corrected else record.change_cause or Change.Cause.READING
             change.is_deadline = attribute in dictionary.deadline_keys
+            if change.cause == Change.Cause.BACKFILL:
+                change.cause = Change.Cause.READING
+                if not values[0]:
+                    continue
             changes.append((change, is_side))
     return changes
 

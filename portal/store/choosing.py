@@ -65,6 +65,7 @@ def unsaved_field(found: Found, entry: Entry, claim: Claim | None = None) -> Fie
         origin=claim.origin if claim else found.origin,
         confidence=found.confidence,
         is_kept=is_kept,
+        beside=found.rival and fact_of(found.rival, GivenBy.OTHER_READING),
     )
 
 

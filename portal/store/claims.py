@@ -1,10 +1,11 @@
 """A claim is one source saying one value at one time. This gathers a record's; `choosing` reads them in time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from enum import IntEnum
+from typing import NamedTuple
 
 from extraction.fields.field import Field as Found
 from extraction.fields.field import Origin
@@ -32,6 +33,16 @@ class Standing(IntEnum):
     ROW = 1
     FILE = 2
     SITE = 3
+
+
+class Copy(NamedTuple):
+    snapshot: int
+    taken_at: datetime | None
+    found: list[Found]
+
+
+revisers: list[Callable[[list[Copy], Dictionary], list[Copy]]] = []
+"""Other packages' readings. Each takes a page's copies, oldest first, and returns them with its own say."""
 
 
 @dataclass(eq=False, slots=True)
@@ -87,6 +98,12 @@ def claims_of(record: Record, pages: list[Page], dictionary: Dictionary, *, is_n
     return {key: own for key, own in by_key.items() if own}
 
 
+def revised(copies: list[Copy], dictionary: Dictionary) -> list[Copy]:
+    for revise in revisers:
+        copies = revise(copies, dictionary)
+    return copies
+
+
 def value_as(entry: Entry, text: str, value: Value | None) -> Value | None:
     """The value, or its text read again if the attribute's kind or its list of values has changed since."""
     fits = _KINDS.get(type(value)) == entry.kind or value in listed_choices(entry.choices)
@@ -97,10 +114,11 @@ def value_as(entry: Entry, text: str, value: Value | None) -> Value | None:
 
 def _said_by_page(page: Page, copies: list[Snapshot], dictionary: Dictionary) -> Iterator[Claim]:
     standing = Standing.ROW if page.listed_on_id else Standing.SITE if page.fetch_url or page.retired else Standing.FILE
-    earlier = [(copy.taken_at, copy.found) for copy in copies if copy.pk != page.snapshot_id]
+    earlier = [Copy(copy.pk, copy.taken_at, copy.found) for copy in copies if copy.pk != page.snapshot_id]
     taken_at = next((copy.taken_at for copy in copies if copy.pk == page.snapshot_id), None)
     said: dict[str, list[Claim]] = {}
-    for number, (at, fields) in enumerate([*earlier, (taken_at, page.found)]):
+    history = [*earlier, Copy(page.snapshot_id or 0, taken_at, page.found)]
+    for number, (_, at, fields) in enumerate(revised(history, dictionary) if copies else history):
         by_key: dict[str, list[Found]] = defaultdict(list)
         for found in fields:
             key = dictionary.aliases.get(found.attribute, found.attribute)

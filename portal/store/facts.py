@@ -23,6 +23,8 @@ class GivenBy(StrEnum):
     """Counted back from another date, which is shown beside it."""
     PAGE = "page"
     """Of a value that is shown beside a correction, or beside that of another page."""
+    OTHER_READING = "other reading"
+    """Of a value that is shown beside another reading of the same page."""
 
 
 @dataclass(frozen=True)

@@ -436,7 +436,8 @@ class Field(models.Model):
         """Only confidences that were measured count, and those that a rival or a changed page has lowered."""
         is_measured = is_definite(self.value) and self.role in (Role.MAIN, Role.HEADLINE, Role.SINGLE, Role.LOWEST)
         is_measured &= isinstance(self.origin, Origin) or self.confidence <= LEAST_CONFIDENCE
-        is_taught = self.origin in (Origin.LEARNER, Origin.GROWN, GivenBy.CORRECTION, GivenBy.DERIVED)
+        is_measured |= bool(self.beside and self.beside.origin == GivenBy.OTHER_READING)
+        is_taught = self.origin in (Origin.LEARNER, Origin.GROWN, Origin.QUOTE, GivenBy.CORRECTION, GivenBy.DERIVED)
         return (is_measured or is_taught) and self.confidence < DOUBT_BELOW
 
 
@@ -447,6 +448,7 @@ class Change(models.Model):
         SOURCE = "source"
         CORRECTION = "correction"
         READING = "reading"
+        BACKFILL = "backfill", "a reading of many old pages, of which only moved values are told"
         COPY = "copy", "a curator went back to a copy"
         HIDDEN = "hidden", "the source changed under a correction"
 

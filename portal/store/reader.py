@@ -44,7 +44,7 @@ from extraction.page.stylesheets import linked_sheet_urls
 from extraction.values.texts import vector_of
 
 # Raise it when a page's findings would differ: stored pages are then read again.
-VERSION = 6
+VERSION = 7
 MAX_MEMORY = 4 << 30
 
 

@@ -23,7 +23,7 @@ from portal.store.corrections import apply_corrections
 from portal.store.derived_dates import derived_dates
 from portal.store.event_ids import carried_ids
 from portal.store.facts import GivenBy
-from portal.store.models import Contents, Field, Page, Record, Snapshot, ThemeCounter
+from portal.store.models import Change, Contents, Field, Page, Record, Snapshot, ThemeCounter
 from portal.store.privacy import mark_public, public_words, town_of
 from portal.store.rules import Rules
 
@@ -59,7 +59,7 @@ def resolve_fields(record: Record, cause: str = "") -> None:
     former, pages = list(Field.objects.filter(record=record)), list(record.pages.all())
     before, former_name = state_of(record.called_off, former), record.name
     fields = {} if record.status == Record.Status.LIST else found_fields(record, pages, known)
-    blank = apply_corrections(record, fields, known, source_changed=bool(cause))
+    blank = apply_corrections(record, fields, known, source_changed=cause not in ("", Change.Cause.BACKFILL))
     fields |= derived_dates(fields, blank, known.dictionary)
     Field.objects.filter(record=record).delete()
     terms = {page: bytes(own) for page, own in Contents.objects.filter(page__in=pages).values_list("page", "terms")}
@@ -74,10 +74,12 @@ def resolve_fields(record: Record, cause: str = "") -> None:
     _describe(record, pages, list(fields.values()), {key for key, _ in blank}, known)
     _index_words(record, list(fields.values()), terms, public)
     if state_of(record.called_off, fields.values()) != before:
-        record.last_told = before if record.last_told is None else record.last_told
-        record.change_cause, record.changed_at = cause or record.change_cause, clock.now()
+        if cause != Change.Cause.BACKFILL or record.last_told is None:
+            record.change_cause = cause or record.change_cause
+        record.last_told, record.changed_at = before if record.last_told is None else record.last_told, clock.now()
     elif record.name != former_name:
         record.changed_at = clock.now()
+    record.change_cause = "" if record.last_told is None else record.change_cause
     _save_record(record, counter)
 
 

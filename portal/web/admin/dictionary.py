@@ -226,6 +226,7 @@ class AttributeAdmin(admin.ModelAdmin):
                     "is_deadline",
                     "in_summary",
                     "excused_by",
+                    "description",
                     "precedence",
                     "cues",
                     "sentence_cues",

@@ -61,6 +61,8 @@ def show(record: Record, item: Field, *, is_deadline: bool) -> Shown:
     shown.flags = [*filter(None, [moved or told]), *_origin_notes(item)]
     if item.origin in (GivenBy.CCF_DEADLINES, GivenBy.AI_DEADLINES):
         shown.details.append(_("from %(origin)s") % {"origin": item.origin})
+    if item.origin == Origin.QUOTE:
+        shown.details.append(_("found by the second reader"))
     if is_deadline and isinstance(item.value, DateValue) and (end := ends_at(item, clock.now())):
         left = end - clock.now().timestamp()
         shown.countdown = wording.countdown(end, has_zone=bool(item.value.utc))
@@ -157,6 +159,10 @@ def _origin_notes(item: Field) -> list[str]:
         return flags
     if item.beside and item.beside.origin == GivenBy.PAGE:
         flags.append(_("another of its pages says %(other)s") % {"other": wording.fact_in_words(item.beside)})
+    elif item.beside and item.beside.origin == GivenBy.OTHER_READING:
+        is_quote = item.origin == Origin.QUOTE
+        template = _("the portal itself reads %(other)s") if is_quote else _("the second reader reads %(other)s")
+        flags.append(template % {"other": wording.fact_in_words(item.beside)})
     elif item.beside and item.beside.origin == GivenBy.HAND:
         flags.append(_("typed in as %(other)s") % {"other": wording.fact_in_words(item.beside)})
     elif item.beside:

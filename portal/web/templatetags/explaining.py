@@ -10,6 +10,8 @@ from portal.core.problems import Message
 from portal.jobs.models import Job, Task
 from portal.meaning.embedding import EMBED
 from portal.meaning.jobs import DOWNLOAD
+from portal.second_reader import suggesting
+from portal.second_reader.jobs import Read
 
 register = template.Library()
 
@@ -17,6 +19,8 @@ register = template.Library()
 _STEPS = {
     DOWNLOAD: _("Downloading the language model"),
     EMBED: _("Reading the calls for their meaning"),
+    Read.step: _("The second reader is reading"),
+    suggesting.STEP: _("The second reader is looking for columns"),
     "catalogues": _("Importing the catalogues"),
     "search": _("Searching the web"),
     "sift": _("Looking for links to follow"),

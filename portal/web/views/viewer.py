@@ -29,6 +29,7 @@ from portal.jobs.parsers import shared_parsers
 from portal.ranking.chances import chances_of
 from portal.ranking.interests import note_visit
 from portal.store import rules, wording
+from portal.store.claims import Copy, revised
 from portal.store.estimates import current_estimate
 from portal.store.models import Change, Field, Page, Record, Snapshot, Statement
 from portal.store.privacy import VISIBLE_PAGES
@@ -119,7 +120,7 @@ def frame(request: HttpRequest, page: int) -> HttpResponse:
     titles = {attribute.key: str(attribute) for attribute in stored.theme.attributes.all()}
     labels = [
         (_link_id(found), span, _("Compare by: %(title)s") % {"title": titles.get(found.attribute, "")})
-        for found in (stored.found if stored.record.status != Record.Status.LIST else ())
+        for found in (_found_on(stored) if stored.record.status != Record.Status.LIST else ())
         for span in found.label_spans
     ]
     at = re.fullmatch(r"(\d{1,8})-(\d{1,8})", request.GET.get("at", ""))
@@ -195,6 +196,10 @@ def _page_to_show(request: HttpRequest, pages: list[Page], field: Field | None, 
     return min(pages, key=lambda page: (*(str(page.pk) != pk for pk in wanted), page.pk not in labelled), default=None)
 
 
+def _found_on(page: Page) -> list[Found]:
+    return revised([Copy(page.snapshot_id or 0, None, page.found)], rules.published(page.theme).dictionary)[0].found
+
+
 def _link_id(found: Found) -> int:
     """The page may be read again between the viewer's request and the frame's, so a position would not do."""
     return zlib.crc32(f"{found.attribute} {found.position}".encode())
@@ -204,7 +209,7 @@ def _targets(record: Record, page: Page) -> dict[int, str]:
     """Where each of the frame's links leads. The frame sends only a number."""
     fields = list(record.fields.all())
     targets = {}
-    for found in page.found:
+    for found in _found_on(page):
         same = [field for field in fields if field.attribute == found.attribute]
         own = next((field for field in same if len(same) > 1 and field.value and field.value == found.value), None)
         query = f"?{urlencode({'round': own.round})}" if own else ""
@@ -215,7 +220,7 @@ def _targets(record: Record, page: Page) -> dict[int, str]:
 def _place_of(page: Page, field: Field | None) -> Span | None:
     if field is None or field.page_id != page.pk:
         return None
-    for found in page.found:
+    for found in _found_on(page):
         if (
             found.span
             and found.text == field.text

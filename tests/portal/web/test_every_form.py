@@ -21,9 +21,13 @@ from attrdict.editing import save_edited
 from attrdict.models import Attribute, Theme
 from portal.accounts.users import new_link_path
 from portal.collect.intake.sources import url_tasks
+from portal.core.codes import Problem
+from portal.core.problems import Message
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.meaning import language_model
+from portal.second_reader.jobs import saved_reader
+from portal.second_reader.models import Answer, Suggestion
 from portal.store.models import Correction, Feed, Record, ThemeCounter
 from portal.teach.models import GrownValue
 from portal.web.urls import urlpatterns
@@ -170,6 +174,10 @@ def lab(site, call, client, curator, theme, work, refresh, settings, monkeypatch
     # No task runs from here on, so the model is offered and never fetched.
     settings.MODEL_FOLDER = ""
     monkeypatch.setattr(language_model, "user_cache_path", lambda *_, **__: tmp_path)
+    settings.READER_URL = "https://reader.example/v1"
+    reader = saved_reader(theme)
+    Answer.objects.create(snapshot=record.pages.get().snapshot, reader=reader, problem=Message.of(Problem.READER_CUT))
+    Suggestion.objects.create(theme=theme, title="Childcare", kind="text")
     TYPED["other"] = str(other.pk)
     return ["/themes/sample/", "/sign-in/", "/admin/", new_link_path(User.objects.create_user("ben"))]
 
