@@ -9,6 +9,7 @@ from django.utils.functional import SimpleLazyObject
 from attrdict.models import Theme
 from portal.accounts.models import Notice
 from portal.web.access import may_read, signed_in
+from portal.web.manual import help_address
 
 
 def context(request: HttpRequest) -> dict[str, Any]:
@@ -17,6 +18,7 @@ def context(request: HttpRequest) -> dict[str, Any]:
     return {
         "can_read": can_read,
         "geocoder": settings.GEOCODER.partition("?")[0].lower(),
+        "help_address": help_address(request.resolver_match.url_name if request.resolver_match else None),
         "themes": Theme.objects.all() if can_read else [],
         "unread": SimpleLazyObject(lambda: Notice.objects.filter(user=user, read=False).count() if user else 0),
     }

@@ -10,6 +10,7 @@ from portal.web.views import (
     comparing,
     curating,
     jobs,
+    manual,
     mending,
     picking,
     planning,
@@ -98,6 +99,9 @@ urlpatterns = [
     ),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
     re_path(rf"^welcome/{_TOKEN}/$", accounts.welcome, name="welcome"),
+    path("help/", manual.page, name="help"),
+    re_path(r"^help/(?P<name>[\w-]{1,60})/$", manual.page, name="help"),
+    re_path(r"^help/(?P<path>(?:[\w-]{1,60}/){0,3}[\w-]{1,60}\.png)$", manual.picture, name="help_picture"),
     path("health/", health, name="health"),
     path("admin/", admin.site.urls),
 ]

@@ -8,7 +8,17 @@ from portal.accounts.users import new_link_path, owner
 from portal.web.urls import urlpatterns
 from tests.support import call_page
 
-OPEN_TO_ALL = {"sign_in", "sign_out", "welcome", "health", "news_feed", "view_feed", "plan_feed"}
+OPEN_TO_ALL = {
+    "sign_in",
+    "sign_out",
+    "welcome",
+    "health",
+    "news_feed",
+    "view_feed",
+    "plan_feed",
+    "help",
+    "help_picture",
+}
 READING = {"compare", "home", "theme", "viewer", "merged", "similar", "frame"}
 
 

@@ -110,6 +110,7 @@ def addresses(theme):
         "theme": [theme.name],
         "key": ["paper_deadline", "contact"],
         "kind": ["ics"],
+        "path": ["none.png"],
         "app_label": ["auth"],
         "record": ids(Record),
         "page": ids(Page),

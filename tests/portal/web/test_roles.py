@@ -11,13 +11,14 @@ from portal.store.models import Correction, Record
 from portal.web.urls import urlpatterns
 from tests.support import call_page
 
-ANYONE = "sign_in sign_out welcome health news_feed view_feed plan_feed"
+ANYONE = "sign_in sign_out welcome health news_feed view_feed plan_feed help help_picture"
 READERS = "home theme viewer merged similar frame compare"
 MEMBERS = """filters review venues plans plan save_plan add_step revoke_plan delete_plan change_step pick add add_by_hand follow
 confirm_sheet find_like check_now star answer_upload correct undo keep jobs job cancel_job retry_job watching save_view
 delete_view revoke_view account choose_columns"""
 CURATORS = """aside learn catalogues fetch_model new_theme save_details remove restore record_pages merge_records split copy
-use_copy unmerge keep_apart accept add_label remove_sample mend_column"""
+use_copy unmerge keep_apart accept add_label remove_sample mend_column second_reader second_reader_action
+answer_suggestion"""
 SECRETS = ("hush-note", "hush-person", "hush-plan", "hush-view", "Hush Removed", "hush-folder")
 FORMATS = (
     "",
@@ -49,7 +50,7 @@ def lab(call, client, curator, settings):
     task, plan = Task.objects.first(), Plan.objects.get()
     parts = {"theme": "cfp", "key": "venue", "token": "none", "kind": "ics", "task": task.pk, "job": task.job_id}
     parts |= {"plan": plan.pk, "step": plan.steps.get().pk, "view": SavedView.objects.get().pk}
-    parts["correction"] = Correction.objects.get().pk
+    parts |= {"correction": Correction.objects.get().pk, "suggestion": 1, "name": "guide", "path": "pictures/home.png"}
 
     def address(name, of=record):
         own = parts | {"record": of.pk, "page": of.pages.get().pk, "copy": of.pages.get().snapshot_id}
