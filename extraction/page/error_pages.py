@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import StrEnum
+from itertools import accumulate
 
 from extraction.page.document import Block, Document
 from extraction.page.links import Link
@@ -116,9 +117,11 @@ def find_error_page(markup: Markup, document: Document, links: list[Link]) -> Er
     # A parking service may say so only in a link or a footer.
     if is_short and any(_PARKED.search(_plain(line)) for line in words.splitlines()):
         return ErrorPage.PARKED
-    if _asks_to_sign_in(markup, document):
+    if (content := _short_content(document)) is None:
+        return None
+    if _asks_to_sign_in(markup, document, content):
         return ErrorPage.SIGN_IN
-    if (stated := _stated_error(document)) or not is_short:
+    if (stated := _stated_error(document, content)) or not is_short:
         return stated
     has_scripts = next(markup.root.iter("script"), None) is not None
     if has_scripts and _only_says_loading(document):
@@ -144,31 +147,24 @@ def _only_says_loading(document: Document) -> bool:
     )
 
 
-def _asks_to_sign_in(markup: Markup, document: Document) -> bool:
+def _asks_to_sign_in(markup: Markup, document: Document, content: list[Block]) -> bool:
     """Whether a form for signing in is all that the page is for. A society's home page may have one at its side."""
     types = {box.get("type", "text").lower() for box in markup.root.iter("input")}
     if not types & {"password", "email", "text"}:
         return False
-    content = [block for block in document.blocks if _is_content(document, block)]
     length = sum(block.span.length for block in content)
     headlines = [document.title, *(document.words_of(block.span) for block in content if block.heading_level == 1)]
-    named = _plain(" ".join(headlines[:2])) if length <= _SHORT_PAGE else ""
+    named = _plain(" ".join(headlines[:2]))
     is_for_password = "password" in types and (length <= _OPENING or _AUTHENTICATION.search(named))
     return bool(_SIGN_IN.search(named) or is_for_password)
 
 
-def _stated_error(document: Document) -> ErrorPage | None:
+def _stated_error(document: Document, content: list[Block]) -> ErrorPage | None:
     """What the title and the opening words say, whatever menus and footers lie around them."""
-    content = [block for block in document.blocks if _is_content(document, block)]
     length = sum(block.span.length for block in content)
-    if length > _SHORT_PAGE:
-        return None
     titles = [_plain(part) for part in _TITLE_PARTS.split(_plain(document.title))]
-    opening: list[Block] = []
-    for block in content:
-        if sum(earlier.span.length for earlier in opening) > _OPENING:
-            break
-        opening.append(block)
+    lengths_before = accumulate((block.span.length for block in content), initial=0)
+    opening = [block for block, before in zip(content, lengths_before, strict=False) if before <= _OPENING]
     # The first heading may be the site's name, and the second the page's.
     headings = [block for block in content if 0 < block.heading_level <= 2][:2]
     headlines = titles + [_plain(document.words_of(block.span)) for block in headings]
@@ -186,9 +182,16 @@ def _stated_error(document: Document) -> ErrorPage | None:
     return None
 
 
-def _is_content(document: Document, block: Block) -> bool:
-    """A line that is all link belongs to a menu, marked up as one or not."""
-    return not block.node.chrome and (bool(block.heading_level) or not document.is_linked(block.span))
+def _short_content(document: Document) -> list[Block] | None:
+    """The lines outside menus and footers, or None if they are too long for an error page."""
+    content, length = [], 0
+    for block in document.blocks:
+        # A line that is all link belongs to a menu, marked up as one or not.
+        if not block.node.chrome and (block.heading_level or not document.is_linked(block.span)):
+            content.append(block)
+            if (length := length + block.span.length) > _SHORT_PAGE:
+                return None
+    return content
 
 
 def _plain(words: str) -> str:

@@ -67,7 +67,8 @@ class Layout:
 
     def _visit(self, element: Element, parent: Node | None, inherited: Style, *, linked: bool) -> None:
         element_id, tag = self._ids[element], str(element.tag)
-        style = self._cascade.compute(element_id, element, inherited)
+        attributes = cast("dict[str, str]", dict(element.items()))
+        style = self._cascade.compute(element_id, tag, attributes, inherited)
         if style.display == "none":
             if tag in ("head", "script", "style", "noscript") or not is_revealed(
                 element, self._page_length, self._jumps
@@ -76,11 +77,8 @@ class Layout:
             self.revealed.append(element)
             style = style._replace(display="block")
         if tag == "br":
-            blank_line = not self._runs
-            self._end_line()
-            self._after_gap = blank_line
+            self._break_line()
             return
-        attributes = cast("dict[str, str]", dict(element.items()))
         node = Node(element_id, tag, attributes, parent, self._length)
         if parent:
             parent.children.append(node)
@@ -89,33 +87,44 @@ class Layout:
             node.chrome = self._chrome(element, attributes)
         self._nodes.append(node)
         is_box = style.display in ("block", "flex") or parent is None
-        self._separate(style, is_box)
         if is_box:
+            self._end_paragraph()
             self._boxes.append(node)
+        elif style.display == "spaced":
+            self._add_space()
         self._unstarted.append(node)
-        linked = linked or (node.tag == "a" and "href" in attributes)
-        text = _heading_alt_text(element) if node.tag == "img" else element.text
+        linked = linked or (tag == "a" and "href" in attributes)
+        text = _heading_alt_text(element) if tag == "img" else element.text
         if text:
             self._write(text, node, style, linked, element_id, in_tail=False)
         for child in element:
             self._visit(child, node, style, linked=linked)
             if tail := child.tail:
                 self._write(tail, node, style, linked, self._ids[child], in_tail=True)
-        self._separate(style, is_box)
         if is_box:
+            self._end_paragraph()
             self._boxes.pop()
+        elif style.display == "spaced":
+            self._add_space()
         if self._unstarted and self._unstarted[-1] is node:
             self._unstarted.pop()
             node.end = node.start = self._length
         else:
             node.end = max(self._runs[-1].end if self._runs else self._blocks[-1].end, node.start)
 
-    def _separate(self, style: Style, is_box: bool) -> None:
-        if is_box:
-            if self._runs:
-                self._end_line()
-            self._after_gap = True
-        elif style.display == "spaced" and self._runs and not self._parts[-1].endswith(" "):
+    def _end_paragraph(self) -> None:
+        if self._runs:
+            self._end_line()
+        self._after_gap = True
+
+    def _break_line(self) -> None:
+        is_blank = not self._runs
+        if self._runs:
+            self._end_line()
+        self._after_gap = is_blank
+
+    def _add_space(self) -> None:
+        if self._runs and not self._parts[-1].endswith(" "):
             self._parts[-1] += " "
             self._length += 1
             self._runs[-1].end += 1
@@ -135,14 +144,14 @@ class Layout:
         return kind if length < 0.6 * self._page_length else ""
 
     def _write(self, raw: str, node: Node, style: Style, linked: bool, element_id: int, in_tail: bool) -> None:
-        if not self._runs and not style.keeps_lines and raw.isspace():
+        if not style.keeps_lines and "\u0336" not in raw:
+            if self._runs or not raw.isspace():
+                self._add_run(raw, node, style, linked, SourcePosition(element_id, in_tail, 0))
             return
         offset = 0
         for number, line in enumerate(raw.split("\n") if style.keeps_lines else [raw]):
             if number:
-                blank_line = not self._runs
-                self._end_line()
-                self._after_gap = blank_line
+                self._break_line()
             for index, piece in enumerate(_STROKED.split(line) if "\u0336" in line else [line]):
                 own = style._replace(struck=True) if index % 2 else style
                 self._add_run(piece, node, own, linked, SourcePosition(element_id, in_tail, offset))
@@ -157,16 +166,13 @@ class Layout:
         elif not style.keeps_lines and self._parts[-1].endswith(" "):
             text = text.lstrip(" ")
         if text:
-            for unstarted in self._unstarted:
-                unstarted.start = self._length
-            self._unstarted.clear()
+            while self._unstarted:
+                self._unstarted.pop().start = self._length
             self._runs.append(Run(self._length, self._length + len(text), style, node, linked, origin))
             self._parts.append(text)
             self._length += len(text)
 
     def _end_line(self) -> None:
-        if not self._runs:
-            return
         start = self._runs[0].start
         line = "".join(self._parts[-len(self._runs) :])
         end = start + len(line.rstrip(_INVISIBLE))

@@ -19,8 +19,10 @@ _SENTENCE_END = re.compile(
     r"[。!?.](?:(?<!\.)|(?<=[\u3040-\u9fff)]\.)"
     r"|(?<![A-Z][a-z]\.)(?<![A-Z][a-z]{2}\.)(?<!Sept\.)(?<!Prof\.)(?<!\.\w\.)(?<! [A-Z]\.)(?=\s+[A-Z]))"
 )
+# For a text after a space. A search skips quickly to the ends of words, as it would not with "\b" in first place.
 _ENGLISH_VERB = re.compile(
-    r"\b(?:is|are|was|were|will|must|should|has|have|can|may be|we|you|please)\b|^(?:We|Please|You|Submit \w+|Send) "
+    r"\W(?:(?:is|are|was|were|will|must|should|has|have|can|may be|we|you|please)\b"
+    r"|(?<=^ )(?:We|Please|You|Submit \w+|Send) )"
 )
 _JAPANESE_CLAUSE = re.compile(
     r"ます|ました|です|ください|下さい|でした|ません|である|[。]|(?<=[^ぁ-ん])[はがを][、,\s]|[はがを]$|^[はをのでに](?![ぁ-ん]{2})"
@@ -61,7 +63,7 @@ def is_prose(text: str) -> bool:
     # No character is wider than two columns.
     if 2 * len(text) > MAX_LABEL_WIDTH and width(text) > MAX_LABEL_WIDTH:
         return True
-    return bool((_JAPANESE_CLAUSE if has_japanese(text) else _ENGLISH_VERB).search(text))
+    return bool(_JAPANESE_CLAUSE.search(text) if has_japanese(text) else _ENGLISH_VERB.search(f" {text}"))
 
 
 def sentences(document: Document, span: Span) -> list[Span]:

@@ -2,6 +2,7 @@
 
 import re
 from itertools import chain, islice
+from typing import cast
 
 from lxml import etree
 
@@ -10,7 +11,7 @@ from extraction.page.markup import Element
 _PANEL = re.compile(r"(?:^|[\s_-])(?:tab-?pane|tab-?panel|tab-?content|collapse|accordion|toggle-content)(?:$|[\s_-])")
 _MENU = re.compile(r"nav|menu")
 _OVERLAY = re.compile(r"nav|menu|modal|pop|dialog|lightbox|overlay|hide")
-_TEXTS = etree.XPath("descendant::text()[not(parent::script or parent::style)]", smart_strings=False)
+_TEXTS = etree.XPath("descendant::text()", smart_strings=False)
 _SHARE_OF_PAGE = 0.6
 
 
@@ -19,8 +20,9 @@ def names_of(element: Element) -> str:
 
 
 def text_length(element: Element) -> int:
-    texts = _TEXTS(element)
-    return sum(map(len, map(str.strip, map(str, texts)))) if isinstance(texts, list) else 0
+    """The number of characters in an element, without code and without the spaces around each text."""
+    code = sum(len((each.text or "").strip()) for each in element.iter("script", "style"))
+    return sum(map(len, map(str.strip, cast("list[str]", _TEXTS(element))))) - code
 
 
 def is_revealed(element: Element, page_length: int, jumps: set[str]) -> bool:

@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from extraction.page.markup import Element, Markup
+from extraction.page.markup import Markup
 from extraction.page.stylesheets import Declarations, holds_on_screen, parse_declarations, parse_rules, sheets_in_order
 
 DEFAULT_SIZE = 16.0
@@ -40,39 +40,40 @@ class Cascade:
     """What the page's CSS declares for each element."""
 
     def __init__(self, markup: Markup, stored_sheets: Mapping[str, str]) -> None:
-        self.declared: dict[int, dict[str, str]] = {}
+        self._declared: dict[int, dict[str, str]] = {}
         self._variables: dict[str, str] = {}
         self._root_size = DEFAULT_SIZE
-        self._computed: dict[tuple[object, ...], Style] = {}
-        for element_id, blocks in _matching_declarations(markup, stored_sheets).items():
-            winning = {name: value for block in blocks for name, (value, _) in _longhands(block).items()}
-            winning |= {name: value for block in blocks for name, (value, important) in block.items() if important}
-            self.declared[element_id] = winning
+        self._computed: dict[tuple[str, Style, int], Style] = {}
+        # Elements that the same blocks apply to share one table, and so one entry of `_computed`.
+        tables: dict[tuple[int, ...], dict[str, str]] = {}
+        for element_id, blocks in sorted(_matching_declarations(markup, stored_sheets).items()):
+            if (key := tuple(map(id, blocks))) not in tables:
+                tables[key] = _winning(blocks)
+            self._declared[element_id] = tables[key]
         # Custom properties are nearly always set once, near the root, so one table serves the page.
-        for element_id in sorted(self.declared, reverse=True):
-            self._variables |= {name: value for name, value in self.declared[element_id].items() if name[0] == "-"}
+        for table in reversed(tables.values()):
+            self._variables |= {name: value for name, value in table.items() if name[0] == "-"}
 
-    def compute(self, element_id: int, element: Element, parent: Style) -> Style:
-        tag = str(element.tag)
-        if tag in ("html", "font", "dialog") or element.get("hidden") is not None:
-            return self._compute(element_id, element, parent)
+    def compute(self, element_id: int, tag: str, attributes: dict[str, str], parent: Style) -> Style:
+        declared = self._declared.get(element_id)
+        if tag in ("html", "font", "dialog") or "hidden" in attributes:
+            return self._compute(declared, tag, attributes, parent)
         # Most elements are like an earlier one in all that decides their style.
-        key = tag, parent, *self.declared.get(element_id, {}).items()
+        key = tag, parent, id(declared)
         if (style := self._computed.get(key)) is None:
-            style = self._computed[key] = self._compute(element_id, element, parent)
+            style = self._computed[key] = self._compute(declared, tag, attributes, parent)
         return style
 
-    def _compute(self, element_id: int, element: Element, parent: Style) -> Style:
-        tag = str(element.tag)
+    def _compute(self, declared: dict[str, str] | None, tag: str, attributes: dict[str, str], parent: Style) -> Style:
         if tag in _NOT_SHOWN:
             return parent._replace(display="none")
-        size = _font_tag_size(element, parent.size) if tag == "font" else parent.size * _SCALE.get(tag, 1.0)
+        size = _font_tag_size(attributes, parent.size) if tag == "font" else parent.size * _SCALE.get(tag, 1.0)
         bold = parent.bold or tag in _BOLD
         struck = parent.struck or tag in ("s", "strike", "del")
         keeps_lines = parent.keeps_lines or tag in ("pre", "xmp", "listing", "plaintext")
-        closed = element.get("hidden") is not None or (tag == "dialog" and element.get("open") is None)
+        closed = "hidden" in attributes or (tag == "dialog" and "open" not in attributes)
         display = "none" if closed else _DISPLAY.get(tag, "inline")
-        if declared := self.declared.get(element_id):
+        if declared:
             size = self._size(self._value(declared, "font-size"), parent.size) or size
             bold = _is_bold(self._value(declared, "font-weight"), inherited=parent.bold, default=bold)
             struck = struck or "line-through" in declared.get("text-decoration", "")
@@ -113,11 +114,16 @@ class Cascade:
 def _matching_declarations(markup: Markup, stored_sheets: Mapping[str, str]) -> dict[int, list[Declarations]]:
     """Each element's declaration blocks, weakest first."""
     named: dict[str, list[int]] = defaultdict(list)
+    inline: dict[int, str] = {}
     for element_id, element in enumerate(markup.elements):
-        for name in element.get("class", "").split():
-            named[f".{name}"].append(element_id)
-        if own_id := element.get("id"):
-            named[f"#{own_id}"].append(element_id)
+        for attribute, value in cast("list[tuple[str, str]]", element.items()):
+            if attribute == "class":
+                for name in value.split():
+                    named[f".{name}"].append(element_id)
+            elif attribute == "id" and value:
+                named[f"#{value}"].append(element_id)
+            elif attribute == "style":
+                inline[element_id] = value
     present = set(named)
     rules = [
         rule
@@ -130,10 +136,16 @@ def _matching_declarations(markup: Markup, stored_sheets: Mapping[str, str]) -> 
     for rule in sorted(rules, key=lambda rule: rule.specificity):
         for element_id in named[rule.selector] if rule.selector in rule.needs else markup.select(rule.selector):
             blocks[element_id].append(rule.declarations)
-    for element_id, element in enumerate(markup.elements):
-        if inline := element.get("style"):
-            blocks[element_id].append(parse_declarations(inline))
+    parsed = {style: parse_declarations(style) for style in set(inline.values())}
+    for element_id, style in inline.items():
+        blocks[element_id].append(parsed[style])
     return blocks
+
+
+def _winning(blocks: list[Declarations]) -> dict[str, str]:
+    """Each property's value: the last that is !important, or else the last."""
+    plain = {name: value for block in blocks for name, (value, _) in _longhands(block).items()}
+    return plain | {name: value for block in blocks for name, (value, important) in block.items() if important}
 
 
 def _longhands(block: Declarations) -> Declarations:
@@ -145,8 +157,8 @@ def _longhands(block: Declarations) -> Declarations:
     return {"font-size": (size[0] if size else "inherit", important), "font-weight": (weight, important)} | block
 
 
-def _font_tag_size(element: Element, inherited: float) -> float:
-    match = re.match(r"\s*([+-]?)(\d)", element.get("size", ""))
+def _font_tag_size(attributes: dict[str, str], inherited: float) -> float:
+    match = re.match(r"\s*([+-]?)(\d)", attributes.get("size", ""))
     if not match:
         return inherited
     step = int(match[1] + match[2]) + (3 if match[1] else 0)

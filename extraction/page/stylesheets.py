@@ -17,13 +17,14 @@ _SHEETS_KEPT = 512
 
 _PROPERTY = re.compile(
     r";\s*(font-size|font-weight|font|text-decoration|text-decoration-line|display|white-space|float"
-    r"|position|opacity|visibility|--[\w-]+)\s*:([^;]*)",
-    re.I,
+    r"|position|opacity|visibility|--[\w-]+)\s*:([^;]*)"
 )
 # An escaped quote opens no string: each of many would be followed to the end of the line.
 _STRING = r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<!\\)'(?:[^'\\\n]|\\.)*+'"""
 _COMMENT = re.compile(rf"((?:[^\"'/<-]++|-(?!->)|{_STRING}|/(?!\*))++)|/\*.*?(?:\*/|\Z)|<!--|-->", re.S)
-_UP_TO_BRACE = re.compile(rf"((?:[^{{}}\"']++|{_STRING}|[\"'])*+)([{{}}]|\Z)")
+_UP_TO_BRACE = rf"((?:[^{{}}\"']++|{_STRING}|[\"'])*+)"
+# A whole rule with no rules inside it, or else the text up to one brace.
+_PIECE = re.compile(rf"{_UP_TO_BRACE}(?:\{{{_UP_TO_BRACE}\}}|([{{}}]|\Z))")
 _IMPORT = re.compile(
     r"""@import\s*(?:url\(\s*)?(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"');]+))\s*\)?([^;{}\n]*);?""",
     re.I,
@@ -108,9 +109,9 @@ def holds_on_screen(media: str) -> bool:
 
 def parse_declarations(block: str) -> Declarations:
     found: Declarations = {}
-    for name, value in _PROPERTY.findall(f";{block}"):
-        value, _, priority = value.lower().partition("!")
-        found[name.lower().removesuffix("-line") if name[0] != "-" else name.lower()] = value.strip(), bool(priority)
+    for name, value in _PROPERTY.findall(f";{block.lower()}"):
+        value, _, priority = value.partition("!")
+        found["text-decoration" if name == "text-decoration-line" else name] = value.strip(), bool(priority)
     return found
 
 
@@ -150,22 +151,26 @@ def _imports(css: str, base_url: str) -> Iterator[tuple[str, str]]:
 
 def _style_blocks(css: str) -> Iterator[tuple[str, str]]:
     """Selectors and declarations of the rules that apply on a desktop screen."""
-    open_blocks: list[tuple[str, bool]] = []
-    for text, brace in _UP_TO_BRACE.findall(css):
-        if brace == "{":
+    # For each open block: its prelude, whether it applies, and whether rules directly inside it do.
+    open_blocks = [("@", True, True)]
+    for text, block, brace in _PIECE.findall(css):
+        if brace != "}":
             prelude = text.rpartition(";")[2].strip()
-            outer, outer_applies = open_blocks[-1] if open_blocks else ("@", True)
-            open_blocks.append((prelude, outer_applies and outer.startswith("@") and _prelude_applies(prelude)))
-        elif brace and open_blocks:
-            prelude, applies = open_blocks.pop()
+            is_at_rule, applies = prelude.startswith("@"), open_blocks[-1][2]
+            if brace:
+                open_blocks.append((prelude, applies, applies and is_at_rule and _at_rule_applies(prelude)))
+            elif block and applies and not is_at_rule:
+                yield prelude, block
+        elif len(open_blocks) > 1:
+            prelude, applies, _ = open_blocks.pop()
             if applies and not prelude.startswith("@"):
                 yield prelude, text
 
 
-def _prelude_applies(prelude: str) -> bool:
+def _at_rule_applies(prelude: str) -> bool:
     if prelude.startswith("@media"):
         return holds_on_screen(prelude.removeprefix("@media"))
-    return not prelude.startswith("@") or prelude.startswith(("@layer", "@supports (", "@supports("))
+    return prelude.startswith(("@layer", "@supports (", "@supports("))
 
 
 def _query_holds(query: str) -> bool:

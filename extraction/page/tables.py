@@ -22,7 +22,8 @@ class Grid:
 
     def right_of(self, cell: Node) -> list[Node]:
         row, column = self.places[cell]
-        return _filled([self.rows[row].get(other) for other in range(column + 1, column + MAX_SPAN)], cell)
+        end = min(column + MAX_SPAN, self._width)
+        return _filled([self.rows[row].get(other) for other in range(column + 1, end)], cell)
 
     def below(self, cell: Node) -> Node | None:
         row, column = self.places[cell]
@@ -51,6 +52,10 @@ class Grid:
             ):
                 return number if len(_filled(list(self.rows[0].values()))) > 1 or number > 1 else 0
         return 1
+
+    @cached_property
+    def _width(self) -> int:
+        return 1 + max(max(cells, default=0) for cells in self.rows)
 
     @cached_property
     def _bands(self) -> list[Node | None]:

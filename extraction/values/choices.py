@@ -3,10 +3,10 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Self
+from itertools import chain
+from typing import Any, NamedTuple, Self
 
 from extraction.page.words import fold
 
@@ -36,15 +36,26 @@ class Choice:
         return cls(data["choice"], data.get("title_ja", ""), data.get("title", ""))
 
 
+class _Option(NamedTuple):
+    """One line of the list. Its phrases are in the form that `_tokens` gives."""
+
+    choice: Choice
+    names: list[str]
+    wanted: list[list[str]]
+    """The cue's parts. A text must hold a phrase of each."""
+    barred: list[str]
+    """The phrases after "-". One of them rules out the names too."""
+
+
 def read_choice(text: str, lines: tuple[str, ...]) -> Choice | None:
     """The listed value that the text holds, or None if it holds none or several.
 
     Words within a longer match do not count, so "non-archival" is not also "archival".
     """
-    options, tokens = _options(lines), _tokens(text)
-    if same := [choice for choice, _ in options if _plain(choice.name) == _plain(text)]:
+    options, plain, tokens = _options(lines), _plain(text), _tokens(text)
+    if same := [option.choice for option in options if _plain(option.choice.name) == plain]:
         return same[0]
-    found = {(choice, *span) for choice, cue in options for span in _matches(tokens, choice, cue)}
+    found = {(option.choice, *span) for option in options for span in _matches(tokens, option)}
     longest = {
         choice
         for choice, start, end in found
@@ -55,21 +66,15 @@ def read_choice(text: str, lines: tuple[str, ...]) -> Choice | None:
 
 def listed_choices(lines: tuple[str, ...]) -> list[Choice]:
     """The values, in the order of the list."""
-    return list(dict.fromkeys(choice for choice, _ in _options(lines)))
+    return list(dict.fromkeys(option.choice for option in _options(lines)))
 
 
 @lru_cache(maxsize=256)
 def telling_letters(lines: tuple[str, ...]) -> frozenset[str]:
     """A text in lower case holds a listed value only if it has one of these runs of letters."""
-    wanted = (
-        phrase
-        for choice, cue in _options(lines)
-        for part in (f"{choice.name}|{choice.title}|{choice.title_ja}", *cue.split("+"))
-        if not part.strip().startswith("-")
-        for phrase in part.split("|")
-    )
-    words = (re.findall(r"[a-z]+|[^\W\da-z]+|\d+", _plain(phrase)) for phrase in wanted)
-    return frozenset(max(each, key=len).removesuffix("s") for each in words if each)
+    wanted = (phrase for option in _options(lines) for part in (option.names, *option.wanted) for phrase in part)
+    words = (re.findall(r"[a-z]+|[^\W\da-z]+|\d+", phrase) for phrase in wanted)
+    return frozenset(max(each, key=len) for each in words if each)
 
 
 def choice_line(text: str) -> str:
@@ -78,35 +83,34 @@ def choice_line(text: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _options(lines: tuple[str, ...]) -> list[tuple[Choice, str]]:
-    """Each line's value and cue. A value may have several lines, of which the first names it."""
+def _options(lines: tuple[str, ...]) -> list[_Option]:
+    """An option for each line. A value may have several lines, of which the first names it."""
     named: dict[str, Choice] = {}
     options = []
     for line in lines:
         head, _, cue = fold(line).partition(": ")
         name, *titles = map(str.strip, head.split(" / ", 2))
         if name:
-            options.append((named.setdefault(_plain(name), Choice(name, *reversed(titles))), cue))
+            choice = named.setdefault(_plain(name), Choice(name, *reversed(titles)))
+            parts = list(filter(None, map(str.strip, cue.split("+"))))
+            wanted = [_phrases(*part.split("|")) for part in parts if part[0] != "-"]
+            barred = [phrase for part in parts if part[0] == "-" for phrase in _phrases(*part.split("|"))]
+            options.append(_Option(choice, _phrases(choice.name, choice.title, choice.title_ja), wanted, barred))
     return options
 
 
-def _matches(tokens: str, choice: Choice, cue: str) -> list[tuple[int, int]]:
-    """Where the value's name, its title or its cue stands. A part of the cue after "-" rules out all three."""
-    wanted = []
-    for part in filter(None, map(str.strip, cue.split("+"))):
-        spans = list(_spans(tokens, *part.split("|")))
-        if not part.startswith("-"):
-            wanted.append(spans)
-        elif spans:
-            return []
-    cued = [span for spans in wanted for span in spans] if all(wanted) else []
-    return [*_spans(tokens, choice.name, choice.title, choice.title_ja), *cued]
+def _phrases(*texts: str) -> list[str]:
+    return [tokens for tokens in map(_tokens, texts) if tokens.strip()]
 
 
-def _spans(tokens: str, *phrases: str) -> Iterator[tuple[int, int]]:
-    for phrase in map(_tokens, phrases):
-        if phrase in tokens and phrase.strip():
-            yield from (match.span(1) for match in re.finditer(f"(?=({re.escape(phrase)}))", tokens))
+def _matches(tokens: str, option: _Option) -> list[tuple[int, int]]:
+    """Where the value's name, its title or its cue stands."""
+    holds = tokens.__contains__
+    is_cued = all(any(map(holds, part)) for part in option.wanted)
+    found = list(filter(holds, chain(option.names, *option.wanted) if is_cued else option.names))
+    if not found or any(map(holds, option.barred)):
+        return []
+    return [match.span(1) for phrase in found for match in re.finditer(f"(?=({re.escape(phrase)}))", tokens)]
 
 
 @lru_cache(maxsize=4096)

@@ -82,6 +82,7 @@ _UNDECIDED = _pattern(r"t\.?b|to be|coming|未定|調整中")
 _UP_TO = _pattern(r" ?(?:[~-]|から|か|to|or|until) ?")
 _MONTH_STEM = re.compile("|".join(_MONTH_NUMBER))
 _DIGIT = re.compile(r"\d")
+_DAY_AND_YEAR = re.compile(r"\d(?:\s?[A-Za-z]{2})?,? (?:19|20)\d\d")
 _JOINED_DIGITS = re.compile(r"\d\s?[-/.]\s?\d")
 # A search is several times quicker when every branch opens with a plain letter.
 _VAGUE_WORD = re.compile(
@@ -239,7 +240,7 @@ def _single_days(text: str, japanese: bool) -> list[_Draft]:
         (_YEAR_LAST, in_digits),
         (_MONTH_FIRST, has_month),
         (_DAY_FIRST, has_month),
-        (_MISSPELT, " 19" in text or " 20" in text),
+        (_MISSPELT, _DAY_AND_YEAR.search(text)),
         (_SLASHED, in_digits),
     ):
         for match in pattern.finditer(text) if is_possible else ():

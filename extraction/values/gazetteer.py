@@ -76,6 +76,7 @@ def begins_locality(key: str) -> bool:
     return any(_rows("localities", key))
 
 
+@lru_cache(maxsize=20_000)
 def locality(key: str) -> Town | None:
     """The municipality of a Japanese institution, district or postcode prefix."""
     rows = _rows("localities", f"{key}\t")

@@ -10,6 +10,7 @@ from extraction.values import gazetteer
 from extraction.values.gazetteer import Town
 from extraction.values.place_names import Certainty, TownMention, prominence
 
+_WIDE_LETTER = re.compile("[\u3000-\uffff]")
 _POSTCODE = re.compile(r"〒 ?(\d{3})-?(\d\d)\d\d")
 _BRANCH = re.compile(r"(?:[^\s(、,]{0,5}?|\(\w{1,4}\))(?:キャンパス|校舎|オフィス|サテライト|事業所|分室)")
 _HALL = re.compile(r"[^\s県府]{0,9}?(?:ホール|センター|会館|会議場|ホテル|プラザ|メッセ)")
@@ -19,7 +20,8 @@ _BRANCH_DEGREES = 0.9
 
 
 def japanese_towns(text: str) -> list[TownMention]:
-    if text.isascii() and not text.isupper():
+    # An institution in Latin letters is found only in capitals, as "JAIST" is, or among Japanese words.
+    if not (text.isupper() or _WIDE_LETTER.search(text)):
         return []
     words = list(split_words(text))
     official = list(_official_names(text, words))

@@ -46,6 +46,8 @@ _BOTH_WAYS = re.compile(
     r"|\b(?:in[- ]person|on-?site) (?:and|or) (?:online|virtual|remote)"
     r"|ハイブリッド(?:開催|形式|方式|で開)|(?:形式|形態|方式):?\s?ハイブリッド|(?:現地|対面)(?:と|および|\+|・)オンライン"
 )
+# Each of its matches holds one of these, which are far quicker to look for in a whole page.
+_BOTH_WAYS_HINTS = ("hybrid", "person and", "person or", "site and", "site or", "ハイブリッド", "オンライン")
 _CALLED_OFF = re.compile(r"(?i)cancel|\bnot?\b|中止|見送|断念|ません|なし")
 _MOVED_ONLINE = re.compile(
     r"(?i)(?:fully|entirely|purely|completely|moved|moves|goes|now|went) (?:to )?(?:an? )?(?:online|virtual)"
@@ -142,7 +144,10 @@ def read_hybrid_place(value: str, line: str) -> Place | None:
 
 
 def says_hybrid(text: str) -> bool:
-    """Whether a line says that people may come either in person or online."""
+    """Whether a text says that people may come either in person or online."""
+    lowered = text.lower()
+    if not any(word in lowered for word in _BOTH_WAYS_HINTS):
+        return False
     return any(not _CALLED_OFF.search(text, max(m.start() - 20, 0), m.end() + 12) for m in _BOTH_WAYS.finditer(text))
 
 

@@ -46,16 +46,18 @@ _SCALES |= {"k": 10**3, "m": 10**6, "million": 10**6, "bn": 10**9, "billion": 10
 _AFTER = "|".join(f"(?P<{unit}>{pattern})" for unit, pattern in _UNITS.items())
 _QUANTITY = re.compile(
     # A code says whose sign follows it: "RMB ¥3200", "AUD $500".
-    r"(?<![A-Za-z])(?P<sign>(?-i:USD|EUR|GBP|JPY|CNY|RMB|INR|AUD|CAD|SGD|CHF|KRW|HKD|NZD|TWD|SEK|NOK|DKK"
+    r"(?<![A-Za-z])(?:(?P<sign>(?-i:USD|EUR|GBP|JPY|CNY|RMB|INR|AUD|CAD|SGD|CHF|KRW|HKD|NZD|TWD|SEK|NOK|DKK"
     rf"|(?:US|AU?|CA?|HK|NT|S|R)\$)|[$€£¥₹\\])\s?[$¥]?(?P<price>{_NUMBER})"
     r"(?P<times>(?:k|m|bn| [mb]illion)\b|万)?(?: (?P<code>(?-i:USD|AUD|CAD|NZD|SGD|HKD))\b(?! ?[$\d]))?"
-    rf"|(?<![\d.,:/])(?<![A-Za-z])(?<!ty-)(?P<higher>\d{{1,4}}[億万])?(?P<number>{_NUMBER}|{'|'.join(_WORD_NUMBERS)})"
-    rf"(?P<scale>[百千]?万|[千億]| [mb]illion)?\)?[ -]?(?:{_AFTER})",
+    rf"|(?<![\d.,:/])(?<!ty-)(?P<higher>\d{{1,4}}[億万])?(?P<number>{_NUMBER}|{'|'.join(_WORD_NUMBERS)})"
+    rf"(?P<scale>[百千]?万|[千億]| [mb]illion)?\)?[ -]?(?:{_AFTER}))",
     re.I,
 )
 _LIMIT = re.compile(r"(?i)(?:(?:\bup to|\bat most|\bbetween|最大|最高|上限) ?)?(?:\d[\d,.]{0,12}万? ?(?:[-~]|to) ?)?$")
 _RATE = re.compile(r"(?i)(?: ?(?:/| per | a )(?:year|annum|month|week|day)\b|/[年月件]|以内|以下|まで|程度)?")
-_ANY_NUMBER = re.compile(rf"(?i)\d|(?<![a-z])(?:{'|'.join(_WORD_NUMBERS)})")
+# For text in lower case after a space: re.I, or a lookbehind in first place, would make it several times slower.
+_ANY_NUMBER = re.compile(rf"[^a-z](?:(?<=\d)|{'|'.join(_WORD_NUMBERS)})")
+_LONGEST_SIGN = len("RMB ¥")
 _FREE = re.compile(r"(?i)^\W*(?:free\b|no (?:fee|charge)|none\b|なし)|無料|free of charge")
 _FREE_IN_SENTENCE = re.compile(
     r"(?i)無料|free of charge|(?:^|(?<=: )|(?<=is )|(?<=are )|(?<=for ))free(?![ -](?!for)\w)"
@@ -114,7 +116,9 @@ class Amount(NamedTuple):
 def find_amounts(text: str) -> list[Amount]:
     """Amounts with units. Hours become minutes, and "1 hr 15 mins" is one amount."""
     amounts: list[Amount] = []
-    for match in _QUANTITY.finditer(text) if _ANY_NUMBER.search(text) else ():
+    # "İ" is two letters in lower case, which would shift the offsets.
+    first = _ANY_NUMBER.search(f" {text}".replace("İ", "I").lower())
+    for match in _QUANTITY.finditer(text, first.start() - 1 - _LONGEST_SIGN) if first else ():
         scale = _SCALES.get((match["times"] or match["scale"] or "").strip().lower(), 1)
         amount = _number(match["price"] or match["number"]) * scale
         if higher := match["higher"]:

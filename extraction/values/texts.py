@@ -1,8 +1,6 @@
 """Texts as vectors of words, and how alike two are."""
 
-import math
 import zlib
-from collections import Counter
 from functools import lru_cache
 
 import numpy as np
@@ -25,8 +23,9 @@ def term_index(word: str) -> int:
 
 def vector_of(text: str) -> Vector:
     """Logarithmic word counts, of length 1. Rarity weighs the query's side only, for the same reason."""
-    counts = Counter(map(term_index, nouns(fold(text))))
-    vector = np.array([(index, 1 + math.log(count)) for index, count in sorted(counts.items())], dtype=TERM)
+    indices, counts = np.unique(list(map(term_index, nouns(fold(text)))), return_counts=True)
+    vector = np.empty(len(indices), TERM)
+    vector["index"], vector["weight"] = indices, 1 + np.log(counts)
     vector["weight"] /= np.linalg.norm(vector["weight"]) or 1
     return vector
 
