@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from extraction.labels.dictionary import Entry, Role
 from extraction.labels.reading import Reading
-from extraction.listings.days import DAYS, PERIOD, dates_in, respelled
+from extraction.listings.days import DAYS, PERIOD, dates_in, is_month, respelled
 from extraction.listings.heads import LAST_DAY, REMARKS, Heads, label_for
 from extraction.listings.links import ADDRESS, own_link
 from extraction.listings.rows import Cell, Draft, marked, plain, unstruck
@@ -23,7 +23,7 @@ _TITLE = re.compile(r"(?i)\btitle\b|タイトル")
 _LINK = re.compile(r"(?i)\b(?:url|link|web ?site|web|home ?page|hp)\b|リンク|サイト|ホームページ")
 _EDITION = re.compile(r"(?i)(?:開催|通算)?回[数次]?|edition")
 _COUNTER = re.compile(r"(?i)no\.?|#|id|番号|項番|")
-_PERIOD = re.compile(r"(?i)(?:開催)?(?:年度?|年?月)|year|month")
+_PERIOD = re.compile(r"(?i)(?:開催)?(?:年度?|年?月|時期)|year|month")
 _TOWN = re.compile(r"(?i)city|town|country|都市|国")
 _DITTO = re.compile(r"(?i)〃|同上|ditto")
 _TOTAL = re.compile(r"(?i)(?:[合小総]?計|total)[ :]*(?:\d+ ?件?)?")
@@ -259,7 +259,7 @@ class Columns:
     def _entry(self, column: int) -> Entry | None:
         head, meanings = self.heads[column], self.meanings
         if _PERIOD.fullmatch(head) and not self._has_dates(column):
-            return None
+            return meanings.event if meanings.event and self._has_months(column, meanings.event) else None
         if place := meanings.entry(head, Kind.PLACE) or (_TOWN.fullmatch(head) and meanings.place):
             if self._has_names(column):
                 return None
@@ -273,7 +273,8 @@ class Columns:
             dated = meanings.event
         # "Conference" heads names as often as dates.
         is_blank = not self._samples[column] or (dated is not meanings.event and not meanings.known(head))
-        if dated and (self._has_dates(column) or self._has_days(column) or is_blank or meanings.says_due(head)):
+        is_due = meanings.says_due(head)
+        if dated and (is_blank or is_due or self._has_dates_or_days(column) or self._has_months(column, dated)):
             return dated
         other = meanings.entry(head, Kind.QUANTITY, Kind.TEXT, Kind.CHOICE)
         return None if dated is meanings.event is not None and not other else other
@@ -296,6 +297,17 @@ class Columns:
 
     def _has_days(self, column: int) -> bool:
         return any(DAYS.fullmatch(text) for text in self._samples.get(column, ()))
+
+    def _has_dates_or_days(self, column: int) -> bool:
+        return self._has_dates(column) or self._has_days(column)
+
+    def _has_months(self, column: int, entry: Entry) -> bool:
+        """Whether months are all that is known of the entry. Beside a column of its days, they only complete those."""
+        texts = self._samples[column]
+        if 3 * sum(is_month(respelled(text, self.reading)) for text in texts) < max(len(texts), 1):
+            return False
+        alike = (other for other, head in self.heads.items() if self.meanings.of_date(head) is entry)
+        return not (self._has_days(column + 1) or any(map(self._has_dates_or_days, alike)))
 
     def _is_link(self, column: int) -> bool:
         head, texts = self.heads[column], self._samples[column]

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from extraction.labels.reading import Reading
 from extraction.listings.rows import STRIKE, UNSTRIKE
+from extraction.page.document import Document
+from extraction.page.formats.sheet_months import SERIAL_ZERO
 from extraction.page.words import fold, has_japanese
 from extraction.values.date_grammar import MONTHS, WrittenDate, find_dates, full_year
 from extraction.values.dates import has_year, period_of
@@ -22,7 +24,9 @@ MONTH_IN = re.compile(rf"(?i)(?<!\d)(\d\d?)月|\b({_MONTH})\b")
 _SHORT_YEAR = re.compile(rf"(?i)\b(\d\d?)-({_MONTH})-(\d\d)\b")
 _NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([-/.])(\d\d?)\2(\d{4}|(?<=/)\d\d)(?![\d/])")
 _MIDNIGHT = re.compile(r"(?<=\d)[ T]0?0:00(?::00)?$")
-_SERIAL_ZERO = date(1899, 12, 30)
+# With a point the month has two digits, since a workbook's 2027.10 comes out as 2027.1.
+_MONTH_IN_DIGITS = re.compile(r"(20\d\d)(?:[-/]|\.(?=\d\d))(0?[1-9]|1[012])|(0?[1-9]|1[012])[-/](20\d\d)")
+_MONTH_AND_NUMBER = re.compile(rf"\b({'|'.join(month[:3].title() for month in MONTHS)})-(\d\d)\b(?!-)")
 
 
 @lru_cache(maxsize=64)
@@ -36,9 +40,14 @@ def respelled(text: str, reading: Reading) -> str:
     """A date's cell, without the spellings of spreadsheets, and with 03/04/2027 settled if the list can."""
     folded = fold(text)
     if re.fullmatch(r"[345]\d{4}", folded):
-        return str(_SERIAL_ZERO + timedelta(int(folded)))
+        return str(SERIAL_ZERO + timedelta(int(folded)))
     if packed := re.fullmatch(r"(20\d\d)([01]\d)([0-3]\d)", folded):
         return "-".join(packed.groups())
+    if digits := _MONTH_IN_DIGITS.fullmatch(folded):
+        year, month = digits[1] or digits[4], int(digits[2] or digits[3])
+        return f"{year}年{month}月" if reading.document.japanese else f"{MONTHS[month - 1].title()} {year}"
+    if (short := _MONTH_AND_NUMBER.fullmatch(folded)) and _numbers_are_years(reading.document):
+        return f"{short[1]} 20{short[2]}"
 
     def settled(match: re.Match[str]) -> str:
         first, second = int(match[1]), int(match[3])
@@ -49,6 +58,18 @@ def respelled(text: str, reading: Reading) -> str:
     new = _SHORT_YEAR.sub(lambda match: f"{match[1]} {match[2]} {full_year(match[3])}", _MIDNIGHT.sub("", folded))
     new = _NUMERIC.sub(settled, new)
     return text if new == folded else new
+
+
+@lru_cache(maxsize=1)
+def _numbers_are_years(document: Document) -> bool:
+    """Whether "Apr-27" is a month, as Excel exports one. It is if all such numbers are near years of the list."""
+    years = {int(year) + step for year in re.findall(r"20(\d\d)(?!\d)", document.folded) for step in (-1, 0, 1)}
+    return all(int(number) in years for _, number in _MONTH_AND_NUMBER.findall(document.folded))
+
+
+def is_month(text: str) -> bool:
+    """Whether the text is a date with no day and nothing more, such as "April 2027" or 4月下旬."""
+    return any(each.is_rough and each.end - each.start == len(text) for each in find_dates(text))
 
 
 def with_month(text: str, headings: list[str]) -> str:

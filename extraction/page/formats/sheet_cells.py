@@ -1,8 +1,8 @@
 """The filled cells of a workbook's sheets, in memory that grows with their number and not with their distance.
 
 calamine holds the whole rectangle around a sheet's cells: gigabytes, if one lies in a far corner. So the XML is first
-rewritten as a list of two columns: where a cell lies ("row column height width", from 0, then 1 if it is struck),
-and the cell itself.
+rewritten as a list of two columns: where a cell lies ("row column height width", from 0, then 1 or 0 for whether it is
+struck and whether it shows a month), and the cell itself.
 An .xls has no XML, and is read with xlrd, whose rows end at their last cell.
 """
 
@@ -18,6 +18,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 
 from extraction.page.formats import Refusal, RefusedError
 from extraction.page.formats.archive import packed, text_parts
+from extraction.page.formats.sheet_months import as_month, is_month_format, ods_month_styles, xlsx_month_styles
 from extraction.page.formats.sheet_strikes import (
     CLEAR,
     STRUCK,
@@ -62,11 +63,13 @@ def zipped_sheets(body: bytes) -> Iterator[VisibleSheet]:
     parts = text_parts(body, MAX_UNPACKED)
     is_xlsx, is_ods = "xl/workbook.xml" in parts, "content.xml" in parts
     if is_xlsx:
-        struck = struck_xlsx_styles(parts.get("xl/styles.xml", b""))
-        parts = {name: _listed_xlsx(with_marked_runs(xml), struck) for name, xml in parts.items()}
+        styles = parts.get("xl/styles.xml", b"")
+        struck, months = struck_xlsx_styles(styles), xlsx_month_styles(styles)
+        parts = {name: _listed_xlsx(with_marked_runs(xml), struck, months) for name, xml in parts.items()}
     elif is_ods:
-        strikes = ods_strikes(parts.get("styles.xml", b""), parts["content.xml"])
-        parts = {name: _listed_ods(with_marked_spans(xml, strikes), strikes) for name, xml in parts.items()}
+        styled = parts.get("styles.xml", b""), parts["content.xml"]
+        strikes, months = ods_strikes(*styled), ods_month_styles(*styled)
+        parts = {name: _listed_ods(with_marked_spans(xml, strikes), strikes, months) for name, xml in parts.items()}
     try:
         book = CalamineWorkbook.from_filelike(packed(parts))
     except PasswordError as error:
@@ -95,7 +98,7 @@ def xls_sheets(body: bytes) -> Iterator[VisibleSheet]:
         book.unload_sheet(number)
 
 
-def _listed_xlsx(xml: bytes, struck_styles: set[bytes]) -> bytes:
+def _listed_xlsx(xml: bytes, struck_styles: set[bytes], month_styles: set[bytes]) -> bytes:
     """A part of an .xlsx with its cells as a list. Links and merged ranges keep their own places."""
     row, column, count = -1, -1, 0
 
@@ -112,14 +115,15 @@ def _listed_xlsx(xml: bytes, struck_styles: set[bytes]) -> bytes:
             return b""
         if (count := count + 1) > _MAX_LISTED:
             raise RefusedError(Refusal.TOO_LONG)
-        is_struck = bool(struck_styles) and attribute(attributes, b"s") in struck_styles
-        where = b'<c r="A%d" t="str"><v>%d %d 1 1 %d</v></c>' % (count, row, column, is_struck)
+        style = attribute(attributes, b"s") if struck_styles or month_styles else b""
+        numbers = count, row, column, style in struck_styles, style in month_styles
+        where = b'<c r="A%d" t="str"><v>%d %d 1 1 %d %d</v></c>' % numbers
         return b'%b<%bc r="B%d"%b>' % (where, prefix, count, _XLSX_PLACE.sub(b"", attributes))
 
     return _XLSX_TAG.sub(listed, xml)
 
 
-def _listed_ods(xml: bytes, strikes: dict[bytes, bool]) -> bytes:
+def _listed_ods(xml: bytes, strikes: dict[bytes, bool], month_styles: set[bytes]) -> bytes:
     """A part of an .ods with its cells as a list. A repeated cell is listed once."""
     row = height = column = count = 0
     # A cell with no style has that of its column.
@@ -145,8 +149,8 @@ def _listed_ods(xml: bytes, strikes: dict[bytes, bool]) -> bytes:
             if (count := count + 1) > _MAX_LISTED:
                 raise RefusedError(Refusal.TOO_LONG)
             style = attribute(attributes, b"table:style-name") or b"".join(column_styles[left : left + 1])
-            numbers = row, left, height, repeats, strikes.get(style, False)
-            where = b'<table:table-cell office:string-value="%d %d %d %d %d"/>' % numbers
+            numbers = row, left, height, repeats, strikes.get(style, False), style in month_styles
+            where = b'<table:table-cell office:string-value="%d %d %d %d %d %d"/>' % numbers
             return b"</table:table-row><table:table-row>" + where + single
         return single
 
@@ -156,8 +160,8 @@ def _listed_ods(xml: bytes, strikes: dict[bytes, bool]) -> bytes:
 def _listed_values(sheet: CalamineSheet) -> Iterator[Value]:
     for where, *values in sheet.to_python():
         if where and values:
-            row, column, height, width, is_struck = map(int, str(where).split())
-            yield Value((row, column, height, width), values[0], bool(is_struck))
+            row, column, height, width, is_struck, is_month = map(int, str(where).split())
+            yield Value((row, column, height, width), as_month(values[0]) if is_month else values[0], bool(is_struck))
 
 
 def _xlsb_values(sheet: CalamineSheet) -> Iterator[Value]:
@@ -169,6 +173,11 @@ def _xlsb_values(sheet: CalamineSheet) -> Iterator[Value]:
 
 
 def _xls_values(sheet: xlrd.sheet.Sheet, book: xlrd.Book) -> Iterator[Value]:
+    codes = {number: each.format_str or "" for number, each in book.format_map.items()}
+    looks = [
+        (_is_struck_font(book, each.font_index), is_month_format(str(each.format_key), codes.get(each.format_key, "")))
+        for each in book.xf_list
+    ]
     for row in range(sheet.nrows):
         for column, (kind, value) in enumerate(zip(sheet.row_types(row), sheet.row_values(row), strict=True)):
             if kind == xlrd.XL_CELL_DATE:
@@ -180,7 +189,8 @@ def _xls_values(sheet: xlrd.sheet.Sheet, book: xlrd.Book) -> Iterator[Value]:
                 for start, font in reversed(sheet.rich_text_runlist_map.get((row, column), ())):
                     value = value[:start] + (STRUCK if _is_struck_font(book, font) else CLEAR) + value[start:]
                 style = sheet.cell_xf_index(row, column)
-                is_struck = style < len(book.xf_list) and _is_struck_font(book, book.xf_list[style].font_index)
+                is_struck, is_month = looks[style] if style < len(looks) else (False, False)
+                value = as_month(value) if is_month else value
                 yield Value((row, column, 1, 1), bool(value) if kind == xlrd.XL_CELL_BOOLEAN else value, is_struck)
 
 

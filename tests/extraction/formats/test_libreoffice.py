@@ -35,12 +35,16 @@ ROWS = [
         cell('<text:span text:style-name="out">2027年5月1日</text:span> 2027年5月8日'),
         cell("仙台市"),
     ],
+    [cell("潮汐研究会"), day("2027-06-01"), day("2027-07-01", "month"), cell("長崎市")],
 ]
 BOOK = f"""<?xml version="1.0" encoding="UTF-8"?>
 <office:document {SPACES} xmlns:number="urn:oasis:names:tc:opendocument:xmlns:datastyle:1.0" office:version="1.2"
  office:mimetype="application/vnd.oasis.opendocument.spreadsheet"><office:automatic-styles>
 <number:date-style style:name="ymd"><number:year number:style="long"/><number:text>/</number:text><number:month/>
 <number:text>/</number:text><number:day/></number:date-style>
+<number:date-style style:name="ym"><number:year number:style="long"/><number:text>年</number:text><number:month/>
+<number:text>月</number:text></number:date-style>
+<style:style style:name="month" style:family="table-cell" style:data-style-name="ym"/>
 <style:style style:name="day" style:family="table-cell" style:data-style-name="ymd"/>
 <style:style style:name="old" style:family="table-cell" style:data-style-name="ymd">{STRUCK}</style:style>
 <style:style style:name="out" style:family="text">{STRUCK}</style:style>
@@ -58,4 +62,6 @@ def test_merged_heads_dates_and_strikes(kind, tmp_path):
     rows = sheet_of((tmp_path / f"calls.{kind}").read_bytes()).rows
     assert "<s>2027-04-08</s>" in rows[1].html
     assert "<s>2027年5月1日</s> 2027年5月8日" in rows[2].html
+    assert "<td>2027-06-01<" in rows[3].html
+    assert "<td>2027年7月<" in rows[3].html
     assert [told(rows[0]), told(rows[2])] == ["地図研究会||2027-03-08|金沢市", "地名研究会||2027-05-08|仙台市"]

@@ -93,6 +93,58 @@ def test_a_sheet_as_people_save_it_reads_like_a_clean_one(name):
     assert [key for _, key in sheet.columns] == ["name", "paper_deadline", "venue", "link"]
 
 
+def period(field):
+    return f"{type(field.value).__name__} {field.value.start} {field.value.end}"
+
+
+APRIL, SEPTEMBER = "Approximate 2027-04-01 2027-04-30", "Approximate 2027-09-01 2027-09-30"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "2027-04,2027-09",
+        "2027/4,2027/9",
+        "4/2027,9/2027",
+        "April 2027,Sep 2027",
+        "2027年4月,2027年9月",
+        "Apr-27,Sep-27",
+    ],
+)
+@pytest.mark.parametrize("heads", ["Name,Deadline,Dates", "名称,締切,開催日", "名称,締切,開催月", "名称,締切,開催時期"])
+def test_a_month_alone_is_an_approximate_date(heads, cells):
+    sheet = sheet_of(f"{heads}\nMapConf 2027,{cells}")
+    fields = fields_of(sheet.rows[0])
+    assert [key for _, key in sheet.columns] == ["name", "paper_deadline", "event_dates"]
+    assert (period(fields["paper_deadline"]), period(fields["event_dates"])) == (APRIL, SEPTEMBER)
+
+
+def test_a_month_beside_its_days_completes_them():
+    [row] = sheet_of("開催月,名称,開催日\n2027年9月,地図研究会,2日～3日").rows
+    assert period(fields_of(row)["event_dates"]) == "DateValue 2027-09-02 2027-09-03"
+
+
+def test_a_number_after_a_month_is_a_day_where_others_are():
+    rows = sheet_of("Name,Deadline\nMapConf 2027,Apr-27\nRouteFest 2027,May-14").rows
+    assert ["Apr-27" in rows[0].html, "May-14" in rows[1].html] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("number", "code", "serial", "shown"),
+    [
+        (17, "", 46478, "2027-04"),
+        (55, "", 46478, "2027-04"),
+        (164, "[$-ja-JP]ggge&quot;年&quot;m&quot;月&quot;;@", 46478, "2027-04"),
+        (164, "yyyy/mm", 46492, "2027-04-15"),
+        (164, "yyyy/mm/dd", 46478, "2027-04-01"),
+    ],
+)
+def test_a_cell_that_shows_a_month_has_no_day(number, code, serial, shown):
+    formats = f'<numFmts><numFmt numFmtId="{number}" formatCode="{code}"/></numFmts>' if code else ""
+    styles = f'<styleSheet>{formats}<cellXfs><xf numFmtId="0"/><xf numFmtId="{number}"/></cellXfs></styleSheet>'
+    assert f"<td>{shown}</table>" in to_html(workbook([[serial]], files={"xl/styles.xml": styles}), "")
+
+
 def test_a_date_cell_keeps_its_time():
     assert "2027-03-05 18:00" in to_html(workbook([[46451.75]]), "")
 
