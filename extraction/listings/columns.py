@@ -29,6 +29,7 @@ _DITTO = re.compile(r"(?i)〃|同上|ditto")
 _TOTAL = re.compile(r"(?i)(?:[合小総]?計|total)[ :]*(?:\d+ ?件?)?")
 _ASIDE = re.compile(r"(?i)担当者?|幹事|世話人|座長|連絡先|contacts?|organi[sz]ers?|hosts?|chairs?")
 _SAMPLE = 30
+_NO_COLUMN = -1
 
 
 class Columns:
@@ -38,28 +39,27 @@ class Columns:
         self.reading, self.document, self.meanings = reading, reading.document, meanings
         self.heads: dict[int, str] = {}
         self._above: list[str] = []
-        self.body = list(accumulate(self._under_heads(grid.rows), self._without_dittos))
+        self.body = list(accumulate(self._take_heads(grid.rows), self._without_dittos))
         full = [cells for cells in self.body[: 2 * _SAMPLE] if len(self._filled(cells)) > 1] or self.body[:_SAMPLE]
         self._samples = {
             column: [text for cells in full[:_SAMPLE] if (text := self._text(cells.get(column)))]
             for column in self.heads
         }
         self.entries = {column: entry for column in self.heads if (entry := self._entry(column))}
-        self.link = next((column for column in self.heads if self._is_link(column)), None)
-        self._edition = next((c for c, head in self.heads.items() if _EDITION.fullmatch(head)), None)
+        self.link = next((column for column in self.heads if self._is_link(column)), _NO_COLUMN)
+        self._edition_column = next((c for c, head in self.heads.items() if _EDITION.fullmatch(head)), _NO_COLUMN)
         self.name = self._name_column()
-        self._telling, self._told = self._label_and_date_columns()
-        mains = any(entry.role == Role.MAIN for entry in self.entries.values())
-        self._is_schedule = meanings.event in self.entries.values() and (
-            mains or meanings.place in self.entries.values()
-        )
+        self._label_column, self._date_column = self._label_and_date_columns()
+        entries = list(self.entries.values())
+        has_main = any(entry.role == Role.MAIN for entry in entries)
+        self._is_schedule = meanings.event in entries and (has_main or meanings.place in entries)
 
     def key(self, column: int) -> str:
         entry = self.entries.get(column)
         return "name" if column == self.name else "link" if column == self.link else entry.key if entry else ""
 
     def drafts(self) -> list[tuple[Node, Draft]]:
-        """Each row that says something, with its element. Rows that tell of one thing share their draft."""
+        """Each filled row's element and draft. Rows that are about one thing share their draft."""
         band: list[str] = []
         found: list[tuple[Node, Draft]] = []
         latest: dict[str, Draft] = {}
@@ -72,7 +72,7 @@ class Columns:
             if len(filled) == 1 and (PERIOD.fullmatch(text) or "colspan" in filled[0].attributes):
                 band = [text, *[each for each in band if read_name(each).year and PERIOD.fullmatch(text)][:1]]
             elif not _TOTAL.fullmatch(text) and (row := max(filled, key=lambda cell: cell.id).parent):
-                draft, named = self._draft(row, cells, [*band, *self._above]), cells.get(self.name or 0)
+                draft, named = self._draft(row, cells, [*band, *self._above]), cells.get(max(self.name, 0))
                 above = found[-1][1] if found else None
                 if above and not draft.name and self._label_in(cells):
                     draft.name = above.name
@@ -96,11 +96,13 @@ class Columns:
             return False
         # A monthly meeting has one name too, so something must show that it is the same edition.
         is_same_day = any(meanings.of_date(label) is meanings.event and dates_in(text) for label, text in shared)
-        return is_same_day or (not differing and (self._telling is not None or read_name(first.name).has_edition))
+        return is_same_day or (
+            not differing and (self._label_column != _NO_COLUMN or read_name(first.name).has_edition)
+        )
 
-    def _label_and_date_columns(self) -> tuple[int | None, int | None]:
+    def _label_and_date_columns(self) -> tuple[int, int]:
         """Where a name has a row for each of its dates: the column that says which, and that of the dates."""
-        names = [self._text(cells.get(self.name)) for cells in self.body[:200]] if self.name is not None else []
+        names = [self._text(cells.get(self.name)) for cells in self.body[:200]] if self.name != _NO_COLUMN else []
         goes_on = len(set(names) - {""}) < len(names)
         dated = [column for column in self.heads if goes_on and self._has_dates(column)]
         dated = [column for column in dated if self.meanings.says_due(self.heads[column])] or dated
@@ -108,11 +110,11 @@ class Columns:
             texts = self._samples[column]
             if column == self.name or self._has_dates(column) or REMARKS.fullmatch(self.heads[column]):
                 continue
-            told = next((other for other in dated if other > column), dated[-1])
-            labels = [text for text in texts if self._is_date_label(text, self.heads[told])]
+            date_column = next((other for other in dated if other > column), dated[-1])
+            labels = [text for text in texts if self._is_date_label(text, self.heads[date_column])]
             if len(set(texts)) > 1 and 3 * len(labels) >= 2 * len(texts):
-                return column, told
-        return None, None
+                return column, date_column
+        return _NO_COLUMN, _NO_COLUMN
 
     def _is_date_label(self, text: str, head: str) -> bool:
         entry = self.meanings.entry(text, Kind.DATE) or self.meanings.known(f"{text} {head}")
@@ -122,33 +124,27 @@ class Columns:
 
     def _label_in(self, cells: dict[int, Node]) -> str:
         """What the row itself calls its date, or ""."""
-        if self._telling is None or self._told is None or not (words := self._text(cells.get(self._telling))):
+        if not (words := self._text(cells.get(self._label_column))):
             return ""
-        head = self.heads[self._told]
-        needs_head = self.meanings.says_due(head) and not (
-            self.meanings.says_due(words) or self.meanings.of_date(words)
-        )
-        return f"{words} {head}" if needs_head else words
+        head = self.heads[self._date_column]
+        is_clear = self.meanings.says_due(words) or self.meanings.of_date(words)
+        return f"{words} {head}" if self.meanings.says_due(head) and not is_clear else words
 
     def _draft(self, row: Node, cells: dict[int, Node], headings: list[str]) -> Draft:
-        draft = Draft(row.span, headings=headings, is_unnamed=self.name is None and self._is_schedule)
-        named = cells.get(self.name) if self.name is not None else None
-        draft.name, draft.name_head = self._name(cells), self.heads.get(-1 if self.name is None else self.name, "")
+        draft = Draft(row.span, headings=headings, is_unnamed=self.name == _NO_COLUMN and self._is_schedule)
+        named = cells.get(self.name)
+        draft.name, draft.name_head = self._name(cells), self.heads.get(self.name, "")
         seen, linking = {named}, []
         for column, head in self.heads.items():
             cell, entry = cells.get(column), self.entries.get(column)
-            if (
-                cell is None
-                or cell in seen
-                or column in (self._edition, self._telling)
-                or not (words := self._text(cell))
-            ):
+            words = self._text(cell)
+            if not (cell and words) or cell in seen or column in (self._edition_column, self._label_column):
                 continue
             seen.add(cell)
             text = marked(self.document, cell.span)
             if column == self.link or not entry or entry.role == Role.TITLE:
                 linking.append(cell.span)
-            if column == self._told and (label := self._label_in(cells)):
+            if column == self._date_column and (label := self._label_in(cells)):
                 self._add(draft, label, self.meanings.of_date(label), text)
             elif _PERIOD.fullmatch(head) and words.isdecimal() and int(words) <= 12:
                 draft.headings = [f"{words}月", *draft.headings]
@@ -157,10 +153,8 @@ class Columns:
             elif not (_COUNTER.fullmatch(head) and words.rstrip(".").isdecimal()):
                 is_wide = cells.get(column + 1) is cell and self.heads.get(column + 1) != head and not dates_in(text)
                 self._add(draft, "" if is_wide else head, None if is_wide else entry, text)
-        own = cells.get(self.link) if self.link is not None else None
-        draft.link = own_link(self.document, own.span if own else None, []) or own_link(
-            self.document, named.span if named else None, linking
-        )
+        own, name = cells.get(self.link), named.span if named else None
+        draft.link = (own and own_link(self.document, own.span, [])) or own_link(self.document, name, linking)
         return draft
 
     def _add(self, draft: Draft, head: str, entry: Entry | None, text: str) -> None:
@@ -178,19 +172,20 @@ class Columns:
         draft.cells.append(Cell(head, text))
 
     def _name(self, cells: dict[int, Node]) -> str:
-        cell = cells.get(self.name) if self.name is not None else None
+        cell = cells.get(self.name)
         words = marked(self.document, cell.span) if cell else ""
         name = unstruck(words) or plain(words)
-        edition = self._text(cells.get(self._edition)) if self._edition is not None else ""
-        if self._edition is not None and edition.isdecimal():
-            edition = f"#{edition}" if self.heads[self._edition].isascii() else f"第{edition}回"
-        if self.name == self._edition:
+        edition = self._text(cells.get(self._edition_column))
+        if edition.isdecimal():
+            edition = f"#{edition}" if self.heads[self._edition_column].isascii() else f"第{edition}回"
+        if self.name == self._edition_column:
             return edition
         years = (self._text(cells.get(c)) for c, head in self.heads.items() if _PERIOD.fullmatch(head))
         year = next((text for text in years if re.fullmatch(r"\d{4}", text)), "")
         return name and f"{edition} {name} {'' if edition or read_name(name).has_edition else year}".strip()
 
-    def _under_heads(self, rows: list[dict[int, Node]]) -> list[dict[int, Node]]:
+    def _take_heads(self, rows: list[dict[int, Node]]) -> list[dict[int, Node]]:
+        """Sets `heads` from the first row of heads, and returns the rows under it."""
         for number, cells in enumerate(rows[:_SAMPLE]):
             filled = self._filled(cells)
             texts = [self._text(cell) for cell in filled]
@@ -230,7 +225,7 @@ class Columns:
         return {c: self._joined_head(over[c], own[c]) if c in own else tops[c] for c in columns}
 
     def _joined_head(self, upper: str, lower: str) -> str:
-        """Blanks do not show where the upper head ends, so a lower one that is clear by itself stays so."""
+        """Two stacked heads as one. Blanks do not show where the upper ends, so a clear lower one stays alone."""
         meanings = self.meanings
         is_clear = (
             any(pattern.fullmatch(lower) for pattern in (LAST_DAY, REMARKS, _TOWN, _LINK))
@@ -246,17 +241,14 @@ class Columns:
     def _are_heads(self, cells: list[Node]) -> bool:
         if any(cell.span.length > 80 or dates_in(self._text(cell)) for cell in cells):
             return False
-        texts = [self._text(cell) for cell in cells]
-        typed = [
-            t
-            for t in texts
-            if self.meanings.of_date(t) or self.meanings.entry(t, Kind.PLACE) or self.meanings.says_due(t)
-        ]
-        known = [t for t in texts if t in typed or _NAME.search(t) or _LINK.search(t) or self.meanings.known(t)]
+        texts, meanings = [self._text(cell) for cell in cells], self.meanings
+        typed = [t for t in texts if meanings.of_date(t) or meanings.entry(t, Kind.PLACE) or meanings.says_due(t)]
+        known = [t for t in texts if t in typed or _NAME.search(t) or _LINK.search(t) or meanings.known(t)]
         # "Venue | Kobe" is a label and its value.
         return all(cell.tag == "th" for cell in cells) or len(known) > 1 or (bool(typed) and texts[0] not in typed)
 
     def _entry(self, column: int) -> Entry | None:
+        """The attribute that a column holds, by its head and a sample of its cells."""
         head, meanings = self.heads[column], self.meanings
         if _PERIOD.fullmatch(head) and not self._has_dates(column):
             return meanings.event if meanings.event and self._has_months(column, meanings.event) else None
@@ -264,7 +256,7 @@ class Columns:
             if self._has_names(column):
                 return None
             return meanings.event if meanings.of_date(head) and self._has_dates(column) else place
-        # A head such as 申込締切 is told by the heads beside it.
+        # A head such as 申込締切 is date_column by the heads beside it.
         beside = " ".join([*self.heads.values(), *self._above]).lower()
         dated = meanings.of_date(head) or meanings.dictionary.match(head, [Kind.DATE], beside)
         if not any(map(meanings.is_main, self.heads.values())) and not (dated and dated.role == Role.MAIN):
@@ -314,7 +306,7 @@ class Columns:
         is_headed = _LINK.search(head) and not (_NAME.search(head) or _TITLE.search(head))
         return column not in self.entries and bool(is_headed or (texts and all(map(ADDRESS.fullmatch, texts))))
 
-    def _name_column(self) -> int | None:
+    def _name_column(self) -> int:
         def rank(column: int) -> tuple[float, ...]:
             head, texts = self.heads[column], self._samples[column]
             is_headed = _NAME.search(head) or self.meanings.names_an_event(head)
@@ -322,12 +314,20 @@ class Columns:
             numbered = are_words and 2 * sum(read_name(text).has_edition for text in texts) > len(texts)
             is_year = bool(texts) and all(read_name(text).year and PERIOD.fullmatch(text) for text in texts)
             is_first = are_words and column <= min(self.heads) + 1
-            signs = is_headed and are_words, column == self._edition, numbered, _TITLE.search(head), is_first, is_year
+            signs = (
+                is_headed and are_words,
+                column == self._edition_column,
+                numbered,
+                _TITLE.search(head),
+                is_first,
+                is_year,
+            )
             return (*map(bool, signs), are_words, -column)
 
         free = (c for c in self.heads if c != self.link and (_NAME.search(self.heads[c]) or not self._has_dates(c)))
         free = (c for c in free if not (REMARKS.fullmatch(self.heads[c]) or _ASIDE.fullmatch(self.heads[c])))
-        return max((c for c in free if c not in self.entries or _NAME.search(self.heads[c])), key=rank, default=None)
+        free = (c for c in free if c not in self.entries or _NAME.search(self.heads[c]))
+        return max(free, key=rank, default=_NO_COLUMN)
 
     def _text(self, cell: Node | None) -> str:
         return plain(fold(unicodedata.normalize("NFKC", self.document.words_of(cell.span)))) if cell else ""

@@ -9,19 +9,18 @@ from extraction.listings.rows import STRIKE, UNSTRIKE
 from extraction.page.document import Document
 from extraction.page.formats.sheet_months import SERIAL_ZERO
 from extraction.page.words import fold, has_japanese
-from extraction.values.date_grammar import MONTHS, WrittenDate, find_dates, full_year
+from extraction.values.date_grammar import MONTH_NAME, MONTHS, WrittenDate, find_dates, full_year
 from extraction.values.dates import has_year, period_of
 from extraction.values.editions import read_name
 
-_MONTH = rf"(?:{'|'.join(MONTHS)}|sept|{'|'.join(month[:3] for month in MONTHS)})"
 _YEAR = r"(?:(?:19|20)\d\d|(?:令和|平成)(?:\d\d?|元))(?: ?年度?)?"
-PERIOD = re.compile(rf"(?i)(?=.)(?:{_YEAR})? ?(?:\d\d?月|{_MONTH}\.?)?,? ?(?:{_YEAR})?")
+PERIOD = re.compile(rf"(?i)(?=.)(?:{_YEAR})? ?(?:\d\d?月|{MONTH_NAME}\.?)?,? ?(?:{_YEAR})?")
 """A year or a month that stands by itself, over its rows."""
 DAYS = re.compile(
     r"\d\d?(?:日|st|nd|rd|th)?(?: ?\(\w{1,3}\))?(?: ?[-~・] ?\d\d?(?:日|st|nd|rd|th)?(?: ?\(\w{1,3}\))?)?"
 )
-MONTH_IN = re.compile(rf"(?i)(?<!\d)(\d\d?)月|\b({_MONTH})\b")
-_SHORT_YEAR = re.compile(rf"(?i)\b(\d\d?)-({_MONTH})-(\d\d)\b")
+MONTH_IN = re.compile(rf"(?i)(?<!\d)(\d\d?)月|\b({MONTH_NAME})\b")
+_SHORT_YEAR = re.compile(rf"(?i)\b(\d\d?)-({MONTH_NAME})-(\d\d)\b")
 _NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([-/.])(\d\d?)\2(\d{4}|(?<=/)\d\d)(?![\d/])")
 _MIDNIGHT = re.compile(r"(?<=\d)[ T]0?0:00(?::00)?$")
 # With a point the month has two digits, since a workbook's 2027.10 comes out as 2027.1.
@@ -31,7 +30,7 @@ _MONTH_AND_NUMBER = re.compile(rf"\b({'|'.join(month[:3].title() for month in MO
 
 @lru_cache(maxsize=64)
 def dates_in(text: str) -> list[WrittenDate]:
-    """Those with a day. In a list "3/4" is one, but "(1/2)" counts rounds."""
+    """The text's dates that have a day. In a list "3/4" is one, but "(1/2)" counts rounds."""
     blanked = re.sub(rf"[{STRIKE}{UNSTRIKE}]|\([1-4]/[1-4]\)", lambda match: " " * len(match[0]), fold(text))
     return [each for each in find_dates(blanked, japanese=True) if each.first]
 

@@ -38,21 +38,18 @@ class Drafter:
         self.reading, self.document, self.heads = reading, reading.document, Heads(dictionary)
         self.items = Items(reading, self.heads)
         self._tables: dict[Node, dict[Node, Draft] | None] = {}
-        self._periods = [
-            b.span
-            for b in self.document.blocks
-            if b.span.length < 16 and PERIOD.fullmatch(self.document.folded_of(b.span))
-        ]
+        short = (block.span for block in self.document.blocks if block.span.length < 16)
+        self._periods = [span for span in short if PERIOD.fullmatch(self.document.folded_of(span))]
 
     def drafts(self, nodes: list[Node], *, run_on: bool = False) -> Iterator[Draft]:
         return self.drafts_at(zip(nodes, extents(self.document, nodes, run_on=run_on), strict=True))
 
     def drafts_at(self, rows: Iterable[tuple[Node, Span]]) -> Iterator[Draft]:
-        """`rows` holds each row's node with its extent."""
+        """A draft of each row, which is given as its node and its extent."""
         for node, span in rows:
             headed = self.headed(node) if node.tag == "tr" else None
             if headed is None:
-                yield self._placed(self.items.draft(span, self._spanning(node)))
+                yield self._under_headings(self.items.draft(span, self._spanning(node)))
             elif node in headed:
                 yield headed[node]
 
@@ -63,7 +60,9 @@ class Drafter:
             grid = self.reading.outline.grids.of(row.children[0])
             columns = Columns(self.reading, grid, self.heads) if grid else None
             drafts = list(columns.drafts()) if columns and columns.heads else None
-            self._tables[table] = None if drafts is None else {node: self._placed(each, table) for node, each in drafts}
+            self._tables[table] = (
+                None if drafts is None else {node: self._under_headings(each, table) for node, each in drafts}
+            )
         return self._tables.get(table) if table else None
 
     def _spanning(self, row: Node) -> list[Span]:
@@ -71,7 +70,7 @@ class Drafter:
         cells = grid.rows[grid.places[row.children[0]][0]].values() if grid else ()
         return [cell.span for cell in dict.fromkeys(cells) if cell.parent is not row]
 
-    def _placed(self, draft: Draft, table: Node | None = None) -> Draft:
+    def _under_headings(self, draft: Draft, table: Node | None = None) -> Draft:
         """The draft with the page's headings, and its dates completed by them."""
         document, start = self.document, table.start if table else draft.span.start
         if table:
@@ -89,16 +88,11 @@ class Drafter:
 
 def completed(draft: Draft, heads: Heads) -> Draft:
     """The draft with a label for its unlabelled date, and with months and years carried in."""
-    cells = [
-        Cell(
-            label,
-            with_month(text, draft.headings)
-            if label == UNLABELLED or heads.of_date(label) or heads.says_due(label)
-            else text,
-        )
-        for label, text in draft.cells
-    ]
-    has_event = any(heads.of_date(label) is heads.event and dates_in(text) for label, text in cells if label)
+    cells = []
+    for label, text in draft.cells:
+        is_date = label == UNLABELLED or heads.of_date(label) or heads.says_due(label)
+        cells.append(Cell(label, with_month(text, draft.headings) if is_date else text))
+    has_event = any(map(dates_in, heads.event_texts(cells)))
     has_due = any(heads.says_due(label) for label, _ in cells)
     due = "" if has_due else heads.due_in(draft.headings)
     for index, (label, text) in enumerate(cells):
@@ -106,7 +100,7 @@ def completed(draft: Draft, heads: Heads) -> Draft:
             is_due = due and not any(written.last for written in dates_in(text))
             label = due if is_due else "" if has_event else label_for(heads.event, draft.name + text)
             cells[index], has_event, due = Cell(label, text), has_event or not is_due, "" if is_due else due
-    has_event = any(heads.of_date(label) is heads.event and dates_in(text) for label, text in cells if label)
+    has_event = any(map(dates_in, heads.event_texts(cells)))
     for index, (label, text) in enumerate(cells):
         # Other dates take their year from the event; and a deadline may fall in the year before its name's.
         if label and heads.entry(label, Kind.DATE) is heads.event:
@@ -122,9 +116,9 @@ def completed(draft: Draft, heads: Heads) -> Draft:
 
 
 def _name_by_month(draft: Draft, heads: Heads) -> str:
-    """Such as "地図研究会 2027年5月". Empty unless the list is of meetings, and the row has its days."""
+    """A name such as "地図研究会 2027年5月". Empty unless the list is of meetings, and the row has its days."""
     subject = _subject(draft.headings, heads, of_events=True)
-    texts = (unstruck(text) or text for label, text in draft.cells if label and heads.of_date(label) is heads.event)
+    texts = (unstruck(text) or text for text in heads.event_texts(draft.cells))
     days = next((each for text in texts for each in dates_in(text)), None)
     if not (subject and days and (period := period_of(days, near=date(2000, 7, 1), day_first=True))):
         return ""

@@ -64,12 +64,12 @@ def find_rows(reading: Reading, dictionary: Dictionary, findings: Findings) -> l
     # Judging a group is slow, so the date that the fewest hold comes first.
     if not all(any(map(is_listed, numbers)) for numbers in sorted(holders, key=len)):
         return []
-    lists = _finest([group for number, group in enumerate(groups) if is_listed(number)])
+    lists = _innermost([group for number, group in enumerate(groups) if is_listed(number)])
     found = (draft for nodes in lists for draft in drafter.drafts(_with_undated(drafter, nodes)[:MAX_ROWS]))
     drafts = list({draft.span: draft for draft in found if may_be_row(draft, drafter.heads)}.values())
     if not drafts:
         return []
-    drafts = sorted([*drafts, *_strays(drafter, lists, drafts)], key=lambda draft: draft.span)
+    drafts = sorted([*drafts, *_similar_rows(drafter, lists, drafts)], key=lambda draft: draft.span)
     if is_about_one(document, findings.name, drafts, events, drafter.heads):
         return []
     return _rows(drafts, drafter.heads)
@@ -80,9 +80,8 @@ def rows_at(reading: Reading, dictionary: Dictionary, nodes: list[Node]) -> list
     drafter = Drafter(reading, dictionary)
     rows = widened(sorted(set(nodes), key=lambda node: node.id))
     are_dated = 2 * sum(bool(drafter.items.dates_in(row.span)) for row in rows) > len(rows)
-    return _rows(
-        [draft for draft in drafter.drafts(rows[:MAX_ROWS], run_on=not are_dated) if draft.name], drafter.heads
-    )
+    drafts = drafter.drafts(rows[:MAX_ROWS], run_on=not are_dated)
+    return _rows([draft for draft in drafts if draft.name], drafter.heads)
 
 
 def rows_named(reading: Reading, dictionary: Dictionary, names: Collection[str]) -> list[Row]:
@@ -137,7 +136,7 @@ def _is_list(drafter: Drafter, nodes: list[Node], spans: list[Span]) -> bool:
     return is_list(drafter.drafts_at(sample), len(sample), drafter.heads)
 
 
-def _finest(groups: list[tuple[list[Node], list[Span]]]) -> list[list[Node]]:
+def _innermost(groups: list[tuple[list[Node], list[Span]]]) -> list[list[Node]]:
     """Of lists that overlap, the one with the shortest rows: a year's section is no row."""
     kept: list[list[Node]] = []
     taken: list[Span] = []
@@ -149,7 +148,7 @@ def _finest(groups: list[tuple[list[Node], list[Span]]]) -> list[list[Node]]:
     return kept
 
 
-def _strays(drafter: Drafter, lists: list[list[Node]], drafts: list[Draft]) -> list[Draft]:
+def _similar_rows(drafter: Drafter, lists: list[list[Node]], drafts: list[Draft]) -> list[Draft]:
     """Rows like those found, but too few in their own place to count as a list. The wrapper finds them."""
     taken = sorted(draft.span for draft in drafts)
     examples = [nodes[0] for nodes in sorted(lists, key=len) if nodes[0].parent][-1:]

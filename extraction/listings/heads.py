@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from extraction.labels.dictionary import Dictionary, Entry, Role
+from extraction.listings.rows import Cell
 from extraction.page.phrases import without_asides
 from extraction.page.words import fold, has_japanese, label_words, width
 from extraction.values.kinds import Kind
@@ -41,6 +42,10 @@ class Heads:
         mains = (entry for entry in self.dictionary.with_role(Role.MAIN, Kind.DATE) if entry.is_deadline)
         fitting = [each for each in mains if any("".join(label_words(n)).endswith(ending) for n in each.names)]
         return fitting[0] if ending and len(fitting) == 1 else None
+
+    def event_texts(self, cells: list[Cell]) -> list[str]:
+        """The texts of a row's cells that are labelled as its headline date."""
+        return [text for label, text in cells if label and self.of_date(label) is self.event]
 
     def is_main(self, label: str) -> bool:
         entry = self.of_date(label)

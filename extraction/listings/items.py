@@ -47,7 +47,7 @@ class Items:
         return self.dates[bisect_left(self.dates, (span.start, 0)) : bisect_left(self.dates, (span.end, 0))]
 
     def draft(self, span: Span, spanning: list[Span]) -> Draft:
-        """`spanning` holds the cells of rows above that reach into this one."""
+        """The draft of a row. `spanning` holds the cells of rows above that reach into this one."""
         draft = Draft(span)
         blocks = [block for each in (*spanning, span) for block in self.document.blocks_in(each)]
         parts: list[tuple[str, Span]] = []
@@ -94,15 +94,16 @@ class Items:
             if not is_label and width(label) < 30 and not block.heading_level:
                 is_label = self.heads.of_date(label) not in (None, self.heads.event)
             after = re.match(r" ?\(?([^\d(),]{1,12})\)?$", self.document.folded[date.end : block.end])
-            yield from self._worded(Span(position, position + len(before) - len(lead) * bool(is_label)))
+            yield from self._undated_parts(Span(position, position + len(before) - len(lead) * bool(is_label)))
             if not is_label and after and self.heads.says_due(after[1]):
                 yield after[1], date
                 return
             yield label if is_label else "", date
             position = date.end
-        yield from self._worded(Span(position, block.end))
+        yield from self._undated_parts(Span(position, block.end))
 
-    def _worded(self, span: Span) -> Iterator[tuple[str, Span]]:
+    def _undated_parts(self, span: Span) -> Iterator[tuple[str, Span]]:
+        """Text with no date, cut at its first known label."""
         for match in _LABELLED.finditer(self.document.folded, span.start, max(span.end, span.start)):
             label = next(filter(self.heads.known, (match[1].strip(), match[1].rpartition(" ")[2])), "")
             if label and (value := self._trimmed(Span(match.end(), span.end))):
@@ -158,7 +159,7 @@ class Items:
         return True, is_heading, is_numbered
 
     def _name_and_place(self, span: Span) -> tuple[Span, Span | None]:
-        """As in "MapConf 2027, Kobe, Japan"."""
+        """The span cut into a name and the place after it, if it has one: "MapConf 2027, Kobe, Japan"."""
         for cut in _BREAK.finditer(self.document.folded, span.start + 2, span.end):
             name, place = Span(span.start, cut.start()), self._trimmed(Span(cut.end(), span.end))
             if place and self.document.is_linked(Span(name.end - 1, place.start + 1)) and cut[0] == " ":
@@ -191,9 +192,8 @@ class Items:
         if not any(label and self.dates_in(span) for (label, _), (_, span) in zip(cells, parts, strict=True)):
             # The row's only dates stand in running text.
             for date in [date for _, span in parts for date in self.dates_in(span)][:1]:
-                before = self.document.folded[
-                    max(date.start - 60, self.document.block_at(date.start).start) : date.end + 12
-                ]
-                if heads.dictionary.match_sentence(before, Kind.DATE) in (None, heads.event):
+                start = max(date.start - 60, self.document.block_at(date.start).start)
+                around = self.document.folded[start : date.end + 12]
+                if heads.dictionary.match_sentence(around, Kind.DATE) in (None, heads.event):
                     cells.insert(0, Cell(UNLABELLED, marked(self.document, date)))
         return cells

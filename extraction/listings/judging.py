@@ -27,10 +27,11 @@ _SENTENCE = re.compile(
 )
 # What is left of "第3回大会(5月3日)の受付を始めました" after its name and date.
 _PREDICATE = re.compile(r"(?:[^()]{0,40}\))?(?:[のをがはに][^。]*(?:ました|ます)| ?(?:is|has|was)\b)")
+_NEWS = re.compile(r"(?i)\b(?:news|blog|posts|updates|new)\b|ニュース|新着|最新|更新")
 
 
 def is_list(found: Iterable[Draft], most: int, heads: Heads) -> bool:
-    """`found` has at most `most` drafts. Drafting is slow, so none is taken once too few can be good."""
+    """Whether the drafts, `most` at most, make a list. Drafting is slow, so it stops once too few can be good."""
     drafts, signs, seen = [], [], set()
     fewest = 2
     for draft in found:
@@ -122,9 +123,6 @@ def signs_of(draft: Draft, heads: Heads) -> int:
 
 
 def _is_aside(headings: list[str], heads: Heads) -> bool:
-    """Under "News", a single day is that of the post."""
+    """Whether the row stands under a heading such as "News", where a single day is that of the post."""
     entries = (heads.known(heading) for heading in headings[:2])
-    return any(entry and entry.role == Role.TITLE for entry in entries) or any(
-        re.search(r"(?i)\b(?:news|blog|posts|updates|new)\b|ニュース|新着|最新|更新", heading)
-        for heading in headings[:2]
-    )
+    return any(entry and entry.role == Role.TITLE for entry in entries) or any(map(_NEWS.search, headings[:2]))

@@ -40,5 +40,4 @@ def notice_of(draft: Draft, heads: Heads) -> str:
 
 def _has_new_date(draft: Draft, heads: Heads) -> bool:
     """Whether the row's days stand beside struck ones, so that its postponement is over."""
-    days = (text for label, text in draft.cells if label and heads.of_date(label) is heads.event)
-    return any(STRIKE in text and dates_in(unstruck(text)) for text in days)
+    return any(STRIKE in text and dates_in(unstruck(text)) for text in heads.event_texts(draft.cells))

@@ -67,12 +67,12 @@ def marked(document: Document, span: Span) -> str:
 
 
 def plain(text: str) -> str:
-    """On one line, with no marks."""
+    """The text on one line, with no marks."""
     return " ".join(text.replace(STRIKE, "").replace(UNSTRIKE, "").split())
 
 
 def unstruck(text: str) -> str:
-    """On one line, without the words that are struck out."""
+    """The text on one line, without the words that are struck out."""
     return plain(re.sub(f"{STRIKE}[^{UNSTRIKE}]*", " ", text))
 
 

@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"^\W*(?:\d\d?[).\]】）．]\s*)?(?=\w)")
 @dataclass
 class Message:
     body: bytes
-    """It as a mail of its own."""
+    """The message as a mail of its own."""
     findings: Findings
 
 
@@ -70,7 +70,7 @@ class Thread:
         return None
 
     def _sections(self, letter: Letter) -> list[tuple[Letter, Findings]]:
-        """A section is a call if it has a deadline, and days or a place. A host or a special issue has not both."""
+        """The calls of a message that has several. A section is one if it has a deadline, and days or a place."""
         (part,) = letter.parts
         texts = sections_of(part.content) if isinstance(part.content, str) and part.media_type == "text/plain" else []
         parts = (text.partition("\n") for text in texts)

@@ -130,10 +130,9 @@ class Layout:
             self._runs[-1].end += 1
 
     def _chrome(self, element: Element, attributes: dict[str, str]) -> str:
+        """Which part of the site's frame the element is, such as "nav", or "" if it is content."""
         kind = _CHROME_TAGS.get(str(element.tag)) or _CHROME_ROLES.get(attributes.get("role", ""))
-        named = (
-            _chrome_named(attributes.get("class", ""), attributes.get("id", "")) if attributes and not kind else None
-        )
+        named = None if kind else _chrome_named(attributes.get("class", ""), attributes.get("id", ""))
         if not (kind := kind or named):
             return ""
         length = text_length(element)

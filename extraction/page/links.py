@@ -21,15 +21,14 @@ class Link(NamedTuple):
 
 
 def find_links(markup: Markup) -> list[Link]:
-    """Links in closed menus count too: a reader can open those."""
+    """The links that leave the page, and its frames. Those in closed menus count too: a reader can open them."""
     links = []
     for element_id, element in enumerate(markup.elements):
         if element.tag in ("a", "area") and _leaves_page(element.get("href", "#").strip()):
             links.append(Link(join_url(markup.base_url, element.get("href", "")), _words(element), element_id))
         elif element.tag in ("frame", "iframe") and element.get("src"):
-            links.append(
-                Link(join_url(markup.base_url, element.get("src", "")), element.get("name", ""), element_id, True)
-            )
+            url = join_url(markup.base_url, element.get("src", ""))
+            links.append(Link(url, element.get("name", ""), element_id, embedded=True))
     return [link for link in links if link.url.startswith(("http://", "https://", "file:"))]
 
 

@@ -83,7 +83,7 @@ class Markup:
 
     @property
     def doctype(self) -> str:
-        """It decides whether a browser lays the page out in quirks mode."""
+        """The page's doctype, cleaned. It decides whether a browser lays the page out in quirks mode."""
         found = next((child for child in self._parsed.children if isinstance(child, turbohtml.Doctype)), None)
         if found is None:
             return ""

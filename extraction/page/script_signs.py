@@ -31,7 +31,7 @@ _REQUESTS = re.compile(r"\bfetch\(|XMLHttpRequest|(?:\$|jQuery)\.(?:get|getJSON|
 _WRITES = re.compile(r"(?:inner|outer|Adjacent)HTML|innerText|textContent|\.(?:html|text|append|replaceChildren)\(")
 _WRITES_IN_PLACE = re.compile(r"document\.write(?:ln)?\(")
 # What static pages write: a library's tag, the year, a counter, an address kept from spammers.
-_SMALL_CHANGE = re.compile(r"(?i)<'?\W{0,4}scr|%3Cscript|<img|<link|new Date|lastModified|mailto|@|&#64|fromCharCode")
+_TRIVIAL_WRITES = re.compile(r"(?i)<'?\W{0,4}scr|%3Cscript|<img|<link|new Date|lastModified|mailto|@|&#64|fromCharCode")
 
 
 def loads_content(body: bytes, encoding: str) -> bool:
@@ -64,12 +64,12 @@ def _is_loader(code: str) -> bool:
     return bool(
         _LOADS_MARKUP.search(code)
         or (_REQUESTS.search(code) and _WRITES.search(code))
-        or (_WRITES_IN_PLACE.search(code) and not _SMALL_CHANGE.search(code))
+        or (_WRITES_IN_PLACE.search(code) and not _TRIVIAL_WRITES.search(code))
     )
 
 
 def _is_empty_box(element: Element) -> bool:
-    """A spinner or "Loading…" may stand in it."""
+    """Whether it is a named box with nothing in it but perhaps a spinner or "Loading…"."""
     if element.tag not in _BOXES or not (element.get("id") or element.tag == "main"):
         return False
     for count, inner in enumerate(element.iter()):
@@ -79,7 +79,7 @@ def _is_empty_box(element: Element) -> bool:
 
 
 def _awaits_content(box: Element) -> bool:
-    """Named as frameworks name theirs, saying that it loads, or all that stands under a heading."""
+    """Whether an empty box is named as frameworks name theirs, says that it loads, or stands alone under a heading."""
     if box.tag == "main" or _MOUNT.fullmatch(box.get("id", "")):
         # An empty <div id=content> before the text is the target of "Skip to content".
         after = box.getnext()

@@ -144,8 +144,8 @@ def _matching_declarations(markup: Markup, stored_sheets: Mapping[str, str]) -> 
 
 def _winning(blocks: list[Declarations]) -> dict[str, str]:
     """Each property's value: the last that is !important, or else the last."""
-    plain = {name: value for block in blocks for name, (value, _) in _longhands(block).items()}
-    return plain | {name: value for block in blocks for name, (value, important) in block.items() if important}
+    declared = [each for block in blocks for each in _longhands(block).items()]
+    return {name: value for name, (value, _) in sorted(declared, key=lambda each: each[1][1])}
 
 
 def _longhands(block: Declarations) -> Declarations:

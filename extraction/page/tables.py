@@ -16,7 +16,7 @@ class Grid:
     places: dict[Node, tuple[int, int]] = field(default_factory=dict)
 
     def left_of(self, cell: Node) -> list[Node]:
-        """Nearest first."""
+        """The filled cells to its left, nearest first."""
         row, column = self.places[cell]
         return _filled([self.rows[row].get(other) for other in range(column - 1, max(column - MAX_SPAN, -1), -1)], cell)
 
@@ -44,13 +44,11 @@ class Grid:
 
     @cached_property
     def head_rows(self) -> int:
-        for number, cells in enumerate(self.rows[:4]):
-            if (
-                number
-                and len(_filled(list(cells.values()))) > 1
-                and any(c.tag == "td" for c in _filled(list(cells.values())))
-            ):
-                return number if len(_filled(list(self.rows[0].values()))) > 1 or number > 1 else 0
+        """How many rows stand above the first row of values. A lone title over the table is no head."""
+        rows = [_filled(list(cells.values())) for cells in self.rows[:4]]
+        for number, cells in enumerate(rows[1:], 1):
+            if len(cells) > 1 and any(cell.tag == "td" for cell in cells):
+                return number if len(rows[0]) > 1 or number > 1 else 0
         return 1
 
     @cached_property

@@ -71,7 +71,7 @@ def listed_choices(lines: tuple[str, ...]) -> list[Choice]:
 
 @lru_cache(maxsize=256)
 def telling_letters(lines: tuple[str, ...]) -> frozenset[str]:
-    """A text in lower case holds a listed value only if it has one of these runs of letters."""
+    """Runs of letters for a quick first search: a text in lower case holds no listed value unless it has one."""
     wanted = (phrase for option in _options(lines) for part in (option.names, *option.wanted) for phrase in part)
     words = (re.findall(r"[a-z]+|[^\W\da-z]+|\d+", phrase) for phrase in wanted)
     return frozenset(max(each, key=len) for each in words if each)

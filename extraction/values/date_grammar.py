@@ -7,16 +7,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
+from extraction.values.numerals import ORDINAL_WORDS, kanji_number, ordinal_number
 from extraction.values.zones import TIME, ZONE, Zone, minutes_of, surer_zone, zone_of
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 MONTHS = _MONTH_NAMES.split()
 _MONTH_NUMBER = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
+MONTH_NAME = f"(?:{'|'.join(MONTHS)}|sept|{'|'.join(_MONTH_NUMBER)})"
+"""A pattern for a month's name in lower case, whole or shortened."""
 _WEEKDAYS = {"mon": 0, "tue": 1, "wed": 2, "thu": 3, "fri": 4, "sat": 5, "sun": 6}
 _WEEKDAYS |= {letter: number % 7 for number, letter in enumerate("月火水木金土日㈪㈫㈬㈭㈮㈯㈰")}
 _ERAS = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988, "昭和": 1925}
 
-_MONTH = rf"(?<![a-z])(?P<month>{'|'.join(MONTHS)}|sept|{'|'.join(_MONTH_NUMBER)})(?![a-z])(?:\.(?=,? {{0,20}}\d))?"
+_MONTH = rf"(?<![a-z])(?P<month>{MONTH_NAME})(?![a-z])(?:\.(?=,? {{0,20}}\d))?"
 _ORDINAL = r"(?:\s?(?:st|nd|rd|th)(?![a-z]))?"
 _DAY = rf"(?P<day>[0-3]?\d)(?!\d|[x?][x?]){_ORDINAL}"
 _YEAR = r"(?P<year>(?:19|20)\d\d|'\d\d)(?!\d|:\d)"
@@ -91,13 +94,9 @@ _VAGUE_WORD = re.compile(
 )
 _MONTH_AND_YEAR = re.compile(rf"(?:{_MONTH_STEM.pattern})[a-z.,]{{0,40}}+ [\d']\d\d")
 
-_KANJI_DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
 _KANJI_DAY = re.compile("月 ?[〇一二三四五六七八九十]{1,3}日")
 _KANJI_NUMBER = re.compile("[〇○零一二三四五六七八九十]{1,4}(?=[月日時分年])")
-_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
-fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
-_ORDINAL_NUMBER = {word: number for number, word in enumerate(_ORDINALS.split(), 1)} | {"thirtieth": 30}
-_DAY_IN_WORDS = _pattern(rf"\b(?:(?:twenty|thirty)[ -])?(?:{'|'.join(_ORDINAL_NUMBER)})(?= (?:day )?of {_MONTH})")
+_DAY_IN_WORDS = _pattern(rf"\b{ORDINAL_WORDS}(?= (?:day )?of {_MONTH})")
 # "予定の方は" and "expected attendance" go on to say something else.
 _PROVISIONAL = r"(?:tentative(?:ly)?|provisional|TBC|to be confirmed|subject to change|予定|暫定|仮)"
 _TENTATIVE_AFTER = _pattern(
@@ -107,6 +106,7 @@ _TENTATIVE_BEFORE = _pattern(rf"(?:[(\[【]{_PROVISIONAL}[)\]】]|\btentative(?:
 
 _WEEKDAY_BEFORE = _pattern(rf"({_ENGLISH_WEEKDAY}),?\s*(?:the )?$")
 _WEEKDAY_AFTER = _pattern(_WEEKDAY)
+_YEAR_AFTER = re.compile(f"{_YEAR}(?![年/.-])")
 _TIME_BEFORE = re.compile(rf"(?:{TIME.pattern})(?P<rest>[^\d;]{{0,28}})$", re.I)
 _BEFORE_DETAIL = _pattern(r"[\s,.]*(?:[(\[@·|]|-(?= ))?\s*(?:at |by |until |before |T(?=\d))?")
 _CLOSING = re.compile(r"\s*[)\]]")
@@ -169,7 +169,7 @@ def find_dates(text: str, *, japanese: bool = False) -> list[WrittenDate]:
     if not text.isascii() and _KANJI_DAY.search(text):
         return _dates_in_digits(text, _KANJI_NUMBER, kanji_number, japanese=True)
     if " of " in text and _DAY_IN_WORDS.search(text):
-        return _dates_in_digits(text, _DAY_IN_WORDS, _ordinal_number, japanese=japanese)
+        return _dates_in_digits(text, _DAY_IN_WORDS, ordinal_number, japanese=japanese)
     if "同月" in text and (month := re.search(r"(\d\d?月)[^月]*同月", text)):
         return _dates_in_digits(text, re.compile("同月"), lambda _: month[1], japanese=True)
     found: list[_Draft] = []
@@ -185,7 +185,12 @@ def find_dates(text: str, *, japanese: bool = False) -> list[WrittenDate]:
             found.append(point)
         if not _DAY_FIRST.match(text, _skip_between(text, found[-1].end)):
             _take_last_days(text, found[-1])
-    exact, lowered = list(found), text.lower()
+    return _finished(text, found)
+
+
+def _finished(text: str, exact: list[_Draft]) -> list[WrittenDate]:
+    """The drafts as dates, together with those between them that have no day, such as "TBA" and "late May"."""
+    found, lowered = list(exact), text.lower()
     for match in _VAGUE.finditer(text) if _VAGUE_WORD.search(lowered) or _MONTH_AND_YEAR.search(lowered) else ():
         following = bisect_right(exact, match.start(), key=lambda date: date.end)
         if following == len(exact) or exact[following].start >= match.end():
@@ -199,11 +204,6 @@ def find_dates(text: str, *, japanese: bool = False) -> list[WrittenDate]:
         details = each.minutes, each.zone, _is_tentative(text, each), is_rough
         dates.append(WrittenDate(start, each.end, each.first, each.last, *details))
     return dates
-
-
-def _ordinal_number(words: str) -> int:
-    *tens, last = re.split("[ -]", words.lower())
-    return _ORDINAL_NUMBER[last] + sum(20 if word == "twenty" else 30 for word in tens)
 
 
 def _dates_in_digits(
@@ -227,6 +227,7 @@ def _is_tentative(text: str, date: _Draft) -> bool:
 
 
 def _single_days(text: str, japanese: bool) -> list[_Draft]:
+    """Every day that any pattern finds, in order and the longest first. They may overlap."""
     points: list[_Draft] = []
     if not _DIGIT.search(text):
         return points
@@ -257,7 +258,7 @@ def _has_blank_year(match: re.Match[str]) -> bool:
 def _day_of(match: re.Match[str], japanese: bool) -> Day | None:
     parts = match.groupdict()
     if match.re in (_MONTH_END, _END_OF_MONTH):
-        year, month = _year_of(parts), _MONTH_NUMBER.get(parts["month"][:3].lower()) or int(parts["month"])
+        year, month = _year_of(parts), month_number(parts["month"])
         return Day(year, month, monthrange(year or 1, month)[1]) if year or month != 2 else None
     year, day, name = _year_of(parts), int(parts["day"]), parts["month"]
     following = match.string[match.end() : match.end() + 16]
@@ -270,7 +271,7 @@ def _day_of(match: re.Match[str], japanese: bool) -> Day | None:
             return None
         if match.re is _DAY_FIRST and not year and re.match(rf" ?\d\d?(?!\d){_NO_TIME}", following, re.I):
             return None
-        return Day(year, _MONTH_NUMBER[name[:3].lower()], day) if 1 <= day <= 31 else None
+        return Day(year, month_number(name), day) if 1 <= day <= 31 else None
     month = int(name)
     # "1/2" and "1.5" are numbers unless a weekday follows, or a Japanese page sets the first where a date stands.
     is_number = not japanese or parts.get("mark") == "." or re.match(r"\s?[個本枚杯量程カ株片袋丁]", following)
@@ -291,15 +292,9 @@ def _year_of(parts: dict[str, str]) -> int | None:
     return full_year(digits) if digits else None
 
 
-def kanji_number(written: str) -> int:
-    """Reads 二十三, 二〇二七 and plain digits."""
-    total = digits = 0
-    for letter in written.translate(_KANJI_DIGITS):
-        if letter.isdecimal():
-            digits = 10 * digits + int(letter)
-        else:
-            total, digits = total + (digits or 1) * (10 if letter == "十" else 100), 0
-    return total + digits
+def month_number(name: str) -> int:
+    """The number of a month that is written in digits or by its English name."""
+    return _MONTH_NUMBER.get(name[:3].lower()) or int(name)
 
 
 def era_year(era: str, reign: str) -> int:
@@ -335,11 +330,7 @@ def _take_details(text: str, date: _Draft) -> None:
             date.minutes = minutes_of(match) if date.minutes is None else date.minutes
         elif (match := ZONE.match(text, lead.end())) and (zone := zone_of(match)):
             date.zone = surer_zone(date.zone, zone)
-        elif (
-            day.year is None
-            and "." not in lead[0]
-            and (match := re.compile(_YEAR + "(?![年/.-])").match(text, lead.end()))
-        ):
+        elif day.year is None and "." not in lead[0] and (match := _YEAR_AFTER.match(text, lead.end())):
             day = replace(day, year=_year_of(match.groupdict()))
         else:
             return
@@ -352,7 +343,7 @@ def _take_details(text: str, date: _Draft) -> None:
 
 
 def _take_leading_time(text: str, date: _Draft, floor: int) -> None:
-    """As in "5 pm EDT on 15 September"."""
+    """Extends the date over a time before it, as in "5 pm EDT on 15 September"."""
     match = _TIME_BEFORE.search(text, max(floor, date.start - 44), date.start) if date.minutes is None else None
     if match and not re.sub(r"\bon\b|[\s,()]", "", ZONE.sub("", match["rest"])):
         named = ZONE.search(match["rest"])
@@ -361,7 +352,7 @@ def _take_leading_time(text: str, date: _Draft, floor: int) -> None:
 
 
 def _take_first_days(text: str, date: _Draft, floor: int) -> None:
-    """As in "10-13 November" and "12, 13 and 14 May"."""
+    """Extends the date over the days before it, as in "10-13 November" and "12, 13 and 14 May"."""
     while date.first and text[date.start].isalnum() and not _MONTH_FIRST.match(text, date.start):
         match = _FIRST_DAY.search(text, max(floor, date.start - 28), date.start)
         if not match:
@@ -385,7 +376,7 @@ def _take_first_days(text: str, date: _Draft, floor: int) -> None:
 
 
 def _take_last_days(text: str, date: _Draft) -> None:
-    """As in "October 14-16, 2027" and "1日(月)～3日(水)"."""
+    """Extends the date over the days after it, as in "October 14-16, 2027" and "1日(月)～3日(水)"."""
     while date.first and (match := _LAST_DAY.match(text, date.end)):
         previous, day = date.last or date.first, int(match["day"])
         if (date.minutes is not None and not match["unit"]) or not 1 <= day <= 31:

@@ -5,12 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from extraction.page.words import fold, has_japanese, nouns
-from extraction.values.date_grammar import era_year, full_year, kanji_number
+from extraction.values.date_grammar import era_year, full_year
+from extraction.values.numerals import ORDINAL_WORDS, kanji_number, ordinal_number
 
-_ORDINAL_WORDS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
-fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
-_ORDINALS = {word: number for number, word in enumerate(_ORDINAL_WORDS.split(), 1)} | {"thirtieth": 30, "fortieth": 40}
-_TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60}
 _SEASONS = {"fall": "autumn", "春": "spring", "夏": "summer", "秋": "autumn", "冬": "winter"}
 
 _YEAR = re.compile(r"(?<!\d)((?:19|20)\d\d)(?!\d)(?:年度?)?|'(\d\d)\b|(令和|平成)(\d\d?|元)年度?")
@@ -18,7 +15,7 @@ _YEAR = re.compile(r"(?<!\d)((?:19|20)\d\d)(?!\d)(?:年度?)?|'(\d\d)\b|(令和|
 _NUMBER = re.compile(
     rf"第 ?(?P<japanese>\d{{1,4}}|[〇一二三四五六七八九十百]{{1,6}}) ?回"
     r"|(?:#|\bvol\. ?|\bno\. ?)(?P<marked>\d{1,4})\b"
-    rf"|\b(?:(?P<digits>\d{{1,3}})(?:st|nd|rd|th)|(?:(?P<tens>{'|'.join(_TENS)})[ -])?(?P<word>{'|'.join(_ORDINALS)}))"
+    rf"|\b(?:(?P<digits>\d{{1,3}})(?:st|nd|rd|th)|(?P<words>{ORDINAL_WORDS}))"
     r"\b(?! (?:call|(?-i:C[Ff][A-Z]\b)|round|cycle|announce|circular|deadline|language))",
     re.I,
 )
@@ -112,6 +109,6 @@ def _year(match: re.Match[str]) -> int:
 
 
 def _number(match: re.Match[str]) -> int:
-    if match["word"]:
-        return _TENS.get((match["tens"] or "").lower(), 0) + _ORDINALS[match["word"].lower()]
+    if match["words"]:
+        return ordinal_number(match["words"])
     return kanji_number(match["japanese"] or match["marked"] or match["digits"])

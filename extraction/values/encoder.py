@@ -77,12 +77,12 @@ class Encoder:
 
 
 def unit(vectors: Floats) -> Floats:
-    """Each of length 1. Zeros stay zeros."""
+    """The vectors, each scaled to length 1. Zeros stay zeros."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
 def _map_tensors(path: Path) -> dict[str, Floats]:
-    """Most of the file is a table of tokens, of which only the rows that are used are ever read."""
+    """The file's tensors, mapped into memory. Most of it is a table of tokens, of which few rows are ever read."""
     data = np.asarray(np.memmap(path, np.uint8, "r"))
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
     return {

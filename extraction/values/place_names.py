@@ -111,6 +111,7 @@ def _latin_names(text: str) -> Iterator[_Name]:
 
 
 def latin_towns(text: str) -> Iterator[TownMention]:
+    """Each town that the text names. Namesakes are told apart by the state or country after them, or else by size."""
     names = list(_latin_names(text))
     for index, name in enumerate(names):
         if (
@@ -184,6 +185,7 @@ def _lies_in_namesake_region(town: Town, name: _Name) -> bool:
 
 
 def prominence(town: Town) -> float:
+    """How well known a town is, in inhabitants. An area has no count, and ranks as a middling city."""
     return town.population * (0.1 if town.by_other_name else 1) if town.population or town.state else 200_000
 
 

@@ -48,7 +48,7 @@ _BOTH_WAYS = re.compile(
 )
 # Each of its matches holds one of these, which are far quicker to look for in a whole page.
 _BOTH_WAYS_HINTS = ("hybrid", "person and", "person or", "site and", "site or", "ハイブリッド", "オンライン")
-_CALLED_OFF = re.compile(r"(?i)cancel|\bnot?\b|中止|見送|断念|ません|なし")
+_DENIED = re.compile(r"(?i)cancel|\bnot?\b|中止|見送|断念|ません|なし")
 _MOVED_ONLINE = re.compile(
     r"(?i)(?:fully|entirely|purely|completely|moved|moves|goes|now|went) (?:to )?(?:an? )?(?:online|virtual)"
     r"|(?:online|virtual)[ -]only|originally|formerly|instead of"
@@ -138,7 +138,7 @@ def read_hybrid_place(value: str, line: str) -> Place | None:
     """The town of a line such as "On-site: Kobe", when the venue's own value says online or hybrid."""
     if not (ONLINE.search(value) or _HYBRID.search(value)) or _MOVED_ONLINE.search(value):
         return None
-    is_hall = len(line) < 100 and _IN_PERSON.match(line.lstrip("・-*( ")) and not _CALLED_OFF.search(line)
+    is_hall = len(line) < 100 and _IN_PERSON.match(line.lstrip("・-*( ")) and not _DENIED.search(line)
     place = read_place(line) if is_hall else None
     return replace(place, online=True) if place and place.has_point else None
 
@@ -148,7 +148,7 @@ def says_hybrid(text: str) -> bool:
     lowered = text.lower()
     if not any(word in lowered for word in _BOTH_WAYS_HINTS):
         return False
-    return any(not _CALLED_OFF.search(text, max(m.start() - 20, 0), m.end() + 12) for m in _BOTH_WAYS.finditer(text))
+    return any(not _DENIED.search(text, max(m.start() - 20, 0), m.end() + 12) for m in _BOTH_WAYS.finditer(text))
 
 
 def read_typed_place(text: str) -> Place | None:
@@ -163,6 +163,7 @@ def read_typed_place(text: str) -> Place | None:
 
 @lru_cache(maxsize=64)
 def best_town(text: str, at_least: Certainty = Certainty.REGION) -> TownMention | None:
+    """The town that the text names most certainly, and no less so than `at_least`."""
     # Tagging Japanese is slow, and only a municipality's full name is qualified.
     japanese = japanese_towns(text) if at_least < Certainty.QUALIFIED or _MUNICIPALITY.search(text) else []
     found = sorted([*latin_towns(text), *japanese], key=lambda named: named.start)
@@ -173,7 +174,7 @@ def best_town(text: str, at_least: Certainty = Certainty.REGION) -> TownMention 
     best = max(towns, key=lambda named: named.certainty)
     # In "Clayton, Melbourne, Australia" both are qualified by one country; the better known one is the answer.
     alike = [named for named in towns if named.certainty == best.certainty and named.end == best.end]
-    return max(alike, key=lambda named: named.town.population) if _all_near(alike) else _most_exact(alike)
+    return max(alike, key=lambda named: named.town.population) if _all_near(alike) else _first_of_some_size(alike)
 
 
 def is_located(value: object) -> bool:
@@ -193,6 +194,6 @@ def _all_near(towns: list[TownMention]) -> bool:
     return all(kilometres(first.lat, first.lon, other.town.lat, other.town.lon) < SAME_PLACE_KM for other in towns)
 
 
-def _most_exact(towns: list[TownMention]) -> TownMention:
+def _first_of_some_size(towns: list[TownMention]) -> TownMention:
     """The first town of some size. A tiny town early in an address is more likely the name of the hall."""
     return next((named for named in towns if named.town.population > 15_000), towns[0])

@@ -135,7 +135,7 @@ def find_amounts(text: str) -> list[Amount]:
 
 
 def find_worded_amounts(text: str, start: int, end: int) -> list[Amount]:
-    """Those of a part of the text, each with words such as "up to" and "a year". A range is one, its upper end."""
+    """The amounts in a part of the text, with words such as "up to" and "a year". A range gives its upper end."""
     worded: list[Amount] = []
     for amount in find_amounts(text[start:end]):
         first, last = start + amount.start, start + amount.end

@@ -17,7 +17,7 @@ _COUNTING_WORDS = frozenset([*"第回年月日時分号件名", "年度", "曜�
 
 @lru_cache(maxsize=100_000)
 def term_index(word: str) -> int:
-    """Hashing needs no shared vocabulary, so a new page changes no other page's vector."""
+    """The word's hash. Hashing needs no shared vocabulary, so a new page changes no other page's vector."""
     return zlib.crc32(word.encode()) % DIMENSIONS
 
 
@@ -35,7 +35,7 @@ def vector_from_bytes(data: bytes | memoryview) -> Vector:
 
 
 def sum_of(vectors: list[Vector]) -> Vector:
-    """Their direction together, of length 1."""
+    """The sum of the vectors, scaled to length 1."""
     terms = np.concatenate([np.empty(0, TERM), *vectors])
     indices, positions = np.unique(terms["index"], return_inverse=True)
     weights = np.bincount(positions, terms["weight"])

@@ -52,7 +52,7 @@ TIME = re.compile(
     r"(?<![\d:])(?:(?P<half>午前|午後)?\s?(?P<hour>[012]?\d)"
     rf"(?:(?::|h|\.(?=\d\d(?:\s?(?:[ap]|h(?:rs|ours)?\b)|{_THEN_ZONE})))(?P<minute>[0-5]\d)(?::[0-5]\d)?(?!\d)"
     rf"(?:\s?h(?:rs|ours)?\b)?|\s?h(?={_THEN_ZONE})"
-    r"|\s?時(?!間)(?:(?P<fun>[0-5]?\d)分|(?P<han>半))?|(?=\s?[ap]\.?m\b))"
+    r"|\s?時(?!間)(?:(?P<kanji_minute>[0-5]?\d)分|(?P<half_past>半))?|(?=\s?[ap]\.?m\b))"
     r"(?:\s?(?P<meridiem>[ap])(?:\.m\.?|m\b))?"
     r"|(?:12\s)?(?:(?P<noon>\bnoon\b|正午)|\bmidnight\b|\bEOD\b|\bend of (?:the )?day\b))",
     re.I,
@@ -110,7 +110,7 @@ def minutes_of(match: re.Match[str]) -> int:
     hour, half = int(match["hour"]), (match["meridiem"] or match["half"] or "").lower()
     if half and hour <= 12:
         hour = hour % 12 + (12 if half in ("p", "午後") else 0)
-    return hour * 60 + int(match["minute"] or match["fun"] or (30 if match["han"] else 0))
+    return hour * 60 + int(match["minute"] or match["kanji_minute"] or (30 if match["half_past"] else 0))
 
 
 def instant(day: date, minutes: int | None, zone: Zone) -> datetime | None:
@@ -122,6 +122,5 @@ def instant(day: date, minutes: int | None, zone: Zone) -> datetime | None:
 
 @cache
 def _regions_by_city() -> dict[str, str]:
-    continents = ("Europe/", "Asia/", "America/", "Australia/", "Africa/", "Pacific/")
-    regions = (region for region in sorted(available_timezones()) if region.startswith(continents))
+    regions = (region for region in sorted(available_timezones()) if re.match(ZONE_AREA, region))
     return {region.rpartition("/")[2].replace("_", " ").lower(): region for region in regions}

@@ -25,6 +25,8 @@ def style_of(html, word, sheets=None):
         ("<style>:root{--big:40px} p{font-size:var(--big)}</style><p>word", 40),
         ("<style>#a{font-size:21px} p.b{font-size:9px}</style><p id=a class=b>word", 21),
         ("<style>p{font-size:21px!important}</style><p style='font-size:9px'>word", 21),
+        ("<style>p{font:21px serif!important}</style><p style='font-size:9px'>word", 21),
+        ("<style>p{font-size:9px} @layer a{@media screen{p{font-size:23px}}} }</style><p>word", 23),
         ("<style>@media (max-width:600px){p{font-size:9px}} @media print{p{font-size:8px}}</style><p>word", 16),
         ("<style>@media (min-width:48em){p{font-size:22px}} p:hover{font-size:9px}</style><p>word", 22),
         ("<style>a:after{content:'}'} /* p{font-size:1px} */ p{font-size:19px}</style><p>word", 19),

@@ -37,7 +37,7 @@ class RefusedError(ValueError):
 
 
 def format_of(body: bytes, media_type: str) -> Format:
-    """By the bytes where they tell, since servers and file names often do not."""
+    """A file's format, by its bytes where they show it, since servers and file names are often wrong."""
     if b"%PDF-" in body[:1024] and (media_type == "application/pdf" or body.lstrip().startswith(b"%PDF-")):
         return Format.PDF
     if body.startswith(_OLD_OFFICE):
@@ -76,7 +76,7 @@ def _starts_as_mail(body: bytes) -> bool:
 
 
 def _old_office_format(body: bytes) -> Format:
-    """A locked file of a newer Office is wrapped in the old container too."""
+    """The format of a file in Office's old container, which also wraps a locked file of a newer Office."""
     # First, since a message holds its attachments' streams too.
     if "__substg1.0_".encode("utf-16-le") in body:
         raise RefusedError(Refusal.OUTLOOK)

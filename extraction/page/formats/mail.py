@@ -73,7 +73,7 @@ def _written_content(content: str | bytes, media_type: str, subject: str) -> Wri
 
 
 def _attached_format(content: bytes, media_type: str) -> formats.Format:
-    """HTML is what `format_of` answers for bytes that it does not know, such as a calendar's."""
+    """An attachment's format. HTML is refused: `format_of` answers that for unknown bytes, such as a calendar's."""
     form = formats.format_of(content, media_type)
     if form in (formats.Format.HTML, formats.Format.MAIL):
         raise formats.RefusedError(formats.Refusal.UNKNOWN)

@@ -133,7 +133,7 @@ def _best_alternative(children: list[Message]) -> list[Message]:
 
 
 def _payload(message: Message) -> bytes:
-    """A pasted mail is decoded already, whatever its headers say."""
+    """A part's decoded bytes. A pasted mail is decoded already, whatever its headers say."""
     transfer = str(message.get("content-transfer-encoding", "")).strip().lower()
     bare = Message()
     bare.set_payload(vars(message)["_payload"])
@@ -187,7 +187,7 @@ def _is_mail(data: bytes, media_type: str) -> bool:
 
 
 def _unflowed(text: str, drops_space: bool) -> str:
-    """RFC 3676: a line that ends in a space goes on in the next of the same depth of quotation."""
+    """The text with RFC 3676's soft breaks undone: a line that ends in a space goes on in the next of its depth."""
     parts: list[str] = []
     open_depth = None
     for line in text.split("\n"):
@@ -201,6 +201,7 @@ def _unflowed(text: str, drops_space: bool) -> str:
 
 
 def without_people(text: str) -> str:
+    """The text without mail addresses, and with only the subject and date of each forwarded header."""
     lines, kept, position = quoted_lines(_ADDRESS.sub(ADDRESS_MARK, text)), [], 0
     for headers in find_headers([line for _, line in lines]):
         gap = [""] if any(line for _, line in lines[headers.end : headers.end + 1]) else []

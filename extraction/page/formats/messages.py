@@ -47,10 +47,10 @@ def _messages(letter: Letter) -> Iterator[Letter]:
         if isinstance(part.content, Letter):
             yield from _messages(part.content._replace(subject=part.content.subject or letter.subject))
         elif isinstance(part.content, bytes) or part.name:
-            # A file names itself.
+            # A file has its own title, so it does not take the mail's subject.
             yield from [Letter("", letter.sent, [part])] if _is_readable(part) else []
         else:
-            pieces = cut_at_headers(part.content) if part.media_type == "text/html" else _voices(part.content)
+            pieces = cut_at_headers(part.content) if part.media_type == "text/html" else _text_messages(part.content)
             for number, (subject, sent, text) in enumerate(pieces):
                 if text.strip() or (letter.subject and not number):
                     own = part._replace(content=text)
@@ -64,22 +64,22 @@ def _is_readable(part: Part) -> bool:
         return False
 
 
-def _voices(text: str) -> list[tuple[str, str, str]]:
-    """Each voice's subject, date and words. A reply may stand above, below or between the lines that it quotes."""
+def _text_messages(text: str) -> list[tuple[str, str, str]]:
+    """Each message's subject, date and words. A reply may stand above, below or between the lines that it quotes."""
     quoted = quoted_lines(text)
     found = list(find_headers([line for _, line in quoted]))
-    voices: list[tuple[str, str, list[str]]] = [("", "", [])]
-    speaking = {0: voices[0]}
+    messages: list[tuple[str, str, list[str]]] = [("", "", [])]
+    by_depth = {0: messages[0]}
     for headers, following in pairwise([None, *found, None]):
         lines = quoted[headers.end if headers else 0 : following.start if following else None]
         depth = next((depth for depth, line in lines if line), 0) if headers else 0
         if headers:
-            voices.append((headers.subject, headers.sent, []))
-            speaking[depth] = voices[-1]
+            messages.append((headers.subject, headers.sent, []))
+            by_depth[depth] = messages[-1]
         for own_depth, line in lines:
             depth = own_depth if line else depth
-            if depth not in speaking:
-                voices.append(("", "", []))
-                speaking[depth] = voices[-1]
-            speaking[depth][2].append(line)
-    return [(subject, sent, "\n".join(lines)) for subject, sent, lines in voices]
+            if depth not in by_depth:
+                messages.append(("", "", []))
+                by_depth[depth] = messages[-1]
+            by_depth[depth][2].append(line)
+    return [(subject, sent, "\n".join(lines)) for subject, sent, lines in messages]

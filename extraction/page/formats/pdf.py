@@ -30,12 +30,12 @@ def to_html(body: bytes, encoding: str) -> str:
     if sum(map(str.isalpha, text)) < max(_MIN_LETTERS, text.count(UNKNOWN)):
         raise RefusedError(Refusal.SCAN)
     pages = [page for page in pages if page]
-    furniture = _furniture([page[0] for page in pages])
-    kept = [[line for line in lines if line not in furniture] for page in pages for lines in page]
+    repeated = _repeated_lines([page[0] for page in pages])
+    kept = [[line for line in lines if line not in repeated] for page in pages for lines in page]
     writer = Writer([line for lines in kept for line in lines])
     parts = [part for lines in kept for part in arrange(lines)]
     html = writer.write(parts)
-    return page_of(html, stated_title if _is_borne_out(stated_title, text) else writer.heading)
+    return page_of(html, stated_title if _is_true_title(stated_title, text) else writer.heading)
 
 
 def _read(body: bytes) -> tuple[list[list[list[Line]]], str]:
@@ -58,7 +58,7 @@ def _stated_title(document: PdfDocument) -> str:
 
 
 def _lines(page: PdfPage) -> list[list[Line]]:
-    """A list for each direction of writing, the main one first."""
+    """The page's lines, as a list for each direction of writing, the main one first."""
     directions: list[list[Line]] = []
     with closing(page):
         for angle, glyphs in sorted(read_glyphs(page).items(), key=lambda item: -len(item[1])):
@@ -70,9 +70,9 @@ def _lines(page: PdfPage) -> list[list[Line]]:
     return [lines for lines in directions if lines]
 
 
-def _furniture(pages: list[list[Line]]) -> set[Line]:
+def _repeated_lines(pages: list[list[Line]]) -> set[Line]:
     """Page numbers, and running headers and footers. The first of those stays: it may alone name the meeting."""
-    dropped, places = set(), []
+    dropped, keyed = set(), []
     for number, lines in enumerate(pages, 1):
         rows = rows_of(lines)
         for line in (line for row in rows[:2] + rows[2:][-2:] for line in row):
@@ -83,17 +83,17 @@ def _furniture(pages: list[list[Line]]) -> set[Line]:
                 dropped.add(line)
             else:
                 words = re.sub(rf"(?i)^{number} |(?<!\d){number}(?: ?(?:/|of) ?{len(pages)})?$", "", line.text)
-                places.append((line, (words, round(line.base / 4))))
-    counts, seen = Counter(place for _, place in places), set()
-    for line, place in places:
-        if place in seen and counts[place] >= len(pages) // 2:
+                keyed.append((line, (words, round(line.base / 4))))
+    counts, seen = Counter(key for _, key in keyed), set()
+    for line, key in keyed:
+        if key in seen and counts[key] >= len(pages) // 2:
             dropped.add(line)
-        seen.add(place)
+        seen.add(key)
     return dropped
 
 
-def _is_borne_out(title: str, text: str) -> bool:
-    """The metadata's title is often a file's name, an address or that of last year's call."""
+def _is_true_title(title: str, text: str) -> bool:
+    """Whether the text has the words of the metadata's title, which is often a file's name or last year's title."""
     words = re.findall(r"[^\W_]+", title.lower())
     if re.search(r"^[a-z]+:\S|\.[a-z]{3,5}$", title) or len(title) < 6:
         return False

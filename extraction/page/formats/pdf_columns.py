@@ -63,7 +63,7 @@ def _stacked(lines: list[Line], margin: float = 0) -> list[Line]:
 
 
 def _bands(lines: list[Line]) -> list[_Band]:
-    """Cut wherever white runs right across."""
+    """The lines in groups, cut wherever white runs right across the page."""
     bands: list[_Band] = []
     bottom = float("-inf")
     for line in sorted(lines, key=lambda line: line.top):
@@ -112,7 +112,7 @@ def _tallest_gutter(bands: list[_Band]) -> tuple[int, int, float] | None:
 
 
 def _trimmed(bands: list[_Band], start: int, end: int, x: float) -> tuple[int, int]:
-    """A short heading above or below columns leaves their gutter free, yet is no part of them."""
+    """The slice of bands without a short heading above or below the columns, which leaves their gutter free too."""
 
     def white_above(at: int) -> float:
         if not 0 < at < len(bands):
@@ -134,7 +134,7 @@ def _rest_of_list(section: list[Line], below: list[_Band], x: float) -> list[_Ba
 
 
 def _sections(bands: list[_Band], x: float) -> list[list[Line]]:
-    """Cut where all above was drawn before all below: after each row of a table, but not within columns."""
+    """The lines, cut where all above was drawn before all below: after a table's rows, but not within columns."""
     lines = _flat(bands)
     sections: list[list[Line]] = [[]]
     for at, band in enumerate(bands):
@@ -168,7 +168,7 @@ def _is_one_row(upper: list[Line], lower: list[Line], x: float) -> bool:
 
 
 def _is_running_text(lines: list[Line]) -> bool:
-    """Prose or a list."""
+    """Whether the lines are prose or a list, and no column of a table."""
     width = max(line.right for line in lines) - min(line.left for line in lines)
     full = sum(line.right - line.left > max(0.85 * width, 14 * line.size) for line in lines)
     listed = sum(bool(BULLET.match(line.text)) for line in lines)
@@ -190,7 +190,7 @@ def _table_rows(section: list[Line], x: float, several: bool) -> list[list[Line]
 
 
 def _is_pair(left: list[Line], right: list[Line]) -> bool:
-    """A label and its value, either way round."""
+    """Whether the two sides are a label and its value, either way round."""
     one, other = (" ".join(line.text for line in side) for side in (left, right))
     dates = [text for text in (one, other) if _DATE.search(text)]
     bare = len(dates) == 1 and len(dates[0]) < 45 and not re.search(r"\D[:：]", dates[0])

@@ -58,7 +58,7 @@ def turned(x: float, y: float, angle: int) -> tuple[float, float]:
 
 
 def read_glyphs(page: PdfPage) -> dict[int, list[Glyph]]:
-    """By the angle of their writing, each in the order drawn."""
+    """The page's glyphs by the angle of their writing, each list in the order drawn."""
     text_page = page.get_textpage()
     handle, by_angle = text_page.raw, defaultdict(list)
     left, bottom, right, top = page.get_bbox()
@@ -140,7 +140,7 @@ def _style(handle: Any, index: int, owner: Any) -> tuple[int, float, Look]:
 
 
 def _is_vertical(glyphs: list[Glyph]) -> bool:
-    """Japanese written downwards: most characters stand under the one before."""
+    """Whether the text is written downwards: most characters stand under the one before."""
     steps = [(abs(b.left - a.left) / a.size, (b.base - a.base) / a.size) for a, b in pairwise(glyphs)]
     return sum(across < 0.3 and 0.7 < down < 1.5 for across, down in steps) > len(steps) / 2
 
@@ -153,7 +153,7 @@ def _laid_down(glyph: Glyph) -> Glyph:
 
 
 def _without_shadows(glyphs: list[Glyph]) -> list[Glyph]:
-    """Text is drawn twice, a little apart, for a shadow or for boldness."""
+    """The glyphs without those that are drawn again, a little apart, for a shadow or for boldness."""
     kept: list[Glyph] = []
     seen: dict[tuple[str, float], list[Glyph]] = defaultdict(list)
     for glyph in glyphs:
@@ -168,7 +168,7 @@ def _without_shadows(glyphs: list[Glyph]) -> list[Glyph]:
 
 
 def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:
-    """TeX draws an accent, then the letter under it."""
+    """The glyphs with each accent joined to its letter. TeX draws the two apart."""
     kept: list[Glyph] = []
     for glyph in glyphs:
         if kept and kept[-1].text in _MARKS and glyph.left < (kept[-1].left + kept[-1].right) / 2 < glyph.right:

@@ -7,7 +7,7 @@ from itertools import groupby
 from extraction.page.formats.pdf_columns import Table
 from extraction.page.formats.pdf_glyphs import Glyph, text_of
 from extraction.page.formats.pdf_lines import BULLET, Line
-from extraction.page.formats.pdf_paragraphs import Paragraph, find_stanzas, mended, vocabulary_of
+from extraction.page.formats.pdf_paragraphs import Paragraph, joined_glyphs, paragraph_groups, vocabulary_of
 
 _MAX_HEADING = 160
 
@@ -36,14 +36,14 @@ class Writer:
         return "<table>" + "\n".join(f"<tr>{row}</tr>" for row in written) + "</table>"
 
     def _cell(self, lines: list[Line]) -> str:
-        text = "<br>".join(self._inline(paragraph) for stanza in find_stanzas(lines) for paragraph in stanza)
+        text = "<br>".join(self._inline(paragraph) for group in paragraph_groups(lines) for paragraph in group)
         style = self._style(lines[0]) if lines else ""
         return f"<span{style}>{text}</span>" if style else text
 
     def _text(self, lines: list[Line]) -> str:
         html, items = [], []
-        for stanza in find_stanzas(lines):
-            for listed, paragraphs in groupby(stanza, _is_item):
+        for group in paragraph_groups(lines):
+            for listed, paragraphs in groupby(group, _is_item):
                 if listed:
                     items += list(paragraphs)
                 else:
@@ -58,7 +58,7 @@ class Writer:
         if first.size > 1.15 * self._size and length < _MAX_HEADING and len(paragraphs) < 3 and worded:
             tag = "h1" if first.size > 0.97 * self._largest and not self.heading else "h2"
         if tag == "h1":
-            glyphs = (mended(paragraph, self._vocabulary) for paragraph in paragraphs)
+            glyphs = (joined_glyphs(paragraph, self._vocabulary) for paragraph in paragraphs)
             self.heading = " ".join(map(text_of, glyphs))
         return f"<{tag}{self._style(first)}>" + "<br>\n".join(map(self._inline, paragraphs)) + f"</{tag}>"
 
@@ -86,7 +86,7 @@ class Writer:
         return "" if 0.93 < ratio < 1.07 else f' style="font-size:{round(16 * min(max(ratio, 0.75), 2.5))}px"'
 
     def _inline(self, paragraph: Paragraph, skip: int = 0) -> str:
-        glyphs = mended(paragraph, self._vocabulary)[skip:]
+        glyphs = joined_glyphs(paragraph, self._vocabulary)[skip:]
         return "".join(_run(list(run)) for _, run in groupby(glyphs, lambda glyph: glyph.look)).strip()
 
 

@@ -85,13 +85,13 @@ def _follows(before: Glyph, glyph: Glyph, walls: list[Box], reach: float) -> boo
 
 
 def _reach(run: Line, following: Line) -> float:
-    """In ems. A bullet stands well apart from its item, and so do the letters of a label like 日　時."""
+    """The widest gap, in ems, within one line. It is wide after a bullet, and inside a label like 日　時."""
     spread = len(run.text) == 1 and JAPANESE.match(run.text) and re.match(r"\w(?:$| ?[:：])", following.text)
     return 3.5 if spread or _SIGN.fullmatch(run.text) or NUMBER.fullmatch(run.text) else 0.5
 
 
 def _cut_like(line: Line, nearby: list[tuple[Line, Line]]) -> list[Line]:
-    """A table's longest label all but touches its value, which still starts where its neighbours do."""
+    """The line, cut where nearby rows start their values. A table's longest label all but touches its value."""
     for label, value in nearby:
         if abs(label.left - line.left) < 1 and abs(value.base - line.base) < 3 * line.size:
             for at, (before, glyph) in enumerate(pairwise(line.glyphs), 1):
@@ -101,7 +101,7 @@ def _cut_like(line: Line, nearby: list[tuple[Line, Line]]) -> list[Line]:
 
 
 def _finished(line: Line, dots: list[Box]) -> Line:
-    """With its spaces, superscripts and bullet settled."""
+    """The line with its spaces, superscripts and bullet settled."""
     glyphs, first = line.glyphs, line.glyphs[0]
     gaps = [(glyph.left - before.right) / max(glyph.size, before.size) for before, glyph in pairwise(glyphs)]
     # The letters of a heading may be set wide apart.

@@ -25,7 +25,7 @@ class Box(NamedTuple):
 def read_shapes(page: PdfPage, angle: int) -> list[Box]:
     """The box of each stroke or filled shape."""
     objects = (raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page)))
-    return [_box(points, angle) for one in objects for points in _outlines(one, PdfMatrix())]
+    return [box_around(points, angle) for one in objects for points in _outlines(one, PdfMatrix())]
 
 
 def mark(glyphs: list[Glyph], shapes: list[Box], page: PdfPage, angle: int) -> None:
@@ -41,14 +41,14 @@ def mark(glyphs: list[Glyph], shapes: list[Box], page: PdfPage, angle: int) -> N
         if box.bottom - box.top < min(4, (box.right - box.left) / 2):
             for glyph in _crossed(near(box), box):
                 glyph.look = glyph.look._replace(struck=True)
-    for box, href in _annotations(page, angle):
+    for box, href in _links_and_strikes(page, angle):
         for glyph in near(box):
             if box.top <= glyph.base - 0.3 * glyph.size <= box.bottom:
                 glyph.look = glyph.look._replace(href=href) if href else glyph.look._replace(struck=True)
 
 
 def _crossed(glyphs: list[Glyph], line: Box) -> list[Glyph]:
-    """A strike runs through the middle of the letters and ends with them; a rule behind a heading runs on."""
+    """The glyphs that a line strikes out. A strike ends with its letters; a rule behind a heading runs on."""
     middle, thickness = (line.top + line.bottom) / 2, line.bottom - line.top
     crossed = [g for g in glyphs if 0.14 < (g.base - middle) / g.size < 0.55 and thickness < 0.2 * g.size]
     if not crossed:
@@ -78,15 +78,22 @@ def _outlines(drawn: Any, outer: PdfMatrix) -> Iterator[_Points]:
         yield from outlines
 
 
-def _annotations(page: PdfPage, angle: int) -> Iterator[tuple[Box, str]]:
-    """Each link with its address, and each strike-out with none."""
+def annotations_of(page: PdfPage) -> Iterator[tuple[int, Any]]:
+    """Each annotation's kind, and a handle that is closed when the next is asked for."""
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
-        kind = raw.FPDFAnnot_GetSubtype(annotation)
+        try:
+            yield raw.FPDFAnnot_GetSubtype(annotation), annotation
+        finally:
+            raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _links_and_strikes(page: PdfPage, angle: int) -> Iterator[tuple[Box, str]]:
+    """Each link with its address, and each strike-out with none."""
+    for kind, annotation in annotations_of(page):
         href = _address(page, annotation) if kind == raw.FPDF_ANNOT_LINK else ""
         if href or kind == raw.FPDF_ANNOT_STRIKEOUT:
-            yield from ((_box(points, angle), href) for points in _areas(annotation))
-        raw.FPDFPage_CloseAnnot(annotation)
+            yield from ((box_around(points, angle), href) for points in _areas(annotation))
 
 
 def _areas(annotation: Any) -> Iterator[_Points]:
@@ -107,6 +114,6 @@ def _address(page: PdfPage, annotation: Any) -> str:
     return address if re.match(r"(?i)https?://|mailto:", address) else ""
 
 
-def _box(points: _Points, angle: int) -> Box:
+def box_around(points: _Points, angle: int) -> Box:
     xs, ys = zip(*(turned(x, y, angle) for x, y in points), strict=True)
     return Box(min(xs), min(ys), max(xs), max(ys))

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from ctypes import POINTER, c_ushort, cast, create_string_buffer
+from itertools import islice
 from typing import Any
 
 from pypdfium2 import PdfPage, raw
 
-from extraction.page.formats.pdf_glyphs import Glyph, Look, turned
-from extraction.page.formats.pdf_marks import Box
+from extraction.page.formats.pdf_glyphs import Glyph, Look
+from extraction.page.formats.pdf_marks import Box, annotations_of, box_around
 from extraction.page.words import width
 
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
@@ -18,9 +19,9 @@ _LONGEST_CORRECTION = 80
 
 
 def add_notes(glyphs: list[Glyph], page: PdfPage, angle: int) -> None:
-    """A note beside or over struck words is put right after them. Any other stays where it was typed."""
+    """Adds the notes to the glyphs: right after the struck words that one is near, or else where it was typed."""
     struck = [glyph for glyph in glyphs if glyph.look.struck]
-    for box, text, size in _notes(page, angle):
+    for box, text, size in islice(_notes(page, angle), _MAX_NOTES):
         nearest = min(struck, key=lambda glyph: _distance(glyph, box), default=None)
         if nearest and _distance(nearest, box) < 2 and len(text) <= _LONGEST_CORRECTION:
             at = next(index for index, glyph in enumerate(glyphs) if glyph is nearest) + 1
@@ -37,7 +38,7 @@ def add_notes(glyphs: list[Glyph], page: PdfPage, angle: int) -> None:
 
 
 def _distance(glyph: Glyph, box: Box) -> float:
-    """In lines. The way along a line counts for little, as a note may stand in the margin."""
+    """How far a note is from a glyph, in lines. Sideways counts for little, as a note may stand in the margin."""
     middle = glyph.base - 0.3 * glyph.size
     across = max(box.left - glyph.right, glyph.left - box.right, 0)
     down = max(box.top - middle, middle - box.bottom, 0)
@@ -45,28 +46,18 @@ def _distance(glyph: Glyph, box: Box) -> float:
 
 
 def _notes(page: PdfPage, angle: int) -> Iterator[tuple[Box, str, float]]:
-    """Each with the size of its letters."""
-    rect, count = raw.FS_RECTF(), 0
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        note = raw.FPDFPage_GetAnnot(page, index)
-        is_shown = raw.FPDFAnnot_GetSubtype(note) == raw.FPDF_ANNOT_FREETEXT and not (
-            raw.FPDFAnnot_GetFlags(note) & _UNSEEN
-        )
-        if (
-            is_shown
-            and count < _MAX_NOTES
-            and raw.FPDFAnnot_GetRect(note, rect)
-            and (text := _string(note, b"Contents"))
-        ):
-            count += 1
-            xs, ys = zip(turned(rect.left, rect.top, angle), turned(rect.right, rect.bottom, angle), strict=True)
+    """Each note's box, its words, and the size of its letters."""
+    rect = raw.FS_RECTF()
+    for kind, note in annotations_of(page):
+        is_shown = kind == raw.FPDF_ANNOT_FREETEXT and not raw.FPDFAnnot_GetFlags(note) & _UNSEEN
+        if is_shown and raw.FPDFAnnot_GetRect(note, rect) and (text := _string(note, b"Contents")):
+            box = box_around([(rect.left, rect.top), (rect.right, rect.bottom)], angle)
             stated = re.search(r"(?<![\d.])([1-9]\d?(?:\.\d+)?) Tf", _string(note, b"DA"))
-            yield Box(min(xs), min(ys), max(xs), max(ys)), text, float(stated[1]) if stated else 10
-        raw.FPDFPage_CloseAnnot(note)
+            yield box, text, float(stated[1]) if stated else 10
 
 
 def _string(note: Any, key: bytes) -> str:
-    """Empty if it is too long, since PDFium then leaves the buffer as it is."""
+    """One of a note's strings. It is empty if too long, since PDFium then leaves the buffer as it is."""
     buffer = create_string_buffer(_MAX_BYTES)
     raw.FPDFAnnot_GetStringValue(note, key, cast(buffer, POINTER(c_ushort)), len(buffer))
     text = buffer.raw.decode("utf-16-le", "replace").partition("\0")[0]

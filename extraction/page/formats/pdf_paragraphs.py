@@ -19,7 +19,7 @@ _WORD = re.compile(r"[^\W\d]+")
 Paragraph = list[Line]
 
 
-def find_stanzas(lines: list[Line]) -> list[list[Paragraph]]:
+def paragraph_groups(lines: list[Line]) -> list[list[Paragraph]]:
     """Paragraphs, in groups that have no blank between them."""
     steps = [(line.base - above.base) / line.size for above, line in pairwise(lines)]
     usual = Counter(round(step, 1) for step in steps if 0.9 < step < 2.3).most_common(1)
@@ -37,13 +37,13 @@ def find_stanzas(lines: list[Line]) -> list[list[Paragraph]]:
 
 
 def vocabulary_of(lines: list[Line]) -> set[str]:
-    """Its whole words, and those that are followed by a hyphen once more with it."""
+    """The lines' whole words. One that is followed by a hyphen is also listed with it, as "camera-"."""
     # Either end of a line may hold half a word.
     text = " ".join(re.sub(r"^[a-z]+|\b\w+[-‐]$", "", line.text) for line in lines).lower()
     return {*_WORD.findall(text), *re.findall(r"(?<![^\W\d])[^\W\d]++-", text)}
 
 
-def mended(paragraph: Paragraph, vocabulary: set[str]) -> list[Glyph]:
+def joined_glyphs(paragraph: Paragraph, vocabulary: set[str]) -> list[Glyph]:
     glyphs = list(paragraph[0].glyphs)
     for above, line in pairwise(paragraph):
         address = _ADDRESS_END.search(above.text) and re.match(r"[a-z\d]\S*[/.=]\w|\S+/", line.text)
@@ -81,7 +81,7 @@ def _is_mid_sentence(above: Line, line: Line) -> bool:
 
 
 def _is_year_under_day(above: Line, line: Line) -> bool:
-    """A poster sets a date as a tile, with its year in other type."""
+    """Whether the line is a year right under a day, as a poster sets a date in a tile."""
     under = 0 < line.top - above.top < 2 * above.size and above.left < line.right and line.left < above.right
     return under and bool(re.fullmatch(r"20\d\d", line.text) and _DAY.fullmatch(above.text))
 
@@ -116,7 +116,7 @@ def _is_wrapped(paragraph: Paragraph, line: Line, edge: float) -> bool:
 
 
 def _is_prose(text: str) -> bool:
-    """As a row of names or a topic is not."""
+    """Whether the text reads as a sentence, and not as a row of names or a topic."""
     words = text.split()
     return bool(re.search("[、。，．]|[ぁ-ん].*[ぁ-ん]", text)) or sum(map(str.islower, words)) > len(words) / 4
 
@@ -128,5 +128,5 @@ def _is_beside_heading(above: Line, line: Line) -> bool:
 
 
 def _is_dated_row(first: Line, line: Line) -> bool:
-    """The longest row of a schedule reaches the margin too."""
+    """Whether the line is a schedule's next row. The row above may have reached the margin only by its length."""
     return not line.text[0].islower() and bool(_DATED_END.search(line.text) or _LABEL.match(first.text))

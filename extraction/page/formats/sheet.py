@@ -10,15 +10,14 @@ from html import escape, unescape
 from itertools import groupby, islice
 from operator import itemgetter
 
-from extraction.page.formats import Refusal, RefusedError
-from extraction.page.formats.sheet_cells import Place, Value, xls_sheets, zipped_sheets
+from extraction.page.formats import Refusal, RefusedError, is_workbook
+from extraction.page.formats.sheet_cells import Position, Value, xls_sheets, zipped_sheets
 from extraction.page.formats.sheet_strikes import AS_CELL, STRUCK, html_of
+from extraction.page.formats.text import text_of
 from extraction.page.formats.writing import page_of
-from extraction.page.markup import decode
 
 MAX_CELLS = 200_000
 FAR_ROWS, FAR_COLUMNS = 1000, 50
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = "\t,;|"
 # Only HTML's own names: "<TBA>" and "<a new name>" are words.
 _TAG = re.compile(
@@ -29,18 +28,18 @@ _BOLD = re.compile(r"\*\*([^*\s][^*]*+)\*\*")
 # With its semicolon, or an address's "&copy=1" would be one.
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[\da-fA-F]{2,5});")
 
-Cells = dict[Place, str]
+Cells = dict[Position, str]
 
 
 def to_html(body: bytes, encoding: str) -> str:
-    if body.startswith(_WORKBOOKS):
+    if is_workbook(body):
         return page_of(_workbook(body))
     # A byte order mark outranks what a server says.
     is_marked = body.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"))
-    text = body.decode(encoding, "replace") if encoding and not is_marked else decode(body)
+    text = text_of(body, "" if is_marked else encoding)
     try:
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=_separator(text), skipinitialspace=True)
-        return page_of(_table(enumerate(([_written(cell) for cell in row] for row in rows), 1)))
+        return page_of(_table(enumerate(([_cell_html(cell) for cell in row] for row in rows), 1)))
     except csv.Error as error:
         raise RefusedError(Refusal.DAMAGED) from error
 
@@ -78,7 +77,7 @@ def _cells(values: Iterable[Value]) -> Cells:
     """The text of each filled cell that is no stray."""
     cells: Cells = {}
     for (top, left, height, width), value, is_struck in values:
-        if text := _written(value, is_struck=is_struck):
+        if text := _cell_html(value, is_struck=is_struck):
             _fill(cells, range(top, top + height), range(left, left + width), text)
     rows, columns = _strays((row for row, _ in cells), FAR_ROWS), _strays((column for _, column in cells), FAR_COLUMNS)
     return {(row, column): text for (row, column), text in cells.items() if row not in rows and column not in columns}
@@ -102,14 +101,14 @@ def _strays(lines: Iterable[int], far: int) -> set[int]:
     return strays
 
 
-def _add_links(cells: Cells, links: dict[Place, str]) -> None:
-    for place, address in links.items():
-        if place in cells and address.startswith(("http://", "https://")):
-            cells[place] = f'<a href="{escape(address)}">{cells[place]}</a>'
+def _add_links(cells: Cells, links: dict[Position, str]) -> None:
+    for position, address in links.items():
+        if position in cells and address.startswith(("http://", "https://")):
+            cells[position] = f'<a href="{escape(address)}">{cells[position]}</a>'
 
 
-def _fill_merged(cells: Cells, merged: list[tuple[Place, Place]]) -> None:
-    """A cell that is merged downwards speaks for each of its rows."""
+def _fill_merged(cells: Cells, merged: list[tuple[Position, Position]]) -> None:
+    """Copies a cell that is merged downwards into each of its rows."""
     last, _ = max(cells)
     for (top, left), (bottom, _) in merged:
         if text := cells.get((top, left)):
@@ -117,14 +116,14 @@ def _fill_merged(cells: Cells, merged: list[tuple[Place, Place]]) -> None:
 
 
 def _rows(cells: Cells) -> Iterator[tuple[int, list[str]]]:
-    for row, places in groupby(sorted(cells), itemgetter(0)):
-        _, last = max(places)
+    for row, positions in groupby(sorted(cells), itemgetter(0)):
+        _, last = max(positions)
         if last >= MAX_CELLS:
             raise RefusedError(Refusal.TOO_LONG)
         yield row + 1, [cells.get((row, column), "") for column in range(last + 1)]
 
 
-def _written(value: object, *, is_struck: bool = False) -> str:
+def _cell_html(value: object, *, is_struck: bool = False) -> str:
     if isinstance(value, datetime):
         value = value.date() if value.time() == time() else f"{value:%Y-%m-%d %H:%M}"
     elif isinstance(value, float) and value.is_integer():

@@ -35,12 +35,12 @@ MAX_UNPACKED = 40_000_000
 _MAX_LISTED = 500_000
 _ATTRIBUTES = rb"""((?:\s++[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+)\s*+(/?)>"""
 _XLSX_TAG = re.compile(rb"<((?:[\w.-]++:)?)(row|c)" + _ATTRIBUTES)
-_XLSX_PLACE = re.compile(rb"""\sr\s*+=\s*+["']([A-Za-z]{0,3})(\d++)["']""")
+_XLSX_POSITION = re.compile(rb"""\sr\s*+=\s*+["']([A-Za-z]{0,3})(\d++)["']""")
 _MAX_COLUMNS = 16_384
 _ODS_TAG = re.compile(rb"<table:(table-row|table-column|table-cell|covered-table-cell|table)" + _ATTRIBUTES)
 _ODS_REPEATS = re.compile(rb"""\stable:number-(?:rows|columns)-repeated\s*+=\s*+["'](\d++)["']""")
 
-Place = tuple[int, int]
+Position = tuple[int, int]
 
 
 class Value(NamedTuple):
@@ -53,9 +53,9 @@ class Value(NamedTuple):
 class VisibleSheet(NamedTuple):
     name: str
     values: Iterator[Value]
-    merged: list[tuple[Place, Place]]
+    merged: list[tuple[Position, Position]]
     """The first and the last cell of each range."""
-    links: dict[Place, str]
+    links: dict[Position, str]
 
 
 def zipped_sheets(body: bytes) -> Iterator[VisibleSheet]:
@@ -99,18 +99,18 @@ def xls_sheets(body: bytes) -> Iterator[VisibleSheet]:
 
 
 def _listed_xlsx(xml: bytes, struck_styles: set[bytes], month_styles: set[bytes]) -> bytes:
-    """A part of an .xlsx with its cells as a list. Links and merged ranges keep their own places."""
+    """A part of an .xlsx with its cells as a list. Links and merged ranges keep their own positions."""
     row, column, count = -1, -1, 0
 
     def listed(tag: re.Match[bytes]) -> bytes:
         nonlocal row, column, count
         prefix, name, attributes, is_empty = tag.groups()
-        # A row or a cell that states no place follows the one before.
-        place = _XLSX_PLACE.search(attributes)
+        # A row or a cell that states no position follows the one before.
+        position = _XLSX_POSITION.search(attributes)
         if name == b"row":
-            row, column = int(place[2]) - 1 if place else row + 1, -1
+            row, column = int(position[2]) - 1 if position else row + 1, -1
             return tag[0]
-        row, column = (int(place[2]) - 1, _column(place[1])) if place else (row, column + 1)
+        row, column = (int(position[2]) - 1, _column(position[1])) if position else (row, column + 1)
         if is_empty:
             return b""
         if (count := count + 1) > _MAX_LISTED:
@@ -118,7 +118,7 @@ def _listed_xlsx(xml: bytes, struck_styles: set[bytes], month_styles: set[bytes]
         style = attribute(attributes, b"s") if struck_styles or month_styles else b""
         numbers = count, row, column, style in struck_styles, style in month_styles
         where = b'<c r="A%d" t="str"><v>%d %d 1 1 %d %d</v></c>' % numbers
-        return b'%b<%bc r="B%d"%b>' % (where, prefix, count, _XLSX_PLACE.sub(b"", attributes))
+        return b'%b<%bc r="B%d"%b>' % (where, prefix, count, _XLSX_POSITION.sub(b"", attributes))
 
     return _XLSX_TAG.sub(listed, xml)
 
@@ -165,7 +165,7 @@ def _listed_values(sheet: CalamineSheet) -> Iterator[Value]:
 
 
 def _xlsb_values(sheet: CalamineSheet) -> Iterator[Value]:
-    """An .xlsb is not rewritten, so its rectangle is limited."""
+    """The cells of an .xlsb. It is not rewritten, so its rectangle is limited."""
     if sheet.total_height * sheet.total_width > 10 * _MAX_LISTED:
         raise RefusedError(Refusal.TOO_LONG)
     for row, values in enumerate(sheet.to_python(skip_empty_area=False)):

@@ -36,7 +36,7 @@ def _is_struck(font: Element) -> bool:
 
 
 def with_marked_runs(xml: bytes) -> bytes:
-    """A part of an .xlsx. A run with no properties of its own has its cell's."""
+    """A part of an .xlsx with a mark before each run. A run with no properties of its own has its cell's."""
 
     def marked(run: re.Match[bytes]) -> bytes:
         return run[0] + (AS_CELL if not run[1] else STRUCK if _XLSX_STRIKE.search(run[1]) else CLEAR).encode()
@@ -58,7 +58,7 @@ def ods_strikes(*parts: bytes) -> dict[bytes, bool]:
 
 
 def with_marked_spans(xml: bytes, strikes: dict[bytes, bool]) -> bytes:
-    """A part of an .ods."""
+    """A part of an .ods with a mark where each span opens or closes."""
 
     def marked(tag: re.Match[bytes]) -> bytes:
         return tag[0] + (AS_CELL if tag[1] not in strikes else STRUCK if strikes[tag[1]] else CLEAR).encode()
@@ -72,7 +72,7 @@ def attribute(tag: bytes, name: bytes) -> bytes:
 
 
 def html_of(text: str, *, is_struck: bool) -> str:
-    """A cell's marked text. `is_struck` is the look of the cell itself."""
+    """A cell's marked text as HTML. `is_struck` is the look of the cell itself."""
     parts = _MARK.split(AS_CELL + text)
     html = ""
     for mark, words in zip(parts[1::2], parts[2::2], strict=True):

@@ -32,7 +32,7 @@ def to_html(body: bytes, encoding: str) -> str:
 
 
 def text_of(body: bytes, encoding: str) -> str:
-    """A label that is unknown, or that the bytes belie, is ignored."""
+    """The bytes as text. An encoding that is unknown, or that the bytes do not fit, is ignored."""
     # ISO-2022-JP is valid in every other encoding, and any bytes are valid Latin-1.
     if b"\x1b$" in body and body.isascii():
         # The pieces of a folded header each end in ASCII, and two switches in a row are an error.
@@ -55,10 +55,10 @@ def write(text: str, subject: str = "") -> Written:
     position = 0
     for headers in found:
         lines += [*lines_of(raw[position : headers.start]), Line("")]
-        told, position = plain_subject(headers.subject), headers.end
-        if told not in ("", subject):
-            lines += [line := Line(told), Line("")]
-            subjects[line] = told
+        quoted_subject, position = plain_subject(headers.subject), headers.end
+        if quoted_subject not in ("", subject):
+            lines += [line := Line(quoted_subject), Line("")]
+            subjects[line] = quoted_subject
     lines += lines_of(raw[position:])
     headings = find_headings(lines) | subjects
     title = find_title(lines, headings)
@@ -151,6 +151,6 @@ def _inline(text: str) -> str:
 
 
 def _link(text: str) -> str:
-    """Punctuation after an address is the sentence's, but for a bracket that the address opened."""
+    """An address as a link. Punctuation after it is the sentence's, but for a bracket that the address opened."""
     url = text.rstrip(".,;:!?'*]" if "(" in text else ".,;:!?'*])")
     return f'<a href="{escape(url)}">{escape(url)}</a>{escape(text[len(url) :])}'

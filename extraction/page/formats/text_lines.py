@@ -60,7 +60,7 @@ def columns(text: str) -> int:
 
 
 def lines_of(raw: list[str]) -> list[Line]:
-    """With wrapped lines joined. One empty line stands for any number."""
+    """The text's lines, with wrapped ones joined. One empty line stands for any number."""
     lines: list[Line] = []
     for is_blank, group in groupby(map(_line, raw), lambda line: not line.text):
         lines += [Line("")] if is_blank else _rejoined(list(group))

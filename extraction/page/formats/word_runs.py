@@ -41,7 +41,7 @@ def _rewritten(xml: bytes, styles: dict[str, Looks]) -> bytes:
 
 
 def _name(beside: Element, local: str) -> str:
-    """Strict and transitional files differ in their namespace."""
+    """A tag's name in the namespace of another element, since strict and transitional files differ in theirs."""
     return f"{{{etree.QName(beside).namespace}}}{local}"
 
 
@@ -56,7 +56,7 @@ def _own_looks(holder: Element) -> Looks:
 
 
 def _styles(root: Element) -> dict[str, Looks]:
-    """By id, each with what it inherits."""
+    """Each style's looks by its id, with those that it inherits."""
     by_id = {style.get(_name(root, "styleId"), ""): style for style in root.iter(_name(root, "style"))}
 
     def looks(key: str | None, depth: int) -> Looks:
@@ -99,7 +99,7 @@ def _spell_out(field: Element) -> None:
 
 
 def _add_bases_of_ruby_fields(root: Element) -> None:
-    """Such a field has no result: its words are in its code alone."""
+    """Writes out the words of each furigana field. Such a field has no result: they are in its code alone."""
     code = ""
     for mark in list(root.iter(_name(root, "fldChar"), _name(root, "instrText"))):
         if mark.tag == _name(root, "instrText"):

@@ -145,6 +145,11 @@ def test_a_cell_that_shows_a_month_has_no_day(number, code, serial, shown):
     assert f"<td>{shown}</table>" in to_html(workbook([[serial]], files={"xl/styles.xml": styles}), "")
 
 
+@pytest.mark.parametrize("label", ["Windows-31J", "Shift_JIS", "utf-8"])
+def test_a_csv_is_read_whatever_its_server_calls_its_encoding(label):
+    assert "<td>地図研究会①<" in to_html(CLEAN.replace("会,2", "会①,2").encode("cp932"), label)
+
+
 def test_a_date_cell_keeps_its_time():
     assert "2027-03-05 18:00" in to_html(workbook([[46451.75]]), "")
 

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from extraction.values.dates import DateValue, read_date
-from extraction.values.kinds import value_from_json
+from extraction.values.kinds import Kind, read_value, value_from_json
 from extraction.values.places import ONLINE_ONLY, Place, is_located, read_place
 from extraction.values.quantities import Quantity
 
@@ -79,3 +79,9 @@ def test_amounts_compare_within_a_unit_or_with_a_bare_number():
     others = Quantity(5000, "JPY"), Quantity(0, None), Quantity(8000, "USD")
     assert list(map(FEE.distance, others)) == [3000, 8000, math.inf]
     assert not FEE.agrees(Quantity(8000, None))
+
+
+@pytest.mark.parametrize("text", ["April 2027", "Apr '27", "令和9年4月"])
+def test_a_month_with_its_year_is_an_approximate_date(text):
+    value = read_value(Kind.DATE, text)
+    assert (str(value.start), str(value.end)) == ("2027-04-01", "2027-04-30")

@@ -15,6 +15,7 @@ from extraction.values.quantities import read_quantity
         ("1万円", 10000, "JPY"),
         ("US$ 1,250.50", 1250.5, "USD"),
         ("RMB ¥3200 / USD $445", 3200, "CNY"),
+        ("İİİİİİİ: USD $445", 445, "USD"),
         ("HK$900", 900, "HKD"),
         ("€120", 120, "EUR"),
         ("1.200 EUR", 1200, "EUR"),
