@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from functools import cache
 from itertools import islice, pairwise
 
 from extraction.fields.choice import choose
@@ -64,6 +65,7 @@ class DateFinder:
             self._matcher = DateMatcher(reading, dictionary.without_sides)
             self.matches = self._matcher.matches()
         self._headed = dict(self._headed_dates()) if is_row else {}
+        self._is_idle_news = cache(self._is_asked_or_anothers)
         self._joined: dict[Pair, Pair] = {}
         self._join_days()
         self._news = {
@@ -76,8 +78,9 @@ class DateFinder:
         self.features = date_features(reading, self._matcher, self.matches) if dictionary.scorers else []
         self._guesses = sorted(self._guess(), key=lambda match: -match.confidence)
         self.events = self._gathered(self._guesses, Role.HEADLINE)
-        others = self._gathered([match for match in self._guesses if match.confidence > 0.4], Role.MAIN)
-        add_evidence(self.events, others, dictionary, self.context)
+        if self.events:
+            others = self._gathered([match for match in self._guesses if match.confidence > 0.4], Role.MAIN)
+            add_evidence(self.events, others, dictionary, self.context)
         self._chosen = sorted(choose(self.events), key=lambda each: -each.confidence)
         self.event_matches = self._chosen[0].matches if self._chosen else []
         """Every place where the page states its headline date, likeliest first."""
@@ -226,7 +229,7 @@ class DateFinder:
         entry, event, mention = match.entry, self.context.event, match.pair.mention
         if not mention.replaced and _PUT_OFF.match(self.document.folded, mention.extent.end):
             return None
-        if self._is_idle_news(match):
+        if self._is_idle_news(match.pair, entry.role == Role.MAIN):
             return None
         value = self.context.value(match.pair, match.label, is_event=entry.role == Role.HEADLINE)
         if not value or match.pair in self._headed:
@@ -235,12 +238,12 @@ class DateFinder:
         limits = (days, entry.longest_days), (apart, entry.within_days)
         return value if all(most is None or number <= most for number, most in limits) else None
 
-    def _is_idle_news(self, match: DateMatch) -> bool:
+    def _is_asked_or_anothers(self, pair: Pair, is_main: bool) -> bool:
         """Whether the date is in a change that is only asked for, or in that of another thing's deadline."""
-        sentence, start = match.pair.sentence, match.pair.mention.extent.start
+        sentence, start = pair.sentence, pair.mention.extent.start
         line = sentence or self.document.block_at(start).span
         words, before = self._text(line)[:600], self._text(Span(max(line.start, start - 200), start))
-        if sentence and match.entry.role == Role.MAIN and news_in(words):
+        if sentence and is_main and news_in(words):
             return is_of_something_else(before, read_name(self.document.title), self.dictionary)
         return is_only_asked(words) and not before.rstrip().endswith(":")
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from extraction.fields.date_attributes import DateMatch, DateMatcher
 from extraction.labels.dictionary import Dictionary, Role
+from extraction.labels.mentions import day_of_year
 from extraction.labels.pairing import Pair
 from extraction.labels.reading import Reading
 from extraction.labels.scorer import steps
@@ -27,14 +28,14 @@ def terms(slot: str, text: str) -> tuple[str, ...]:
     words = [word for word in label_words(text) if not word.isdigit()]
     pairs = [f"{first} {second}" for first, second in pairwise(words) if first.isascii()]
     letters = [first + second for run in _JAPANESE.findall(text) for first, second in pairwise(run)]
-    return tuple(f"{slot}:{term}" for term in (*words, *pairs, *letters))
+    return tuple(map(f"{slot}:".__add__, (*words, *pairs, *letters)))
 
 
 def date_features(reading: Reading, matcher: DateMatcher, matches: dict[Pair, DateMatch]) -> list[set[str]]:
     """The features of each of the page's dates. The dictionary's verdicts start with "=", and words have a colon."""
     found = [matches.get(pair) for pair in reading.pairs]
     keys = ["", *(matcher.dictionary.trained_key(match.entry if match else None) for match in found), ""]
-    days = [_day_of_year(pair) for pair in reading.pairs]
+    days = [day_of_year(pair.mention.written) for pair in reading.pairs]
     leading = matcher.dictionary.scored
     known = [
         (key, day)
@@ -42,7 +43,7 @@ def date_features(reading: Reading, matcher: DateMatcher, matches: dict[Pair, Da
         if match and key in leading and day and not match.track
     ]
     known = list(dict.fromkeys(known))[:20]
-    rows, seen, asked = [], set(), _asked_for(reading, matcher.dictionary)
+    rows, seen, asked = [], set(), _asked_for(reading, matcher.dictionary) if found else set()
     for index, (pair, match) in enumerate(zip(reading.pairs, found, strict=True)):
         key = keys[index + 1]
         setting = list(_setting(reading, pair))
@@ -79,12 +80,8 @@ def _asked_for(reading: Reading, dictionary: Dictionary) -> set[str]:
     return {f"asks {key} {'none' if not n else 'most' if n == most else 'some'}" for key, n in counts.items()}
 
 
-def _day_of_year(pair: Pair) -> int:
-    day = pair.mention.written.last or pair.mention.written.first
-    return day.month * 31 + day.day if day else 0
-
-
-def _words(reading: Reading, pair: Pair) -> Iterator[str]:
+def _words(reading: Reading, pair: Pair) -> list[str]:
+    """The terms of the date's labels, headings and line."""
     document, (start, end) = reading.document, pair.mention.extent
     labels = [span for span in (pair.own, pair.trailing) if span]
     beside = list(pair.near[:2])
@@ -94,18 +91,19 @@ def _words(reading: Reading, pair: Pair) -> Iterator[str]:
     if pair.clause:
         labels += [Span(max(pair.clause.start, start - reach), start), Span(end, min(pair.clause.end, end + reach))]
         beside += [pair.lead_in] if pair.lead_in else []
+    found: list[str] = []
     for slot, spans in (("label", labels), ("near", beside), ("above", pair.above[:2])):
         for span in spans:
-            yield from terms(slot, document.folded_of(span)[: 2 * reach])
+            found += terms(slot, document.folded_of(span)[: 2 * reach])
     # Whatever the pairing chose, the words beside the date may say what it is.
     line = pair.sentence or document.block_at(start).span
-    yield from terms("line", document.folded[max(line.start, start - 2 * reach) : min(line.end, end + reach)])
+    found += terms("line", document.folded[max(line.start, start - 2 * reach) : min(line.end, end + reach)])
     rest = document.folded[end : min(end + 12, document.block_at(end - 1).end)]
-    yield from terms("rest", rest)
-    yield f"next:{rest.strip()[:2]}"
+    return [*found, *terms("rest", rest), f"next:{rest.strip()[:2]}"]
 
 
 def _setting(reading: Reading, pair: Pair) -> Iterator[str]:
+    """How the date is written and where it stands. The page's language and the sort of label come first."""
     document, mention = reading.document, pair.mention
     block, first, last = document.block_at(mention.span.start), mention.written.first, mention.written.last
     line = document.folded_of(pair.sentence or block.span)[:300]
@@ -115,7 +113,7 @@ def _setting(reading: Reading, pair: Pair) -> Iterator[str]:
         "date first": pair.date_first,
         "banner": block.start < reading.banner_end,
         "range": last,
-        "few days": first and last and 0 < (_day_of_year(pair) - first.month * 31 - first.day) < 8,
+        "few days": first and last and 0 < (day_of_year(mention.written) - first.month * 31 - first.day) < 8,
         f"town {bool(pair.clause)}": best_town(line, Certainty.PART_OF_NAME if pair.clause else Certainty.ALONE),
         "struck": mention.struck,
         "replaces": mention.replaced,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import starmap, takewhile
 
 from extraction.fields.dates import DateFinder
@@ -45,7 +46,7 @@ def place_proposals(dates: DateFinder, stated: list[Field]) -> Iterator[Proposal
         own = (field for field in stated if field.attribute == entry.key and field.confidence >= LEAST_CONFIDENCE)
         found = _PlaceFinder(dates, entry).fields()
         fields = [field for field in (*own, *found) if is_located(field.value)][:_MOST_OPTIONS]
-        if says_hybrid(dates.document.folded[:12_000]):
+        if fields and says_hybrid(dates.document.folded[:12_000]):
             for field in fields:
                 field.value = replace(field.value, online=True) if isinstance(field.value, Place) else field.value
         scorer = model.places if model and entry in dictionary.scored.values() else DEFAULT_SCORER
@@ -60,6 +61,11 @@ def place_proposals(dates: DateFinder, stated: list[Field]) -> Iterator[Proposal
                 yield Proposal(entry, replace(same[0], confidence=field.confidence), same, features, scorer)
             for side in dictionary.with_role(Role.SIDE, Kind.PLACE)[-1:] if field.label else ():
                 yield Proposal(side, replace(field, attribute=side.key), is_spare=True)
+
+
+@lru_cache(maxsize=8)
+def _cues(sources: tuple[str, ...]) -> list[Cue]:
+    return list(map(Cue, sources))
 
 
 def _kind(field: Field) -> str:
@@ -153,7 +159,7 @@ class _PlaceFinder:
 
     def under_directions(self) -> Iterator[Field]:
         """An address under a heading that matches the place's link cues, such as "Access"."""
-        document, key, cues = self.document, self.entry.key, [Cue(source) for source in self.entry.link_cues]
+        document, key, cues = self.document, self.entry.key, _cues(self.entry.link_cues)
         for label in self.reading.outline.labels:
             if label.span.length < 12 and any(cue.holds(self._text(label.span), "") for cue in cues):
                 for line in document.blocks_in(label.value)[:4]:

@@ -7,13 +7,12 @@ import math
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import islice
 
 from extraction.fields.field import Field, Origin, field_at
-from extraction.labels.clauses import amount_clauses, cell_heads, line_above
+from extraction.labels.clauses import amount_clauses
 from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
 from extraction.labels.reading import Reading
 from extraction.page.document import Document, Span
@@ -101,18 +100,22 @@ def _rules(lines: tuple[str, ...]) -> list[_Rule]:
     return [_Rule(rank, (match[1] or "").strip(), bool(match[2]), Cue(match[3])) for rank, match in enumerate(matches)]
 
 
+def _first_holding(rules: list[_Rule], words: str, reading: Reading) -> _Rule | None:
+    """The first rule whose cue holds in the words, unless its verdict is that they say nothing."""
+    for rule in rules:
+        if rule.cue.holds(words, reading.lowered):
+            return None if rule.verdict == _NOTHING else rule
+    return None
+
+
 def _amounts(reading: Reading, entry: Entry, passages: list[Field]) -> Iterator[_Mention]:
     document, rules = reading.document, _rules(entry.sentence_cues)
     for clause in amount_clauses(document) if rules else ():
         passage = next((each for each in reversed(passages) if each.span and each.span.overlaps(clause.span)), None)
         label = passage.label_spans[0] if passage else None
-        above = line_above(document, clause.sentence) if clause.is_first else None
-        heads = [*cell_heads(document, clause.span.start), above]
-        # A line with a number of its own is a neighbour, not a head.
-        context = [text for head in heads if head and not re.search(r"\d", text := document.folded_of(head))]
-        words = " ".join([*([document.folded_of(label)] if label else []), *context, clause.words])
-        rule = next((each for each in rules if each.cue.holds(words, reading.lowered)), None)
-        if rule and rule.verdict != _NOTHING:
+        words = " ".join([*([document.folded_of(label)] if label else []), *clause.heads, clause.words])
+        rule = _first_holding(rules, words, reading)
+        if rule:
             value = replace(clause.value, qualifier=_qualifier(document, entry, clause.span, clause.sentence))
             origin = Origin.LABEL if label else Origin.SENTENCE
             field = field_at(document, entry.key, clause.span, label, value=value, origin=origin)
@@ -136,52 +139,53 @@ def _qualifier(document: Document, entry: Entry, amount: Span, sentence: Span) -
 
 def cued_choice(reading: Reading, entry: Entry, words: str) -> Choice | None:
     """Returns the value that the entry's sentence cues make of the words."""
-    return _judged(reading, entry, words)[0]
+    return _choice_and_rule(reading, entry, words)[0]
 
 
-def _judged(reading: Reading, entry: Entry, words: str) -> tuple[Choice | None, _Rule | None]:
+def _choice_and_rule(reading: Reading, entry: Entry, words: str) -> tuple[Choice | None, _Rule | None]:
     listed = read_choice(words, entry.choices)
     words = f"{words.replace(_LISTED, ' ')} {_LISTED * bool(listed)}"
-    rule = next((each for each in _rules(entry.sentence_cues) if each.cue.holds(words, reading.lowered)), None)
-    if not rule or rule.verdict == _NOTHING:
+    if not (rule := _first_holding(_rules(entry.sentence_cues), words, reading)):
         return None, None
     return read_choice(rule.verdict, entry.choices) if rule.verdict else listed, rule
 
 
 def _choices(reading: Reading, entry: Entry, name: str) -> Iterator[_Mention]:
     document = reading.document
-    for span, words in [(None, f"{fold(name)} {_NAME}"), *_sentences_with(document, _letters(entry))]:
-        value, rule = _judged(reading, entry, words)
+    for span, words in [
+        (None, f"{fold(name)} {_NAME}"),
+        *_sentences_with(reading, _letters(entry.sentence_cues, entry.choices)),
+    ]:
+        value, rule = _choice_and_rule(reading, entry, words)
         if value and rule:
             if span:
                 field = field_at(document, entry.key, span, value=value, origin=Origin.SENTENCE)
             else:
-                field = Field(entry.key, name, value, _place_of(document, name), origin=Origin.TITLE)
+                field = Field(entry.key, name, value, _span_of_name(document, name), origin=Origin.TITLE)
             # A cue with a verdict of its own has weighed its "not".
             is_unsure = span and (_names_last_year(reading, span) or (not rule.verdict and _NEGATION.search(words)))
             yield _Mention(field, rule.rank, rule.is_weak or bool(is_unsure))
 
 
-def _place_of(document: Document, name: str) -> Span | None:
+def _span_of_name(document: Document, name: str) -> Span | None:
     """Where the page has the name, or its longest part."""
     parts = sorted(name.split(": "), key=len, reverse=True)
     return next((Span(at, at + len(part)) for part in parts if (at := document.text.find(part)) >= 0), None)
 
 
 @lru_cache(maxsize=64)
-def _letters(entry: Entry) -> frozenset[str]:
-    """A sentence gives the entry a value only if it has one of these runs of letters."""
-    giving = (rule.cue for rule in _rules(entry.sentence_cues) if rule.verdict != _NOTHING)
-    letters = frozenset(each for cue in giving for each in cue.first_letters)
-    return letters - {_LISTED} | telling_letters(entry.choices) if _LISTED in letters else letters
+def _letters(cues: tuple[str, ...], choices: tuple[str, ...]) -> frozenset[str]:
+    """The runs of letters of which a sentence must have one for these cues to give it a value."""
+    giving = (rule.cue for rule in _rules(cues) if rule.verdict != _NOTHING)
+    letters = frozenset(each for cue in giving for first in cue.stems[:1] for each in first)
+    return letters - {_LISTED} | telling_letters(choices) if _LISTED in letters else letters
 
 
-def _sentences_with(document: Document, letters: Iterable[str]) -> Iterator[tuple[Span, str]]:
+def _sentences_with(reading: Reading, letters: frozenset[str]) -> Iterator[tuple[Span, str]]:
     """The sentences that have any of the letters, each as its words and then the addresses that it links to."""
-    text, blocks = document.folded.replace("İ", "I").lower(), paragraphs(document)
-    links = [(node.start, node.attributes.get("href", "")[:200]) for node in document.nodes if node.tag == "a"]
-    addresses = " ".join(href for _, href in links).lower()
-    hits = {at for each in letters for at in islice(_offsets(text, each), _MOST_SENTENCES)}
+    document = reading.document
+    blocks, (links, addresses) = paragraphs(document), _links(document)
+    hits = set(reading.offsets_of(letters, _MOST_SENTENCES))
     linked = [each for each in letters if each in addresses]
     hits |= {at for at, href in links if any(each in href.lower() for each in linked)} if linked else set()
     by_paragraph = defaultdict(list)
@@ -195,8 +199,8 @@ def _sentences_with(document: Document, letters: Iterable[str]) -> Iterator[tupl
                 yield Span(span.end - len(document.folded_of(span).lstrip()), span.end), words
 
 
-def _offsets(text: str, letters: str) -> Iterator[int]:
-    at = text.find(letters)
-    while at >= 0:
-        yield at
-        at = text.find(letters, at + 1)
+@lru_cache(maxsize=1)
+def _links(document: Document) -> tuple[list[tuple[int, str]], str]:
+    """Each link's offset and address, and all the addresses as one text in lower case."""
+    links = [(node.start, node.attributes.get("href", "")[:200]) for node in document.nodes if node.tag == "a"]
+    return links, " ".join(href for _, href in links).lower()

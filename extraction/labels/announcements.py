@@ -24,6 +24,13 @@ _EXTENDS = re.compile(
     r"|延ば|延べ|引き続き.{0,30}まで"
     r"|\b(?:giv\w+|still|remains?|stays?|keep\w*|re-?open\w*|agreed|decided)\b[^.;]{0,40}\buntil\b"
 )
+# Whatever those two or EXTENDED match has one of these. Plain searches find them in a tenth of the time.
+_CHANGE_STEMS = (
+    *("exten", "postpon", "new:", "new d", "reschedul", "relocat", "mov", "chang", "brought", "bring", "pushed"),
+    *("shifted", "correct", "erratum", "should read", "should have", "instead of", "rather than", "now", ", not"),
+    *("prolonged", "more ", "extra ", "additional ", "until"),
+    *("延", "変更", "訂正", "正しく", "誤り", "繰", "前倒し", "早め", "引き続き"),
+)
 # "There will be no further extension", "It may be moved", 延長はありません.
 _NO_CHANGE = re.compile(
     r"(?i)\b(?:no|not|cannot|if|unless|might|(?-i:may)|subject to) (?:\w+ ){0,3}(?:exten|chang|mov|postpon)\w+"
@@ -80,7 +87,7 @@ class Announcement:
 
 def is_only_asked(sentence: str) -> bool:
     """Whether a change is merely asked for, or offered to some."""
-    return _has_change_word(sentence) and bool(_ASKED.search(sentence))
+    return bool(_ASKED.search(sentence)) and _has_change_word(sentence)
 
 
 def news_in(text: str) -> News | None:
@@ -100,13 +107,17 @@ def find_announcements(reading: Reading) -> Iterator[Announcement]:
     document, pairs = reading.document, reading.pairs
     lead_in: Span | None = None
     former: list[Pair] = []
+    stems = reading.offsets_of(_CHANGE_STEMS)
     for paragraph in paragraphs(document):
+        has_stem = bisect_left(stems, paragraph.start) < bisect_left(stems, paragraph.end)
+        if not (has_stem or _FORMER_LABEL.match(document.folded, *paragraph)):
+            continue
         if lead_in and paragraph.start - lead_in.end > _NEAR:
             lead_in, former = None, []
-        for sentence in sentences(document, paragraph) if _may_tell(document.folded_of(paragraph)) else ():
+        for sentence in sentences(document, paragraph) if _is_about_change(document.folded_of(paragraph)) else ():
             first, last = (bisect_left(pairs, at, key=lambda pair: pair.mention.span.start) for at in sentence)
             dated = [pair for pair in pairs[first:last] if pair.mention.written.first]
-            if sentence.length < _LONGEST_SENTENCE and _may_tell(text := document.folded_of(sentence)):
+            if sentence.length < _LONGEST_SENTENCE and _is_about_change(text := document.folded_of(sentence)):
                 news, (old, new) = news_in(text), _former_and_new(reading, sentence, dated)
                 yield from _new_dates(reading, sentence, news, old or former, new, lead_in) if news else ()
                 former = [] if new else old
@@ -120,7 +131,8 @@ def _has_change_word(text: str) -> bool:
     return bool(EXTENDED.search(text) or _CHANGED.search(text) or _EXTENDS.search(text))
 
 
-def _may_tell(text: str) -> bool:
+def _is_about_change(text: str) -> bool:
+    """Whether the words announce a change, or give the value from before one."""
     return bool(news_in(text) or _FORMER_LABEL.match(text))
 
 

@@ -1,7 +1,7 @@
 """What a page tells the dictionary learner: its label candidates and its words, each with how it is set."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import simplemma
 
 from extraction.labels.dictionary import label_key
+from extraction.labels.mentions import date_filling
 from extraction.labels.outline import Form
 from extraction.labels.pieces import SLOT_MARK, Piece, find_pieces
 from extraction.labels.reading import Reading
@@ -16,7 +17,6 @@ from extraction.page.document import Document, Span
 from extraction.page.json_ld import property_labels
 from extraction.page.phrases import is_prose, without_asides
 from extraction.page.words import fold, has_japanese, lemmas, nouns, width
-from extraction.values.date_grammar import find_dates
 from extraction.values.kinds import Kind
 from extraction.values.place_names import Certainty
 from extraction.values.places import ONLINE, best_town
@@ -71,10 +71,8 @@ def _slot_candidate(document: Document, piece: Piece, origin: int) -> Candidate:
     text, chrome = document.folded_of(piece.span), document.block_at(piece.span.start).node.chrome
     found = _candidate(document, piece.span, piece.span, Kind.TEXT, 1, origin)
     found = found._replace(key=piece.slot, text=piece.before, layout=_BY_CHROME[chrome] * 0.5)
-    is_date = any(
-        date.first and date.end - date.start > len(text) / 2 for date in find_dates(text, japanese=document.japanese)
-    )
-    return found._replace(kind=Kind.DATE if is_date else _kind(found._replace(layout=0), text))
+    date = date_filling(text, japanese=document.japanese)
+    return found._replace(kind=Kind.DATE if date and date.first else _kind(found._replace(layout=0), text))
 
 
 def _nearness(span: Span, origin: int) -> float:
@@ -94,16 +92,17 @@ def find_candidates(reading: Reading, origin: int = 0) -> list[Candidate]:
 
 def count_words(document: Document) -> dict[str, tuple[int, float, int]]:
     """Each common noun's occurrences, summed font size in pixels, and bold occurrences."""
-    counts: dict[str, list[float]] = defaultdict(lambda: [0, 0, 0])
+    # Tagging is quicker for one long text than for many short ones, and quickest for plain ASCII.
+    alike = defaultdict(list)
     for run in document.runs:
-        size, bold = run.style.size, run.style.bold
-        for lemma, part in lemmas(document.folded[run.start : run.end]):
-            if part == "noun":
-                count = counts[lemma]
-                count[0] += 1
-                count[1] += size
-                count[2] += bold
-    return {lemma: (int(times), round(size, 1), int(bold)) for lemma, (times, size, bold) in counts.items()}
+        text = document.folded[run.start : run.end]
+        alike[run.style.size, run.style.bold, text.isascii()].append(text)
+    counts: dict[str, tuple[int, float, int]] = {}
+    for (size, is_bold, _), texts in alike.items():
+        for lemma, more in Counter([lemma for lemma, part in lemmas("\n".join(texts)) if part == "noun"]).items():
+            times, sizes, bold = counts.get(lemma, (0, 0, 0))
+            counts[lemma] = times + more, sizes + more * size, bold + more * is_bold
+    return {lemma: (times, round(sizes, 1), bold) for lemma, (times, sizes, bold) in counts.items()}
 
 
 def _occurrences(reading: Reading, origin: int) -> Iterator[tuple[Candidate, str]]:
@@ -132,12 +131,10 @@ def _occurrences(reading: Reading, origin: int) -> Iterator[tuple[Candidate, str
             runs = document.lettered_runs(opening) if opening.length else []
             linked = sum(min(run.end, opening.end) - run.start for run in runs if run.linked)
             # A menu's value is links, and a form's is its controls.
-            is_menu_or_form = (linked > 0.6 * opening.length and len(runs) > 1 and (found.rank or len(runs) > 8)) or {
-                found.span.start,
-                opening.start,
-            } & forms
+            is_menu = linked > 0.6 * opening.length and len(runs) > 1 and (found.rank or len(runs) > 8)
+            is_form = found.span.start in forms or opening.start in forms
             is_link = not found.rank and document.is_linked(found.span)
-            layout = _BY_FORM[found.form] * (0.05 if is_menu_or_form or is_link or not runs else 1)
+            layout = _BY_FORM[found.form] * (0.05 if is_menu or is_form or is_link or not runs else 1)
             candidate = _candidate(document, found.span, found.value, Kind.TEXT, layout, origin)
             yield candidate, document.folded_of(opening) if candidate.layout else ""
 
@@ -164,8 +161,8 @@ def _is_in_comment_or_byline(document: Document, label: Span) -> bool:
     """There a writer's name stands above a date or a text, just as a label would."""
     # A whole article may have the class "has-comments".
     longest = min(_LONGEST_COMMENT, len(document.text) / 2)
-    small = takewhile(lambda node: node.span.length < longest, document.block_at(label.start).node.lineage())
-    return any(_COMMENT_OR_BYLINE.search(node.attributes.get("class", "")) for node in small)
+    small = takewhile(lambda node: node.end - node.start < longest, document.block_at(label.start).node.lineage())
+    return bool(_COMMENT_OR_BYLINE.search(" ".join([node.attributes.get("class", "") for node in small])))
 
 
 def is_proper_name(label: str) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 from extraction.page.document import Document, Span
 from extraction.page.phrases import is_prose, paragraphs, sentences
 from extraction.page.words import fold
-from extraction.values.quantities import Quantity, find_free, find_worded_amounts
+from extraction.values.quantities import Amount, Quantity, find_free, find_worded_amounts
 
 LONGEST_LABEL = 50
 _MOST_AMOUNTS = 300
@@ -28,27 +28,28 @@ class Clause:
     """Those between the neighbouring amounts that speak of this one, and then its unit, as in "<page>"."""
     sentence: Span
     is_first: bool
+    heads: tuple[str, ...]
+    """The words that open its row and its column, and the line above if it is the first of its sentence."""
 
 
 @lru_cache(maxsize=1)
 def amount_clauses(document: Document) -> list[Clause]:
     """The first few hundred, in page order, without those that are struck out or in a line that is all link."""
-    text = fold(document.unstruck_of(Span(0, len(document.text))))
+    text = document.unstruck_of(Span(0, len(document.text)))
+    text = document.folded if text == document.text else fold(text)
     found = (
         clause
         for paragraph in paragraphs(document)
         for sentence in sentences(document, paragraph)
-        for clause in _clauses(text, sentence)
-        if not document.is_linked(paragraph)
+        if (amounts := find_worded_amounts(text, *sentence) + find_free(text, *sentence))
+        and not document.is_linked(paragraph)
+        for clause in _clauses(document, text, sentence, sorted(amounts, key=lambda amount: amount.start))
     )
     return list(islice(found, _MOST_AMOUNTS))
 
 
-def _clauses(text: str, sentence: Span) -> Iterator[Clause]:
-    amounts, earlier = (
-        sorted([*find_worded_amounts(text, *sentence), *find_free(text, *sentence)], key=lambda a: a.start),
-        0,
-    )
+def _clauses(document: Document, text: str, sentence: Span, amounts: list[Amount]) -> Iterator[Clause]:
+    earlier = 0
     for number, amount in enumerate(amounts, 1):
         start = max(earlier, sentence.start, amount.start - _BEFORE)
         end = min(amounts[number].start if number < len(amounts) else sentence.end, amount.end + _AFTER)
@@ -60,7 +61,11 @@ def _clauses(text: str, sentence: Span) -> Iterator[Clause]:
         words = text[lead.end() if lead else start : stop.start() if stop else end]
         unit = "currency" if amount.is_money else amount.unit or "free"
         value, span = Quantity(amount.amount, amount.unit), Span(amount.start, amount.end)
-        yield Clause(value, span, f"{words} <{unit}>", sentence, is_first=start == sentence.start)
+        is_first = start == sentence.start
+        around = [*_cell_heads(document, amount.start), line_above(document, sentence) if is_first else None]
+        # A line with a number of its own is a neighbour, not a head.
+        heads = tuple(head for each in around if each and not re.search(r"\d", head := document.folded_of(each)))
+        yield Clause(value, span, f"{words} <{unit}>", sentence, is_first, heads)
 
 
 def line_above(document: Document, sentence: Span) -> Span | None:
@@ -70,7 +75,7 @@ def line_above(document: Document, sentence: Span) -> Span | None:
     return above if index and above.length < LONGEST_LABEL and not is_prose(document.folded_of(above)) else None
 
 
-def cell_heads(document: Document, offset: int) -> list[Span]:
+def _cell_heads(document: Document, offset: int) -> list[Span]:
     """The short cells that open the row and the column of a table's cell."""
     cell = document.block_at(offset).node.closest("td", "th")
     if not (cell and cell.parent and (table := cell.closest("table"))) or cell.span.length > 2 * LONGEST_LABEL:

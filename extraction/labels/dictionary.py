@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property, lru_cache
@@ -83,6 +83,10 @@ class Entry:
     excused_by: str = ""
     """KEY=VALUE: a record with that choice is not expected to have this attribute."""
 
+    def __hash__(self) -> int:
+        # Hashing every name and cue would be slow, and entries are keys in the loop over a page's dates.
+        return hash(self.key)
+
     @property
     def is_weighed(self) -> bool:
         """Whether its one value is chosen by weighing all that the page says of it."""
@@ -149,21 +153,13 @@ class Cue:
             phrases = [self._phrase(phrase.strip()) for phrase in part.removeprefix(mark).split("|") if phrase.strip()]
             if phrases:
                 self.parts.append((mark, phrases))
-        self._has_lemmas = any(lemmas for _, phrases in self.parts for lemmas, _ in phrases)
-
-    @cached_property
-    def stems(self) -> list[re.Pattern[str]]:
-        return [
-            re.compile("|".join(re.escape(_stem(text) if lemmas else text) for lemmas, text in phrases))
-            for mark, phrases in self.parts
-            if not mark
-        ]
+        self._is_positive = any(mark in _POSITIVE for mark, _ in self.parts)
 
     @property
-    def first_letters(self) -> list[str]:
-        """A text holds the cue only if it has one of these, which are those of its first wanted part."""
-        phrases = next((phrases for mark, phrases in self.parts if not mark), [])
-        return [_stem(text) if lemmas else text for lemmas, text in phrases]
+    def stems(self) -> list[list[str]]:
+        """For each wanted part, the runs of letters of which a text must have one."""
+        wanted = (phrases for mark, phrases in self.parts if not mark)
+        return [[_stem(text) if lemmas else text for lemmas, text in phrases] for phrases in wanted]
 
     @staticmethod
     def _phrase(text: str) -> tuple[str, str]:
@@ -183,7 +179,8 @@ class Cue:
         return min(choices, key=lambda choice: (len(choice[1]), len(choice[0])), default=(set(), set()))
 
     def holds(self, text: str, page: str) -> bool:
-        words, letters = spelled(text) if self._has_lemmas else "", text.lower()
+        """Whether it holds in the text. `page` is the whole page in lower case."""
+        letters, words = text.lower(), ""
         for mark, phrases in self.parts:
             if "@" in mark:
                 found = any(_is_on_page(literal, page) for _, literal in phrases)
@@ -191,38 +188,59 @@ class Cue:
                 allowed = {word for lemmas, _ in phrases for word in lemmas.split()}
                 found = allowed.issuperset(spelled(without_asides(text)).split())
             else:
-                found = any(lemmas in words if lemmas else literal in letters for lemmas, literal in phrases)
+                # The loop is written out because it runs thousands of times a page. Tagging waits until it is needed.
+                for lemmas, literal in phrases:
+                    if lemmas and not words:
+                        words = spelled(text)
+                    found = lemmas in words if lemmas else literal in letters
+                    if found:
+                        break
             if found == ("-" in mark):
                 return False
-        return any(mark in _POSITIVE for mark, _ in self.parts)
+        return self._is_positive
+
+
+@lru_cache(maxsize=64)
+def _stem_patterns(sources: tuple[str, ...]) -> tuple[re.Pattern[str], list[list[re.Pattern[str]]]]:
+    """One pattern for the stems of all these cues' first parts, and each cue's patterns for its parts."""
+    cues = [[re.compile("|".join(map(re.escape, part))) for part in Cue(source).stems] for source in sources]
+    return re.compile("|".join(parts[0].pattern if parts else "" for parts in cues)), cues
 
 
 class _Cues:
-    """Cues in order of precedence, indexed by a word that each needs."""
+    """Cues in order of precedence, indexed by a word or a run of letters that each needs."""
 
     def __init__(self, sources: Iterable[tuple[Entry, str]]) -> None:
         self._cues = [(entry, Cue(source)) for entry, source in sources]
         self._by_word: dict[str, list[int]] = defaultdict(list)
-        self._by_letters: dict[tuple[Kind, bool], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._by_initial: dict[Kind, dict[str, list[tuple[str, int]]]] = {kind: defaultdict(list) for kind in Kind}
         for number, (entry, cue) in enumerate(self._cues):
             words, runs = cue.index_terms
             for word in words:
                 self._by_word[word].append(number)
             for letters in runs:
-                for is_ascii in {False, letters.isascii()}:
-                    self._by_letters[entry.kind, is_ascii][letters].append(number)
+                self._by_initial[entry.kind][letters[:1]].append((letters, number))
 
     def holding(self, text: str, kinds: Collection[Kind], page: str) -> Iterator[Entry]:
+        """The entry of each cue of those kinds that holds in the text."""
         words, lowered = self._by_word.keys() & spelled(text).split(), text.lower()
         numbers = {number for word in words for number in self._by_word[word]}
-        for kind in kinds:
-            by_letters = self._by_letters.get((kind, text.isascii()), {})
-            for letters in filter(lowered.__contains__, by_letters):
-                numbers.update(by_letters[letters])
+        for runs in filter(None, map(self._by_initial.get, kinds)):
+            initials = runs.keys() & {"", *lowered}
+            numbers |= {number for initial in initials for letters, number in runs[initial] if letters in lowered}
         for number in sorted(numbers):
             entry, cue = self._cues[number]
             if entry.kind in kinds and cue.holds(text, page):
                 yield entry
+
+
+def _by_name(entries: list[Entry], names_of: Callable[[Entry], Iterable[str]]) -> dict[str, list[Entry]]:
+    """The entries that have each name, by the name's key."""
+    found = defaultdict(list)
+    for entry in entries:
+        for key in dict.fromkeys(filter(None, map(label_key, names_of(entry)))):
+            found[key].append(entry)
+    return found
 
 
 class Dictionary:
@@ -231,23 +249,16 @@ class Dictionary:
     def __init__(self, entries: Iterable[Entry], scorers: Scorers | None = None) -> None:
         self.entries, self.scorers = list(entries), scorers
         self.by_key = {entry.key: entry for entry in self.entries}
-        self._named: dict[str, list[Entry]] = defaultdict(list)
-        for entry in self.entries:
-            for key in dict.fromkeys(filter(None, map(label_key, entry.names))):
-                self._named[key].append(entry)
-        self._claimed: dict[str, list[Entry]] = defaultdict(list)
-        for entry in self.entries:
-            for key in dict.fromkeys(filter(None, map(label_key, entry.claimed))):
-                self._claimed[key].append(entry)
-        self._named.update(self._claimed)
+        self._claimed = _by_name(self.entries, lambda entry: entry.claimed)
+        self._named = _by_name(self.entries, lambda entry: entry.names) | self._claimed
         self._refused = {(entry.key, label_key(name)) for entry in self.entries for name in entry.refused}
         self._cues = _Cues((entry, cue) for entry in self.entries for cue in entry.cues)
         unweighed = [entry for entry in self.entries if not entry.is_weighed]
         self._sentence_cues = _Cues((entry, cue) for entry in unweighed for cue in entry.sentence_cues)
-        self._own_sentence_cues = {entry.key: list(map(Cue, entry.sentence_cues)) for entry in unweighed}
+        self._by_role = {role: [each for each in self.entries if each.role == role and each.enabled] for role in Role}
 
     def with_role(self, role: Role, kind: Kind | None = None) -> list[Entry]:
-        return [entry for entry in self.entries if entry.role == role and kind in (None, entry.kind) and entry.enabled]
+        return [entry for entry in self._by_role[role] if kind in (None, entry.kind)]
 
     @cached_property
     def deadline_keys(self) -> list[str]:
@@ -400,10 +411,11 @@ class Dictionary:
 
         It tests the stems as typed, and so misses a word that is spelled another way.
         """
+        any_first, cues = _stem_patterns(() if entry.is_weighed else entry.sentence_cues)
         letters = sentence.lower()
-        for cue in self._own_sentence_cues.get(entry.key, ()):
+        for parts in cues if any_first.search(letters) else ():
             # The loop is written out because it runs for every sentence.
-            for stems in cue.stems:
+            for stems in parts:
                 if not stems.search(letters):
                     break
             else:

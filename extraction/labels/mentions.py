@@ -92,6 +92,17 @@ def _lines(document: Document) -> Iterator[Span]:
             start = following.start if following else 0
 
 
+def date_filling(text: str, *, japanese: bool = False) -> WrittenDate | None:
+    """The date that takes up more than half of the text, if one does."""
+    return next((date for date in find_dates(text, japanese=japanese) if date.end - date.start > len(text) / 2), None)
+
+
+def day_of_year(written: WrittenDate) -> int:
+    """Its last day's number in a year of twelve months of 31 days, or 0 if it has no day."""
+    day = written.last or written.first
+    return day.month * 31 + day.day if day else 0
+
+
 def is_filler(text: str) -> bool:
     return not FILLER.sub("", text)
 
@@ -167,7 +178,7 @@ def _merge_with_previous(document: Document, mentions: list[_Draft], later: _Dra
     between = document.folded[earlier.extent.end : later.extent.start]
     line_end = document.block_at(later.span.start).end
     after = document.folded[later.span.end : min(later.span.end + 24, line_end)]
-    is_extension = EXTENDED.search(between + after) and 0 < (_day_of_year(later) - _day_of_year(earlier)) % 372 <= 45
+    is_extension = 0 < _days_between(earlier, later) <= 45 and EXTENDED.search(between + after)
     # A finished sentence is not about the next line's date, as in a list of news.
     if not is_extension and re.search(r"[。.!]\n", between):
         return False
@@ -198,7 +209,7 @@ def _merge_with_previous(document: Document, mentions: list[_Draft], later: _Dra
         current.struck == old.struck
         and bool(current.written.first and old.written.first)
         and not (_ARROW.search(between) or _NEW.search(between))
-        and 0 < (_day_of_year(old) - _day_of_year(current)) % 372 < 100
+        and 0 < _days_between(current, old) < 100
     ):
         current, old = old, current
     # The longer list is the one that grows, so that a long chain is not copied at each link.
@@ -213,9 +224,9 @@ def _is_dated(mention: _Draft) -> bool:
     return bool(mention.written.first) or mention.written.is_rough
 
 
-def _day_of_year(mention: _Draft) -> int:
-    day = mention.written.last or mention.written.first
-    return day.month * 31 + day.day if day else 0
+def _days_between(earlier: _Draft, later: _Draft) -> int:
+    """About how many days lead forward from one to the other, whatever their years."""
+    return (day_of_year(later.written) - day_of_year(earlier.written)) % 372
 
 
 def _share_cell(document: Document, earlier: _Draft, later: _Draft) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import pairwise
 
+from extraction.labels.mentions import date_filling
 from extraction.page.document import Block, Document, Node, Span
 from extraction.page.phrases import is_prose, stripped, trimmed, without_asides
 from extraction.page.tables import Grids
@@ -55,7 +56,7 @@ class Label:
 
 @dataclass(frozen=True, eq=False)
 class Outline:
-    """A page's labels in page order, and which headings govern each place."""
+    """A page's labels in page order, and which headings govern each offset."""
 
     document: Document
     grids: Grids
@@ -98,25 +99,18 @@ class _OutlineBuilder:
     def _labels_in(self, block: Block) -> Iterator[Label]:
         document = self.document
         whole = trimmed(document, block.span)
-        may_be_link = len(block.runs) > 1 or block.runs[0].linked
-        if (
-            not whole.length
-            or (block.node.tag == "button" and not self._is_collapse_toggle(block))
-            or (
-                not block.heading_level
-                and may_be_link
-                and document.is_linked(whole)
-                and not self._is_collapse_toggle(block)
-            )
-        ):
+        may_be_link = not block.heading_level and (len(block.runs) > 1 or block.runs[0].linked)
+        is_control = block.node.tag == "button" or (may_be_link and document.is_linked(whole))
+        # A control that folds a section away is that section's heading.
+        if not whole.length or (is_control and "collapse" not in " ".join(block.runs[0].node.attributes.values())):
             return
         if paired := self._paired(block):
             yield paired
             return
         # A head cell is one label, whatever spaces it has.
-        is_head = block.node.tag == "th" and ":" not in document.folded_of(whole) and self._cell_value(block)
-        if leads := [] if is_head else list(self._leads(block, whole)):
-            yield from leads
+        headed = block.node.tag == "th" and ":" not in document.folded_of(whole) and self._cell_value(block)
+        leads = [] if headed else list(self._leads(block, whole))
+        yield from leads
         # A heading's second line, often a subtitle or a row of buttons, opens no section of its own.
         if (
             block.heading_level
@@ -129,7 +123,7 @@ class _OutlineBuilder:
             return
         if not (block.heading_level and whole.length < 200) and not _can_be_label(document.folded_of(whole)):
             return
-        if not leads and (value := self._cell_value(block)):
+        if not leads and (value := headed or self._cell_value(block)):
             yield Label(whole, value, Form.CELL)
         elif rank := self._rank(block, whole):
             yield Label(whole, Span(block.end, block.end), Form.HEADING if rank > 0.1 else Form.PLAIN_LINE, rank=rank)
@@ -137,7 +131,7 @@ class _OutlineBuilder:
     def _paired(self, block: Block) -> Label | None:
         """A label and its value as the two halves of an element, beside others that are built alike."""
         first = block.runs[0].node
-        while first.parent and first.parent.span == first.span:
+        while first.parent and first.parent.start == first.start and first.parent.end == first.end:
             first = first.parent
         holder = first.parent
         if not holder or not holder.parent or first.tag in ("td", "th", "dt") or not _is_pair(holder, first):
@@ -148,9 +142,6 @@ class _OutlineBuilder:
         name, value = trimmed(self.document, first.span), stripped(self.document, Span(first.end, holder.end))
         is_label = _can_be_label(text := self.document.folded_of(name)) and not find_dates(text)
         return Label(name, value, Form.CELL) if is_label and not self.document.is_linked(name) else None
-
-    def _is_collapse_toggle(self, block: Block) -> bool:
-        return "collapse" in " ".join(block.runs[0].node.attributes.values())
 
     def _leads(self, block: Block, whole: Span) -> Iterator[Label]:
         """Labels that open a line, as in "Venue: Kobe", and any more pairs on that line."""
@@ -219,15 +210,14 @@ class _OutlineBuilder:
         return None
 
     def _rank(self, block: Block, whole: Span) -> float:
+        """How much the line stands out as a heading: 0 for not at all, 0.1 for a plain short line, up to 10."""
         document = self.document
         text, size = document.folded_of(block.span), document.relative_size(whole)
         if level := block.heading_level:
             return 10 - level + min(size, 4) / 100
         in_item = block.node.tag == "li" and block.node.span.length <= block.span.length + 1
         # "3 cups of flour" and "9 May" are values, however they are set.
-        if re.match(r"\d+[ :/]\S* ?[a-z\d(]", text) or any(
-            date.end - date.start > len(text) / 2 for date in find_dates(text)
-        ):
+        if re.match(r"\d+[ :/]\S* ?[a-z\d(]", text) or date_filling(text):
             return 0
         if size >= 1.15:
             return 5.5 + min(size, 2.5)
@@ -266,12 +256,11 @@ class _OutlineBuilder:
             closed.append(Label(heading.span, section, heading.form, rank=heading.rank))
         # The paper's rule: an attribute with an empty instance takes the next attribute with its instance.
         for index, (heading, following) in enumerate(list(pairwise(closed))):
-            is_next = document.block_at(following.span.start).index == document.block_at(heading.span.start).index + 1
             if (
                 not heading.value.length
-                and is_next
                 and following.value.length
                 and heading.form == following.form == Form.HEADING
+                and document.block_at(following.span.start).index == document.block_at(heading.span.start).index + 1
             ):
                 closed[index] = replace(heading, fallback=Span(following.span.start, following.value.end))
         return closed, parents
@@ -309,15 +298,11 @@ class _OutlineBuilder:
 
 
 def _is_pair(holder: Node, first: Node) -> bool:
-    halves = [child for child in holder.children[:4] if child.span.length]
-    is_short = first.span.length < 40 and first.end < holder.end < first.end + _LONGEST_PAIRED
-    return (
-        is_short
-        and holder.start == first.start
-        and len(halves) == 2
-        and halves[1].end == holder.end
-        and halves[0] is first
-    )
+    """Whether the element is made of two short halves, of which `first` is the first."""
+    if holder.start != first.start or first.end - first.start >= 40 or not 0 < holder.end - first.end < _LONGEST_PAIRED:
+        return False
+    halves = [child for child in holder.children[:4] if child.end > child.start]
+    return len(halves) == 2 and halves[1].end == holder.end and halves[0] is first
 
 
 def _look(node: Node) -> tuple[str, str]:

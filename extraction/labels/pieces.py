@@ -4,6 +4,7 @@ import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -34,13 +35,11 @@ class Piece(NamedTuple):
     is_in_prose: bool = False
 
 
+@lru_cache(maxsize=1)
 def find_pieces(reading: Reading, site: str) -> list[Piece]:
     """As in the wrapper paper, a slot is a path of tags; here with their classes, and a count among the like."""
-    document, seen, found = (
-        reading.document,
-        Counter[str](),
-        [*_first_sum(reading.document, site), *_first_due(reading, site)],
-    )
+    document, seen = reading.document, Counter[str]()
+    found = [*_first_sum(document, site), *_first_due(reading, site)]
     dates: dict[Block, list[Span]] = defaultdict(list)
     for pair in (pair for pair in reading.pairs if pair.mention.written.first and not pair.clause):
         dates[document.block_at(pair.mention.span.start)].append(pair.mention.span)
@@ -82,9 +81,8 @@ def _first_due(reading: Reading, site: str) -> Iterator[Piece]:
     for pair in (pair for pair in reading.pairs if pair.clause and pair.mention.written.first):
         start, end = pair.mention.span
         if _LIMIT_BEFORE.search(text, max(start - 60, 0), start) or _LIMIT_AFTER.match(text, end):
-            yield Piece(
-                pair.mention.span, _slot(f"{site} due"), "締切:" if reading.document.japanese else "Deadline:", True
-            )
+            label = "締切:" if reading.document.japanese else "Deadline:"
+            yield Piece(pair.mention.span, _slot(f"{site} due"), label, is_in_prose=True)
             return
 
 
@@ -93,11 +91,8 @@ def _texts(document: Document, block: Block) -> Iterator[tuple[Span, Node]]:
     for run in block.runs:
         if run.style.struck or run.node.closest("button", "select", "label"):
             continue
-        cuts = (
-            ()
-            if is_prose(document.folded[run.start : run.end])
-            else _BETWEEN.finditer(document.folded, run.start, run.end)
-        )
+        is_row = not is_prose(document.folded[run.start : run.end])
+        cuts = _BETWEEN.finditer(document.folded, run.start, run.end) if is_row else ()
         edges = [run.start, *(edge for cut in cuts for edge in cut.span()), run.end]
         for start, end in zip(edges[::2], edges[1::2], strict=True):
             span = stripped(document, Span(start, end))
@@ -112,4 +107,4 @@ def _path(node: Node) -> str:
 
 def _slot(path: str) -> str:
     number = zlib.crc32(path.encode())
-    return SLOT_MARK + "".join(ascii_lowercase[number // 26**place % 26] for place in range(7)) + "x"
+    return SLOT_MARK + "".join(ascii_lowercase[number // 26**power % 26] for power in range(7)) + "x"

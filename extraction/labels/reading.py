@@ -1,5 +1,6 @@
 """A page with everything that is known of it before any dictionary."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -39,14 +40,25 @@ class Reading:
         return f"{self.document.title}\n{self.document.folded}".lower()
 
     @cached_property
+    def _lowered_text(self) -> str:
+        # İ is the one letter that grows longer in lower case, which would shift the offsets.
+        return self.document.folded.replace("İ", "I").lower()
+
+    def offsets_of(self, runs: Iterable[str], most: int = -1) -> list[int]:
+        """Where the text has any of these runs of letters, whatever its case, up to `most` times each. In order."""
+        text, found = self._lowered_text, set()
+        for letters in runs:
+            at, left = -1, most
+            while left and (at := text.find(letters, at + 1)) >= 0:
+                found.add(at)
+                left -= 1
+        return sorted(found)
+
+    @cached_property
     def banner_end(self) -> int:
         """Where the opening lines end and running text begins."""
         document = self.document
-        shown = [
-            block
-            for block in document.blocks[:400]
-            if block.node.chrome != "nav" and not document.is_linked(block.span)
-        ]
+        shown = (b for b in document.blocks[:400] if b.node.chrome != "nav" and not document.is_linked(b.span))
         for number, block in enumerate(shown):
             if number >= 14 or (block.span.length > (110 if document.japanese else 260) and number):
                 return block.start
