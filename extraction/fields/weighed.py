@@ -134,7 +134,15 @@ def _qualifier(document: Document, entry: Entry, amount: Span, sentence: Span) -
     )
     near = [Span(amount.start, min(amount.end + length, sentence.end)) for length in (45, 200)]
     texts = (document.folded_of(span)[:_LONGEST_SENTENCE] for span in (*near, sentence, *following[:1]))
-    return next(filter(None, (read_choice(text, entry.choices) for text in texts)), None) if entry.choices else None
+    return next(filter(None, (_listed_in(text, entry) for text in texts)), None) if entry.choices else None
+
+
+def _listed_in(text: str, entry: Entry) -> Choice | None:
+    """The listed value of the first side of a "but" that has one, since each side's "not" is its own."""
+    sides = text.split(" but ")
+    # In "with maps but not keys", the words of the two sides would together say the opposite.
+    whole = [text] if len(sides) > 1 and " but not " not in text else []
+    return next(filter(None, (read_choice(each, entry.choices) for each in (*sides, *whole))), None)
 
 
 def cued_choice(reading: Reading, entry: Entry, words: str) -> Choice | None:
@@ -178,7 +186,9 @@ def _letters(cues: tuple[str, ...], choices: tuple[str, ...]) -> frozenset[str]:
     """The runs of letters of which a sentence must have one for these cues to give it a value."""
     giving = (rule.cue for rule in _rules(cues) if rule.verdict != _NOTHING)
     letters = frozenset(each for cue in giving for first in cue.stems[:1] for each in first)
-    return letters - {_LISTED} | telling_letters(choices) if _LISTED in letters else letters
+    letters = letters - {_LISTED} | telling_letters(choices) if _LISTED in letters else letters
+    # A search for "double" also finds "not double".
+    return frozenset(each for each in letters if not any(other in each for other in letters - {each}))
 
 
 def _sentences_with(reading: Reading, letters: frozenset[str]) -> Iterator[tuple[Span, str]]:
