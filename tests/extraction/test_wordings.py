@@ -28,7 +28,6 @@ def lines(pattern):
 
 
 WORDINGS = [*((line, JAPANESE) for line in lines("*_ja")), *((line, ENGLISH) for line in lines("*_en"))]
-KNOWN_MISSES = lines("known_misses")
 
 
 def page_of(markup, language):
@@ -55,9 +54,7 @@ def short(field):
 
 
 @pytest.mark.parametrize(("line", "language"), WORDINGS)
-def test_dates_and_places(line, language, request):
-    if line in KNOWN_MISSES:
-        request.applymarker(pytest.mark.xfail(reason="a known miss", strict=False))
+def test_dates_and_places(line, language):
     markup, right = line.rsplit(" ⇒ ", 1)[0], right_answers(line)
     valued = [field for field in fields_of(markup, language) if field.value]
     assert {key: ",".join(short(f) for f in valued if f.attribute == key) or "-" for key in right} == right
