@@ -50,8 +50,13 @@ def date_in_context(
     return finder.context.value(joined, label), joined.mention.span
 
 
+def _order_of_showing(match: DateMatch) -> tuple[bool, bool, float, Span]:
+    mention = match.pair.mention
+    return match.origin != Origin.LABEL, not mention.replaced, -round(match.confidence, 1), mention.span
+
+
 class DateFinder:
-    """Has the page's event chosen first, because other dates take their year from it. The Reading is left as it is."""
+    """Proposes a page's dates. It chooses the event when it is made, because other dates take their year from that."""
 
     def __init__(self, reading: Reading, dictionary: Dictionary, *, is_row: bool = False) -> None:
         self.reading, self.dictionary, self.document = reading, dictionary, reading.document
@@ -65,7 +70,7 @@ class DateFinder:
             self._matcher = DateMatcher(reading, dictionary.without_sides)
             self.matches = self._matcher.matches()
         self._headed = dict(self._headed_dates()) if is_row else {}
-        self._is_idle_news = cache(self._is_asked_or_anothers)
+        self._is_disregarded = cache(self._is_asked_or_anothers)
         self._joined: dict[Pair, Pair] = {}
         self._join_days()
         self._news = {
@@ -83,7 +88,7 @@ class DateFinder:
             add_evidence(self.events, others, dictionary, self.context)
         self._chosen = sorted(choose(self.events), key=lambda each: -each.confidence)
         self.event_matches = self._chosen[0].matches if self._chosen else []
-        """Every place where the page states its headline date, likeliest first."""
+        """Every mention of the page's headline date, likeliest first."""
         for event in self._chosen[:1]:
             self.context = replace(self.context, event=(event.value.start, event.value.last_day))
 
@@ -100,7 +105,7 @@ class DateFinder:
         return self._joined.get(pair, pair)
 
     def _attributes_on_page(self) -> set[str]:
-        """They tell a page that asks for work from one that only asks people to come."""
+        """The keys of the page's sections and dates. They tell a call for work from an invitation to come."""
         named = (self.dictionary.named(self._text(label.span)) for label in self.reading.labels)
         sections = {entry.key for entry in named if entry and entry.kind == Kind.TEXT}
         return sections | {self.dictionary.trained_key(match.entry) for match in self.matches.values()}
@@ -189,15 +194,7 @@ class DateFinder:
         # Another attribute's date may only fall on the same day.
         likely = [match for match in values if match.confidence > first.confidence / 2]
         mentions = sorted((m for m in values if m.cued or m in likely), key=lambda m: m.label or (0, 0))
-        shown = min(
-            likely,
-            key=lambda m: (
-                m.origin != Origin.LABEL,
-                not m.pair.mention.replaced,
-                -round(m.confidence, 1),
-                m.pair.mention.span,
-            ),
-        )
+        shown = min(likely, key=_order_of_showing)
         value = replace(values[shown], replaces=tuple(sorted({*values[shown].replaces, *values[first].replaces})))
         rounds = (self.round_of(match.pair) for match in values if first.entry.role == Role.MAIN)
         days = monthly_days(self._words_around(shown.pair), value.start, value.last_day)
@@ -205,6 +202,8 @@ class DateFinder:
             f"{day:%Y-%m}": replace(value, start=day, end=None, utc=value.utc and value.utc - (value.last_day - day))
             for day in days
         }
+        mentioned = [match.pair for match in values]
+        is_extension = any(pair.mention.replaced or EXTENDED.search(self._words_around(pair)) for pair in mentioned)
         for round_name, each in (months or {next(filter(None, rounds), ""): value}).items():
             yield DateProposal(
                 first.entry,
@@ -214,10 +213,8 @@ class DateFinder:
                 overrules=bool(self.dictionary.scorers) and first.scorer is DEFAULT_SCORER,
                 value=each if months else values[first],
                 matches=list(values),
-                is_extension=any(
-                    m.pair.mention.replaced or EXTENDED.search(self._words_around(m.pair)) for m in values
-                ),
-                is_news=any(match.pair in self._news for match in values),
+                is_extension=is_extension,
+                is_news=not self._news.isdisjoint(mentioned),
             )
 
     def _words_around(self, pair: Pair) -> str:
@@ -229,7 +226,7 @@ class DateFinder:
         entry, event, mention = match.entry, self.context.event, match.pair.mention
         if not mention.replaced and _PUT_OFF.match(self.document.folded, mention.extent.end):
             return None
-        if self._is_idle_news(match.pair, entry.role == Role.MAIN):
+        if self._is_disregarded(match.pair, entry.role == Role.MAIN):
             return None
         value = self.context.value(match.pair, match.label, is_event=entry.role == Role.HEADLINE)
         if not value or match.pair in self._headed:
@@ -281,18 +278,17 @@ class DateFinder:
         known = {pair for pair, m in self.matches.items() if m.origin == Origin.LABEL and m.entry.role == Role.MAIN}
         for side in self.dictionary.with_role(Role.SIDE, Kind.DATE)[-1:]:
             for index, pair in enumerate(pairs):
-                is_listed = any(
-                    p in known and p.above[:1] == pair.above[:1] for p in pairs[max(index - 1, 0) : index + 2]
-                )
+                beside = pairs[max(index - 1, 0) : index + 2]
+                is_listed = any(other in known and other.above[:1] == pair.above[:1] for other in beside)
                 match = self._unmatched(pair, side) if is_listed and pair not in self.matches else None
                 if match and match.label and not self.dictionary.named(self._text(match.label)):
                     yield replace(match, confidence=0.6)
 
     def _spare(self, match: DateMatch) -> Proposal | None:
         """A date for when no leading attribute takes it. One of another track is kept under that track's name."""
-        match = replace(match, pair=self.joined(match.pair))
         if not match.label:
             return None
+        match = replace(match, pair=self.joined(match.pair))
         is_dated = self.context.period(match.pair, is_event=match.entry.role == Role.HEADLINE)
         if match.entry.is_leading and (is_dated or match.track):
             sides = self.dictionary.with_role(Role.SIDE, Kind.DATE)

@@ -69,10 +69,8 @@ def read_findings(
 def propose(dates: DateFinder, learned: list[Field], name: str = "") -> list[Proposal]:
     """Everything that the finders propose, rivals included, and the learners' fields as proposals too."""
     reading, dictionary, dated = dates.reading, dates.dictionary, dates.proposals()
-    known, likely = (
-        known_labels(reading, dictionary),
-        [each for each in dated if each.best.confidence >= LEAST_CONFIDENCE],
-    )
+    known = known_labels(reading, dictionary)
+    likely = [each for each in dated if each.best.confidence >= LEAST_CONFIDENCE]
     taken = [span for each in likely for field in (each.best, *each.mentions) for span in field.label_spans]
     labelled = with_sentence_fields(reading, dictionary, labelled_fields(reading, dictionary, known, taken))
     labelled = with_weighed_fields(reading, dictionary, labelled, name)
@@ -81,7 +79,7 @@ def propose(dates: DateFinder, learned: list[Field], name: str = "") -> list[Pro
         *schema_fields(reading.document, dictionary),
     ]
     places = list(place_proposals(dates, stated))
-    placed = {id(field) for proposal in places for field in proposal.mentions}
+    used = {id(field) for proposal in places for field in proposal.mentions}
     lists = list_fields(reading, dictionary, known, [each.best.span for each in likely if each.best.span])
-    plain = (field for field in (*stated, *lists, *learned) if id(field) not in placed)
+    plain = (field for field in (*stated, *lists, *learned) if id(field) not in used)
     return [*dated, *places, *(Proposal(dictionary.by_key[field.attribute], field) for field in plain)]

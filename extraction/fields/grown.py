@@ -28,18 +28,20 @@ class Vocabulary:
 def grown_fields(reading: Reading, dictionary: Dictionary, vocabularies: dict[str, Vocabulary]) -> Iterator[Field]:
     page = tokenise(reading)
     for key, vocabulary in vocabularies.items():
+        if not (entry := dictionary.by_key.get(key)):
+            continue
         found: dict[tuple[int, int], float] = {}
         for template, first, stop in vocabulary.templates.matches(page):
-            value = words_at(page, first, stop)
-            if value not in vocabulary.rejected:
-                confidence = 0.5 + 0.2 * vocabulary.trust[template] + 0.1 * (value in vocabulary.accepted)
+            text = words_at(page, first, stop)
+            if text not in vocabulary.rejected:
+                confidence = 0.5 + 0.2 * vocabulary.trust[template] + 0.1 * (text in vocabulary.accepted)
                 found[first, stop] = max(found.get((first, stop), 0), confidence)
         for _, first, stop in vocabulary.values.occurrences(page) if not found else ():
             if not reading.document.block_at(page.starts[first]).node.chrome:
                 found[first, stop] = 0.6 if is_tag(page.words[first - 1]) and is_tag(page.words[stop]) else 0.5
-        for place in sorted(found, key=lambda place: -found[place])[:_MAX_VALUES] if key in dictionary.by_key else ():
-            field = field_at(
-                reading.document, key, page.span(*place), origin=Origin.GROWN, confidence=round(found[place], 2)
+        for words, confidence in sorted(found.items(), key=lambda item: -item[1])[:_MAX_VALUES]:
+            span = page.span(*words)
+            value = read_value(entry.kind, reading.document.words_of(span), entry.choices)
+            yield field_at(
+                reading.document, key, span, value=value, origin=Origin.GROWN, confidence=round(confidence, 2)
             )
-            field.value = read_value(dictionary.by_key[key].kind, field.text, dictionary.by_key[key].choices)
-            yield field

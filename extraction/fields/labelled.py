@@ -7,7 +7,7 @@ from extraction.fields.field import Field, Origin, field_at
 from extraction.fields.lists import counted_share, leading_list
 from extraction.labels.date_context import DateContext
 from extraction.labels.dictionary import Dictionary, Entry, Role, head_keys, label_key
-from extraction.labels.outline import Form, Label
+from extraction.labels.outline import Form, Label, tag_and_class
 from extraction.labels.pieces import find_pieces
 from extraction.labels.reading import Reading
 from extraction.page.document import Block, Span
@@ -56,7 +56,7 @@ def slot_fields(reading: Reading, dictionary: Dictionary, context: DateContext, 
     for span, slot, *_ in sorted(found, key=lambda piece: piece.is_in_prose):
         if (entry := dictionary.by_slot.get(slot)) and entry.key not in fields:
             text = reading.document.words_of(span)
-            pair = next((pair for pair in context.pairs if pair.mention.span == span and entry.kind == Kind.DATE), None)
+            pair = context.pair_at(span) if entry.kind == Kind.DATE else None
             value = context.value(pair, None) if pair else read_value(entry.kind, text, entry.choices)
             if value or pair or entry.kind not in (Kind.DATE, Kind.QUANTITY):
                 fields[entry.key] = Field(entry.key, text, value, span, origin=Origin.TEMPLATE, confidence=0.91)
@@ -70,7 +70,7 @@ def _is_other_number(entry: Entry, field: Field) -> bool:
 
 
 def _continues(earlier: Field, later: Field) -> bool:
-    """ "Ingredients for the dough" and "Ingredients for the filling", one after the other, are one value."""
+    """Whether two sections in a row are one value, as "Ingredients for the dough" and "… for the filling" are."""
     if earlier.attribute != later.attribute or earlier.value or not (earlier.text and earlier.span and later.text):
         return False
     first, second = earlier.label or "", later.label or ""
@@ -138,25 +138,19 @@ def _plain_section(reading: Reading, dictionary: Dictionary, label: Label) -> Sp
     for block in document.blocks[first.index + 1 : first.index + 80]:
         inner = reading.outline.headings_over(block.end + 1)[:1]
         opens_section = inner and block.span.holds(inner[0].span.start) and inner[0].rank > 1
-        is_alike = block.span.length < 40 and _tag_and_class(block) == _tag_and_class(first)
+        is_alike = block.span.length < 40 and tag_and_class(block.node) == tag_and_class(first.node)
         if block.end > holder.end or opens_section or (is_alike and dictionary.named(document.folded_of(block.span))):
             break
         end = block.end
     return Span(min(first.end + 1, end), end)
 
 
-def _tag_and_class(block: Block) -> tuple[str, str | None]:
-    return block.node.tag, block.node.attributes.get("class")
-
-
 def _read_place(reading: Reading, dictionary: Dictionary, label: Label, field: Field) -> None:
-    """The first lines that name a place. Further down come stations, airports and hotels."""
+    """Cuts the field to its first lines that name a place. Further down come stations, airports and hotels."""
     document = reading.document
     after = document.block_at(label.span.start).index + 1
     lines = document.blocks_in(field.span)[:4] if field.span else []
-    lines = lines[:1] + list(
-        takewhile(lambda line: not _is_someone_elses_address(reading, dictionary, line), lines[1:])
-    )
+    lines[1:] = takewhile(lambda line: not _is_someone_elses_address(reading, dictionary, line), lines[1:])
     # The hall's name may be a heading as large as its label.
     lines = lines or document.blocks[after : after + 1]
     for count in range(1, len(lines) + 1):
@@ -179,14 +173,14 @@ def _read_place(reading: Reading, dictionary: Dictionary, label: Label, field: F
 
 
 def _is_someone_elses_address(reading: Reading, dictionary: Dictionary, line: Block) -> bool:
-    """The address after "Organised by:" is not the hall's."""
+    """Whether the line opens with words such as "Organised by:", so that its address is not the hall's."""
     label, colon, _ = reading.document.folded_of(line.span)[:16].partition(":")
     entry = dictionary.match_sentence(label, Kind.PLACE) if colon else None
     return bool(entry and entry.role == Role.SIDE)
 
 
 def _add_in_person_venue(reading: Reading, label: Label, field: Field) -> None:
-    """A hybrid meeting may give its online room first, and its hall on a line of its own."""
+    """Extends the field to a hybrid meeting's hall, which may follow its online room on a line of its own."""
     document = reading.document
     first, value = document.block_at(label.span.start).index, fold(field.text[:SHORT_VALUE])
     for line in document.blocks[first + 1 : first + 5]:
@@ -197,7 +191,7 @@ def _add_in_person_venue(reading: Reading, label: Label, field: Field) -> None:
 
 
 def _address_of(reading: Reading, dictionary: Dictionary, line: Block, label: Label) -> Place | None:
-    """A hall's address may stand further down its section, just below it, or where the page names the hall again."""
+    """The place in a hall's address: further down its section, just below it, or where the page names it again."""
     document = reading.document
     hall = without_asides(document.folded[max(line.start, label.value.start) : line.end])[:14]
     again = [match.end() for match in re.finditer(re.escape(hall), document.folded)][:6] if len(hall) > 3 else []
@@ -205,8 +199,7 @@ def _address_of(reading: Reading, dictionary: Dictionary, line: Block, label: La
     below = (document.blocks[index : index + 3] for index in indexes)
     for near in chain(document.blocks_in(label.value)[:12], *below):
         text = document.folded_of(near.span)
-        if (place := read_address(text)) and not dictionary.side_for(
-            f"{text[:20]} {document.folded_of(label.span)}", Kind.PLACE
-        ):
+        place = read_address(text)
+        if place and not dictionary.side_for(f"{text[:20]} {document.folded_of(label.span)}", Kind.PLACE):
             return place
     return None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, groupby, islice, tee
+from itertools import chain, dropwhile, groupby, islice, tee
 
 from extraction.fields.field import Field, Origin, field_at
 from extraction.labels.dictionary import Dictionary, Entry, Role
@@ -11,7 +11,7 @@ from extraction.labels.reading import Reading
 from extraction.page.document import Block, Span
 from extraction.page.phrases import is_prose, paragraphs, sentences, trimmed
 from extraction.page.words import width
-from extraction.values.kinds import Kind
+from extraction.values.kinds import UNDATED, Kind
 
 _BULLET = re.compile(r"[-*•·・●○■□◆◇◎〇①-⑳▪►➢✓✔✅+>o]\s?|\(?\d\d?(?:\.\d|[.)])\s")
 _OPENS_LIST = re.compile(
@@ -112,14 +112,12 @@ def _unnamed_lists(reading: Reading) -> Iterator[tuple[Span, list[str]]]:
     """Runs of short lines that look alike, and single lines that are cut into short parts, each with its items."""
     document = reading.document
 
-    def is_short_item(block: Block) -> bool:
-        is_own_text = not block.node.chrome and not document.is_linked(block.span)
-        return is_own_text and block.span.length <= 80 and not block.heading_level
-
     def form(block: Block) -> tuple[object, ...] | None:
+        if block.node.chrome or block.heading_level or block.span.length > 80 or document.is_linked(block.span):
+            return None
         has_bullet = _has_bullet(reading, block)
         look = (has_bullet, block.node.tag, has_bullet or document.is_bold(block.span))
-        return look if is_short_item(block) and (has_bullet or not is_prose(document.folded_of(block.span))) else None
+        return look if has_bullet or not is_prose(document.folded_of(block.span)) else None
 
     for look, group in groupby(document.blocks[1:400], form):
         blocks = list(group)
@@ -127,13 +125,16 @@ def _unnamed_lists(reading: Reading) -> Iterator[tuple[Span, list[str]]]:
             yield Span(blocks[0].start, blocks[-1].end), [document.folded_of(trimmed(document, b.span)) for b in blocks]
             continue
         for block in blocks:
-            items = _BETWEEN_ITEMS.split(document.folded_of(block.span)[:400])
-            if len(items) > _MIN_ITEMS and not block.node.chrome and not document.is_linked(block.span):
+            items = [] if block.node.chrome else _BETWEEN_ITEMS.split(document.folded_of(block.span)[:400])
+            if len(items) > _MIN_ITEMS and not document.is_linked(block.span):
                 yield block.span, [item.strip() for item in items if item.strip()]
 
 
 def _merit(reading: Reading, dictionary: Dictionary, span: Span, items: list[str]) -> float:
-    """People, rules, dates and menus have other items than subjects have, or a label that says what they are."""
+    """How much a list looks like one of subjects, up to 1.
+
+    People, rules, dates and menus have other items than subjects have, or a label that says what they are.
+    """
     document = reading.document
 
     def is_subject(item: str) -> bool:
@@ -142,8 +143,7 @@ def _merit(reading: Reading, dictionary: Dictionary, span: Span, items: list[str
     lead = document.folded_of(document.blocks[document.block_at(span.start).index - 1].span)
     headings = [document.folded_of(each.span) for each in reading.outline.headings_over(span.start)[:1]]
     names = [] if is_prose(lead) and lead.endswith(":") else [text for text in (lead, *headings) if not is_prose(text)]
-    kinds = (Kind.TEXT, Kind.PLACE, Kind.QUANTITY, Kind.CHOICE)
-    labels = (dictionary.match(text.rstrip(":"), kinds) for text in names)
+    labels = (dictionary.match(text.rstrip(":"), UNDATED) for text in names)
     is_named = any(entry and entry.role != Role.TITLE for entry in labels)
     is_led = lead.endswith(":") or is_prose(lead) or lead in headings
     return sum(map(is_subject, items)) / len(items) - 0.5 * is_named - 0.3 * (not is_led)
@@ -204,8 +204,8 @@ def _list_after(reading: Reading, offset: int, stops: set[Block]) -> Span | None
         is_end = len(items) >= _MIN_ITEMS and _has_bullet(reading, items[-1]) and block.after_gap
         if prose > _MAX_PROSE_BETWEEN or (is_end and document.folded[block.end - 1] != ":"):
             break
-    while items and not _has_bullet(reading, items[-1]) and any(_has_bullet(reading, item) for item in items):
-        items.pop()
+    # Where any item has a bullet, the last such item ends the list.
+    items = list(dropwhile(lambda item: not _has_bullet(reading, item), reversed(items)))[::-1] or items
     is_pair = len(items) == 2 and items[0].index == lead.index + 1 and all(item.node.tag == "li" for item in items)
     return Span(items[0].start, items[-1].end) if is_pair or len(items) >= _MIN_ITEMS else None
 
@@ -218,12 +218,8 @@ def _is_item(reading: Reading, block: Block) -> bool:
     document = reading.document
     text = document.folded_of(block.span)
     opens_bold = block.runs[0].style.bold and not block.runs[-1].style.bold
-    return (
-        _has_bullet(reading, block)
-        or opens_bold
-        or text.endswith((";", "; and"))
-        or (width(text) < 130 and not text.endswith((".", "。")))
-    )
+    is_phrase = text.endswith((";", "; and")) or (width(text) < 130 and not text.endswith((".", "。")))
+    return opens_bold or is_phrase or _has_bullet(reading, block)
 
 
 def _list_within(reading: Reading, lead: Span) -> Span | None:

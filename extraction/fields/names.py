@@ -4,50 +4,36 @@ import re
 from collections import Counter
 from functools import lru_cache
 
+from extraction.fields.name_parts import BETWEEN_PARTS, ORDINAL, cleaned, headlines, is_numbered, is_title, letters_of
+from extraction.fields.plain_names import plain_name
 from extraction.labels.date_context import DateContext
-from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
-from extraction.labels.message_words import without_message_words
+from extraction.labels.dictionary import Cue, Dictionary, Role
 from extraction.labels.reading import Reading
-from extraction.page.document import Span
 from extraction.page.formats.forwarded import SENT_META
-from extraction.page.phrases import is_prose, without_asides
-from extraction.page.words import STOP_WORDS, fold, has_japanese, label_words, nouns, width
-from extraction.values.date_grammar import MONTHS, find_dates
+from extraction.page.phrases import is_prose
+from extraction.page.words import STOP_WORDS, fold, has_japanese, nouns, width
+from extraction.values.date_grammar import MONTHS
 from extraction.values.editions import read_name
 from extraction.values.kinds import Kind
-from extraction.values.place_names import Certainty
-from extraction.values.places import best_town
 from extraction.values.proper_names import find_names
 from extraction.values.zones import ZONE
 
 MAX_LENGTH = 150
 
-_PARTS = re.compile(r"(?<!\s)\s++(?:[-–—|·•»/]+|::)\s+|(?:(?<!\s)\s++)?[|｜]\s*")
 _EDITION = re.compile(
     r"(?<![\w-])([A-Z0-9][a-z0-9]*+[A-Z][A-Za-z0-9+&]{0,60}?(?:-[A-Za-z]+)*)[ -]?(?:['’]?((?:19"
     r"|20)\d\d)|['’](\d\d))(?![\w/])"
 )
-_ORDINAL = r"第\s*[\d一二三四五六七八九十]+\s*回"
-_NUMBERED = re.compile(rf"(?<!\d)(?:19|20)\d\d(?!\d)|['’]\d\d|{_ORDINAL}|\d年度|\d(?:st|nd|rd|th)\b|\D\d\d?$")
-# What is left of "第1回サーキュラー" and "2nd announcement" counts the notices, not the editions.
-_NOTICE_NUMBER = re.compile(r"(?i)第[1-3一二三][回報次]?|1st|2nd|3rd|first|second|third|final")
-_ASIDE = re.compile(r"(?<!\s)\s*+[(（【]([^()（）【】]+)[)）】]$")
-_BRACKETED = re.compile(r"^[「『【]([^」』】]+)[」』】]$")
 _COMPOUND = r"(?:[A-Za-z\u30a1-\u30fc\u3400-\u9fff]|[のと](?=[\u30a1-\u9fff])){4,30}+"
 _IN_JAPANESE_TEXT = re.compile(
-    rf"{_ORDINAL} ?{_COMPOUND}(?:(?<=会) {_COMPOUND}(?<=会))?"
+    rf"{ORDINAL} ?{_COMPOUND}(?:(?<=会) {_COMPOUND}(?<=会))?"
     rf"|(?<![^\Wぁ-ん])(?:[A-Z][A-Za-z]+ ){{0,3}}{_COMPOUND} ?20\d\d(?![\d年/.-])"
 )
 _ACRONYM = re.compile(r"\s*\(((?=(?>\S{0,80}?[A-Z]){2})[\w&+-]{2,14})\)")
 _PICTURE_WORD = re.compile(r"(?i) (?:logo|banner)$|の?(?:ロゴ|バナー)$")
 # In a mail's subject, what follows the edition in sentence case is the message: "MapConf 2027: Please note".
 _REMARK = re.compile(r"(\d{4})(?::| [-–]) [A-Za-z][a-z\d ,.!?'-]*$")
-# What follows 特集「地図」 in a heading says what is asked for.
-_AFTER_QUOTED = re.compile(r"(?<=.「)([^「」]+」)[^「」\d]*(?:募集|公募|お願い)[^「」]*$")
 _OPENS_WITH_NUMBER = re.compile(r"(?:The )?\d+(?:st|nd|rd|th) ")
-_COPYRIGHT = re.compile(r"(?i)©|copyright|all rights reserved")
-_NAME_LABEL = re.compile(r"(?i)title|name|タイトル|名称|題名")
-_EDGES = " :：-–—|,、・"
 
 # What a candidate scores for where it stands. Saying which edition it is outweighs any place.
 _TITLE, _SITE, _HEADLINE, _SHARED, _LINE, _MENTION, _OPENING = 7, 6, 5, 4, 3, 2, 1
@@ -58,11 +44,11 @@ def find_name(reading: Reading, dictionary: Dictionary, context: DateContext | N
     """The record's name. With DateFinder's `context`, the event's year helps to pick the short name."""
     document, years = reading.document, (context or reading.date_context).own_years
     title = _REMARK.sub(r"\1", document.title) if SENT_META in document.meta else document.title
-    titled = _cleaned(_PARTS.split(title), dictionary)
+    titled = cleaned(BETWEEN_PARTS.split(title), dictionary)
     if not dictionary.with_role(Role.TITLE):
-        return _plain_name(reading, titled)[:MAX_LENGTH]
-    headlines = [title if line == document.title else line for line in _headlines(reading)]
-    shown = [name for name in _cleaned(headlines, dictionary) if not _is_section(name, titled)]
+        return plain_name(reading, tuple(titled))[:MAX_LENGTH]
+    lines = [title if line == document.title else line for line in headlines(reading)]
+    shown = [name for name in cleaned(lines, dictionary) if not _is_section(name, titled)]
     titled = [_with_current_edition(name, shown) for name in titled]
     if part := _name_of_part(reading, dictionary, titled, shown):
         return _shortened(part)
@@ -91,73 +77,21 @@ def _name_of_part(reading: Reading, dictionary: Dictionary, titled: list[str], s
         if len(nouns(part)) < 3 and "「" not in part:
             continue
         opening = [document.words_of(block.span) for block in document.blocks[:30] if block.node.chrome != "nav"]
-        lines = [part, *titled, document.meta.get("og:site_name", ""), *shown, *_cleaned(opening, dictionary), *opening]
+        lines = [part, *titled, document.meta.get("og:site_name", ""), *shown, *cleaned(opening, dictionary), *opening]
         for line in lines:
             names = [line[start:end] for start, end, is_ended in find_names(fold(line), entry.name_words) if is_ended]
             # A short line is the name in full, such as "Transactions on Maps", which has more than its capitals.
-            pieces = [] if is_prose(line) or line in parts else _PARTS.split(line)
+            pieces = [] if is_prose(line) or line in parts else BETWEEN_PARTS.split(line)
             names = [piece for piece in pieces if any(word in piece for word in entry.name_words)] or names
             if names:
                 return part if names[0] in part else f"{names[0]}: {part}"
     return ""
 
 
-def _plain_name(reading: Reading, titled: list[str]) -> str:
-    """For a theme with no words for the kind of page: the heading or title part that the others repeat most."""
-    document = reading.document
-    shared = _PARTS.split(document.meta.get("og:title", ""))
-    headings = [document.words_of(b.span) for b in document.blocks if b.heading_level == 1 and b.span.length < 200][:5]
-    titles, site = _letters(f"{document.title} {' '.join(shared)}"), _letters(document.meta.get("og:site_name", ""))
-
-    # A heading that is a link is the site's logo.
-    links = (b for b in document.blocks[:200] if (b.node.chrome or b.heading_level == 1) and document.is_linked(b.span))
-    menu = {_letters(document.words_of(block.span)): block.heading_level == 1 for block in links}
-    notices = _letters(" ".join(line for line in document.text[-3000:].splitlines() if _COPYRIGHT.search(line)))
-    stated = [label.value for label in reading.outline.labels if _NAME_LABEL.fullmatch(document.folded_of(label.span))]
-    labelled = [document.words_of(span) for span in stated[:1] if span.length < MAX_LENGTH]
-
-    def score(name: str) -> float:
-        words = re.findall(r"\w+", without_asides(name))
-        repeated = sum(len(word) for word in words if _letters(word) in titles) / (len("".join(words)) or 1)
-        # A site's name mostly closes the title, and a byline opens in lower case.
-        is_aside = _letters(name) == site or name in titled[1:][-1:] or name.split(" ")[0].islower()
-        is_link = menu.get(_letters(name), False) or (_letters(name) in menu and not repeated)
-        is_furniture = is_link or _letters(name) in notices or not re.search(r"[^\W\d]", name)
-        is_shown = name in shown
-        merit = repeated * (2 + is_shown + (name in headings) + min(width(name), 30) / 30) + 0.3 * (name in headings)
-        merit += 0.2 * is_shown + 0.3 * titles.startswith(_letters(name))
-        return (merit + 3.5 * (name in labelled)) * (not is_furniture) - 2 * is_aside
-
-    shown = [*headings, *_headlines(reading)]
-    return max(filter(_letters, [*shown, *shared, *titled, *labelled]), key=score, default="")
-
-
-def _is_numbered(name: str) -> bool:
-    return bool(_NUMBERED.search(fold(name)))
-
-
 def _is_section(headline: str, titled: list[str]) -> bool:
     """Whether a heading such as "Day 1" names a section, so that its number is not an edition."""
     is_short = width(headline) < 12 and re.fullmatch(r"[^\d'’]+\d\d?", headline)
     return bool(is_short and titled) and not any(headline in name or name in headline for name in titled)
-
-
-def _headlines(reading: Reading) -> list[str]:
-    """The banner's prominent lines, largest first."""
-    document = reading.document
-    lines = [b for b in document.blocks_in(Span(0, reading.banner_end + 200)) if b.span.length <= MAX_LENGTH]
-    prominent = [
-        b
-        for b in lines
-        if b.heading_level in (1, 2) or document.relative_size(b.span) >= 1.3 or document.is_bold(b.span)
-    ]
-    prominent.sort(key=lambda block: -round(document.relative_size(block.span), 1))
-    headlines = []
-    for block in prominent[:5]:
-        # 第12回 often has a line to itself.
-        size = 2 if re.fullmatch(_ORDINAL, document.folded_of(block.span)) else 1
-        headlines.append(" ".join(document.words_of(b.span) for b in document.blocks[block.index : block.index + size]))
-    return headlines
 
 
 def _with_current_edition(name: str, shown: list[str]) -> str:
@@ -188,32 +122,32 @@ def _scores(reading: Reading, dictionary: Dictionary, titled: list[str], shown: 
     related += [name for name, _ in mentions.most_common()] if not own and (len(mentions) == 1 or not titled) else []
     sources = {
         _TITLE: [*titled, *(match[0].replace(" - ", " ") for match in dated if match)],
-        _SITE: _cleaned([document.meta.get("og:site_name", "")], dictionary),
+        _SITE: cleaned([document.meta.get("og:site_name", "")], dictionary),
         _HEADLINE: shown,
-        _SHARED: _cleaned(_PARTS.split(document.meta.get("og:title", "")), dictionary),
-        _LINE: _cleaned(
-            [line for line in opening if re.match(_ORDINAL, line)]
-            + [_PICTURE_WORD.sub("", alt) for alt in logos[:5] if 5 < len(alt) < 60 and _is_numbered(alt)],
+        _SHARED: cleaned(BETWEEN_PARTS.split(document.meta.get("og:title", "")), dictionary),
+        _LINE: cleaned(
+            [line for line in opening if re.match(ORDINAL, line)]
+            + [_PICTURE_WORD.sub("", alt) for alt in logos[:5] if 5 < len(alt) < 60 and is_numbered(alt)],
             dictionary,
         ),
-        _MENTION: _cleaned(related[:3], dictionary),
+        _MENTION: cleaned(related[:3], dictionary),
     }
     scores: dict[str, int] = {}
     for score, names in sources.items():
         for name in names:
-            scores.setdefault(name, score + _EDITION_BONUS * _is_numbered(name))
+            scores.setdefault(name, score + _EDITION_BONUS * is_numbered(name))
     first = next(iter(scores), "")
     for name in shown:
         # A heading that spells the title out; or a name in corner brackets, which often stands on its host's page.
-        if (first in name or "「" in name) and width(name) < 2 * width(first) + 30 and not _is_numbered(name):
+        if (first in name or "「" in name) and width(name) < 2 * width(first) + 30 and not is_numbered(name):
             scores[name] = _TITLE + 1
-    return scores or dict.fromkeys(_cleaned([" ".join(opening), *opening], dictionary), _OPENING)
+    return scores or dict.fromkeys(cleaned([" ".join(opening), *opening], dictionary), _OPENING)
 
 
 def _with_heading(name: str, shown: list[str], reading: Reading, dictionary: Dictionary) -> str:
     """The name with the page's main heading, if that says what the name does not: a title is often a mere acronym."""
     document, labels = reading.document, _label_vocabulary(dictionary)
-    tops = [document.words_of(b.span) for b in document.blocks[:60] if b.heading_level == 1] or _headlines(reading)[:1]
+    tops = [document.words_of(b.span) for b in document.blocks[:60] if b.heading_level == 1] or headlines(reading)[:1]
     short = _EDITION.match(name) or re.fullmatch(r"([A-Z]{3,10})[ '’-]?(?:\d\d|[IVXL]+)?", name)
 
     def is_main(line: str) -> bool:
@@ -230,12 +164,12 @@ def _with_heading(name: str, shown: list[str], reading: Reading, dictionary: Dic
     if short and heading:
         own = re.escape(short[1]) + r"[ '’-]*\d*"
         return f"{short[0]}: " + re.sub(rf"^{own}\W+|\s*\({own}\)", "", heading)
-    is_complete = _is_numbered(name) and bool(has_japanese(name) or read_name(name).short)
+    is_complete = is_numbered(name) and bool(has_japanese(name) or read_name(name).short)
     # "Symposium on Maps" says more than "Faculty of Geography" does.
-    is_complete |= not _is_numbered(name) and _names_event(name, dictionary) > _names_event(heading or "", dictionary)
+    is_complete |= not is_numbered(name) and _names_event(name, dictionary) > _names_event(heading or "", dictionary)
     if not heading or name in heading or (is_complete and not heading.endswith("」")):
         return heading if heading and name in heading else name
-    return f"{name}: {heading}" if _is_numbered(name) or "「" in heading else heading
+    return f"{name}: {heading}" if is_numbered(name) or "「" in heading else heading
 
 
 def _names_event(name: str, dictionary: Dictionary) -> bool:
@@ -251,36 +185,37 @@ def _label_vocabulary(dictionary: Dictionary) -> frozenset[str]:
 def _with_full_name(name: str, others: list[str]) -> str:
     """The name with what it lacks: the society for 第33回大会, or the Japanese name for an acronym."""
     others = [other for other in others if has_japanese(other) and len(other) < 50 and other not in name]
-    if has_japanese(name) and _is_numbered(name) and len(re.sub(rf"{_ORDINAL}|\d+(?:年度?)?|\W", "", fold(name))) < 5:
+    if has_japanese(name) and is_numbered(name) and len(re.sub(rf"{ORDINAL}|\d+(?:年度?)?|\W", "", fold(name))) < 5:
         societies = (other for other in others if name in other or other.endswith("会"))
         return next((other if name in other else f"{other} {name}" for other in societies), name)
-    full = next((other for other in others if name in other or _is_numbered(other)), None)
+    full = next((other for other in others if name in other or is_numbered(other)), None)
     if full is None or has_japanese(name):
         return name
-    return full if _letters(name) in _letters(full) else f"{name}: {full}"
+    return full if letters_of(name) in letters_of(full) else f"{name}: {full}"
 
 
 def _with_short_name(reading: Reading, name: str, titled: list[str], edition: str | None) -> str:
+    """The name with its acronym or `edition` before it, or else with the title's other parts."""
     document = reading.document
     acronym = _acronym_of(name, document.text)
-    short = edition if edition and (not acronym or _letters(acronym) in _letters(edition)) else acronym
+    short = edition if edition and (not acronym or letters_of(acronym) in letters_of(edition)) else acronym
     # A name that already says which edition it is takes only a short form from the top of the page.
-    is_complete = (_EDITION.search(name) or has_japanese(name)) and _is_numbered(name)
+    is_complete = (_EDITION.search(name) or has_japanese(name)) and is_numbered(name)
     beside = document.text.partition(name)[2][:30] if name else ""
     if short and is_complete and short not in document.title + document.text[: reading.banner_end] + beside:
         short = None
-    if not short or _letters(short) in _letters(name[: MAX_LENGTH - 20]):
+    if not short or letters_of(short) in letters_of(name[: MAX_LENGTH - 20]):
         own = (part for part in titled if len(part) < 20 and re.search("[A-Z]{3}", part) and not has_japanese(name))
-        short = next((part for part in own if name not in titled and _letters(part) not in _letters(name)), None)
-    if short and not (_EDITION.fullmatch(name) and _letters(name) not in _letters(short)):
-        return short if _letters(name) in _letters(short) else f"{short}: {name}"
+        short = next((part for part in own if name not in titled and letters_of(part) not in letters_of(name)), None)
+    if short and not (_EDITION.fullmatch(name) and letters_of(name) not in letters_of(short)):
+        return short if letters_of(name) in letters_of(short) else f"{short}: {name}"
     joined = ": ".join(titled)
-    is_part = name in titled and not ((document.japanese or has_japanese(name)) and _is_numbered(name))
+    is_part = name in titled and not ((document.japanese or has_japanese(name)) and is_numbered(name))
     return joined if is_part and len(joined) <= 110 else name
 
 
 def _acronym_of(name: str, text: str) -> str | None:
-    """As in "Workshop on Map Making (WMM)"."""
+    """The acronym that follows the name in the text, as in "Workshop on Map Making (WMM)"."""
     ending = name[-30:]
     start = text.find(ending) if name else -1
     while start >= 0:
@@ -288,84 +223,6 @@ def _acronym_of(name: str, text: str) -> str | None:
             return match[1]
         start = text.find(ending, start + 1)
     return None
-
-
-@lru_cache(maxsize=16)
-def _pattern_at_either_end(names: tuple[str, ...]) -> re.Pattern[str]:
-    longest_first = sorted(names, key=len, reverse=True)
-    each = (rf"\b{re.escape(name)}s?\b" if name.isascii() else f"の?{re.escape(name)}" for name in longest_first)
-    words = "|".join(each) or "$^"
-    return re.compile(rf"(?i)^(?:{words})(?: (?:for|of|to)\b)?|(?:{words})$")
-
-
-def _cleaned(texts: list[str], dictionary: Dictionary) -> list[str]:
-    """Without the words for the kind of page, and without parts that are a label, a date or a place."""
-    generic = _pattern_at_either_end(tuple(name for entry in dictionary.with_role(Role.TITLE) for name in entry.names))
-    names = []
-    for text in texts:
-        name = _AFTER_QUOTED.sub(r"\1", _without_date(" ".join(text.split()).rstrip("。！!")))
-        if (aside := _ASIDE.search(name)) and not generic.sub("", aside[1]):
-            name = name[: aside.start()]
-        opening, _, rest = name.partition(": ")
-        name = rest if rest and _is_title(dictionary.match(opening, [Kind.TEXT])) else name
-        for _ in range(3):
-            longer, name = name, _BRACKETED.sub(r"\1", name)
-            name = without_message_words(name, dictionary) if dictionary.leading_keys else name
-            name = generic.sub("", name).strip(_EDGES)
-            if name == longer:
-                break
-        name = _without_label(name, dictionary)
-        name = re.sub("^【[^】]+】", "", _BRACKETED.sub(r"\1", name))
-        town = best_town(name, Certainty.QUALIFIED)
-        is_place = town and town.end - town.start > len(name) - 4
-        # A month may number an edition, as in "2027年3月 地図研究会"; a day does not.
-        is_date = any(
-            d.end - d.start > (len(name) / 3 if d.first or name.isascii() else len(name) - 4) or (town and not d.start)
-            for d in find_dates(fold(name))
-        )
-        is_sentence = name.endswith(("ました", "ます", "です", "ください"))
-        head = _head(name)
-        matched = dictionary.match(head, [Kind.TEXT])
-        is_generic = (
-            _NOTICE_NUMBER.fullmatch(fold(name))
-            or dictionary.named(name)
-            or (matched and (matched.role == Role.TITLE or (len(label_words(head)) < 3 and not _is_numbered(name))))
-        )
-        if re.search(r"[^\W\d]\w|\d[A-Z]", name) and not (
-            is_place or is_date or is_generic or is_sentence or re.fullmatch(r"\w++\.\w+|\w[^\W_]*+_\w+", name)
-        ):
-            names.append(name)
-    return list(dict.fromkeys(names))
-
-
-def _without_date(name: str) -> str:
-    """The name without a date at either end, if the rest still has an edition: "MapConf 2027, 3 May"."""
-    for date in find_dates(fold(name)):
-        before, after = name[: date.start].rstrip(f"{_EDGES}(（【["), name[date.end :].lstrip(f"{_EDGES})）】]")
-        if not (before and after) and _is_numbered(before or after):
-            return before or after
-    return name
-
-
-def _head(name: str) -> str:
-    """The last noun of a Japanese phrase, which says what it is: 募集 for 発表プログラム募集について."""
-    words = (
-        label_words(re.sub("に?ついて$|の(?:お願い|お知らせ|ご?案内)$", "", name)) if has_japanese(name[-1:]) else ()
-    )
-    return words[-1] if words else name
-
-
-def _without_label(name: str, dictionary: Dictionary) -> str:
-    """As in 「第3回 地図研究会」 発表申込について."""
-    parts = re.fullmatch(r"(.+[\s\d」』])([^\s\d」』]{1,14})", name)
-    is_label = parts and has_japanese(parts[2]) and dictionary.match(_head(parts[2]), [Kind.TEXT])
-    is_whole = (
-        parts
-        and not parts[2].startswith("回")
-        and _is_numbered(parts[1])
-        and len(label_words(parts[1])) > 1 + 2 * ("回" in parts[1])
-    )
-    return parts[1].strip(_EDGES) if parts and is_label and is_whole else name
 
 
 def _edition(reading: Reading, dictionary: Dictionary, own_years: set[int]) -> str | None:
@@ -380,9 +237,9 @@ def _edition(reading: Reading, dictionary: Dictionary, own_years: set[int]) -> s
     for match in _EDITION.finditer(f"{reading.document.title}\n{text[:30_000]}"):
         before = re.split(r"[\d\n.,;]", match.string[max(match.start() - 32, 0) : match.start()])[-1]
         if any(dictionary.may_match_sentence(before, entry) for entry in dictionary.with_role(Role.TITLE)):
-            counts[match[1].lower()] -= 3 * _is_title(dictionary.match_sentence(before, Kind.TEXT))
+            counts[match[1].lower()] -= 3 * is_title(dictionary.match_sentence(before, Kind.TEXT))
         is_name = not (
-            match[1].lower() in MONTHS or ZONE.fullmatch(match[1]) or _is_title(dictionary.match(match[1], [Kind.TEXT]))
+            match[1].lower() in MONTHS or ZONE.fullmatch(match[1]) or is_title(dictionary.match(match[1], [Kind.TEXT]))
         )
         if is_name and (not years or (match[2] or match[3])[-2:] in years):
             counts[match[1].lower()] += 1
@@ -392,11 +249,3 @@ def _edition(reading: Reading, dictionary: Dictionary, own_years: set[int]) -> s
         if count > 1 or (count > 0 and (years or spellings[key].start() < 2500)):
             return spellings[key][0]
     return None
-
-
-def _is_title(entry: Entry | None) -> bool:
-    return entry is not None and entry.role == Role.TITLE
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"\W|(?:19|20)(?=\d\d)", "", text).lower()

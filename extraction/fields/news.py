@@ -47,7 +47,7 @@ def with_news(
             is_confirmed = not new.is_vague or old.span == new.span
             old.news, old.confidence = new.news, max(old.confidence, new.confidence * is_confirmed)
             old.value = _replacing(old, new).value
-        elif not old or not is_definite(old.value) or _is_in_sentence(old, new, announced) or moves(new, old):
+        elif not old or not is_definite(old.value) or _is_in_sentence(old, new, announced) or _moves(new, old):
             new = _replacing(new, old) if old else new
             fields = [new if each is old else each for each in fields] if old else [*fields, new]
             # A date in the sentence may have been taken for something else.
@@ -68,21 +68,21 @@ def with_thread(fields: list[Field], messages: list[tuple[datetime | None, list[
             if not (was and is_definite(was[0].value)):
                 latest[key] = said
             elif len(said) >= len(was):
-                latest[key] = [_next_word(*both) for both in zip(said, was, strict=False)] + said[len(was) :]
+                latest[key] = [_after_message(*both) for both in zip(said, was, strict=False)] + said[len(was) :]
             else:
                 nearest = min(was, key=partial(_distance, said[0]))
-                latest[key] = [_next_word(said[0], each) if each is nearest else each for each in was]
+                latest[key] = [_after_message(said[0], each) if each is nearest else each for each in was]
     for key, chosen in latest.items():
         labels = [span for each in fields if each.attribute == key for span in each.label_spans]
         for field in chosen:
             label = find_quote(text, field.label) if field.label and not labels else None
             field.span, field.label_spans, labels = find_quote(text, field.text), [label] if label else labels, []
-    places = {field.span for chosen in latest.values() for field in chosen}
-    rest = [each for each in fields if each.attribute not in latest and each.span not in places]
+    spans = {field.span for chosen in latest.values() for field in chosen}
+    rest = [each for each in fields if each.attribute not in latest and each.span not in spans]
     return sorted([*rest, *(field for chosen in latest.values() for field in chosen)], key=lambda each: each.position)
 
 
-def moves(new: Field, old: Field) -> bool:
+def _moves(new: Field, old: Field) -> bool:
     """Whether news can be about the older value: it quotes that, or extends it by a plausible time."""
     if not (isinstance(new.value, DateValue) and isinstance(old.value, DateValue)):
         return False
@@ -95,10 +95,9 @@ def _is_dated_deadline(field: Field, dictionary: Dictionary) -> bool:
 
 
 def _is_another_attributes(new: Field, fields: list[Field], dictionary: Dictionary) -> bool:
-    """A label on the same day says better what was moved than a sentence with no subject does."""
-    others = {entry.key for entry in dictionary.entries if entry.role in (Role.MAIN, Role.ANY)} - {
-        *dictionary.deadline_keys
-    }
+    """Whether a label gives that day to something that is no deadline. It outweighs a sentence with no subject."""
+    others = {entry.key for entry in dictionary.entries if entry.role in (Role.MAIN, Role.ANY)}
+    others.difference_update(dictionary.deadline_keys)
     return any(each.attribute in others and each.label and each.value and not _distance(each, new) for each in fields)
 
 
@@ -108,13 +107,13 @@ def _field_meant(new: Field, fields: list[Field], dictionary: Dictionary) -> Fie
     keys = dictionary.deadline_keys if new.attribute in dictionary.deadline_keys else []
     deadlines = [each for each in fields if each.attribute in keys and is_definite(each.value)]
     same = [each for each in deadlines if (new.is_vague or not own) and not _distance(each, new)]
-    moved = [each for each in deadlines if new.is_vague and moves(new, each)]
+    moved = [each for each in deadlines if new.is_vague and _moves(new, each)]
     return min(same or moved or own, key=partial(_distance, new), default=None)
 
 
 def _is_in_sentence(old: Field, new: Field, announced: Announcement) -> bool:
     """Whether the older value was read from the announcement itself, and is not an extension that it has missed."""
-    is_later = moves(replace(old, news=News.EXTENDED), new) and new.news is News.EXTENDED
+    is_later = _moves(replace(old, news=News.EXTENDED), new) and new.news is News.EXTENDED
     return bool(old.span and old.span.overlaps(announced.sentence)) and not is_later
 
 
@@ -122,28 +121,31 @@ def _distance(one: Field, other: Field) -> float:
     return one.value.distance(other.value) if one.value else 0
 
 
-def _next_word(new: Field, old: Field) -> Field:
-    """Whoever forwards a call may set an earlier date of their own, but only its organisers give more time."""
+def _after_message(new: Field, old: Field) -> Field:
+    """The field as it stands once a later message has given `new`.
+
+    Whoever forwards a call may set an earlier date of their own, but only its organisers give more time.
+    """
     if not new.value or isinstance(new.value, Approximate):
         return old
     if new.value.agrees(old.value):
         return replace(old, said=new.said, news=new.news) if new.news is News.CHANGED else old
     is_deadline = isinstance(new.value, DateValue) and new.confidence >= DOUBT_BELOW and not new.value.end
     extension = replace(new, news=News.EXTENDED)
-    gives_time = moves(extension, old)
+    gives_time = _moves(extension, old)
     if is_deadline and gives_time and not new.news:
         new = extension
     is_plain = new.origin == Origin.LABEL and new.confidence >= DOUBT_BELOW and not new.news
     is_own_date = new.is_vague and isinstance(old.value, DateValue) and not gives_time
-    return (
-        _replacing(new, old) if (is_plain and not is_own_date) or new.news is News.CHANGED or moves(new, old) else old
-    )
+    is_newer = (is_plain and not is_own_date) or new.news is News.CHANGED or _moves(new, old)
+    return _replacing(new, old) if is_newer else old
 
 
 def _replacing(new: Field, old: Field) -> Field:
+    """The new field, with the older one's label, round and former days."""
     value = new.value
     if isinstance(value, DateValue) and isinstance(old.value, DateValue) and new.news:
-        former = {*value.replaces, *old.value.replaces, *[old.value.last_day] * moves(new, old)} - {value.last_day}
+        former = {*value.replaces, *old.value.replaces, *[old.value.last_day] * _moves(new, old)} - {value.last_day}
         value = replace(value, replaces=tuple(sorted(former)))
     new = replace(new, label=new.label or old.label, label_spans=[*new.label_spans, *old.label_spans])
     return replace(new, value=value, round=new.round or old.round, is_vague=new.is_vague and old.is_vague)
@@ -171,9 +173,8 @@ def _announced_field(
             periods = (period_of(old.mention.written, near=value.last_day) for old in announced.former)
             value = replace(value, replaces=tuple(sorted({*value.replaces, *(each[1] for each in periods if each)})))
     else:
-        place = read_place(
-            document.folded_of(announced.new), at_least=Certainty.REGION if entry else Certainty.QUALIFIED
-        )
+        at_least = Certainty.REGION if entry else Certainty.QUALIFIED
+        place = read_place(document.folded_of(announced.new), at_least=at_least)
         entry = entry or next(iter(dictionary.with_role(Role.HEADLINE, Kind.PLACE)), None)
         if not is_located(place):
             return None

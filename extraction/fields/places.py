@@ -185,7 +185,7 @@ class _PlaceFinder:
             # With no event, a footer's address is the publisher's.
             if block.node.chrome == "footer" and not self.dates.event_matches:
                 continue
-            is_other = self.is_of_another_year(text) or _STREET_ADDRESS.search(text) or _AFFILIATION.search(text)
+            is_other = self.is_of_another_year(text) or _STREET_ADDRESS.search(text) or _AFFILIATION.match(text)
             found = block.span, Origin.BANNER, 0.58, Certainty.QUALIFIED
             # Few lines name a place, and telling a caption takes the tagger.
             if not is_other and self.field(*found) and self._is_caption(block):
@@ -212,6 +212,7 @@ class _PlaceFinder:
         return bool(own and years and not years & own)
 
     def _is_caption(self, block: Block) -> bool:
+        """Whether the line is a short phrase that is neither a menu's nor about some other place."""
         text = self._text(block.span)
         is_menu = block.node.chrome == "nav" and self.document.is_linked(block.span)
         if len(text) >= 140 or is_menu or is_prose(text[:80]):

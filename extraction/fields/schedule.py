@@ -15,7 +15,7 @@ from extraction.page.document import Document
 from extraction.page.words import label_words
 from extraction.values.dates import DateValue
 
-_MOST_DAYS_UNTOLD = 45
+_MOST_DAYS_UNSTATED = 45
 _MOST_LABEL_WORDS = 6
 
 
@@ -34,7 +34,7 @@ class DateProposal(Proposal):
         return self.matches[0].confidence
 
     @cached_property
-    def standing(self) -> tuple[float, int]:
+    def rank_by_cues(self) -> tuple[float, int]:
         """Its rank by names and cues alone: the most direct match, then the first on the page."""
         return max((round(match.cued, 1) * (not match.track), -match.pair.mention.span.start) for match in self.matches)
 
@@ -55,8 +55,8 @@ def mark_extensions(options: list[DateProposal]) -> None:
             is_outdated = old.is_extension and not old.days_replaced and is_sure
             is_struck = all(match.pair.mention.struck for match in old.matches)
             # A date that shows what it replaces may be of a later round.
-            is_told = not new.days_replaced and (is_struck or (new.is_extension and is_sure))
-            is_moved = is_told or (days <= _MOST_DAYS_UNTOLD and (new.is_extension or is_outdated or is_struck))
+            is_stated = not new.days_replaced and (is_struck or (new.is_extension and is_sure))
+            is_moved = is_stated or (days <= _MOST_DAYS_UNSTATED and (new.is_extension or is_outdated or is_struck))
             is_alike = old.chance > 0.25 and (old.matches[0].track == new.matches[0].track or new.is_news)
             if new.is_rival(old) and is_moved and is_alike and days > 0:
                 new.replaces = list(dict.fromkeys([*new.replaces, old, *old.replaces]))
@@ -106,10 +106,11 @@ def _has_short_label(option: DateProposal, document: Document) -> bool:
 
 
 def _evidence(option: DateProposal, rivals: list[DateProposal], context: DateContext) -> Iterator[str]:
+    """The features that the choice's scorer sees: how the date was found, and how it stands to its rivals."""
     best, value, role = option.matches[0], option.value, option.entry.role
     yield from steps("odds", log_odds(option.chance), range(-2, 6))
     yield from {f"cue {match.origin} {bool(match.track)}" for match in option.matches if match.cued} or ["no cue"]
-    if option.standing[0] and all(option.standing > each.standing for each in rivals):
+    if option.rank_by_cues[0] and all(option.rank_by_cues > each.rank_by_cues for each in rivals):
         yield from ("first by cues", f"first by cues {role} {context.document.japanese}")
     if all(option.named_at < each.named_at for each in rivals) and option.named_at < math.inf:
         yield "first by name"

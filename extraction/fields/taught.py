@@ -52,14 +52,8 @@ def taught_fields(
 
 def _field(context: DateContext, entry: Entry, unit: Unit) -> Field | None:
     field = field_at(context.document, entry.key, unit.span, origin=Origin.LEARNER)
-    pair = (
-        next((pair for pair in context.pairs if pair.mention.span == unit.span), None)
-        if entry.kind == Kind.DATE
-        else None
-    )
-    field.value = (
-        context.value(pair, None, is_event=entry.role == Role.HEADLINE)
-        if pair
-        else read_value(entry.kind, field.text, entry.choices)
-    )
+    if entry.kind == Kind.DATE and (pair := context.pair_at(unit.span)):
+        field.value = context.value(pair, None, is_event=entry.role == Role.HEADLINE)
+    else:
+        field.value = read_value(entry.kind, field.text, entry.choices)
     return field if field.value or entry.kind == Kind.TEXT or entry.role == Role.ANY else None

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 from extraction.labels.mentions import EXTENDED
 from extraction.labels.pairing import Pair
@@ -24,7 +25,7 @@ _EXTENDS = re.compile(
     r"|延ば|延べ|引き続き.{0,30}まで"
     r"|\b(?:giv\w+|still|remains?|stays?|keep\w*|re-?open\w*|agreed|decided)\b[^.;]{0,40}\buntil\b"
 )
-# Whatever those two or EXTENDED match has one of these. Plain searches find them in a tenth of the time.
+# Whatever those two or EXTENDED match has one of these. Plain searches find them far sooner.
 _CHANGE_STEMS = (
     *("exten", "postpon", "new:", "new d", "reschedul", "relocat", "mov", "chang", "brought", "bring", "pushed"),
     *("shifted", "correct", "erratum", "should read", "should have", "instead of", "rather than", "now", ", not"),
@@ -90,8 +91,9 @@ def is_only_asked(sentence: str) -> bool:
     return bool(_ASKED.search(sentence)) and _has_change_word(sentence)
 
 
+@lru_cache(maxsize=16)
 def news_in(text: str) -> News | None:
-    """Returns the kind of change that the words announce, if any."""
+    """Returns the kind of change that the words announce, if any. A line of one sentence is asked about thrice."""
     if not _has_change_word(text) or _ASKED.search(text):
         return None
     text = _NO_CHANGE.sub(" ", text)
@@ -103,7 +105,10 @@ def news_in(text: str) -> News | None:
 
 
 def find_announcements(reading: Reading) -> Iterator[Announcement]:
-    """What has changed may be said a line or two above, and the former date on a line of its own."""
+    """The page's announcements, in order.
+
+    What has changed may be said a line or two above, and the former date on a line of its own.
+    """
     document, pairs = reading.document, reading.pairs
     lead_in: Span | None = None
     former: list[Pair] = []

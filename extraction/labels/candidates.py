@@ -76,7 +76,7 @@ def _slot_candidate(document: Document, piece: Piece, origin: int) -> Candidate:
 
 
 def _nearness(span: Span, origin: int) -> float:
-    """What stands above the name is mostly the site's."""
+    """From 0 to 1: how near it is to the page's name. What stands above that is mostly the site's, so counts as far."""
     return round(1 / (1 + max(span.start - origin, 4 * (origin - span.start)) / _NEAR), 2)
 
 
@@ -100,7 +100,7 @@ def count_words(document: Document) -> dict[str, tuple[int, float, int]]:
     counts: dict[str, tuple[int, float, int]] = {}
     for (size, is_bold, _), texts in alike.items():
         for lemma, more in Counter([lemma for lemma, part in lemmas("\n".join(texts)) if part == "noun"]).items():
-            times, sizes, bold = counts.get(lemma, (0, 0, 0))
+            times, sizes, bold = counts.get(lemma, (0, 0.0, 0))
             counts[lemma] = times + more, sizes + more * size, bold + more * is_bold
     return {lemma: (times, round(sizes, 1), bold) for lemma, (times, sizes, bold) in counts.items()}
 
@@ -120,7 +120,7 @@ def _occurrences(reading: Reading, origin: int) -> Iterator[tuple[Candidate, str
             yield _candidate(document, label, pair.mention.span, Kind.DATE, 1.0, origin), ""
         for other in pair.near[:3]:
             yield _candidate(document, other, pair.mention.span, Kind.DATE, 0), ""
-    for name in property_labels(document.json_ld):
+    for name in sorted(property_labels(document.json_ld)):
         yield Candidate(label_key(name)[:MAX_KEY], name, Kind.TEXT, 1, False, 0, ""), ""
     forms = {node.start for node in document.nodes if node.tag in ("form", "button", "label")}
     for found in reading.labels:
@@ -158,7 +158,7 @@ def _candidate(document: Document, label: Span, value: Span, kind: Kind, layout:
 
 
 def _is_in_comment_or_byline(document: Document, label: Span) -> bool:
-    """There a writer's name stands above a date or a text, just as a label would."""
+    """Whether it lies in a comment or a byline, where a writer's name stands above a text just as a label would."""
     # A whole article may have the class "has-comments".
     longest = min(_LONGEST_COMMENT, len(document.text) / 2)
     small = takewhile(lambda node: node.end - node.start < longest, document.block_at(label.start).node.lineage())
@@ -176,6 +176,7 @@ def is_proper_name(label: str) -> bool:
 
 
 def _kind(candidate: Candidate, value: str) -> Kind:
+    """Whether the opening of its value shows an amount, a place, or mere text."""
     line = value.partition("\n")[0]
     if _ID.match(line):
         return Kind.TEXT
@@ -187,27 +188,14 @@ def _kind(candidate: Candidate, value: str) -> Kind:
     may_be_place = width(candidate.text) <= _WIDEST_PLACE_LABEL and candidate.layout >= 0.1
     town = best_town(opening, Certainty.PART_OF_NAME) if may_be_place else None
     # A list of people names towns too, in their affiliations.
-    if (
-        town
-        and (town.certainty > Certainty.PART_OF_NAME or not opening.isascii())
-        and (not opening.isascii() or town.end - town.start > len(line) / 4)
-    ) or ONLINE.match(line):
-        return Kind.PLACE
-    return Kind.TEXT
+    is_plain = town and town.certainty > Certainty.PART_OF_NAME and town.end - town.start > len(line) / 4
+    return Kind.PLACE if is_plain or (town and not opening.isascii()) or ONLINE.match(line) else Kind.TEXT
 
 
 def prominent_words(document: Document) -> dict[str, float]:
     """From 0 to 1: the words that say what the page is about, in its title and its earliest headings."""
-    own = (
-        block
-        for block in document.blocks
-        if not block.node.chrome and block.span.length < 120 and not document.is_linked(block.span)
-    )
-    headings = (
-        block
-        for block in own
-        if block.heading_level or document.relative_size(block.span) > 1.15 or document.is_bold(block.span)
-    )
+    own = (b for b in document.blocks if not b.node.chrome and b.span.length < 120 and not document.is_linked(b.span))
+    headings = (b for b in own if b.heading_level or document.relative_size(b.span) > 1.15 or document.is_bold(b.span))
     prominence = dict.fromkeys(nouns(fold(document.title)), 1.0)
     for number, block in enumerate(islice(headings, 40)):
         for word in nouns(document.folded_of(block.span)):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
+from itertools import pairwise
 
 from extraction.labels.pairing import Pair
 from extraction.labels.years import Vote, likeliest
@@ -99,12 +100,14 @@ class DateContext:
         return None
 
     def _listed_before(self, pair: Pair) -> Pair | None:
+        """The date just before it, if that stands near and under the same heading."""
         index = self._index.get(pair, 0)
         before = self.pairs[max(index - 1, 0) : index]
         is_near = before and pair.mention.span.start - before[0].mention.span.end < _NEAR
         return before[0] if is_near and before[0].above[:1] == pair.above[:1] else None
 
     def period(self, pair: Pair, *, is_event: bool = False) -> Period | None:
+        """The date's first and last day, or None if it has no day or no year is likeliest."""
         written, near = pair.mention.written, None
         if written.first and not has_year(written):
             near = likeliest(written.first, self._votes(pair, is_event))
@@ -131,6 +134,10 @@ class DateContext:
         value = date_value(period, minutes, zone, [old[1] for old in olds if old])
         return replace(value, tentative=True) if written.tentative else value
 
+    def pair_at(self, span: Span) -> Pair | None:
+        """The date whose words are exactly that span."""
+        return next((pair for pair in self.pairs if pair.mention.span == span), None)
+
     def _votes(self, pair: Pair, is_event: bool) -> Iterator[Vote]:
         """What the page says of when a date with no year may fall."""
         for old in pair.mention.replaced:
@@ -156,9 +163,8 @@ class DateContext:
         index = bisect_left(self._dated, (start,))
         for at, day in self._dated[max(index - 1, 0) : index]:
             # From afar, only a weekday bears the vote out.
-            is_borne_out = is_event or bool(
-                pair.mention.written.first and pair.mention.written.first.weekday is not None
-            )
+            first = pair.mention.written.first
+            is_borne_out = is_event or bool(first and first.weekday is not None)
             yield Vote.around(day, 32, 332, 2 if start - at < _NEAR else 0.5 * is_borne_out)
         for at, day in self._dated[index : index + 1]:
             if is_event or at - start < _NEAR:
@@ -167,9 +173,7 @@ class DateContext:
     def _event_end_listed_before(self, pair: Pair) -> date | None:
         """The event's day, where this date follows it closely in one list."""
         index = self._index[pair]
-        for earlier, later in zip(
-            reversed(self.pairs[max(index - 3, 0) : index]), reversed(self.pairs[: index + 1]), strict=False
-        ):
+        for later, earlier in pairwise(reversed(self.pairs[max(index - 3, 0) : index + 1])):
             if later.mention.span.start - earlier.mention.span.end > 120 or earlier.above[:1] != pair.above[:1]:
                 return None
             if self.event and period_of(earlier.mention.written, near=self.event[0]) == self.event:
@@ -179,22 +183,15 @@ class DateContext:
     def _follows_several_entries(self, pair: Pair) -> bool:
         """Whether several entries precede the date, as in a list in time order. Other lists open with the event."""
         index = self._index[pair]
-        return (
-            sum(
-                other.above[:1] == pair.above[:1] and bool(other.own or other.near)
-                for other in self.pairs[max(index - 8, 0) : index]
-            )
-            > 4
-        )
+        earlier = self.pairs[max(index - 8, 0) : index]
+        return sum(other.above[:1] == pair.above[:1] and bool(other.own or other.near) for other in earlier) > 4
 
     def _zone_around(self, pair: Pair, label: Span | None, is_event: bool) -> tuple[int | None, Zone | None]:
+        """The minutes and zone for a date with no zone of its own: from its line, labels, headings, or the page."""
         block = self.document.block_at(pair.mention.span.start)
         rest_of_line = Span(pair.mention.span.end, min(block.end, pair.mention.span.end + 50))
-        own = [
-            span
-            for span in (label, rest_of_line)
-            if span and not re.search(r"\d{4}|\d月", self.document.folded_of(span))
-        ]
+        spans = filter(None, (label, rest_of_line))
+        own = [span for span in spans if not re.search(r"\d{4}|\d月", self.document.folded_of(span))]
         for span in own if is_event else (*own, *pair.near, *pair.above):
             if zone := find_zone(text := self.document.folded_of(span)):
                 return _stated_minutes(text), zone
@@ -219,7 +216,7 @@ def _default_time(document: Document, pairs: tuple[Pair, ...]) -> tuple[int | No
     """A time and zone that the page gives for all its dates. Two that differ give none."""
     dated = {document.block_at(pair.mention.span.start) for pair in pairs if pair.mention.written.zone}
     statements = []
-    for block in document.blocks:
+    for block in document.blocks if pairs else ():
         if block not in dated and ZONE.search(document.folded, block.start, block.end):
             for text in map(document.folded_of, sentences(document, block.span)):
                 zone = find_zone(text)

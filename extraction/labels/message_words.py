@@ -9,7 +9,7 @@ from extraction.page.words import Word, fold, has_japanese, label_words, split_w
 from extraction.values.date_grammar import find_dates
 
 # Only a stretch with one of these is cut off.
-_TELLING = frozenset(
+_MESSAGE_WORDS = frozenset(
     label_words(
         """extend extended extension deadline reminder correction erratum update updated announcement notice cancel
         cancelled canceled cancellation postponed postponement rescheduled change changed moved revised subject
@@ -17,7 +17,7 @@ _TELLING = frozenset(
         件名、題名、再送、再掲、訂正、変更、延長、延期、中止、締切、期限、お知らせ、ご案内、ご連絡、リマインド、リマインダー、転送"""
     )
 )
-_FILLING = frozenset(
+_FILLERS = frozenset(
     label_words(
         """final last second third st nd rd th new urgent important firm approaching soon week day left open close due
         date venue now one two friendly gentle further brought forward earlier
@@ -40,20 +40,20 @@ def without_message_words(name: str, dictionary: Dictionary) -> str:
 
     opening, closing = (list(takewhile(is_filler, each)) for each in (words, reversed(words)))
     if len(opening) == len(words):
-        return "" if _tells(words) else name
+        return "" if _has_message_word(words) else name
     # "Climate Change" ends a name, and "MapConf 2027 deadline change" does not.
     closing.reverse()
     while closing and not _may_cut_before(text, words[len(words) - len(closing) - 1], closing):
         closing.pop(0)
-    end = words[len(words) - len(closing) - 1].end if _tells(closing) else len(name)
+    end = words[len(words) - len(closing) - 1].end if _has_message_word(closing) else len(name)
     cuts = [cut.end() for cut in _SEPARATOR.finditer(text, 0, words[len(opening)].start)]
-    start = cuts[-1] if cuts and _tells([word for word in opening if word.end <= cuts[-1]]) else 0
+    start = cuts[-1] if cuts and _has_message_word([word for word in opening if word.end <= cuts[-1]]) else 0
     closed = re.match(r"\s*[)」』】\]]", text[end:])
     return name[start : end + (closed.end() if closed else 0)].strip()
 
 
-def _tells(words: list[Word]) -> bool:
-    return any(word.lemma in _TELLING for word in words)
+def _has_message_word(words: list[Word]) -> bool:
+    return any(word.lemma in _MESSAGE_WORDS for word in words)
 
 
 def _may_cut_before(text: str, last: Word, closing: list[Word]) -> bool:
@@ -68,4 +68,4 @@ def _may_cut_before(text: str, last: Word, closing: list[Word]) -> bool:
 def _vocabulary(dictionary: Dictionary) -> frozenset[str]:
     """With the theme's own words for the kind of page, and for its main dates."""
     names = (name for entry in dictionary.entries if entry.role in (Role.TITLE, Role.MAIN) for name in entry.names)
-    return _TELLING | _FILLING | {word for name in names for word in label_words(name)}
+    return _MESSAGE_WORDS | _FILLERS | {word for name in names for word in label_words(name)}

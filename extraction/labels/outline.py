@@ -137,7 +137,10 @@ class _OutlineBuilder:
         if not holder or not holder.parent or first.tag in ("td", "th", "dt") or not _is_pair(holder, first):
             return None
         alike = (each for each in holder.parent.children[:60] if each is not holder and each.children)
-        if not any(_is_pair(each, each.children[0]) and _look(each.children[0]) == _look(first) for each in alike):
+        if not any(
+            _is_pair(each, each.children[0]) and tag_and_class(each.children[0]) == tag_and_class(first)
+            for each in alike
+        ):
             return None
         name, value = trimmed(self.document, first.span), stripped(self.document, Span(first.end, holder.end))
         is_label = _can_be_label(text := self.document.folded_of(name)) and not find_dates(text)
@@ -305,7 +308,7 @@ def _is_pair(holder: Node, first: Node) -> bool:
     return len(halves) == 2 and halves[1].end == holder.end and halves[0] is first
 
 
-def _look(node: Node) -> tuple[str, str]:
+def tag_and_class(node: Node) -> tuple[str, str]:
     return node.tag, node.attributes.get("class", "")
 
 

@@ -2,12 +2,12 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, takewhile
 
 from extraction.labels.mentions import Mention, is_filler
-from extraction.labels.outline import Form, Outline
+from extraction.labels.outline import Form, Outline, tag_and_class
 from extraction.page.document import Block, Node, Span
 from extraction.page.phrases import is_prose, paragraphs, sentences, trimmed, without_asides
 from extraction.values.zones import TIME, ZONE
@@ -120,12 +120,9 @@ class _Pairing:
             after = Span(
                 gaps[index + 1].start, sentence.end if pair is pairs[-1] else min(gaps[index + 1].end, sentence.end)
             )
-            if remark := _REMARK.search(self.document.folded, after.start + 3, min(after.end, after.start + 60)):
-                after = (
-                    Span(after.start, remark.start())
-                    if date_first and self.document.text[after.start].isspace()
-                    else after
-                )
+            remark = _REMARK.search(self.document.folded, after.start + 3, min(after.end, after.start + 60))
+            if remark and date_first and self.document.text[after.start].isspace():
+                after = Span(after.start, remark.start())
             lead, trail = self.document.folded_of(before), self.document.folded_of(after)
             trail = "" if is_filler(trail) else trail
             has_colon = lead.rstrip().endswith(":")
@@ -199,11 +196,11 @@ class _Pairing:
             pair.above += self._as_labels([band.span])
         return bool(pair.near)
 
-    def _as_labels(self, spans: Iterator[Span] | list[Span]) -> list[Span]:
+    def _as_labels(self, spans: Iterable[Span]) -> list[Span]:
         return [name for span in spans if span.length < 200 and (name := self._as_label(span))]
 
     def _pair_in_card(self, pair: _Draft) -> bool:
-        """A card is a small element that holds one date and a few lines about it."""
+        """Whether labels were found in the date's card: a small element that holds one date and a few lines."""
         document = self.document
         block = document.block_at(pair.mention.span.start)
         if pair.clause or (pair.own and not pair.date_first):
@@ -237,20 +234,16 @@ class _Pairing:
         return self.document.block_at(pair.mention.extent.start), self.document.block_at(pair.mention.extent.end - 1)
 
     def _neighbour(self, pair: _Draft, step: int) -> Block | None:
+        """The line above (-1) or below (1) the date, if it could be its label."""
         index = self._lines(pair)[step > 0].index + step
         block = self.document.blocks[index] if 0 <= index < len(self.document.blocks) else None
-        return (
-            block
-            if block and block not in self._dated and not self._has_own_value(block) and self._as_label(block.span)
-            else None
-        )
+        is_free = block and block not in self._dated and not self._has_own_value(block) and self._as_label(block.span)
+        return block if is_free else None
 
     def _has_own_value(self, block: Block) -> bool:
-        """A line such as "Doors open: 9:30" has a value of its own."""
-        return (
-            bool(re.search(r"\D:\s*[^\s:]", without_asides(self.document.folded_of(block.span))))
-            and not block.heading_level
-        )
+        """Whether the line has a value of its own, as "Doors open: 9:30" has."""
+        text = without_asides(self.document.folded_of(block.span))
+        return not block.heading_level and bool(re.search(r"\D:\s*[^\s:]", text))
 
     def _pair_stacked(self, group: list[_Draft]) -> None:
         """Pair dates with the lines above them or below them. One choice for the whole list avoids an off-by-one."""
@@ -269,6 +262,7 @@ class _Pairing:
         return None
 
     def _direction(self, group: list[_Draft]) -> int:
+        """-1 if the dates' labels stand above them, and 1 if below."""
         head, tail = self._neighbour(group[0], -1), self._neighbour(group[-1], 1)
         if self._lines(group[0])[0].node.closest("dt"):
             return 1
@@ -287,14 +281,8 @@ class _Pairing:
     def _appearance(self, block: Block) -> tuple[object, ...]:
         style = block.runs[0].style
         holder = block.node.parent
-        return (
-            block.node.tag,
-            block.node.attributes.get("class"),
-            holder and holder.tag,
-            style.size,
-            style.bold,
-            self.document.folded[block.end - 1] == ":",
-        )
+        has_colon = self.document.folded[block.end - 1] == ":"
+        return *tag_and_class(block.node), holder and holder.tag, style.size, style.bold, has_colon
 
     def _is_heading(self, block: Block) -> bool:
         headings = self.outline.headings_over(block.end + 1)

@@ -37,7 +37,7 @@ class Piece(NamedTuple):
 
 @lru_cache(maxsize=1)
 def find_pieces(reading: Reading, site: str) -> list[Piece]:
-    """As in the wrapper paper, a slot is a path of tags; here with their classes, and a count among the like."""
+    """The page's pieces. As in the wrapper paper, a slot is a path of tags; here with their classes and a count."""
     document, seen = reading.document, Counter[str]()
     found = [*_first_sum(document, site), *_first_due(reading, site)]
     dates: dict[Block, list[Span]] = defaultdict(list)
@@ -68,7 +68,7 @@ def find_pieces(reading: Reading, site: str) -> list[Piece]:
 
 
 def _first_sum(document: Document, site: str) -> Iterator[Piece]:
-    """Running text has no template, but the first sum of money on a page is mostly the one that matters."""
+    """The page's first sum of money. Running text has no template, but that sum is mostly the one that matters."""
     for block in (block for block in document.blocks if not block.node.chrome and not document.is_linked(block.span)):
         for amount in (each for each in find_amounts(document.folded_of(block.span)[:2000]) if each.is_money):
             yield Piece(Span(block.start + amount.start, block.start + amount.end), _slot(f"{site} sum"), "", True)

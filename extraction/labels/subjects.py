@@ -34,7 +34,7 @@ def entry_named(subject: str, kind: Kind, dictionary: Dictionary, page: str) -> 
 
 
 def unnamed_deadline(subject: str, sentence: str, title: str, dictionary: Dictionary) -> Entry | None:
-    """It is deadlines that are extended, unless the words tell of something else."""
+    """The deadline that an extension means when it names no attribute, or None if it is of something else."""
     entries = [dictionary.by_key[key] for key in dictionary.deadline_keys]
     named = next((entry for entry in entries if not is_vague(sentence, entry.key, dictionary)), None)
     known = {word for entry in entries for name in entry.names for word in label_words(name)}

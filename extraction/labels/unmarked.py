@@ -30,11 +30,8 @@ def _on_line(document: Document, block: Block) -> tuple[Span, Span] | None:
         return Span(*match.span(match.lastgroup or 0)), Span(match.end(), block.end)
     # A badge: an element of its own, with a class that sets it apart.
     badge = block.runs[0].node
-    if (
-        badge is not block.node
-        and badge.end < min(block.end, block.start + _LONGEST_NAME)
-        and "class" in badge.attributes
-    ):
+    is_short = badge.end < min(block.end, block.start + _LONGEST_NAME)
+    if is_short and badge is not block.node and "class" in badge.attributes:
         rest = stripped(document, Span(badge.end, block.end))
         if not re.match("[a-zぁ-ん,.]", document.folded[rest.start]):
             return stripped(document, Span(block.start, badge.end)), rest

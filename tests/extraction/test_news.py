@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support import days_in
+from extraction.labels.announcements import find_announcements
+from tests.support import days_in, reading_of
 
 
 @pytest.mark.parametrize(
@@ -31,3 +32,15 @@ def test_the_extension_of_something_else_leaves_the_deadline(news):
 )
 def test_its_own_extension_moves_it(news):
     assert days_in(f"<h2>Dates</h2><p>Paper deadline: 5 March 2027<h2>More</h2><p>{news}") == ["2027-03-19"]
+
+
+CHANGES = """Extended|Postponed|New:|New deadline|Rescheduled|Relocated|Moved|Changed|Brought|We bring it|Pushed|Shifted
+Correction|Erratum|It should read|It should have been|Instead of that|Rather than that|It is now|This, not that
+Prolonged|More time|Extra days|Additional weeks|It stays open until|延長|延期|変更|訂正|正しくは|誤り|繰り上げ|前倒し
+早めて|引き続き来週まで"""
+
+
+@pytest.mark.parametrize("words", CHANGES.replace("\n", "|").split("|"))
+def test_the_quick_search_passes_over_no_word_of_change(words):
+    reading = reading_of(f"<p>{'İ' * 40}<p>{words} to 19 March 2027")
+    assert [each.pair for each in find_announcements(reading) if each.pair] == [reading.pairs[0]]
