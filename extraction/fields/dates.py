@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
-from functools import cache
 from itertools import islice, pairwise
 
 from extraction.fields.choice import choose
@@ -70,7 +69,6 @@ class DateFinder:
             self._matcher = DateMatcher(reading, dictionary.without_sides)
             self.matches = self._matcher.matches()
         self._headed = dict(self._headed_dates()) if is_row else {}
-        self._is_disregarded = cache(self._is_asked_or_anothers)
         self._joined: dict[Pair, Pair] = {}
         self._join_days()
         self._news = {
@@ -143,7 +141,7 @@ class DateFinder:
                     is_claimed = match.label and dictionary.is_claimed(self._text(match.label))
                     chance = 0.99 if is_claimed else match.confidence - 0.1 * pair.mention.struck
                     yield replace(match, pair=joined, confidence=chance, cued=match.confidence)
-            elif model:
+            elif model and pair.mention.written.first:
                 chances: dict[Entry, float] = defaultdict(float)
                 for key, chance in model.dates.chances(self.features[index]).items():
                     if key in scored:
@@ -151,8 +149,8 @@ class DateFinder:
                 for entry, chance in chances.items():
                     is_matched = match and match.entry is entry
                     if is_matched or (chance >= _LEAST_CHANCE and self._may_guess(pair, entry, match)):
-                        guess = match if match and is_matched else self._unmatched(pair, entry)
-                        yield replace(guess, pair=joined, confidence=chance, cued=guess.confidence, scorer=model.choice)
+                        m = match if match and is_matched else self._unmatched(pair, entry)
+                        yield DateMatch(joined, entry, m.label, m.origin, chance, m.track, m.confidence, model.choice)
 
     def _may_guess(self, pair: Pair, entry: Entry, match: DateMatch | None) -> bool:
         """Whether the model may go beyond the dictionary. It may not against a name, or against a person's edit."""
@@ -195,7 +193,9 @@ class DateFinder:
         likely = [match for match in values if match.confidence > first.confidence / 2]
         mentions = sorted((m for m in values if m.cued or m in likely), key=lambda m: m.label or (0, 0))
         shown = min(likely, key=_order_of_showing)
-        value = replace(values[shown], replaces=tuple(sorted({*values[shown].replaces, *values[first].replaces})))
+        value = values[shown]
+        if former := {*value.replaces, *values[first].replaces}:
+            value = replace(value, replaces=tuple(sorted(former)))
         rounds = (self.round_of(match.pair) for match in values if first.entry.role == Role.MAIN)
         days = monthly_days(self._words_around(shown.pair), value.start, value.last_day)
         months = {
@@ -226,7 +226,7 @@ class DateFinder:
         entry, event, mention = match.entry, self.context.event, match.pair.mention
         if not mention.replaced and _PUT_OFF.match(self.document.folded, mention.extent.end):
             return None
-        if self._is_disregarded(match.pair, entry.role == Role.MAIN):
+        if self._is_asked_or_anothers(match):
             return None
         value = self.context.value(match.pair, match.label, is_event=entry.role == Role.HEADLINE)
         if not value or match.pair in self._headed:
@@ -235,12 +235,12 @@ class DateFinder:
         limits = (days, entry.longest_days), (apart, entry.within_days)
         return value if all(most is None or number <= most for number, most in limits) else None
 
-    def _is_asked_or_anothers(self, pair: Pair, is_main: bool) -> bool:
+    def _is_asked_or_anothers(self, match: DateMatch) -> bool:
         """Whether the date is in a change that is only asked for, or in that of another thing's deadline."""
-        sentence, start = pair.sentence, pair.mention.extent.start
+        sentence, start = match.pair.sentence, match.pair.mention.extent.start
         line = sentence or self.document.block_at(start).span
         words, before = self._text(line)[:600], self._text(Span(max(line.start, start - 200), start))
-        if sentence and is_main and news_in(words):
+        if sentence and match.entry.role == Role.MAIN and news_in(words):
             return is_of_something_else(before, read_name(self.document.title), self.dictionary)
         return is_only_asked(words) and not before.rstrip().endswith(":")
 
@@ -269,7 +269,8 @@ class DateFinder:
                 pair = following.get(pair)
             if mention is not match.pair.mention:
                 self._joined[match.pair] = replace(match.pair, mention=mention)
-        self.context = replace(self.context, pairs=tuple(map(self.joined, self.context.pairs)))
+        if self._joined:
+            self.context = replace(self.context, pairs=tuple(map(self.joined, self.context.pairs)))
         self.matches = {pair: match for pair, match in self.matches.items() if pair not in taken or match.label}
 
     def _listed_dates(self) -> Iterator[DateMatch]:

@@ -21,7 +21,7 @@ from extraction.values.kinds import Kind
 from extraction.values.place_names import Certainty
 from extraction.values.places import ONLINE, Place, best_town, is_located, read_address, read_place, says_hybrid
 
-_MOST_OPTIONS = 30
+_MOST_OPTIONS, _LONGEST_CAPTION = 30, 140
 # A street address with no date beside it is usually the organisers' contact address.
 _STREET_ADDRESS = re.compile(r"〒|\d-\d+$|\b\d{5}\b")
 # 金沢大学 and 東京支部 only say who holds the meeting.
@@ -185,21 +185,23 @@ class _PlaceFinder:
             # With no event, a footer's address is the publisher's.
             if block.node.chrome == "footer" and not self.dates.event_matches:
                 continue
-            is_other = self.is_of_another_year(text) or _STREET_ADDRESS.search(text) or _AFFILIATION.match(text)
+            if self.is_of_another_year(text) or _STREET_ADDRESS.search(text) or _AFFILIATION.match(text):
+                continue
             found = block.span, Origin.BANNER, 0.58, Certainty.QUALIFIED
             # Few lines name a place, and telling a caption takes the tagger.
-            if not is_other and self.field(*found) and self._is_caption(block):
+            if len(text) < _LONGEST_CAPTION and self.field(*found) and self._is_caption(block):
                 yield found
 
     def field(self, span: Span, origin: Origin, confidence: float, at_least: Certainty) -> Field | None:
         span = trimmed(self.document, Span(span.start, max(span.start, min(span.end, span.start + 500))))
         text = fold(self.document.unstruck_of(span))
-        town, online = best_town(text, at_least), ONLINE.search(text)
+        town = best_town(text, at_least)
+        online = ONLINE.search(text) if origin == Origin.SENTENCE or len(text) < 40 else None
         place = read_place(text, at_least=at_least) if town or online else None
         if town and place and place.has_point:
             confidence = round(confidence - 0.1 * (town.certainty == Certainty.PART_OF_NAME), 2)
             found = town.start, town.end
-        elif online and is_located(place) and (origin == Origin.SENTENCE or len(text) < 40):
+        elif online and is_located(place):
             found = online.span()
         else:
             return None
@@ -208,14 +210,14 @@ class _PlaceFinder:
         return field_at(self.document, self.entry.key, span, value=place, origin=origin, confidence=confidence)
 
     def is_of_another_year(self, text: str) -> bool:
-        years, own = set(map(int, _OTHER_YEAR.findall(text))), self.dates.context.own_years
-        return bool(own and years and not years & own)
+        years = _OTHER_YEAR.findall(text)
+        return bool(years and (own := self.dates.context.own_years) and own.isdisjoint(map(int, years)))
 
     def _is_caption(self, block: Block) -> bool:
         """Whether the line is a short phrase that is neither a menu's nor about some other place."""
         text = self._text(block.span)
         is_menu = block.node.chrome == "nav" and self.document.is_linked(block.span)
-        if len(text) >= 140 or is_menu or is_prose(text[:80]):
+        if len(text) >= _LONGEST_CAPTION or is_menu or is_prose(text[:80]):
             return False
         headings = [self._text(each.span) for each in self.reading.outline.headings_over(block.start)[:1]]
         return not (self._is_side(block.span) or self.dictionary.side_for(" ".join([*headings, text]), Kind.PLACE))

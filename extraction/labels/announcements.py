@@ -86,6 +86,7 @@ class Announcement:
     former: tuple[Pair, ...] = ()
 
 
+@lru_cache(maxsize=16)
 def is_only_asked(sentence: str) -> bool:
     """Whether a change is merely asked for, or offered to some."""
     return bool(_ASKED.search(sentence)) and _has_change_word(sentence)

@@ -82,8 +82,9 @@ class DateContext:
         found = []
         for pair in self.pairs:
             written, start = pair.mention.written, pair.mention.span.start
-            rough = first_day_meant(self.document.folded_of(pair.mention.span)) if written.is_rough else None
-            period = period_of(replace(written, first=written.first or rough), day_first=self.day_first)
+            if written.is_rough and not written.first:
+                written = replace(written, first=first_day_meant(self.document.folded_of(pair.mention.span)))
+            period = period_of(written, day_first=self.day_first)
             if period and self.document.block_at(start).node.chrome != "aside":
                 found.append((start, period[1]))
         return found
