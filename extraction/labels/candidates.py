@@ -1,7 +1,7 @@
 """What a page tells the dictionary learner: its label candidates and its words, each with how it is set."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
@@ -92,17 +92,16 @@ def find_candidates(reading: Reading, origin: int = 0) -> list[Candidate]:
 
 def count_words(document: Document) -> dict[str, tuple[int, float, int]]:
     """Each common noun's occurrences, summed font size in pixels, and bold occurrences."""
-    # Tagging is quicker for one long text than for many short ones, and quickest for plain ASCII.
-    alike = defaultdict(list)
+    counts: dict[str, list[float]] = defaultdict(lambda: [0, 0, 0])
     for run in document.runs:
-        text = document.folded[run.start : run.end]
-        alike[run.style.size, run.style.bold, text.isascii()].append(text)
-    counts: dict[str, tuple[int, float, int]] = {}
-    for (size, is_bold, _), texts in alike.items():
-        for lemma, more in Counter([lemma for lemma, part in lemmas("\n".join(texts)) if part == "noun"]).items():
-            times, sizes, bold = counts.get(lemma, (0, 0.0, 0))
-            counts[lemma] = times + more, sizes + more * size, bold + more * is_bold
-    return {lemma: (times, round(sizes, 1), bold) for lemma, (times, sizes, bold) in counts.items()}
+        size, bold = run.style.size, run.style.bold
+        for lemma, part in lemmas(document.folded[run.start : run.end]):
+            if part == "noun":
+                count = counts[lemma]
+                count[0] += 1
+                count[1] += size
+                count[2] += bold
+    return {lemma: (int(times), round(size, 1), int(bold)) for lemma, (times, size, bold) in counts.items()}
 
 
 def _occurrences(reading: Reading, origin: int) -> Iterator[tuple[Candidate, str]]:
