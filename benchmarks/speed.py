@@ -29,6 +29,8 @@ ADD_CUE = """from attrdict.editing import save_edited
 paper = Attribute.objects.get(key="paper_deadline")
 paper.cues += "\\nmanuscript + cut-off|closing"
 save_edited(paper)
+from portal.store.rules import mark_changed_pages
+mark_changed_pages(paper.theme)
 print(Page.objects.filter(stale=True).count())"""
 TEXT_CACHES = (
     dictionary.spelled,

@@ -144,7 +144,8 @@ def _take(work: Work, source: LoadedPage, intent: Intent, *, follow: bool) -> Co
     task, options = work.task, Handed.of(work.task)
     stored = page_at(work.theme, source.asked_url) or page_with_key(work.theme, source.key)
     source = with_picked_rows(work, source, stored)
-    rows, sheet = read_rows(work, source), source.parsed.sheet
+    sheet = source.parsed.sheet
+    rows = read_rows(work, source, names_suffice=not (stored or (sheet and options.preview)))
     if sheet and options.preview:
         return preview_commit(work, source, intent, rows, stored)
 

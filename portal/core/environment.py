@@ -14,7 +14,9 @@ from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
 DEFAULT_PORT = 8642
-_OWN_FILE = re.compile(r"(?:portal|queue)\.sqlite3(?:-wal|-shm)?|secret_key(?:\.\w+)?|backups|port|migrating\.lock")
+_OWN_FILE = re.compile(
+    r"(?:portal|queue)\.sqlite3(?:-wal|-shm)?|secret_key(?:\.\w+)?|backups|index|port|migrating\.lock"
+)
 
 
 def setting(name: str, default: str = "") -> str:

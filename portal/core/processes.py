@@ -29,3 +29,10 @@ def prepare_workers() -> None:
     """Returns at once, so that the reader loads on another core while Django does on this one."""
     if worker_context().get_start_method() == "forkserver":
         import_module("multiprocessing.forkserver").ensure_running()
+
+
+def stop_forking() -> None:
+    """Ends the process that workers are forked from, once they are gone. The next worker starts another."""
+    if sys.platform == "linux":
+        # multiprocessing has no public way to do it.
+        import_module("multiprocessing.forkserver")._forkserver._stop()

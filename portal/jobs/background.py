@@ -26,7 +26,7 @@ def working() -> Iterator[None]:
     with Parsers() as parsers:
         thread = threading.Thread(target=Runner(parsers, queues=queues).run, args=[stopping.is_set], daemon=True)
         thread.start()
-        threading.Thread(target=_do_chores, args=[parsers, stopping], daemon=True).start()
+        threading.Thread(target=_do_chores, args=[stopping], daemon=True).start()
         try:
             yield
         finally:
@@ -35,13 +35,11 @@ def working() -> Iterator[None]:
             thread.join(5)
 
 
-def _do_chores(parsers: Parsers, stopping: threading.Event) -> None:
+def _do_chores(stopping: threading.Event) -> None:
     """Not on the engine, where slow rounds would pile up on its threads, and any worker might take this one's."""
     while not stopping.is_set():
         try:
             keep_schedule()
-            if not Job.objects.filter(finished_at=None).exists():
-                parsers.rest()
         except Exception as error:
             logger.warning("the chores cannot go on, and will be tried again: %r", error)
         connections.close_all()

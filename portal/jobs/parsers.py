@@ -2,12 +2,14 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
 from itertools import islice
 from typing import Any, Self, TypeVar
+from weakref import WeakSet
 
 from pebble import ProcessExpired, ProcessPool
 
@@ -15,7 +17,7 @@ from extraction.page.formats import Refusal, RefusedError
 from extraction.page.markup import MAX_DEPTH, MAX_ELEMENTS, TooDeepError, TooManyElementsError
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
-from portal.core.processes import worker_context
+from portal.core.processes import stop_forking, worker_context
 from portal.store import reader
 
 SECONDS_A_PAGE = 30
@@ -32,30 +34,38 @@ _REFUSALS = {
 }
 
 
+_all_parsers: "WeakSet[Parsers]" = WeakSet()
+_lock = threading.Lock()
+
+
 class Parsers:
-    def __init__(self, expected_pages: int = 1000) -> None:
+    def __init__(self, expected_pages: int = 1000, *, seconds_kept: float = 0) -> None:
+        """While the portal is idle, its processes end `seconds_kept` after their last call."""
         self.size = max(1, min(os.cpu_count() or 1, expected_pages))
         self.closed = False
         self._pool: ProcessPool | None = None
-        self._lock = threading.Lock()
+        self._seconds_kept, self._kept_until = seconds_kept, 0.0
+        with _lock:
+            _all_parsers.add(self)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._lock:
+        with _lock:
             self.closed = True
         if self._pool:
             self._pool.stop()
             self._pool.join()
+            self._pool = None
 
-    def rest(self) -> None:
-        """Lets the processes end, to free their memory. The next call starts new ones."""
-        with self._lock:
-            pool, self._pool = self._pool, None
-        if pool:
-            pool.close()
-            pool.join()
+    def rest(self) -> bool:
+        """Ends its processes if they are due to, and says whether it has none. Call it under the lock."""
+        if self._pool and not self.closed and self._kept_until < time.monotonic():
+            self._pool.close()
+            self._pool.join()
+            self._pool = None
+        return self._pool is None
 
     def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
         return self._finish(function, arguments, self._start(function, arguments))
@@ -74,7 +84,8 @@ class Parsers:
                 yield problem
 
     def _start(self, function: Callable[..., Result], arguments: tuple[Any, ...]) -> Future[Result]:
-        with self._lock:
+        with _lock:
+            self._kept_until = time.monotonic() + self._seconds_kept
             if self.closed:
                 raise RuntimeError("The parsers are closed.")
             # pebble gives a pool up for good when a process dies at a bad moment.
@@ -99,7 +110,14 @@ class Parsers:
 @cache
 def shared_parsers() -> Parsers:
     """For requests, so that a foreign page is never parsed in the server's own process. They end with it."""
-    return Parsers(2)
+    return Parsers(2, seconds_kept=300)
+
+
+def rest_unused_parsers() -> None:
+    """Ends the processes that have had nothing to do, to free their memory. The next call starts new ones."""
+    with _lock:
+        if all([parsers.rest() for parsers in _all_parsers]):  # noqa: C419 (each must be asked)
+            stop_forking()
 
 
 def refusal(error: RefusedError) -> ProblemError:

@@ -55,7 +55,7 @@ def _digest_of(tasks: list[Task], update: dict[str, Any]) -> str:
 
 def add_tasks(job: Job, tasks: Iterable[Task]) -> None:
     tasks, fetching = list(tasks), fetching_steps()
-    cancelled = Job.objects.filter(pk=job.pk, cancelled=True).exists()
+    cancelled = tasks and Job.objects.filter(pk=job.pk, cancelled=True).exists()
     for task in tasks:
         task.job, task.state = job, Task.State.CANCELLED if cancelled else task.state
         task.host = host_of(task.source.lower())[:300] if task.step in fetching else ""

@@ -18,12 +18,14 @@ from portal.core.codes import Problem
 from portal.core.problems import ProblemError, RetryLaterError
 from portal.jobs import engine, handing, queue, registry
 from portal.jobs.models import Job, Task
-from portal.jobs.parsers import Parsers
+from portal.jobs.parsers import Parsers, rest_unused_parsers
 from portal.jobs.work import Commit, NotYetError, StoppedError, Work
 from portal.store import rules
 
 RETRIES = 3
 _LOOK_SECONDS = 0.25
+_SECONDS_TO_REST = 5
+_ENDING = ("record_id", "note", "problem", "state", "step", "body", "options")
 _RENEW_SECONDS = queue.LEASE.total_seconds() / 8
 
 logger = logging.getLogger(__name__)
@@ -57,7 +59,7 @@ class Runner:
     def run(self, should_stop: Callable[[], bool]) -> None:
         """On shared queues it outlasts a database that is away or full, and a damaged queue."""
         consumers: list[Consumer] = []
-        is_connected = False
+        is_connected, worked_at = False, time.monotonic()
         try:
             while True:
                 self._task_ended.clear()
@@ -65,9 +67,16 @@ class Runner:
                 try:
                     if not is_connected:
                         engine.connect(self._queues)
-                        consumers = consumers or [engine.start_threads(huey) for huey in set(self._queues)]
                         is_connected = True
-                    self._keep_up()
+                    if not self._is_shared or self._running or Job.objects.filter(finished_at=None).exists():
+                        consumers = consumers or [engine.start_threads(huey) for huey in set(self._queues)]
+                        worked_at = time.monotonic()
+                        self._keep_up()
+                    elif time.monotonic() - worked_at > _SECONDS_TO_REST:
+                        # The engine's threads poll, and the parsers are most of the memory.
+                        while consumers:
+                            consumers.pop().stop_flag.set()
+                        rest_unused_parsers()
                 except Exception as error:
                     if not self._is_shared:
                         raise
@@ -159,14 +168,15 @@ class Runner:
             if commit:
                 # Before the task's row, as everyone who writes takes it first.
                 rules.lock(task.job.theme)
-            if queue.held(task).update(state=Task.State.DONE, problem=None, progress=1, ticket=None) and commit:
                 commit()
                 # A commit may store something and still report a failure.
-                if task.state != Task.State.ASKING:
-                    task.state = Task.State.FAILED if task.problem else Task.State.DONE
                 if task.body and task.state != Task.State.ASKING:
                     task.body, task.step = b"", "" if task.problem else task.step
-                task.save(update_fields=["record", "note", "problem", "state", "step", "body", "options"])
+            if task.state != Task.State.ASKING:
+                task.state = Task.State.FAILED if task.problem else Task.State.DONE
+            ending = {name: getattr(task, name) for name in _ENDING}
+            # It may have been cancelled, or taken over, and then nothing of it is stored.
+            transaction.set_rollback(not queue.held(task).update(**ending, progress=1, ticket=None))
 
 
 def _retry_or_fail(task: Task, message: Any, seconds: float, problem: ProblemError) -> None:

@@ -9,12 +9,14 @@ import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from django.db.models import Case, Max, Q, QuerySet, When
+from django.db.models import Case, F, Max, Q, QuerySet, When
 from numpy.typing import NDArray
 
 from attrdict.models import Theme
@@ -25,6 +27,7 @@ from extraction.values.kinds import Kind
 from extraction.values.places import Place
 from extraction.values.quantities import Quantity
 from extraction.values.texts import Vector, sum_of, vector_from_bytes
+from portal.ranking import segment_files
 from portal.ranking.postings import Postings
 from portal.store.facts import GivenBy
 from portal.store.models import Field, Record, ThemeCounter
@@ -81,9 +84,10 @@ def value_key(text: str) -> str:
 
 
 class _Store:
-    def __init__(self, token: uuid.UUID | None) -> None:
-        self.token, self.revision, self.size = token, -1, 1
-        self.segments: list[int] = []
+    def __init__(self, token: uuid.UUID | None, *, only_writes: bool = False) -> None:
+        self.token, self.only_writes, self.revision, self.size = token, only_writes, -1, 1
+        self.segments: dict[int, int] = {}
+        """Each one's latest revision, in order."""
         self.private: set[int] = set()
         """The segments that strangers see less of."""
         self.parts: dict[object, dict[int, Any]] = defaultdict(dict)
@@ -91,16 +95,13 @@ class _Store:
         self.lock = threading.RLock()
 
     def catch_up(self, theme: Theme, revision: int) -> None:
-        changed = theme.records.filter(revision__gt=self.revision)
-        rows = list(changed.values_list("pk", "is_public"))
-        dirty = {pk // SEGMENT for pk, _ in rows}
-        self.private |= {pk // SEGMENT for pk, is_public in rows if not is_public}
-        for part in self.parts.values():
-            for segment in dirty:
+        changed = theme.records.filter(revision__gt=self.revision).annotate(segment=F("pk") / SEGMENT).values("segment")
+        for segment, latest, last_id in changed.values_list("segment", Max("revision"), Max("pk")).order_by():
+            self.segments[segment], self.size = latest, max(self.size, last_id + 1)
+            for part in self.parts.values():
                 part.pop(segment, None)
-        self.segments, self.joined = sorted({*self.segments, *dirty}), {}
-        self.size = max(self.size, (changed.aggregate(last=Max("pk"))["last"] or 0) + 1)
-        self.revision = revision
+        self.private |= set(changed.filter(is_public=False).values_list("segment", flat=True).distinct())
+        self.segments, self.joined, self.revision = dict(sorted(self.segments.items())), {}, revision
 
 
 _stores: dict[int, _Store] = {}
@@ -117,6 +118,16 @@ def index_of(theme: Theme, *, for_stranger: bool = False) -> "Index":
         if store.revision < revision:
             store.catch_up(theme, revision)
         return Index(theme, store, store.size, for_stranger)
+
+
+def writing_index(theme: Theme) -> "Index | None":
+    """Returns an index that holds nothing, and only writes the files that it lacks. A small theme has none."""
+    counter = ThemeCounter.objects.filter(theme=theme, pages__gt=SEGMENT).first()
+    if not counter:
+        return None
+    store = _Store(counter.token, only_writes=True)
+    store.catch_up(theme, counter.revision)
+    return Index(theme, store, store.size, for_stranger=False)
 
 
 @dataclass
@@ -192,10 +203,12 @@ class Index:
     def keys_in_use(self) -> set[str]:
         """The attributes that some record has a field of."""
 
-        def load(start: int, end: int) -> set[str]:
-            return set(self.fields(None, start, end).order_by().values_list("attribute", flat=True).distinct())
+        def load(start: int, end: int) -> NDArray[np.str_]:
+            return np.array(
+                self.fields(None, start, end).order_by().values_list("attribute", flat=True).distinct(), str
+            )
 
-        return self.part("keys", load, lambda segments: set().union(*segments))
+        return self.part("keys", load, lambda segments: {key for keys in segments for key in keys.tolist()})
 
     def undecided(self, key: str) -> Mask:
         """The records that have a field of the attribute with no value, such as "TBA"."""
@@ -234,7 +247,7 @@ class Index:
             for record, group in groupby(rows, lambda row: row[0]):
                 own = [vector_from_bytes(terms) for _, terms in group]
                 vectors[record] = own[0] if len(own) == 1 else sum_of(own)
-            return Postings(vectors)
+            return Postings.of(vectors)
 
         return self.part(("postings", key), load, list)
 
@@ -279,10 +292,21 @@ class Index:
         with store.lock:
             # Strangers share with members the segments that hold nothing private.
             own = store.private if self.for_stranger else set()
+            if store.only_writes:
+                for segment in list(store.segments)[:-1]:
+                    if not (path := self._file(name, segment, is_redacted=False)).exists():
+                        segment_files.kept(path, partial(load, segment * SEGMENT, (segment + 1) * SEGMENT))
+                return join([])
             if (name, bool(own)) not in store.joined:
                 holders = {segment: store.parts[name, segment in own] for segment in store.segments}
-                for segment, loaded in holders.items():
-                    if segment not in loaded:
-                        loaded[segment] = load(segment * SEGMENT, (segment + 1) * SEGMENT)
+                for segment, loaded in ((segment, each) for segment, each in holders.items() if segment not in each):
+                    loading = partial(load, segment * SEGMENT, (segment + 1) * SEGMENT)
+                    # The last segment changes with every new record.
+                    is_last, path = segment == max(holders), self._file(name, segment, is_redacted=segment in own)
+                    loaded[segment] = loading() if is_last else segment_files.kept(path, loading)
                 store.joined[name, bool(own)] = join([loaded[segment] for segment, loaded in holders.items()])
             return store.joined[name, bool(own)]
+
+    def _file(self, name: object, segment: int, *, is_redacted: bool) -> Path:
+        state = self.store.token, self.store.segments[segment], SEGMENT
+        return segment_files.path_of(self.theme.pk, segment, state, (name, is_redacted))

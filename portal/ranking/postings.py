@@ -1,7 +1,7 @@
 """Which records hold which words, and their likeness to a text."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,20 +12,35 @@ from extraction.values.texts import TERM, Vector
 QUERY_WORDS = 60
 
 
+@dataclass
 class Postings:
-    """One segment's records by words."""
+    """One segment's records by words. The entries of `words[n]` lie from `starts[n]` to `starts[n + 1]`."""
 
-    def __init__(self, vectors: dict[int, Vector]) -> None:
-        from scipy.sparse import csc_array  # noqa: PLC0415 (slow to load)
+    ids: NDArray[np.int64]
+    words: NDArray[Any]
+    starts: NDArray[np.int32]
+    rows: NDArray[np.int16]
+    """For each entry, its record's place in `ids`."""
+    weights: NDArray[Any]
 
+    @classmethod
+    def of(cls, vectors: dict[int, Vector]) -> Self:
         vectors = {record: vector for record, vector in vectors.items() if len(vector)}
         terms = np.concatenate([np.empty(0, TERM), *vectors.values()])
-        self.ids = np.array(list(vectors), dtype=np.int64)
-        self.words, columns = np.unique(terms["index"], return_inverse=True)
-        rows = np.repeat(np.arange(len(vectors), dtype=np.int32), [len(vector) for vector in vectors.values()])
-        self.matrix = csc_array(
-            (terms["weight"], (rows, columns.astype(np.int32))), shape=(len(vectors), len(self.words))
-        )
+        rows = np.repeat(np.arange(len(vectors), dtype=np.int16), [len(vector) for vector in vectors.values()])
+        order = np.argsort(terms["index"])
+        words, starts = np.unique(terms["index"][order], return_index=True)
+        bounds = np.append(starts, len(order)).astype(np.int32)
+        return cls(np.array(list(vectors), np.int64), words, bounds, rows[order], terms["weight"][order])
+
+    def sizes(self, columns: NDArray[np.intp]) -> NDArray[np.int32]:
+        """Returns how many records hold each of the words."""
+        return self.starts[columns + 1] - self.starts[columns]
+
+    def entries(self, columns: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Returns the places of the words' entries, one word after another."""
+        sizes = self.sizes(columns)
+        return np.repeat(self.starts[columns] - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
 
     def locate(self, words: NDArray[Any]) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
         """Which of the words occur here, and their columns."""
@@ -50,7 +65,7 @@ def likeness(segments: list[Postings], text: Vector, size: int) -> Likeness:
     words, frequency = np.ascontiguousarray(text["index"]), np.zeros(len(text))
     for segment in segments:
         present, columns = segment.locate(words)
-        frequency[present] += segment.matrix.indptr[columns + 1] - segment.matrix.indptr[columns]
+        frequency[present] += segment.sizes(columns)
     total = sum(len(segment.ids) for segment in segments)
     weights = text["weight"] * np.log((total + 2) / (frequency + 1)) * (frequency > 0)
     # Words that only the text's own record holds match nothing, so they must not crowd out the others.
@@ -60,8 +75,9 @@ def likeness(segments: list[Postings], text: Vector, size: int) -> Likeness:
     scores = np.full(size, np.nan)
     for segment in segments:
         present, columns = segment.locate(words)
-        known = segment.ids < size
-        scores[segment.ids[known]] = (segment.matrix[:, columns] @ weights[present])[known]
+        known, entries = segment.ids < size, segment.entries(columns)
+        products = segment.weights[entries] * np.repeat(weights[present], segment.sizes(columns))
+        scores[segment.ids[known]] = np.bincount(segment.rows[entries], products, len(segment.ids))[known]
     reasons = dict(zip(words[telling].tolist(), weights[telling].tolist(), strict=True))
     return Likeness(scores, reasons, np.count_nonzero(frequency == 0) / (len(text) or 1))
 
@@ -72,6 +88,6 @@ def holding_all(segments: list[Postings], text: Vector) -> NDArray[np.int64]:
     for segment in segments:
         present, columns = segment.locate(np.ascontiguousarray(text["index"]))
         if len(text) and present.all():
-            counts = np.bincount(segment.matrix[:, columns].indices, minlength=len(segment.ids))
+            counts = np.bincount(segment.rows[segment.entries(columns)], minlength=len(segment.ids))
             found.append(segment.ids[counts == len(text)])
     return np.concatenate(found)

@@ -116,7 +116,7 @@ _subjects = cache(_Subjects)
 @cache
 def _postings() -> list[Postings]:
     texts = {number: "; ".join(scope.topics) for number, scope in enumerate(all_scopes()) if scope.titles}
-    return [Postings({number: vector_of(text) for number, text in texts.items()})]
+    return [Postings.of({number: vector_of(text) for number, text in texts.items()})]
 
 
 @cache

@@ -54,6 +54,16 @@ class ThemeRules(models.Model):
         return f"{self.theme} {self.version}"
 
 
+class RulesChange(models.Model):
+    """A change of a theme's rules, until the pages that it touches have been looked for: see `staleness`."""
+
+    theme = models.ForeignKey(Theme, models.CASCADE, related_name="rules_changes")
+    reach = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"{self.theme} {self.pk}"
+
+
 class ThemeCounter(models.Model):
     """A theme's running counts. Writers lock this row, so revisions are committed in order."""
 
@@ -133,6 +143,7 @@ class Record(models.Model):
         indexes = [
             models.Index(fields=["theme"], condition=models.Q(stale=True), name="stale_records"),
             models.Index(fields=["theme"], condition=models.Q(last_told__isnull=False), name="untold_records"),
+            models.Index(fields=["theme", "revision"], condition=models.Q(is_public=False), name="private_records"),
             models.Index(fields=["theme", "revision"]),
             models.Index(fields=["theme", "series_key"]),
             models.Index(fields=["theme", "site"]),

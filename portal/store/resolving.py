@@ -23,7 +23,7 @@ from portal.store.corrections import apply_corrections
 from portal.store.derived_dates import derived_dates
 from portal.store.event_ids import carried_ids
 from portal.store.facts import GivenBy
-from portal.store.models import Change, Contents, Field, Page, Record, Snapshot, ThemeCounter
+from portal.store.models import Change, Contents, Field, Page, Record, Snapshot
 from portal.store.privacy import mark_public, public_words, town_of
 from portal.store.rules import Rules
 
@@ -52,7 +52,7 @@ _DERIVED = [
 @transaction.atomic(savepoint=False)
 def resolve_fields(record: Record, cause: str = "") -> None:
     """`cause` is the `Change.Cause` of whatever now differs. With none, the same sources were only read again."""
-    counter = rules.lock(record.theme)
+    revision = rules.next_revision(record.theme)
     known = rules.published(record.theme)
     # The caller's copy may be from before the lock.
     record.refresh_from_db(fields=[*_ENTERED, *_TAGS, *_HISTORY, "checked_at", "called_off"])
@@ -80,12 +80,12 @@ def resolve_fields(record: Record, cause: str = "") -> None:
     elif record.name != former_name:
         record.changed_at = clock.now()
     record.change_cause = "" if record.last_told is None else record.change_cause
-    _save_record(record, counter)
+    _save_record(record, revision)
 
 
-def resolve_new(page: Page, terms: bytes, field_terms: dict[str, bytes]) -> None:
+def resolve_new(page: Page, known: Rules, terms: bytes, field_terms: dict[str, bytes]) -> None:
     """A record that was just made for a page has nothing else to look up."""
-    record, known = page.record, rules.published(page.theme)
+    record = page.record
     fields = {} if record.status == Record.Status.LIST else found_fields(record, [page], known, is_new=True)
     fields |= derived_dates(fields, set(), known.dictionary)
     record.is_public = bool(page.snapshot and page.snapshot.is_public)
@@ -93,7 +93,7 @@ def resolve_new(page: Page, terms: bytes, field_terms: dict[str, bytes]) -> None
     _save_fields(record, fields, known, field_terms)
     _describe(record, [page], list(fields.values()), set(), known)
     _index_words(record, list(fields.values()), {page.pk: terms}, set())
-    _save_record(record, rules.lock(page.theme))
+    _save_record(record, rules.next_revision(page.theme, pages=1))
 
 
 def _save_fields(record: Record, fields: dict[Slot, Field], known: Rules, terms_by_text: dict[str, bytes]) -> None:
@@ -152,10 +152,8 @@ def _index_words(record: Record, fields: list[Field], terms: dict[int, bytes], p
         record.public_terms = summed(public_pages & terms.keys(), map(public_words, shown))
 
 
-def _save_record(record: Record, counter: ThemeCounter) -> None:
-    counter.revision = record.revision = counter.revision + 1
-    counter.save(update_fields=["revision"])
-    record.stale = False
+def _save_record(record: Record, revision: int) -> None:
+    record.revision, record.stale = revision, False
     record.save(update_fields=_DERIVED)
 
 

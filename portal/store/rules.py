@@ -3,31 +3,23 @@
 import json
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass, field, replace
-from functools import cache, lru_cache
-from itertools import islice
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache, partial
 from typing import Any
 
-from django.db import transaction
-from django.db.models import Count, Q
+from django.db import connection, transaction
 from django.dispatch import Signal
 
 from attrdict.entries import entries_of
 from attrdict.models import Theme
 from attrdict.themes import weights_file
-from extraction.fields.field import Origin
 from extraction.fields.taught import taught_entries
-from extraction.labels.cue_reach import CueReach
-from extraction.labels.dictionary import Cue, Dictionary, Entry, Role, entry_from_json, label_key
+from extraction.labels.dictionary import Cue, Dictionary, Entry, Role, entry_from_json
 from extraction.labels.scorer import load_scorers
-from extraction.learn.templates import value_words
-from extraction.page.words import fold
-from extraction.values.texts import vector_from_bytes
-from portal.store.models import Contents, Correction, Field, Labels, Page, Statement, ThemeCounter, ThemeRules
+from portal.store.models import Page, ThemeCounter, ThemeRules
+from portal.store.staleness import BATCH, Reach, note_change, pages_to_mark
 
-# Pages are searched while the theme is locked. For more values than this, they are all read again instead.
-_MOST_VALUES_TO_SEARCH = 50
 # SQLite keeps no queue: a writer that waits tries again every tenth of a second.
 _SECONDS_BETWEEN_TURNS = 0.11
 _CUE_LISTS = ("cues", "sentence_cues", "link_cues")
@@ -50,23 +42,6 @@ class Rules:
         return self.dictionary.aliases
 
 
-@dataclass
-class _Reach:
-    """Where two publications may give different fields."""
-
-    everywhere: bool = False
-    labels: set[str] = field(default_factory=set)
-    """Pages with a label that holds one of these names."""
-    values: set[str] = field(default_factory=set)
-    """Pages whose text holds one of these."""
-    cues: set[str] = field(default_factory=set)
-    """Pages on which one of these could hold."""
-    keys: set[str] = field(default_factory=set)
-    """Records with a field, a correction or a statement of one of these attributes."""
-    renamed: set[str] = field(default_factory=set)
-    """Records with a field of one of these from a sentence, in which a name becomes the link."""
-
-
 def published(theme: Theme) -> Rules:
     version = ThemeRules.objects.filter(theme=theme).values_list("version", flat=True).first()
     return _load(theme.pk, version or ThemeRules.objects.get_or_create(theme=theme)[0].version)
@@ -75,6 +50,18 @@ def published(theme: Theme) -> Rules:
 def lock(theme: Theme) -> ThemeCounter:
     """Take the theme's write lock for the rest of the transaction."""
     return ThemeCounter.objects.select_for_update().get_or_create(theme=theme)[0]
+
+
+def next_revision(theme: Theme, *, pages: int = 0) -> int:
+    """Returns a revision that is later than all before, and counts any new pages. It takes the theme's lock."""
+    with connection.cursor() as cursor:
+        # One statement, where the ORM would need two for every record.
+        change = "SET revision = revision + 1, pages = pages + %s WHERE theme_id = %s RETURNING revision"
+        cursor.execute(f"UPDATE {ThemeCounter._meta.db_table} {change}", [pages, theme.pk])
+        row = cursor.fetchone()
+    if row is None:
+        lock(theme)
+    return row[0] if row else next_revision(theme, pages=pages)
 
 
 def in_turns(theme: Theme, batch: Callable[[ThemeCounter], bool]) -> None:
@@ -86,8 +73,21 @@ def in_turns(theme: Theme, batch: Callable[[ThemeCounter], bool]) -> None:
         time.sleep(_SECONDS_BETWEEN_TURNS)
 
 
+def mark_changed_pages(theme: Theme) -> None:
+    """Marks as stale the pages that the published changes touch."""
+
+    def mark(batches: Iterator[list[int]], _counter: ThemeCounter) -> bool:
+        ids = next(batches, [])
+        Page.objects.filter(pk__in=ids).update(stale=True)
+        return len(ids) == BATCH
+
+    while change := theme.rules_changes.order_by("pk").first():
+        in_turns(theme, partial(mark, pages_to_mark(change)))
+        change.delete()
+
+
 def publish_dictionary(theme: Theme) -> int:
-    """Returns how many pages and records must be worked out again."""
+    """Returns 0 if no page or record need be worked out again."""
     lock(theme)
     old = published(theme).dictionary
     marked = _publish(theme, entries=[asdict(entry) for entry in entries_of(theme.attributes.all())])
@@ -109,11 +109,11 @@ def _publish(theme: Theme, **parts: Any) -> int:
     if stored.values(*parts).get() == json.loads(json.dumps(parts)):
         return 0
     stored.update(version=uuid.uuid4(), **parts)
-    new, reach = published(theme), _Reach()
+    new, reach = published(theme), Reach()
     _compare_entries(old.dictionary, new.dictionary, reach)
     _compare_vocabularies(old, new, reach)
     _compare_learners(old, new, reach)
-    marked = _mark(theme, reach)
+    marked = note_change(theme, reach)
     # Every record's doubt counts a missing deadline, and its name and dates may come from its fields.
     if _resolved_by(old.dictionary) != _resolved_by(new.dictionary):
         marked += theme.records.update(stale=True)
@@ -134,7 +134,7 @@ def _load(theme_id: int, version: uuid.UUID) -> Rules:
     return Rules(stored.version, Dictionary(entries, load_scorers(weights)), stored.learner, stored.grown, packed)
 
 
-def _compare_entries(old: Dictionary, new: Dictionary, reach: _Reach) -> None:
+def _compare_entries(old: Dictionary, new: Dictionary, reach: Reach) -> None:
     def meaning(dictionary: Dictionary, name: str) -> tuple[object, ...]:
         return dictionary.is_claimed(name), [entry.key for entry in dictionary.holders(name)]
 
@@ -153,7 +153,7 @@ def _compare_entries(old: Dictionary, new: Dictionary, reach: _Reach) -> None:
                 reach.renamed.add(entry.key)
 
 
-def _compare_cues(old: Entry, new: Entry, reach: _Reach) -> None:
+def _compare_cues(old: Entry, new: Entry, reach: Reach) -> None:
     """The order of one entry's cues does not matter."""
     if changed := {cue for name in _CUE_LISTS for cue in {*getattr(old, name)} ^ {*getattr(new, name)}}:
         reach.cues |= changed
@@ -197,7 +197,7 @@ def _cue_rules(dictionary: Dictionary) -> list[Entry]:
     ]
 
 
-def _compare_vocabularies(old: Rules, new: Rules, reach: _Reach) -> None:
+def _compare_vocabularies(old: Rules, new: Rules, reach: Reach) -> None:
     reach.keys |= old.grown.keys() - new.grown.keys()
     for key, now in new.grown.items():
         was = old.grown.get(key, {"accepted": [], "rejected": [], "templates": [], "longest": 0})
@@ -210,7 +210,7 @@ def _compare_vocabularies(old: Rules, new: Rules, reach: _Reach) -> None:
             reach.keys.add(key)
 
 
-def _compare_learners(old: Rules, new: Rules, reach: _Reach) -> None:
+def _compare_learners(old: Rules, new: Rules, reach: Reach) -> None:
     def in_use(known: Rules) -> dict[str, tuple[str, list[Any]]]:
         """For each classifier, the attribute that it fills and all that it answers by."""
         model = known.learner or {"classifiers": {}}
@@ -222,67 +222,3 @@ def _compare_learners(old: Rules, new: Rules, reach: _Reach) -> None:
     before, after = in_use(old), in_use(new)
     reach.everywhere |= any(key not in before or before[key][1] != how for key, (_, how) in after.items())
     reach.keys |= {before[key][0] for key in before.keys() - after.keys()}
-
-
-def _mark(theme: Theme, reach: _Reach) -> int:
-    if reach.everywhere or len(reach.values) > _MOST_VALUES_TO_SEARCH:
-        return theme.pages.update(stale=True) + theme.records.filter(pages=None).update(stale=True)
-    marked = 0
-    pages = _pages_labelled(theme, reach.labels) | _pages_holding(theme, reach.values) | _pages_cued(theme, reach.cues)
-    for ids in _batches(pages):
-        marked += Page.objects.filter(pk__in=ids).update(stale=True)
-    if not reach.keys and not reach.renamed:
-        return marked
-    fields = Field.objects.filter(theme=theme)
-    corrected = Correction.objects.filter(record__theme=theme, attribute__in=reach.keys).values("record")
-    stated = Statement.objects.filter(record__theme=theme, attribute__in=reach.keys).values("record")
-    having = Q(pk__in=fields.filter(attribute__in=reach.keys).values("record")) | Q(
-        pk__in=fields.filter(attribute__in=reach.renamed, origin=Origin.SENTENCE).values("record")
-    )
-    # A correction may hide what its page gives. A statement may be all that a record has.
-    marked += Page.objects.filter(record__in=theme.records.filter(having | Q(pk__in=corrected))).update(stale=True)
-    return marked + theme.records.filter(Q(pk__in=corrected) | Q(pk__in=stated)).update(stale=True)
-
-
-def _batches(items: Iterable[Any]) -> Iterator[list[Any]]:
-    rest = iter(items)
-    return iter(lambda: list(islice(rest, 500)), [])
-
-
-def _pages_holding(theme: Theme, values: Iterable[str]) -> set[int]:
-    wanted = [words for words in map(value_words, values) if words]
-    if not wanted:
-        return set()
-    texts = Contents.objects.filter(page__theme=theme).values_list("page", "text").iterator(chunk_size=200)
-    lowered = ((page, fold(text).lower()) for page, text in texts)
-    return {page for page, text in lowered if any(all(word in text for word in words) for words in wanted)}
-
-
-def _pages_cued(theme: Theme, cues: set[str]) -> set[int]:
-    """Also those with earlier copies, which values may be kept from and whose text is not stored."""
-    if not cues:
-        return set()
-    reach = CueReach(cues)
-    rows = Contents.objects.filter(page__theme=theme, page__stale=False).values_list("page", "text", "terms")
-    touched = [page for page, text, terms in rows.iterator(200) if reach.touches(text, vector_from_bytes(terms))]
-    copied = theme.pages.annotate(copies=Count("snapshots")).filter(copies__gt=1, stale=False)
-    return {*touched, *copied.values_list("pk", flat=True)}
-
-
-def _pages_labelled(theme: Theme, names: Iterable[str]) -> set[int]:
-    keys = set(filter(None, map(label_key, names)))
-    if not keys:
-        return set()
-    japanese = [key for key in keys if not key.isascii()]
-    by_word: dict[str, list[set[str]]] = {}
-    for key in keys:
-        by_word.setdefault(max(key.split(), key=len), []).append(set(key.split()))
-
-    @cache
-    def holds(label: str) -> bool:
-        words = set(label.split())
-        in_words = any(wanted <= words for word in words for wanted in by_word.get(word, ()))
-        return in_words or (not label.isascii() and any(key in label for key in japanese))
-
-    rows = Labels.objects.filter(page__theme=theme).values_list("page", "keys")
-    return {page for page, labels in rows.iterator(2000) if any(map(holds, labels.split("\n")))}

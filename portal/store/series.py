@@ -336,7 +336,5 @@ def _save(record: Record, first_edition: int | None, outlook: dict[str, Any] | N
         if record.outlook != outlook:
             details["changed_at"] = clock.now()
             # The index reloads by revision.
-            counter = rules.lock(record.theme)
-            counter.revision = details["revision"] = counter.revision + 1
-            counter.save(update_fields=["revision"])
+            details["revision"] = rules.next_revision(record.theme)
         Record.objects.filter(pk=record.pk).update(**details)

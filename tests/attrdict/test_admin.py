@@ -2,6 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from attrdict.themes import open_theme
+from portal.store import rules
 from portal.store.models import Page
 from tests.support import call_page
 
@@ -36,6 +37,7 @@ def test_a_new_attribute_redoes_only_the_pages_that_have_its_label(client, curat
         f"{LIST}add/",
         {"theme": theme.pk, "title": "Dress code", "kind": "text", "role": "any", "precedence": 1000, "enabled": "on"},
     )
+    rules.mark_changed_pages(theme)
     assert [page.record for page in Page.objects.filter(stale=True)] == [touched]
     work()
     assert touched.fields.get(attribute="dress_code").text == "Smart"

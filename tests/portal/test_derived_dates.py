@@ -6,7 +6,7 @@ from django.apps import apps
 from attrdict.exchange import DictionaryFileError, export_csv, import_csv
 from attrdict.themes import open_theme, refresh_starter
 from extraction.values.dates import read_date
-from portal.store.models import Correction, Page, Statement
+from portal.store.models import Correction, Page, RulesChange, Statement
 from portal.teach.corrections import Said, confirm, correct
 from tests.attrdict.test_admin import submit
 from tests.support import stored_days
@@ -34,7 +34,7 @@ def test_a_curator_sets_and_clears_the_days_without_a_page_being_read_again(clie
     record = call(notice(), into=grants)
     for days, expected in ((10, ["2027-05-04"]), (None, [])):
         submit(client, grants.attributes.get(key=KEY), days_before=days)
-        assert not Page.objects.filter(stale=True)
+        assert not Page.objects.filter(stale=True) and not RulesChange.objects.exists()
         work()
         assert stored_days(record, KEY) == expected
     assert not (Statement.objects.exists() or Correction.objects.exists())

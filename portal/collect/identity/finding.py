@@ -8,7 +8,7 @@ from django.db.models import Q
 from attrdict.models import Theme
 from extraction.page.words import nouns
 from extraction.values.editions import read_name
-from portal.collect.identity.judging import Tie, Verdict, judge, least_gap, share_a_date
+from portal.collect.identity.judging import Tie, Verdict, are_named_apart, judge, least_gap, share_a_date
 from portal.collect.identity.profiles import Profile, record_profile
 from portal.core.addresses import host_of, key_of_link
 from portal.store import rules
@@ -18,6 +18,7 @@ from portal.store.models import Page, Record
 MAX_COMPARED = 15
 # The latest records whose names are looked for in a message's words.
 MAX_SEARCHED = 5000
+_NAMING = ("name", "series_key", "given_name", "series")
 _NO_CALLS = (Record.Status.JOINED, Record.Status.LIST)
 
 
@@ -37,8 +38,10 @@ def page_with_key(theme: Theme, key: str) -> Page | None:
     return theme.pages.filter(retired=False, key=key).first()
 
 
-def similar_records(theme: Theme, name: str, sites: Sequence[str] = (), opening: str = "") -> list[Record]:
-    """Those of the name, those of the sites, and those whose name the opening words may hold."""
+def similar_records(
+    theme: Theme, name: str, sites: Sequence[str] = (), opening: str = "", *, only_listed: bool = False
+) -> list[Record]:
+    """Returns those of the name or the sites, or whose name the opening may hold. Listed ones are a catalogue's."""
     records, key = theme.records.exclude(status__in=_NO_CALLS).order_by("-pk"), read_name(name).series_key
     searches = [Q(site=site) for site in dict.fromkeys(sites)] + [Q(series_key=key)] * bool(key)
     if opening:
@@ -46,7 +49,15 @@ def similar_records(theme: Theme, name: str, sites: Sequence[str] = (), opening:
         keys = ((pk, key.split()) for pk, key in records.values_list("pk", "series_key")[:MAX_SEARCHED])
         shares = sorted(((len(words.intersection(key)) / len(key), pk) for pk, key in keys if key), reverse=True)
         searches.append(Q(pk__in=[pk for share, pk in shares[:MAX_COMPARED] if share >= 0.5]))
-    return list(dict.fromkeys(record for search in searches for record in records.filter(search)[:MAX_COMPARED]))
+
+    def may_match(own_name: str, own_key: str, given_name: str, series: str) -> bool:
+        is_apart = own_key != key and not given_name and are_named_apart(read_name(own_name), read_name(name))
+        return bool(series) or not (only_listed or is_apart)
+
+    # Most are told apart by their names alone, so only the others are loaded.
+    rows = (row for search in searches for row in records.filter(search).values_list("pk", *_NAMING)[:MAX_COMPARED])
+    ids = [pk for pk, *naming in rows if may_match(*naming)]
+    return sorted(records.filter(pk__in=ids), key=lambda record: ids.index(record.pk)) if ids else []
 
 
 def best_match(

@@ -179,6 +179,14 @@ def compare_names(first: Name, second: Name) -> Verdict:
     return Verdict.OTHER if is_comparable and is_unlike and not (first.short or second.short) else Verdict.UNSURE
 
 
+def are_named_apart(first: Name, second: Name) -> bool:
+    """Whether the names alone make `judge` say no, unless a link or an address ties the two."""
+    return (
+        all(each.short or each.has_edition for each in (first, second))
+        and compare_names(first, second) is Verdict.OTHER
+    )
+
+
 def is_other_edition(known: Profile, new: Profile, *, same_address: bool) -> bool:
     first, second = known.name, new.name
     if first.season and second.season and first.season != second.season:

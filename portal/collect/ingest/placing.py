@@ -17,7 +17,6 @@ from portal.collect.ingest.loading import LoadedPage
 from portal.core.addresses import key_of_link
 from portal.core.codes import Note, Problem
 from portal.core.problems import Message, ProblemError
-from portal.store import rules
 from portal.store.models import Page, Record, Snapshot
 
 _OWN_WEB_PAGE = Q(listed_on=None) & (Q(snapshot__format=Format.HTML) | ~Q(fetch_url=""))
@@ -50,8 +49,7 @@ class Result(NamedTuple):
 
 
 def ingest(source: LoadedPage, intent: Intent) -> Result:
-    """Call it in a transaction. It raises ProblemError for a saved copy of another call than its address's."""
-    rules.lock(source.theme)
+    """Call it with the theme locked. It raises ProblemError for a saved copy of another call than its address's."""
     if not (target := intent.record):
         return _place(source, intent)
     known, dictionary = record_profile(target), source.read_with.dictionary
@@ -71,18 +69,20 @@ def ingest(source: LoadedPage, intent: Intent) -> Result:
 def find_record(source: LoadedPage, link: str = "", apart_from: Page | None = None) -> Match:
     """The record of the call that a new source tells of. A row gives its `link`, and its list as `apart_from`."""
     theme, addresses = source.theme, {key_of_link(url) for url in (source.asked_url, source.raw.url, source.saved_from)}
-    similar = similar_records(theme, source.parsed.findings.name, source.sites, source.profile.opening)
+    sites, opening = source.sites, source.profile.opening
     # A theme without roles knows too little of its subject: two recipes may share a name.
     is_compared = bool(source.read_with.dictionary.leading_keys) and not source.stays_apart
     saved, linked = ([page.record] if (page := page_at(theme, url)) else [] for url in (source.saved_from, link))
+    similar = similar_records(theme, source.parsed.findings.name, sites, opening, only_listed=not is_compared)
     listed = linked + [each for each in similar if each.series and key_of_link(each.source) in addresses - {None}]
-    records = saved + [each for each in similar if each.series or is_compared]
-    if apart_from:
-        listed, records = (
-            [r for r in each if not r.pages.filter(listed_on=apart_from).exists()] for each in (listed, records)
+    records = saved + similar
+    if apart_from and (listed or records):
+        own = set(
+            Page.objects.filter(record__in=[*listed, *records], listed_on=apart_from).values_list("record", flat=True)
         )
+        listed, records = ([record for record in each if record.pk not in own] for each in (listed, records))
     # Mails that lie in one folder have no more in common than mails that are dropped one by one.
-    return best_match(source.profile, records, () if source.profile.opening else source.sites, listed)
+    return best_match(source.profile, records, () if opening else sites, listed)
 
 
 def may_become_list(record: Record) -> bool:

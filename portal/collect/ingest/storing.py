@@ -16,7 +16,7 @@ from portal.core.problems import Message
 from portal.second_reader.asking import carry_over
 from portal.store import rules
 from portal.store.facts import fact_of, same_fact
-from portal.store.models import Change, Contents, Labels, Page, Record, Snapshot, ThemeCounter, ThemeRules
+from portal.store.models import Change, Contents, Labels, Page, Record, Snapshot, ThemeRules
 from portal.store.reader import ParsedPage
 from portal.store.resolving import resolve_fields, resolve_new
 from portal.store.snapshots import digest_of, take_snapshot
@@ -27,17 +27,17 @@ def add_page(
 ) -> Page:
     if record.link_problem and not record.pages.exists():
         Record.objects.filter(pk=record.pk).update(link_problem=None)
-    page = Page.objects.create(
-        theme=record.theme, record=record, source=loaded.source, key=loaded.key, listed_on=listed_on
-    )
-    ThemeCounter.objects.filter(theme=record.theme).update(pages=F("pages") + 1)
+    page = Page(theme=record.theme, record=record, source=loaded.source, key=loaded.key, listed_on=listed_on)
+    known = rules.published(record.theme)
+    _save_as_read(page, loaded, known)
     is_public = loaded.is_public if is_new_record else _is_public(page, loaded)
     page.snapshot = take_snapshot(page, loaded.raw, taken_at=loaded.at, is_public=is_public)
+    page.save(update_fields=["snapshot"])
     store_contents(page, loaded.parsed, is_new=True)
-    _save_as_read(page, loaded)
     if is_new_record:
-        resolve_new(page, loaded.parsed.terms, loaded.parsed.field_terms)
+        resolve_new(page, known, loaded.parsed.terms, loaded.parsed.field_terms)
     else:
+        rules.next_revision(record.theme, pages=1)
         resolve_fields(record, Change.Cause.SOURCE if is_news else "")
     return page
 
@@ -60,7 +60,7 @@ def update_page(page: Page, loaded: LoadedPage) -> None:
         store_contents(page, loaded.parsed)
     elif not old.is_public and _is_public(page, loaded):
         Snapshot.objects.filter(pk=old.pk).update(is_public=True)
-    _save_as_read(page, loaded)
+    _save_as_read(page, loaded, rules.published(page.theme))
     resolve_fields(page.record, Change.Cause.SOURCE if is_changed else "")
 
 
@@ -146,14 +146,14 @@ def _is_unchanged(old: Found, new: Found) -> bool:
     return old.value == new.value if old.value else same_fact(fact_of(old), fact_of(new))
 
 
-def _save_as_read(page: Page, loaded: LoadedPage) -> None:
+def _save_as_read(page: Page, loaded: LoadedPage, known: rules.Rules) -> None:
     # An upload, or another address that leads here, leaves the daily check as it is.
     if loaded.fetch_url and (not page.fetch_url or page.fetch_key == key_of_link(loaded.asked_url)):
         set_address(page, loaded.fetch_url)
     page.validators = loaded.validators if page.fetch_url == loaded.fetch_url else {}
     page.lists_rows = bool(loaded.parsed.rows)
     page.pasted, page.checked_at, page.problem = page.pasted or loaded.pasted, clock.now(), None
-    is_stale = loaded.read_with.version != rules.published(page.theme).version
+    is_stale = loaded.read_with.version != known.version
     # While it is stale, its earlier copies have yet to be read again too.
     apply_findings(page, loaded.parsed.findings, is_stale=is_stale or page.stale)
     page.save()

@@ -91,11 +91,15 @@ def _are_named_alike(was: Told, now: Told) -> bool:
     )
 
 
+def key_stem(name: str) -> str:
+    return re.sub(r"\W+", "-", fold(name).lower())[:80].strip("-") or "row"
+
+
 def new_keys(rows: list[Told], taken: Collection[str]) -> Iterator[str]:
     """A key for each row, from its name, and from its date too where the name is taken."""
     used = set(taken)
     for row in rows:
-        key = stem = re.sub(r"\W+", "-", fold(row.name).lower())[:80].strip("-") or "row"
+        key = stem = key_stem(row.name)
         if key in used and row.days:
             key = stem = f"{stem}-{row.days[0]}"
         number = 1

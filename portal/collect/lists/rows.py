@@ -15,7 +15,7 @@ from portal.collect.ingest import loading, storing
 from portal.collect.ingest.loading import LoadedPage
 from portal.collect.ingest.placing import Intent, ingest, may_become_list
 from portal.collect.lists.picked_lists import picked_rows, remaining_rows
-from portal.collect.lists.row_keys import Told, new_keys, pair_rows
+from portal.collect.lists.row_keys import Told, key_stem, new_keys, pair_rows
 from portal.collect.options import Address
 from portal.core import clock
 from portal.core.addresses import key_of_link, page_key
@@ -66,8 +66,12 @@ def with_picked_rows(work: Work, loaded: LoadedPage, stored: Page | None) -> Loa
     return replace(loaded, parsed=replace(loaded.parsed, rows=rows))
 
 
-def read_rows(work: Work, loaded: LoadedPage) -> list[ReadRow]:
+def read_rows(work: Work, loaded: LoadedPage, *, names_suffice: bool = False) -> list[ReadRow]:
+    """Returns the rows with their values. Those serve to tell rows apart, which in a new list their names may do."""
     known, rows = loaded.read_with, loaded.parsed.rows
+    if names_suffice and len({key_stem(row.name) for row in rows}) == len(rows):
+        unread = Findings("", None, [], "", None)
+        return [ReadRow(row, unread, Told(row.name, profile(row.name, [], known.dictionary))) for row in rows]
     calls = ((reader.raw_of_row(row.html.encode(), loaded.raw.url), known.packed, loaded.site) for row in rows)
     return [
         ReadRow(row, found, Told(row.name, profile(row.name, found.fields, known.dictionary, year=found.year)))
@@ -131,7 +135,8 @@ def row_step(work: Work) -> Commit | None:
     def commit() -> None:
         task.record = record = ingest_row(row, page, task)
         task.note = Message.of(Problem.REMOVED) if record.status == Record.Status.REMOVED else None
-        work.add(*_own_page_tasks(record, options))
+        if not _is_over(Told("", row.profile)):
+            work.add(*_own_page_tasks(record, options))
 
     return commit
 

@@ -54,7 +54,7 @@ def check_record(record: Record, owner: User) -> Job:
     pages = record.theme.pages.filter(own).exclude(fetch_url="").values_list("pk", "fetch_url")
     tasks = [*(Check(pk).task(url) for pk, url in pages), look_task(record)] if pages else []
     if record.series and not record.pages.exists():
-        tasks = [_fetch_row(record)]
+        tasks = [_own_page_task(record)]
     return start_job(record.theme, Job.Kind.CHECK, tasks, owner=owner)
 
 
@@ -80,10 +80,11 @@ def _tasks(theme: Theme, before: datetime, *, with_closed: bool = False) -> list
     return [
         *tasks,
         *sifting_tasks(sorted(records)),
-        *map(_fetch_row, rows_due),
+        *map(_own_page_task, rows_due),
         *(Address(feed=feed.pk).task(feed.url, step="feed") for feed in feeds),
     ]
 
 
-def _fetch_row(record: Record) -> Task:
+def _own_page_task(record: Record) -> Task:
+    """Returns the task that collects the page to which a catalogue's record links."""
     return Address(record=record.pk).task(record.source)

@@ -20,12 +20,14 @@ from portal.jobs.parsers import Parsers
 from portal.jobs.queue import request_update
 from portal.jobs.work import Work
 from portal.meaning import language_model
+from portal.ranking.preparing import write_index_files
 from portal.store import reader, rules
 from portal.store.models import Labels, Page, Record, Snapshot, ThemeCounter, ThemeRules
 from portal.store.resolving import resolve_fields
 from portal.store.series import update_series
 from portal.store.signals import theme_updated
 from portal.store.snapshots import raw_of, raw_of_snapshot
+from portal.store.staleness import is_being_read
 
 SMALL_THEME = 300
 GROWTH_TO_RELEARN = 1.1
@@ -44,19 +46,20 @@ def update_step(work: Work) -> None:
     theme = work.theme
     if work.task.options.get("rebuild") or _rebuild_is_due(theme):
         rebuild(theme)
+    rules.mark_changed_pages(theme)
     read_stale(theme, work.parsers, work.report)
     geocode_missing(theme)
     for record in theme.records.filter(stale=True):
         resolve_fields(record)
     update_series(theme)
+    write_index_files(theme)
     theme_updated.send(Theme, theme=theme)
 
 
 def is_behind(theme: Theme) -> bool:
     """Whether a closing step would change the records: one may still wait, or have been killed halfway."""
     since = ThemeCounter.objects.filter(theme=theme).values("series_revision")
-    waiting = theme.pages.filter(stale=True), theme.records.filter(stale=True), theme.records.filter(revision__gt=since)
-    return any(each.exists() for each in waiting)
+    return is_being_read(theme) or theme.records.filter(revision__gt=since).exists()
 
 
 def rebuild_step(work: Work) -> None:

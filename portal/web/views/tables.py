@@ -17,6 +17,7 @@ from portal.accounts.abstracts import keep_abstract
 from portal.accounts.models import Star
 from portal.ranking.selection import Selection, selection_at
 from portal.store.models import Subscription
+from portal.store.staleness import is_being_read
 from portal.web.abstracts import tidy_abstract
 from portal.web.access import current_user, is_curator, signed_in
 from portal.web.replies import go_back
@@ -118,8 +119,7 @@ def _context(request: HttpRequest, selection: Selection) -> dict[str, Any]:
         "subjects": SUBJECTS,
         "has_venues": bool(selection.deadlines and selection.steps.event),
         "lacks_plans": not selection.has_plans,
-        "is_being_read": is_curator(request)
-        and any(each.filter(stale=True).exists() for each in (theme.pages, theme.records)),
+        "is_being_read": is_curator(request) and is_being_read(theme),
         **(column_menus(selection, heads) if is_curator(request) else {"menus": [(head, None) for head in heads]}),
     }
 

@@ -87,7 +87,7 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
         "editions": _editions(shown),
         "estimate": current_estimate(shown.outlook, clock.today()),
         "can_plan": bool(user) and _can_plan(shown),
-        "is_being_read": shown.pages.filter(stale=True).exists(),
+        "is_being_read": shown.pages.filter(stale=True).exists() or shown.theme.rules_changes.exists(),
         "attributes": sorted(
             attributes.values(),
             key=lambda attribute: (

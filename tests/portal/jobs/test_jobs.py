@@ -4,6 +4,7 @@ import sqlite3
 import threading
 import time
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 from django.db import OperationalError, connection
@@ -19,6 +20,7 @@ from portal.jobs.handing import hand_over, take_back_lost
 from portal.jobs.models import Job, Task
 from portal.jobs.runner import Runner
 from portal.store.models import ThemeCounter
+from tests.conftest import need
 from tests.ordeal import Ordeal
 from tests.processes import wait_for
 from tests.support import Site, call_page, problem_of
@@ -239,7 +241,7 @@ def test_the_chores_go_on_after_the_database_was_away(theme, parsers, monkeypatc
     monkeypatch.setattr(queue, "fail_orphans", fail_once)
     monkeypatch.setattr(registry, "chores", [stopping.set])
     monkeypatch.setattr(background, "_CHORE_SECONDS", 0)
-    background._do_chores(parsers, stopping)
+    background._do_chores(stopping)
     assert failures == []
 
 
@@ -252,3 +254,16 @@ def test_a_damaged_queue_is_mended_at_the_start_and_while_serving(portal, site):
         assert name in ordeal.get("/?state=all")
         with closing(sqlite3.connect(portal.home / "queue.sqlite3", timeout=30)) as direct:
             direct.execute("DROP TABLE task")
+
+
+def test_an_idle_worker_ends_its_threads_and_parsers_and_starts_them_again(portal, site):
+    process = portal.start("worker")
+    children = Path(f"/proc/{process.pid}/task")
+    need(children.exists(), "/proc")
+    queue = "from portal.collect.intake.sources import url_tasks\nfrom portal.jobs.queue import start_job\n"
+    for name in ("MapConf", "GeoDays"):
+        url = site.serve(f"/{name}/", call_page(f"{name} 2027"))
+        portal.python(f"{queue}start_job(Theme.objects.get(), 'collect', url_tasks([{url!r}]))")
+        wait_for(lambda: len(list(children.iterdir())) > 30)
+        wait_for(lambda: len(list(children.iterdir())) < 8)
+    assert [record["name"] for record in portal.lines("extract")] == ["MapConf 2027", "GeoDays 2027"]

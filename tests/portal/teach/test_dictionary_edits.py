@@ -7,6 +7,7 @@ from attrdict.models import Attribute
 from attrdict.themes import open_theme
 from extraction.values.kinds import Kind, read_value
 from portal.jobs.queue import request_update
+from portal.store import rules
 from portal.store.models import Field, Record, Statement
 from portal.store.resolving import resolve_fields
 from portal.teach import growing
@@ -36,6 +37,7 @@ def edit(work):
         for name, value in changes.items():
             setattr(attribute, name, value)
         save_edited(attribute)
+        rules.mark_changed_pages(theme)
         cost = theme.pages.filter(stale=True).count()
         work()
         after_edit = fields(theme)
