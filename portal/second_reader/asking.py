@@ -8,8 +8,6 @@ from typing import Any
 from django.db import transaction
 
 from extraction.fields.field import Field
-from extraction.page.document import Span
-from extraction.page.quotes import occurrences
 from portal.core import clock
 from portal.core.codes import Problem
 from portal.core.problems import Message, ProblemError, RetryLaterError
@@ -18,12 +16,18 @@ from portal.second_reader import client, questions, quotes, weighing
 from portal.second_reader.models import Answer, Budget, Reader
 from portal.store import rules
 from portal.store.models import Change, Page, Record, Snapshot
-from portal.store.reader import ParsedPage
 from portal.store.resolving import resolve_fields
 from portal.store.snapshots import raw_of
 
 LONGEST_PART, SHORTEST_PART, MOST_PARTS = 24_000, 1_500, 8
 _LONGEST_WAIT, _MOST_WAITS = 60, 3
+
+
+class ServerError(Exception):
+    """A problem that the next page would have too."""
+
+    def __init__(self, problem: ProblemError) -> None:
+        self.problem = problem
 
 
 class Exchange:
@@ -82,59 +86,48 @@ def read_page(work: Work, reader: Reader, page: Page) -> None:
     """Raises a problem that is the server's and not the page's. What was known of the page stays in either case."""
     assert page.snapshot
     answer = Answer.objects.filter(pk=page.snapshot_id).first() or Answer(snapshot=page.snapshot, reader=reader)
-    has_changed, known, raw = answer.due == Answer.Due.CHANGED, rules.published(work.theme), raw_of(page)
-    columns = questions.columns_of(work.theme, is_private=may_see_private(reader))
-    exchange = Exchange(work, *questions.question(work.theme, columns))
+    known, raw = rules.published(work.theme), raw_of(page)
+    cause = Change.Cause.SOURCE if answer.due == Answer.Due.CHANGED else ""
     try:
         text, digest = work.parsers.run(quotes.page_text, raw, page.checked_at.date())
+        if digest != answer.digest:
+            answer.digest = digest
+            _ask(work, reader, answer, text)
+        fields = work.parsers.run(quotes.read_quotes, raw, known.packed, [quotes.Quote(*row) for row in answer.quotes])
+    except ServerError as error:
+        # A server may refuse one page for what it says, again and again.
+        is_hopeless = answer.problem and error.problem.message.details.get("status") == "400"
+        answer.digest = ""
+        _store_failure(answer, error.problem.message, due="" if is_hopeless else answer.due or Answer.Due.ASKED)
+        raise error.problem from None
     except ProblemError as problem:
         return _store_failure(answer, problem.message, due="")
-    if digest != answer.digest:
-        try:
-            replies = exchange.answers(text)
-            if not all(isinstance(reply.get("values"), list) for reply in replies):
-                raise client.PageError(Problem.READER_NO_ANSWER)
-        except client.PageError as problem:
-            answer.digest = digest
-            return _store_failure(answer, problem.message, due="")
-        except ProblemError as problem:
-            _store_failure(answer, problem.message, due=answer.due or Answer.Due.ASKED)
-            raise
-        answer.reader, answer.digest, answer.columns = reader, digest, [each.key for each in columns]
-        rows = (row for reply in replies for row in questions.rows_in(reply, "values", *quotes.Quote._fields))
-        answer.quotes = [row for row in dict.fromkeys(map(tuple, rows)) if row[0] in answer.columns and row[2]]
-        answer.absent = [] if exchange.shortfall else sorted({*answer.columns} - {row[0] for row in answer.quotes})
-        answer.problem = Message.of(exchange.shortfall) if exchange.shortfall else None
-        answer.tokens, answer.asked_at = exchange.tokens, clock.now()
-    fields = work.parsers.run(quotes.read_quotes, raw, known.packed, [quotes.Quote(*row) for row in answer.quotes])
     answer.found = _distinct([replace(each, said=page.said_at) for each in fields if each])
     counts = weighing.compared(page.found, answer, known.dictionary)
     answer.agreed, answer.differed, answer.missed = counts["agreed"], counts["differed"], counts["missed"]
     answer.differed, answer.due = answer.differed + fields.count(None), ""
-    return _store(answer, page, Change.Cause.SOURCE if has_changed else "")
+    return _store(answer, page, cause)
 
 
-def carry_over(old: Snapshot, new: Snapshot, was: list[Field], parsed: ParsedPage) -> bool:
-    """Gives a page's new copy what still holds of the old one's answer. Says whether that is all of it."""
-    if not (answer := Answer.objects.filter(pk=old.pk).first()):
-        return True
-    changed, held = weighing.changed_keys(was, parsed.findings.fields), []
-    for field in (each for each in answer.found if each.attribute not in changed or not each.value):
-        if places := occurrences(parsed.text, field.text):
-            held.append(_moved(field, min(places, key=lambda place: abs(place.start - field.position))))
-    is_whole = len(held) == len(answer.found)
-    lost = [each for each in answer.found if each.value and not any(each.text == other.text for other in held)]
-    # The old copy may stay, and its agreement must not count twice.
-    Answer.objects.filter(pk=old.pk).update(agreed=0, differed=0, missed=0, tokens=0)
-    answer.snapshot, answer.found, answer.absent = new, held, sorted({*answer.absent} - changed)
-    answer.digest, answer.due = answer.digest if is_whole else "", answer.due or Answer.Due.CHANGED
-    answer.save(force_insert=True)
-    return not lost
-
-
-def _moved(field: Field, place: Span) -> Field:
-    shift = place.start - field.span.start if field.span else 0
-    return replace(field, span=place, label_spans=[] if shift else field.label_spans)
+def _ask(work: Work, reader: Reader, answer: Answer, text: str) -> None:
+    """Puts the reader's quotes into the answer."""
+    columns = questions.columns_of(work.theme, is_private=may_see_private(reader))
+    exchange = Exchange(work, *questions.question(work.theme, columns))
+    try:
+        replies = exchange.answers(text)
+    except ProblemError as problem:
+        raise problem if isinstance(problem, client.PageError) else ServerError(problem) from None
+    if not all(isinstance(reply.get("values"), list) for reply in replies):
+        raise client.PageError(Problem.READER_NO_ANSWER)
+    answer.reader, answer.columns = reader, [each.key for each in columns]
+    rows = [tuple(row) for reply in replies for row in questions.rows_in(reply, "values", *quotes.Quote._fields)]
+    usable = [row for row in rows if row[0] in answer.columns and row[2]]
+    # What an empty or faulty answer leaves out says nothing of the page.
+    is_sound = usable and len(usable) == sum(len(reply["values"]) for reply in replies) and not exchange.shortfall
+    answer.quotes = list(dict.fromkeys(usable))
+    answer.absent = sorted({*answer.columns} - {row[0] for row in usable}) if is_sound else []
+    answer.problem = Message.of(exchange.shortfall) if exchange.shortfall else None
+    answer.tokens, answer.asked_at = exchange.tokens, clock.now()
 
 
 def _distinct(fields: list[Field]) -> list[Field]:

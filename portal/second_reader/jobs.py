@@ -6,13 +6,13 @@ from datetime import timedelta
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from attrdict.models import Attribute, Theme
 from portal.core import clock
 from portal.core.codes import Note
 from portal.core.problems import Message, ProblemError, RetryLaterError
-from portal.jobs.models import Job
+from portal.jobs.models import Job, Task
 from portal.jobs.options import Options
 from portal.jobs.queue import OPEN_STATES, request_update, start_job
 from portal.jobs.work import Commit, Work
@@ -48,10 +48,12 @@ def in_order(reader: Reader, pages: QuerySet[Page]) -> QuerySet[Page]:
     keys, today = rules.published(reader.theme).dictionary.deadline_keys, clock.today().toordinal()
     deadlines = Field.objects.filter(record=OuterRef("record"), attribute__in=keys, number__isnull=False)
     ranked = pages.annotate(
-        has_failed=Exists(Answer.objects.filter(pk=OuterRef("snapshot"), problem__isnull=False)),
+        failed_at=Subquery(Answer.objects.filter(pk=OuterRef("snapshot"), problem__isnull=False).values("asked_at")),
         is_open=Exists(deadlines.filter(number__gte=today)) | ~Exists(deadlines),
     )
-    return ranked.select_related("snapshot", "theme").order_by("has_failed", "-is_open", "-record__doubt", "-pk")
+    return ranked.select_related("snapshot", "theme").order_by(
+        F("failed_at").asc(nulls_first=True), "-is_open", "-record__doubt", "-pk"
+    )
 
 
 @transaction.atomic
@@ -75,7 +77,9 @@ def follow_changes(theme: Theme, **_: object) -> None:
         reader = saved_reader(theme)
         _ask_for_new_columns(reader)
         last = theme.jobs.filter(kind=Job.Kind.READ).first()
-        rests = [reader.rests_until, last.touched_at + REST if last and last.cancelled else None]
+        # After any failure too, or a fault of ours would spend the budget on one page.
+        was_stopped = last and (last.cancelled or last.tasks.filter(step=Read.step, state=Task.State.FAILED).exists())
+        rests = [reader.rests_until, last.touched_at + REST if last and was_stopped else None]
         if any(until and until > clock.now() for until in rests) or open_job(theme):
             return
         if waiting_pages(reader).exists() and questions.columns_of(theme, is_private=may_see_private(reader)):
@@ -98,10 +102,20 @@ def try_on(record: Record, owner: User) -> Job:
 def read_again(reader: Reader, *, only_failed: bool) -> None:
     """Ends its rest. The values from the present answers stay until new ones come."""
     answers = Answer.objects.filter(reader__theme=reader.theme_id)
-    (answers.exclude(problem=None) if only_failed else answers).update(due=Answer.Due.ASKED, digest="")
+    (answers.filter(problem__isnull=False) if only_failed else answers).update(due=Answer.Due.ASKED, digest="")
     Reader.objects.filter(pk=reader.pk).update(rests_until=None, problem=None)
-    reader.theme.jobs.filter(kind=Job.Kind.READ, finished_at__isnull=False).update(cancelled=False)
-    follow_changes(reader.theme)
+    if not only_failed:
+        # What it said of earlier copies would stay, as values that the page no longer gives.
+        answers.exclude(snapshot__in=reader.theme.pages.values("snapshot")).delete()
+    if waiting_pages(reader).exists() and not open_job(reader.theme):
+        start_job(reader.theme, Job.Kind.READ, [Read().task()])
+
+
+def follow_dictionary(theme: Theme, redefined: set[str], **_: object) -> None:
+    """Has the quotes for a column read again when its kind changes. That asks the reader nothing."""
+    answers = Answer.objects.filter(reader__theme=theme, due="", problem__isnull=True)
+    for pk in [pk for pk, keys in answers.values_list("pk", "columns") if redefined & {*keys}] if redefined else ():
+        Answer.objects.filter(pk=pk).update(due=Answer.Due.ASKED)
 
 
 def forget(theme: Theme) -> None:
@@ -120,7 +134,7 @@ def read_step(work: Work) -> Commit | None:
     try:
         done = _read_record(work, reader, only) if only else _read_waiting(work, reader)
     except ProblemError as problem:
-        rest = timedelta(seconds=problem.seconds) if isinstance(problem, RetryLaterError) else REST
+        rest = max(timedelta(seconds=problem.seconds if isinstance(problem, RetryLaterError) else 0), REST)
         Reader.objects.filter(pk=reader.pk).update(problem=problem.message, rests_until=clock.now() + rest)
         # The queue would retry at once, or keep a command waiting for hours.
         raise ProblemError(problem.code, **problem.message.details) from None

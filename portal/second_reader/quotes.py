@@ -25,6 +25,7 @@ from portal.store.reader import RawPage, unpack_rules
 _LONGEST_VALUE = 6000
 _LONGEST_LABEL = 60
 _NEAR_LABEL = 400
+_WITHIN_NUMBER = re.compile(r"(?<=\d[.,])\d|(?<=\d)[.,]\d")
 
 
 class Quote(NamedTuple):
@@ -51,6 +52,13 @@ def read_quotes(raw: RawPage, packed_rules: str, quotes: list[Quote]) -> list[Fi
     dates = DateFinder(Reading(raw.document()), dictionary)
     entries = [dictionary.by_key.get(dictionary.aliases.get(quote.column, quote.column)) for quote in quotes]
     fields = [_located(dates.document, e, quote) if e else None for e, quote in zip(entries, quotes, strict=True)]
+    for entry in dictionary.with_role(Role.LIST):
+        # A list may be quoted item by item.
+        items = [each for each in fields if each and each.attribute == entry.key]
+        spans = sorted(each.span for each in items if each.span)
+        if spans and (whole := Span(spans[0].start, spans[-1].end)).length <= _LONGEST_VALUE:
+            for item in items:
+                item.span, item.text = whole, dates.document.words_of(whole)
     # The other dates take their year from the event.
     for field in sorted(filter(None, fields), key=lambda each: dictionary.by_key[each.attribute].role != Role.HEADLINE):
         entry = dictionary.by_key[field.attribute]
@@ -82,7 +90,11 @@ def _located(document: Document, entry: Entry, quote: Quote) -> Field | None:
         nearest = min((gap(label, span) for label in labels), default=_NEAR_LABEL)
         return min(nearest, _NEAR_LABEL), bool(document.block_at(span.start).node.chrome)
 
-    span = min(occurrences(document.folded, fold(quote.words)), key=distance, default=None)
+    places = occurrences(document.folded, fold(quote.words))
+    if entry.kind == Kind.QUANTITY:
+        # "500 USD" is not in "1,500 USD".
+        places = [each for each in places if not any(_WITHIN_NUMBER.match(document.folded, edge) for edge in each)]
+    span = min(places, key=distance, default=None)
     if span and quote.last_words:
         ends = occurrences(document.folded[span.start : span.start + _LONGEST_VALUE], fold(quote.last_words))
         end = next((span.start + each.end for each in ends if span.start + each.end >= span.end), None)
@@ -92,7 +104,7 @@ def _located(document: Document, entry: Entry, quote: Quote) -> Field | None:
     label = min((each for each in labels if not each.overlaps(span)), key=lambda each: gap(each, span), default=None)
     if label and (gap(label, span) > _NEAR_LABEL or label.length > _LONGEST_LABEL or is_prose(quote.label)):
         label = None
-    return field_at(document, entry.key, span, label and trimmed(document, label), origin=Origin.QUOTE)
+    return field_at(document, entry.key, span, label and trimmed(document, label), origin=Origin.QUOTE, confidence=1)
 
 
 def _read(dates: DateFinder, entry: Entry, field: Field) -> None:
@@ -117,8 +129,9 @@ def _read_date(dates: DateFinder, entry: Entry, field: Field, span: Span) -> Non
     label, is_event = next(iter(field.label_spans), None), entry.role == Role.HEADLINE
     pairs = list(_pairs_at(dates, span))
     values = [value for pair in pairs if (value := dates.context.value(pair, label, is_event=is_event))]
-    if not values:
-        field.value = dates.context.approximate(pairs[0], is_event=is_event) if pairs else None
+    # Of several dates, only an event's are one value.
+    if not values or (len({each.last_day for each in values}) > 1 and not is_event):
+        field.value = dates.context.approximate(pairs[0], is_event=is_event) if len(pairs) == 1 else None
         return
     value, words = values[-1], pairs[-1].mention.span
     if is_event and values[0].start < value.last_day:

@@ -73,7 +73,7 @@ def measure(reader: Reader) -> bool:
 def mark_stale(reader: Reader) -> None:
     """Has the next closing step resolve the records that it has read, with no notice of what that merely fills in."""
     read = Record.objects.filter(pages__snapshots__answer__reader=reader)
-    read.filter(last_told=None).update(change_cause=Change.Cause.BACKFILL)
+    read.filter(last_told__isnull=True).update(change_cause=Change.Cause.BACKFILL)
     read.update(stale=True)
 
 

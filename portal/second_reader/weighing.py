@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from extraction.fields.field import DOUBT_BELOW, LEAST_CONFIDENCE, Field
+from extraction.fields.field import DOUBT_BELOW, LEAST_CONFIDENCE, Field, Origin
 from extraction.labels.dictionary import Dictionary, Role
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Kind, is_definite
@@ -71,23 +71,28 @@ def _weighed(found: list[Field], answer: Answer, dictionary: Dictionary) -> list
         return found
     for own, quoted in _paired(found, answer.found, dictionary):
         if own and quoted:
-            fields.append(_settled(own, quoted, say))
+            chosen = _settled(own, quoted, say, is_list=dictionary.by_key[own.attribute].role == Role.LIST)
+            is_quote = chosen.origin == Origin.QUOTE
+            fields.append(replace(chosen, confidence=min(chosen.confidence, quoted.confidence)) if is_quote else chosen)
         elif quoted:
-            fields.append(replace(quoted, confidence=say))
+            fields.append(replace(quoted, confidence=min(say, quoted.confidence)))
         elif own and own.value and own.attribute in answer.absent and dictionary.by_key[own.attribute].is_leading:
             chance = min(own.confidence, _against(own.confidence, answer.reader.thoroughness))
-            fields += [replace(own, confidence=chance)] if chance >= LEAST_CONFIDENCE else []
+            # Silence can put a sure value in doubt, and take away only one that was in doubt already.
+            if chance >= LEAST_CONFIDENCE or own.confidence >= DOUBT_BELOW:
+                fields.append(replace(own, confidence=max(chance, LEAST_CONFIDENCE)))
         elif own:
             fields.append(own)
     return fields
 
 
-def _settled(own: Field, quoted: Field, say: float) -> Field:
+def _settled(own: Field, quoted: Field, say: float, *, is_list: bool) -> Field:
     """Returns the likelier of the two. A disagreement that is not settled shows as a doubt, with the other beside."""
     is_text = not (own.value or quoted.value)
     if quoted.value and not is_definite(own.value) and is_definite(quoted.value):
         return replace(quoted, confidence=say)
-    if agrees(own, quoted) and not (is_text and say > _TEXT_IS_RIGHT and own.text != quoted.text):
+    is_an_item = is_list and quoted.text in own.text and quoted.text.count("\n") < own.text.count("\n") / 2
+    if agrees(own, quoted) and (is_an_item or not is_text or say <= _TEXT_IS_RIGHT or own.text == quoted.text):
         chance = _against(own.confidence, (1 - say) / (1 - say + say * _WRONG_VALUES))
         return replace(own, confidence=max(own.confidence, min(chance, 0.999)))
     if agrees(own, quoted):

@@ -79,7 +79,7 @@ def changes_since_told(record: Record, dictionary: Dictionary) -> list[tuple[Cha
             change.is_deadline = attribute in dictionary.deadline_keys
             if change.cause == Change.Cause.BACKFILL:
                 change.cause = Change.Cause.READING
-                if not values[0]:
+                if not all(values):
                     continue
             changes.append((change, is_side))
     return changes

@@ -9,6 +9,7 @@ from django.db import transaction
 
 from attrdict.editing import resolve
 from attrdict.models import Attribute
+from extraction.fields.field import Origin
 from extraction.labels.dictionary import Role
 from extraction.page.document import Span
 from extraction.page.quotes import context_of, find_quote
@@ -129,7 +130,8 @@ def confirm(record: Record, attribute: Attribute, *, author: User, round_key: st
     if field.origin == GivenBy.DERIVED and (source := resolve(record.theme, attribute.counted_from)):
         # Its doubt is its source's, and it must go on following that.
         return confirm(record, source, author=author, round_key=round_key)
-    said = Said(field.text, field.value, field.page, confirms=field.origin != GivenBy.CORRECTION)
+    # A quoted value would go with the trust in whatever quoted it, so it becomes the person's own.
+    said = Said(field.text, field.value, field.page, confirms=field.origin not in (GivenBy.CORRECTION, Origin.QUOTE))
     return correct(record, attribute, said, author=author, round_key=round_key)
 
 

@@ -17,6 +17,7 @@ from portal.collect.ingest.loading import LoadedPage
 from portal.core.addresses import key_of_link
 from portal.core.codes import Note, Problem
 from portal.core.problems import Message, ProblemError
+from portal.second_reader.copies import has_quoted_values
 from portal.store.models import Page, Record, Snapshot
 
 _OWN_WEB_PAGE = Q(listed_on=None) & (Q(snapshot__format=Format.HTML) | ~Q(fetch_url=""))
@@ -151,7 +152,8 @@ def _later_edition(previous: Record, source: LoadedPage) -> Record | None:
 def _update(page: Page, source: LoadedPage, intent: Intent) -> Result:
     def has_copy(state: Snapshot.State) -> bool:
         copies = page.snapshots.filter(state=state).exclude(pk=page.snapshot_id or 0).defer("packed")
-        return any(storing.same_values(copy.name, copy.found, source.parsed.findings) for copy in copies)
+        alike = (copy for copy in copies if storing.same_values(copy.name, copy.found, source.parsed.findings))
+        return any(has_quoted_values(source.parsed.text, copy) for copy in alike)
 
     if not intent.replace and has_copy(Snapshot.State.REJECTED):
         # What a curator chose is no failure.

@@ -13,7 +13,7 @@ from portal.collect.ingest.loading import LoadedPage
 from portal.core import clock
 from portal.core.addresses import key_of_link
 from portal.core.problems import Message
-from portal.second_reader.asking import carry_over
+from portal.second_reader.copies import carry_over
 from portal.store import rules
 from portal.store.facts import fact_of, same_fact
 from portal.store.models import Change, Contents, Labels, Page, Record, Snapshot, ThemeRules
@@ -51,7 +51,7 @@ def update_page(page: Page, loaded: LoadedPage) -> None:
     if is_changed:
         is_alike = same_values(page.name, page.found, findings)
         page.snapshot = take_snapshot(page, loaded.raw, taken_at=old.taken_at, is_public=_is_public(page, loaded))
-        if carry_over(old, page.snapshot, page.found, loaded.parsed) and is_alike:
+        if carry_over(old, page, loaded.parsed) and is_alike:
             Snapshot.objects.filter(pk=old.pk).delete()
         else:
             page.snapshot.taken_at = loaded.at

@@ -231,7 +231,7 @@ def test_ctrl_c_as_a_transaction_begins_leaves_the_job_to_be_cancelled(theme, pa
     assert Job.objects.get().cancelled
 
 
-def test_the_chores_go_on_after_the_database_was_away(theme, parsers, monkeypatch):
+def test_the_chores_go_on_after_the_database_was_away(theme, monkeypatch):
     failures, stopping = [OperationalError("away")], threading.Event()
 
     def fail_once():

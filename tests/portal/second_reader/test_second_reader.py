@@ -14,7 +14,7 @@ from portal.core.codes import Problem
 from portal.jobs.models import Job
 from portal.jobs.queue import start_job
 from portal.second_reader import client as exchange
-from portal.second_reader import jobs
+from portal.second_reader import jobs, weighing
 from portal.second_reader.models import Answer, Budget, Reader, Suggestion
 from portal.store.backups import write_backup
 from portal.store.models import Snapshot
@@ -310,3 +310,93 @@ def test_collect_returns_when_it_is_done(portal, server, tmp_path):
     portal.run("collect", tmp_path / "call.html")
     assert len(server.requests) == 1
     assert "2027-04-09" in portal.run("extract").stdout
+
+
+@pytest.fixture
+def trusted(model, call, work):
+    call(call_page("Seed 2027", place="Oslo, Norway"))
+    Answer.objects.update(agreed=400, missed=0)
+    jobs.follow_all()
+    work()
+    return model
+
+
+@pytest.mark.parametrize(
+    ("column", "words", "extra"),
+    [
+        ("notification", "9 April 2027, or else 20 May 2027", "<p>Curtains: 9 April 2027, or else 20 May 2027"),
+        ("student_fee", "500 USD", "<p>Youngsters hand over 1,500 USD."),
+    ],
+)
+def test_two_dates_or_a_piece_of_a_number_are_no_value(trusted, call, column, words, extra):
+    trusted.point(column, words)
+    assert not call(call_page(extra=extra)).fields.filter(attribute=column).exists()
+
+
+@pytest.mark.parametrize("items", [["Maps"], ["Maps", "Routes", "Atlases"]])
+def test_items_of_a_list_leave_the_whole_list(trusted, call, items):
+    for item in items:
+        trusted.point("topics", item, "Topics")
+    assert call(call_page()).fields.get(attribute="topics").text == "Maps\nRoutes\nAtlases"
+
+
+def test_its_silence_never_takes_a_sure_value_away(trusted, call):
+    assert not deadline(call(call_page())).is_doubtful
+    trusted.point("venue", "Kobe")
+    assert stored_days(call(call_page("GeoDays 2027"))) == ["2027-03-05"]
+
+
+def test_a_confirmed_value_outlasts_its_answers_and_their_going_tells_nobody(model, call, client, curator, work):
+    model.point("paper_deadline", "9 April")
+    confirmed, starred = call(untimed()), call(untimed("GeoDays 2027"))
+    client.post(f"/records/{confirmed.pk}/correct/", {"attribute": "paper_deadline", "right": "on", "round": "1"})
+    client.post(f"/records/{starred.pk}/star/", {"starred": "yes"})
+    assert "Pages read: 2." in client.get(PAGE).text
+    client.post(f"{PAGE}do/", {"do": "forget"})
+    work()
+    assert (stored_days(confirmed), stored_days(starred), [*Notice.objects.values()]) == (["2027-04-09"], [], [])
+
+
+def test_a_value_whose_words_change_is_doubtful_until_it_is_read_again(trusted, call, site, refresh, connect):
+    page = call_page(extra="<p>Youngsters hand over 300 USD.<p>Dinner is 300 USD.")
+    trusted.point("student_fee", "300 USD", cue="over 300")
+    trusted.point("student_fee", "450 USD")
+    fees = call(page, "m").fields.filter(attribute="student_fee")
+    Budget.objects.update(daily_tokens=0)
+    site.serve("/m/", page.replace("over 300", "over 450"))
+    refresh()
+    assert (fees.get().text, fees.get().is_doubtful) == ("300 USD", True)
+    Budget.objects.update(daily_tokens=10**6)
+    connect()
+    assert (fees.get().text, fees.get().is_doubtful) == ("450 USD", False)
+
+
+def test_a_copy_that_was_set_aside_does_not_hide_a_later_change(model, call, site, refresh, client, curator, work):
+    for day in ("9 April", "23 April", "30 April"):
+        model.point("paper_deadline", day)
+    record = call(untimed(), "m")
+    first = Snapshot.objects.get()
+    site.serve("/m/", untimed().replace("9 April", "23 April"))
+    refresh()
+    client.post(f"/copies/{first.pk}/use/")
+    work()
+    refresh()
+    assert stored_days(record) == ["2027-04-09"]
+    site.serve("/m/", untimed().replace("9 April", "30 April"))
+    refresh()
+    assert stored_days(record) == ["2027-04-30"]
+
+
+def test_a_fault_of_ours_is_not_tried_again_at_once(model, call, connect, monkeypatch):
+    monkeypatch.setattr(weighing, "compared", lambda *_: 1 / 0)
+    call(untimed())
+    assert len(connect().requests) == 1
+
+
+def test_a_page_that_the_server_always_refuses_is_given_up(model, call, connect, time_is):
+    model.failures += [(400, {}, "content_filter")] * 5
+    call(untimed())
+    for hour in (13, 14, 15):
+        time_is(2027, 1, 10, hour)
+        connect()
+    assert len(model.requests) == 2
