@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from bisect import bisect_right
 from collections import Counter
@@ -101,6 +102,16 @@ class Block:
         self.heading_level = self.runs[0].node.heading_level
 
 
+@dataclass(slots=True)
+class _Look:
+    """What the runs that give a span its letters have in common."""
+
+    runs: list[Run]
+    size: float
+    bold: bool
+    linked: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     text: str
@@ -143,6 +154,10 @@ class Document:
         return max(sizes.most_common(1)[0][0], 1.0) if sizes else DEFAULT_SIZE
 
     @cached_property
+    def _has_strikes(self) -> bool:
+        return any(run.style.struck for run in self.runs)
+
+    @cached_property
     def _block_starts(self) -> list[int]:
         return [block.start for block in self.blocks]
 
@@ -151,7 +166,7 @@ class Document:
         return [run.start for run in self.runs]
 
     @cached_property
-    def _lettered(self) -> dict[Span, list[Run]]:
+    def _looks(self) -> dict[Span, _Look]:
         return {}
 
     def block_at(self, offset: int) -> Block:
@@ -177,7 +192,7 @@ class Document:
 
     def unstruck_of(self, span: Span) -> str:
         """The span as the page words it, with spaces where it is struck out in part."""
-        struck = [run for run in self.runs_in(span) if run.style.struck]
+        struck = [run for run in self.runs_in(span) if run.style.struck] if self._has_strikes else []
         if not struck or all(run.style.struck for run in self.lettered_runs(span)):
             return self.words_of(span)
         letters = list(self.words_of(span))
@@ -188,22 +203,22 @@ class Document:
 
     def lettered_runs(self, span: Span) -> list[Run]:
         """The runs that give the span a letter or a digit; a colon is often styled apart from its label."""
-        if (runs := self._lettered.get(span)) is None:
-            runs = self._lettered[span] = [
-                run
-                for run in self.runs_in(span)
-                if _LETTER.search(self.text, max(run.start, span.start), min(run.end, span.end))
-            ]
-        return runs
+        return (self._looks.get(span) or self._look_of(span)).runs
 
     def relative_size(self, span: Span) -> float:
-        runs = self.lettered_runs(span)
-        return min([run.style.size for run in runs]) / self.body_size if runs else 0.0
+        return (self._looks.get(span) or self._look_of(span)).size
 
     def is_bold(self, span: Span) -> bool:
-        runs = self.lettered_runs(span)
-        return bool(runs) and runs[0].style.bold and all(run.style.bold for run in runs)
+        return (self._looks.get(span) or self._look_of(span)).bold
 
     def is_linked(self, span: Span) -> bool:
-        runs = self.lettered_runs(span)
-        return bool(runs) and runs[0].linked and all(run.linked for run in runs)
+        return (self._looks.get(span) or self._look_of(span)).linked
+
+    def _look_of(self, span: Span) -> _Look:
+        runs, size, bold, linked = [], math.inf, True, True
+        for run in self.runs_in(span):
+            if _LETTER.search(self.text, max(run.start, span.start), min(run.end, span.end)):
+                runs.append(run)
+                size, bold, linked = min(size, run.style.size), bold and run.style.bold, linked and run.linked
+        look = _Look(runs, size / self.body_size, bold, linked) if runs else _Look(runs, 0.0, False, False)
+        return self._looks.setdefault(span, look)

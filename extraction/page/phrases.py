@@ -7,6 +7,8 @@ from extraction.page.document import Document, Span
 from extraction.page.words import has_japanese, width
 
 MAX_LABEL_WIDTH = 90
+# Several finders ask about the same lines of one page.
+_TEXTS_A_PAGE = 1024
 
 _BULLET = re.compile(
     r"(?:[^\w(]|_|\([^()]*\)\s*:|[①-⑳ⓐ-ⓩ]|\(\w\)|\d\d?(?:\.\d)?[.)](?!\d)|[IVX]{1,4}\.\s|[a-ho]\)|o\s\s)*+"
@@ -37,7 +39,7 @@ def trimmed(document: Document, span: Span) -> Span:
     kept = text[start:].rstrip(_TRAILING + "(")
     while kept.endswith(")") and kept.count(")") > kept.count("("):
         kept = kept[:-1].rstrip(_TRAILING)
-    return Span(span.start + start, span.start + start + len(kept))
+    return span if len(kept) == span.end - span.start else Span(span.start + start, span.start + start + len(kept))
 
 
 def stripped(document: Document, span: Span) -> Span:
@@ -49,6 +51,7 @@ def stripped(document: Document, span: Span) -> Span:
     return Span(start, start + len(rest.rstrip()))
 
 
+@lru_cache(maxsize=_TEXTS_A_PAGE)
 def without_asides(text: str) -> str:
     if "【" in text:
         text = _ASIDE_OR_TAG.sub(" ", text)
@@ -57,6 +60,7 @@ def without_asides(text: str) -> str:
     return " ".join(text.split())
 
 
+@lru_cache(maxsize=_TEXTS_A_PAGE)
 def is_prose(text: str) -> bool:
     """Whether words are a clause, and not a name for something."""
     text = without_asides(text)
@@ -67,9 +71,9 @@ def is_prose(text: str) -> bool:
 
 
 def sentences(document: Document, span: Span) -> list[Span]:
-    ends = [match.end() for match in _SENTENCE_END.finditer(document.folded, span.start, span.end)]
-    if not ends:
-        return [span] if span.length > 0 else []
+    if not (first := _SENTENCE_END.search(document.folded, span.start, span.end)) or first.end() == span.end:
+        return [span] if span.start < span.end else []
+    ends = [match.end() for match in _SENTENCE_END.finditer(document.folded, first.start(), span.end)]
     return [Span(start, end) for start, end in zip([span.start, *ends], [*ends, span.end], strict=True) if start < end]
 
 

@@ -102,6 +102,7 @@ def sheets_in_order(markup: Markup, stored: Mapping[str, str]) -> list[Sheet]:
     return sheets
 
 
+@lru_cache(maxsize=_SHEETS_KEPT)
 def holds_on_screen(media: str) -> bool:
     """Whether a media query list holds in a desktop window with the light theme."""
     return any(_query_holds(query.strip()) for query in media.lower().split(","))

@@ -106,6 +106,8 @@ def _phrases(*texts: str) -> list[str]:
 def _matches(tokens: str, option: _Option) -> list[tuple[int, int]]:
     """Where the value's name, its title or its cue stands."""
     holds = tokens.__contains__
+    if not any(map(holds, chain(option.names, *option.wanted[:1]))):
+        return []
     is_cued = all(any(map(holds, part)) for part in option.wanted)
     found = list(filter(holds, chain(option.names, *option.wanted) if is_cued else option.names))
     if not found or any(map(holds, option.barred)):
@@ -116,8 +118,8 @@ def _matches(tokens: str, option: _Option) -> list[tuple[int, int]]:
 @lru_cache(maxsize=4096)
 def _tokens(text: str) -> str:
     """Its words between spaces, without punctuation or a plural's s."""
-    words = (word for word in _TOKEN.findall(_plain(text)) if not unicodedata.category(word[0]).startswith("P"))
-    return f" {' '.join(word.removesuffix('s') if len(word) > 3 else word for word in words)} "
+    words = [word for word in _TOKEN.findall(_plain(text)) if word.isalnum() or unicodedata.category(word[0])[0] != "P"]
+    return f" {' '.join([word.removesuffix('s') if len(word) > 3 else word for word in words])} "
 
 
 @lru_cache(maxsize=4096)

@@ -83,6 +83,7 @@ def locality(key: str) -> Town | None:
     return next((town for _, name, state in rows for town in municipalities()[name] if town.state == state), None)
 
 
+@lru_cache(maxsize=20_000)
 def area_named(name: str) -> Town | None:
     return _areas().get(name_key(name))
 

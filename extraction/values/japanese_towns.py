@@ -66,8 +66,9 @@ def _names_by_first_character() -> dict[str, tuple[str, ...]]:
 
 def _official_names(text: str, words: list[Word]) -> Iterator[tuple[int, int, str]]:
     end, ends = 0, {word.end for word in words}
-    for start in (word.start for word in words):
-        names = _names_by_first_character().get(text[start], ())
+    by_first = _names_by_first_character()
+    for start in [word.start for word in words if text[word.start] in by_first]:
+        names = by_first[text[start]]
         if start < end or not text.startswith(names, start):
             continue
         name = next(name for name in names if text.startswith(name, start))

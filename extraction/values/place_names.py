@@ -94,7 +94,8 @@ def _latin_names(text: str) -> Iterator[_Name]:
     for index, first in enumerate(words):
         if first.start() < position or not first[0][0].isupper():
             continue
-        is_alone = text.startswith(" ", first.end()) and not gazetteer.may_open_longer_name(first[0])
+        after = text[first.end() : first.end() + 1]
+        is_alone = not gazetteer.may_open_longer_name(first[0]) if after == " " else after in ",:;)"
         for last in reversed(words[index : index + (1 if is_alone else _LONGEST_NAME_WORDS)]):
             name = text[first.start() : last.end()]
             if _NOT_IN_NAME.search(name) or name.lower() in _NEVER_NAMES:
@@ -102,7 +103,8 @@ def _latin_names(text: str) -> Iterator[_Name]:
             area = gazetteer.area_named(name)
             towns = gazetteer.towns_named(name) if len(name) > 2 and last[0] not in STOP_WORDS else ()
             # In capitals, another spelling of a town is likelier an acronym.
-            towns = tuple(town for town in towns if not (town.by_other_name and name.isupper() and len(name) > 3))
+            if towns and name.isupper() and len(name) > 3:
+                towns = tuple(town for town in towns if not town.by_other_name)
             regions = gazetteer.regions_named(name)
             if area or towns or regions:
                 position = last.end()

@@ -161,12 +161,10 @@ def read_typed_place(text: str) -> Place | None:
     return max(filter(None, found), key=is_located, default=None)
 
 
-@lru_cache(maxsize=64)
 def best_town(text: str, at_least: Certainty = Certainty.REGION) -> TownMention | None:
     """The town that the text names most certainly, and no less so than `at_least`."""
     # Tagging Japanese is slow, and only a municipality's full name is qualified.
-    japanese = japanese_towns(text) if at_least < Certainty.QUALIFIED or _MUNICIPALITY.search(text) else []
-    found = sorted([*latin_towns(text), *japanese], key=lambda named: named.start)
+    found = _towns_in(text, at_least < Certainty.QUALIFIED or bool(_MUNICIPALITY.search(text)))
     towns = [named for named in found if named.certainty >= at_least]
     towns = towns or (whole_text_town(text) if at_least == Certainty.REGION else [])
     if len(towns) < 2:
@@ -189,9 +187,15 @@ def kilometres(lat: Any, lon: Any, other_lat: Any, other_lon: Any) -> Any:
     return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(chord, 1)))
 
 
+@lru_cache(maxsize=512)
+def _towns_in(text: str, in_japanese_too: bool) -> list[TownMention]:
+    japanese = japanese_towns(text) if in_japanese_too else []
+    return sorted([*latin_towns(text), *japanese], key=lambda named: named.start)
+
+
 def _all_near(towns: list[TownMention]) -> bool:
-    first = towns[0].town
-    return all(kilometres(first.lat, first.lon, other.town.lat, other.town.lon) < SAME_PLACE_KM for other in towns)
+    first, *others = (named.town for named in towns)
+    return all(kilometres(first.lat, first.lon, other.lat, other.lon) < SAME_PLACE_KM for other in others)
 
 
 def _first_of_some_size(towns: list[TownMention]) -> TownMention:
