@@ -13,7 +13,9 @@ from extraction.values.dates import DateValue
 
 _MONTH = re.compile(rf"(?i)\b({MONTH_NAME})\b|(?<!\d)(1[012]|0?[1-9])\s*月")
 _YEAR = re.compile(r"((?:19|20)\d\d|(?<=')\d\d)|(令和|平成)\s*(元|\d\d?)")
-_SECOND_HALF = re.compile(r"(?:[~-]|から|か| (?:to|or|until) )(?=.*?(?:旬|月|末|[A-Z][a-z][a-z]))(?<!mid-)(?<!Mid-)")
+_SECOND_HALF = re.compile(
+    r"(?:[~-]|から|か| (?:to|or|until) )(?=.{0,60}?(?:旬|月|末|[A-Z][a-z][a-z]))(?<!mid-)(?<!Mid-)"
+)
 _PARTS = {"(?i)early|beginning|[上初]旬": (1, 10), "(?i)mid|中旬": (11, 20), "(?i)late|end of|下旬|末": (21, 31)}
 
 
