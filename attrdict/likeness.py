@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -17,23 +18,32 @@ from extraction.values.quantities import read_quantity
 Meaning = Callable[[list[str]], Any]
 """Gives texts' vectors, of length one."""
 
+# Each of these two is enough alone, where the labels or the values are much alike.
+_LABEL_WEIGHT, _VALUE_WEIGHT = 1.3, 1.7
+# Amounts of one unit and size are just enough for a score of 1. How they are written adds to that.
+_TYPED_SHARE, _WRITTEN_SHARE = 0.62, 0.4
+_ANY_TWO_DATES = 0.3
+# The language model's cosine, below which two labels count as unrelated.
+_UNRELATED_MEANING = 0.5
+
 _SAYS_LITTLE = re.compile(r"(?i)(?:yes|no|none|n/?a|not \w+|あり|なし|[有無可]|不可|[\d,.-]*)[.)]?$")
 # These only say what kind the value is: "Release date" is no "Review date".
 _BARE_WORDS = frozenset({"date", "day", "time", "minut", "日", "日時", "時間", "数"})
 
 
 def likeness(usages: Sequence[Usage], meaning: Meaning | None) -> Any:
-    """A matrix of scores. From 1 up, two are one fact if no page has both."""
+    """Returns a matrix with a score for each pair. From 1 up, two are one fact if no page has both."""
     stems = {_stem(word) for each in usages for word in label_words(each.name)}
     words = _cosines(_label_terms(each, stems) for each in usages)
     values = _cosines(map(_value_terms, usages))
-    values = np.maximum(values, 0.62 * _cosines(map(_typed_terms, usages)) + 0.4 * values)
+    values = np.maximum(values, _TYPED_SHARE * _cosines(map(_typed_terms, usages)) + _WRITTEN_SHARE * values)
     if meaning:
         vectors = meaning([each.name for each in usages])
         named = np.array([bool(each.name) for each in usages])
-        words = np.maximum(words, (vectors @ vectors.T - 0.5) * 2 * np.outer(named, named))
+        related = (vectors @ vectors.T - _UNRELATED_MEANING) / (1 - _UNRELATED_MEANING)
+        words = np.maximum(words, related * np.outer(named, named))
     is_date = np.array([each.kind == Kind.DATE for each in usages])
-    return 1.3 * words + 1.7 * np.maximum(values, 0.3 * np.outer(is_date, is_date))
+    return _LABEL_WEIGHT * words + _VALUE_WEIGHT * np.maximum(values, _ANY_TWO_DATES * np.outer(is_date, is_date))
 
 
 def are_contrasted(one: Usage, other: Usage) -> bool:
@@ -48,16 +58,25 @@ def are_contrasted(one: Usage, other: Usage) -> bool:
 
 
 def _cosines(terms: Iterable[Iterable[str]]) -> Any:
-    from sklearn.feature_extraction.text import TfidfVectorizer  # noqa: PLC0415 (slow to load)
-
-    # One with no terms is like no other.
-    lists = [list(own) or [str(number)] for number, own in enumerate(terms)]
-    vectors = TfidfVectorizer(analyzer=list, dtype=np.float32).fit_transform(lists)
-    return (vectors @ vectors.T).toarray()
+    """Returns the cosine of each pair of TF-IDF vectors. Loading scikit-learn for this would cost every job 100 MB."""
+    counts = list(map(Counter, terms))
+    frequency = Counter(term for own in counts for term in own)
+    rarity = {term: 1 + math.log((len(counts) + 1) / (count + 1)) for term, count in frequency.items()}
+    by_term: dict[str, dict[int, float]] = defaultdict(dict)
+    for number, own in enumerate(counts):
+        length = math.hypot(*(times * rarity[term] for term, times in own.items()))
+        for term, times in own.items():
+            by_term[term][number] = times * rarity[term] / length
+    cosines = np.zeros((len(counts), len(counts)), np.float32)
+    for shared in (each for each in by_term.values() if len(each) > 1):
+        rows, weights = list(shared), np.fromiter(shared.values(), np.float32)
+        cosines[np.ix_(rows, rows)] += np.outer(weights, weights)
+    np.fill_diagonal(cosines, 1)
+    return cosines
 
 
 def _stem(lemma: str) -> str:
-    """The same for "Serves" and "Servings", and for "Director" and "Directed"."""
+    """Returns one stem for "Serves" and "Servings", and one for "Director" and "Directed"."""
     return re.sub(r"(?<=[a-z]{4})(?:ing|ed|e)$", "", lemma)[:6]
 
 
@@ -74,7 +93,7 @@ def _label_terms(usage: Usage, label_stems: set[str]) -> Iterator[str]:
 
 
 def _value_terms(usage: Usage) -> Iterator[str]:
-    """The words of its values, the shapes of their numbers with what stands beside them, and their sizes."""
+    """Yields the words of its values, the shapes of their numbers with what stands beside them, and their sizes."""
     for text in map(fold, _sample(usage)) if usage.kind != Kind.DATE else ():
         # Any two counts look alike.
         if _SAYS_LITTLE.match(text):
@@ -90,7 +109,7 @@ def _value_terms(usage: Usage) -> Iterator[str]:
 
 
 def _typed_terms(usage: Usage) -> Iterator[str]:
-    """The same for ¥5,000 and 6,000円, for times of day, for periods, and for days that have no label."""
+    """Yields terms that agree for ¥5,000 and 6,000円, for times of day, for periods, and for days with no label."""
     if usage.kind == Kind.DATE:
         # A page has many single days, and only their labels tell them apart.
         is_period = (any(each.last for each in find_dates(fold(text), japanese=True)) for text in _sample(usage))

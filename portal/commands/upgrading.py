@@ -12,7 +12,6 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
 
 from attrdict.themes import refresh_starter
 from portal.accounts.models import Milestone
@@ -40,8 +39,8 @@ class DataInUseError(ImproperlyConfigured):
 
 
 def prepare_database() -> None:
-    if _pending() or not _is_finished(MigrationExecutor(connection)):
-        with _alone():
+    if _lacks_migrations() or not _is_finished(MigrationExecutor(connection)):
+        with _migration_lock():
             _migrate()
     _read_again_if_reader_changed()
     if Snapshot.objects.filter(state=Snapshot.State.UNJUDGED).exists():
@@ -49,7 +48,7 @@ def prepare_database() -> None:
             judge_old_copies(parsers)
 
 
-def _pending() -> bool:
+def _lacks_migrations() -> bool:
     unknown, missing = schema.differences()
     if unknown:
         raise ImproperlyConfigured(f"The data was written by a newer release ({unknown[0]}). Upgrade my-portal-viewer.")
@@ -58,7 +57,7 @@ def _pending() -> bool:
 
 def _migrate() -> None:
     executor = MigrationExecutor(connection)
-    is_pending = _pending()
+    is_pending = _lacks_migrations()
     if not is_pending and _is_finished(executor):
         return
     if connection.vendor == "sqlite":
@@ -74,7 +73,7 @@ def _migrate() -> None:
 
 
 def _refuse_if_in_use() -> None:
-    """Whoever works on data that awaits a migration is of an older release."""
+    """Raises DataInUseError if another program has the data open, which must then be of an older release."""
     deadline = time.monotonic() + _SECONDS_TO_LEAVE
     while _is_in_use():
         if time.monotonic() > deadline:
@@ -113,7 +112,7 @@ def _create_tables(executor: MigrationExecutor) -> None:
 
 
 def _is_finished(executor: MigrationExecutor) -> bool:
-    """Django makes the permissions after the last migration, so a kill can come between the two."""
+    """Whether setting up ran to its end. Django makes the permissions last, so a kill can leave them out."""
     return Milestone.objects.filter(name=_finish_mark(executor)).exists()
 
 
@@ -132,9 +131,11 @@ def _read_again_if_reader_changed() -> None:
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
-    """Commands started together must not both migrate."""
+def _migration_lock() -> Iterator[None]:
+    """Holds a lock, since commands that were started together must not both migrate."""
     if connection.vendor == "sqlite":
+        from filelock import FileLock  # noqa: PLC0415 (slow to load)
+
         # One that waits here must not look like a running server.
         connection.close()
         with FileLock(settings.DATA_FOLDER / "migrating.lock"):

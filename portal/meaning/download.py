@@ -4,8 +4,6 @@ import io
 import os
 from typing import Any
 
-from filelock import FileLock
-
 from extraction.values.encoder import FILES
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
@@ -19,7 +17,8 @@ def download_step(work: Work) -> None:
         return
     # The client reads these as it loads. Over plain HTTP, progress comes in this thread, and so can cancel it.
     os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_XET="1")
-    from huggingface_hub import hf_hub_download  # noqa: PLC0415 (slow to load)
+    from filelock import FileLock  # noqa: PLC0415 (slow to load)
+    from huggingface_hub import hf_hub_download  # noqa: PLC0415
     from tqdm import tqdm  # noqa: PLC0415
 
     class Progress(tqdm):

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
-from geopy.distance import great_circle
 from numpy.typing import NDArray
 
 from extraction.labels.dictionary import Entry, Role
@@ -87,7 +86,7 @@ def by_place(index: Index, key: str, place: Place | None) -> Ranking:
         values = [field.value for field in fields_of(record, key) if isinstance(field.value, Place)]
         points = [(value.lat, value.lon) for value in values if value.has_point]
         if points and place and place.has_point:
-            km = min(great_circle((place.lat, place.lon), point).km for point in points)
+            km = min(kilometres(place.lat, place.lon, *point) for point in points)
             return _("same town") if km < 0.5 else f"{km:,.0f} km"
         return _("online") if any(value.online for value in values) else ""
 

@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-import yaml
-
 from extraction.labels.dictionary import Dictionary
 from extraction.values.dates import read_date
 from extraction.values.places import is_located, read_place
@@ -109,7 +107,7 @@ def read_catalogue(name: str, body: bytes, packed_rules: str) -> Catalogue:
 def _noting_fault(catalogue: Catalogue, name: str) -> Iterator[None]:
     try:
         yield
-    except (yaml.YAMLError, KeyError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
         cause = f"no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
         if len(catalogue.faults) < MAX_FILES:
             catalogue.faults.append((name, cause))
@@ -131,14 +129,20 @@ def _unpacked(body: bytes) -> Iterator[tuple[str, bytes]]:
 
 
 def _entries(text: bytes) -> list[dict[str, Any]]:
+    """Returns the series or editions in one YAML file. Raises ValueError."""
+    import yaml  # noqa: PLC0415 (slow to load)
+
     depth = 0
-    for event in yaml.parse(text, yaml.CBaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        # Nested aliases can make a small file stand for gigabytes; the real lists have none.
-        if isinstance(event, yaml.AliasEvent) or depth > MAX_NESTING:
-            raise yaml.YAMLError("aliases and deep nesting are not supported")
-    # This loader leaves every scalar as text, so that "NO" and dates are read as typed.
-    data = yaml.load(text, yaml.CBaseLoader)
+    try:
+        for event in yaml.parse(text, yaml.CBaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            # Nested aliases can make a small file stand for gigabytes; the real lists have none.
+            if isinstance(event, yaml.AliasEvent) or depth > MAX_NESTING:
+                raise ValueError("aliases and deep nesting are not supported")
+        # This loader leaves every scalar as text, so that "NO" and dates are read as typed.
+        data = yaml.load(text, yaml.CBaseLoader)
+    except yaml.YAMLError as error:
+        raise ValueError(error) from None
     return data if isinstance(data, list) else [data]
 
 
