@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet
@@ -14,6 +15,8 @@ from portal.accounts.models import Notice, SavedView, Star, Step
 from portal.alerts.plans import planned_records
 from portal.alerts.reminders import reminded_day
 from portal.alerts.saved_views import calendar_of, records_in, replace_estimates, set_star
+from portal.collect.identity.judging import is_later_edition
+from portal.collect.identity.profiles import record_profile
 from portal.core import clock
 from portal.jobs.models import Job
 from portal.ranking.chances import FOLLOWED_DAYS
@@ -33,7 +36,7 @@ class News:
 
 @dataclass
 class _Interest:
-    """One person's in one record."""
+    """Why one person is to hear of one record."""
 
     knew_it: bool = False
     side_keys: set[str] = field(default_factory=set)
@@ -61,12 +64,13 @@ def _has_drifted(view: SavedView) -> bool:
 
 
 def _tell_batch(theme: Theme) -> bool:
-    """Says whether more waits. What someone watches is told in one go, with the views that it enters and leaves."""
+    """Stores a batch of changes with their notices, and returns whether more wait. Watched records all go in one."""
     untold = theme.records.filter(last_told__isnull=False)
     ids = set(untold.values_list("pk", flat=True))
     if len(ids) > _BATCH and (unwatched := ids - _watched(theme)):
         _store_changes(theme, untold.filter(pk__in=sorted(unwatched)[:_BATCH]), set())
         return True
+    _move_stars_of_removed(theme)
     interests = _interests(theme, ids)
     backfilled = set(untold.filter(change_cause=Change.Cause.BACKFILL).values_list("pk", flat=True))
     for interest in (each for (_user, record), each in interests.items() if record in backfilled):
@@ -77,7 +81,7 @@ def _tell_batch(theme: Theme) -> bool:
     notices = []
     for (user, record), interest in sorted(interests.items()):
         notice = begun.get((user, record)) or Notice(user_id=user, record_id=record)
-        _fill(notice, interest, changes[record])
+        _fill_notice(notice, interest, changes[record])
         if notice.pk:
             notice.save(update_fields=["about", "also_about", "view_name", "left_view"])
         elif notice.about or notice.view_name:
@@ -89,12 +93,40 @@ def _tell_batch(theme: Theme) -> bool:
 
 
 def _tell_of_removed_stars(theme: Theme) -> None:
-    """Tells those whom no view or plan has told."""
+    """Tells of a starred call's removal, unless a view or a plan has told of it."""
+    for user, record in _stars_of_removed(theme).filter(is_told=False).values_list("user", "record"):
+        Notice.objects.create(user_id=user, record_id=record, kind=Notice.Kind.REMOVED)
+
+
+def _move_stars_of_removed(theme: Theme) -> None:
+    """Moves each to its call's next edition. A removed record is in no series, so `tell_of_edition` misses it."""
+    for star in _stars_of_removed(theme).filter(is_told=True).select_related("user", "record__theme"):
+        if later := _open_later_edition(star.record):
+            is_known = Notice.objects.filter(user=star.user, record=later, kind=Notice.Kind.EDITION).exists()
+            if not (is_known or later.stars.filter(user=star.user).exists()):
+                Notice.objects.create(user=star.user, record=later, kind=Notice.Kind.EDITION, is_draft=True)
+            set_star(star.user, later, is_starred=True)
+            star.delete()
+
+
+def _stars_of_removed(theme: Theme) -> QuerySet[Any]:
+    """Returns the stars on removed records. `is_told` says whether the owner has heard of the removal."""
     kinds = (Notice.Kind.LEFT, Notice.Kind.REMOVED)
     told = Notice.objects.filter(user=OuterRef("user"), record=OuterRef("record"), kind__in=kinds)
     stars = Star.objects.filter(record__theme=theme, record__status=Record.Status.REMOVED, user__is_active=True)
-    for user, record in stars.exclude(Exists(told)).values_list("user", "record"):
-        Notice.objects.create(user_id=user, record_id=record, kind=Notice.Kind.REMOVED)
+    return stars.annotate(is_told=Exists(told))
+
+
+def _open_later_edition(record: Record) -> Record | None:
+    dictionary, today = rules.published(record.theme).dictionary, clock.today().toordinal()
+    namesakes = record.theme.records.filter(status=Record.Status.LISTED, series_key=record.series_key)
+    ahead = namesakes.filter(fields__attribute__in=dictionary.deadline_keys, fields__number__gte=today)
+    for other in ahead.order_by("fields__number") if record.series_key else ():
+        # Two series of a catalogue may share a name.
+        is_one_series = len({record.listed_as, other.listed_as} - {""}) < 2
+        if is_one_series and is_later_edition(record_profile(record), record_profile(other), dictionary):
+            return other
+    return None
 
 
 def _watched(theme: Theme) -> set[int]:
@@ -104,7 +136,7 @@ def _watched(theme: Theme) -> set[int]:
 
 
 def _store_changes(theme: Theme, untold: QuerySet[Record], watched: set[int]) -> dict[int, list[tuple[Change, bool]]]:
-    """By record, each with whether it is of a side attribute."""
+    """Saves the changes, and returns them by record, each with whether it is of a side attribute."""
     dictionary, changes = rules.published(theme).dictionary, defaultdict(list)
     for record in untold.prefetch_related("fields", "corrections").iterator(chunk_size=200):
         for change, is_side in changes_since_told(record, dictionary):
@@ -146,7 +178,7 @@ def in_words(notices: Iterable[Notice]) -> list[News]:
 
 
 def _interests(theme: Theme, changed: set[int]) -> dict[tuple[int, int], _Interest]:
-    """By user and record. It also brings each view's `seen` up to date."""
+    """Returns who is to hear of what, by user and record. It also brings each view's `seen` up to date."""
     interests: dict[tuple[int, int], _Interest] = defaultdict(_Interest)
     stars = Star.objects.filter(record__theme=theme, record__last_told__isnull=False, user__is_active=True)
     for star in stars.values_list("user", "record"):
@@ -169,8 +201,8 @@ def _interests(theme: Theme, changed: set[int]) -> dict[tuple[int, int], _Intere
     return interests
 
 
-def _fill(notice: Notice, interest: _Interest, changes: list[tuple[Change, bool]]) -> None:
-    """All that happened to a record at once is one notice: its changes, and the views that it entered and left."""
+def _fill_notice(notice: Notice, interest: _Interest, changes: list[tuple[Change, bool]]) -> None:
+    """Puts all that happened to a record into one notice: its changes, and the views that it entered and left."""
     if notice.kind == Notice.Kind.REMOVED:
         return
     is_edition = notice.kind == Notice.Kind.EDITION
@@ -213,7 +245,7 @@ def _sentence(notice: Notice) -> str:
         )
         return template % {"title": _title(notice, Correction.objects.get(pk=notice.about).attribute)}
     changes = Change.objects.filter(pk__in=[notice.about, *notice.also_about])
-    parts = [_announcement(notice)] if notice.kind == Notice.Kind.EDITION else []
+    parts = [_edition_in_words(notice)] if notice.kind == Notice.Kind.EDITION else []
     parts += [wording.change_in_full(change, _title(notice, change.attribute)) for change in changes]
     if notice.view_name:
         template = _("No longer in “%(name)s”") if notice.kind == Notice.Kind.LEFT else _("New in “%(name)s”")
@@ -223,7 +255,7 @@ def _sentence(notice: Notice) -> str:
     return " · ".join(parts)
 
 
-def _announcement(notice: Notice) -> str:
+def _edition_in_words(notice: Notice) -> str:
     keys = rules.published(notice.record.theme).dictionary.deadline_keys
     fields = notice.record.fields.filter(attribute__in=keys, number__isnull=False).order_by("number")
     dates = ", ".join(f"{_title(notice, field.attribute)} {wording.field_in_words(field)}" for field in fields)

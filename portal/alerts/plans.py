@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from urllib.parse import urlencode
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import QueryDict
 from django.utils import timezone
 from django.utils.text import Truncator
@@ -20,12 +21,11 @@ from portal.accounts.users import profile_of
 from portal.core import clock
 from portal.core.codes import Problem
 from portal.core.problems import ProblemError
-from portal.ranking.chances import FOLLOWED_DAYS, Chance, chances_of, first_after, safe_day
+from portal.ranking.chances import FOLLOWED_DAYS, Chance, chances_of, first_after, safe_day, series_id
 from portal.ranking.index import fields_of
 from portal.ranking.selection import Selection
 from portal.store import rules
-from portal.store.models import Field, Record
-from portal.store.names import next_name
+from portal.store.models import Field, Record, ThemeCounter
 from portal.store.records import load_records
 from portal.store.series import steps_of
 
@@ -35,6 +35,9 @@ SUGGESTED = 8
 _CONSIDERED = 80
 _WAIT = timedelta(days=240)
 _UNRELATED = 1
+
+# By a theme's token, the revision up to which this process has followed its plans.
+_followed: dict[UUID, int] = {}
 
 
 @dataclass
@@ -98,7 +101,7 @@ def steps_in(plan: Plan) -> list[PlannedStep]:
     is_accepted = any(step.state == Step.State.ACCEPTED for step in steps)
     planned: list[PlannedStep] = []
     for step in steps:
-        chance = _meant(step, chances[step.record_id])
+        chance = _chance_meant(step, chances[step.record_id])
         own = PlannedStep(step, chance.record if chance else records[step.record_id], chance)
         own.is_needless = is_accepted and step.state == Step.State.PLANNED
         own.days_between = (chance.first_due - planned[-1].free_on).days if planned and chance else None
@@ -110,7 +113,7 @@ def steps_in(plan: Plan) -> list[PlannedStep]:
     taken = [each.chance for each in planned]
     for own in planned:
         own.other_rounds = [each for each in own.other_rounds if each not in taken]
-    if current := _current(planned):
+    if current := _current_step(planned):
         current.is_current = True
     return planned
 
@@ -126,7 +129,7 @@ def suggest(plan: Plan, steps: list[PlannedStep]) -> list[Suggestion]:
     # What has nothing in common with the paper is no suggestion, however few the others are.
     records = [record for record in records if ranking.distance[record.pk] < _UNRELATED]
     chances, today = _chances(plan.theme, records), clock.today()
-    taken = {(each.record.first_edition or -each.record.pk, each.chance and each.chance.due) for each in steps}
+    taken = {(series_id(each.record), each.chance and each.chance.due) for each in steps}
 
     def after(step: PlannedStep | None) -> list[Suggestion]:
         day, apart_from = (step.free_on, step.record) if step else (today, None)
@@ -134,12 +137,14 @@ def suggest(plan: Plan, steps: list[PlannedStep]) -> list[Suggestion]:
         start = max(day + timedelta(days=1) if step and not step.step.decided_on else day, today)
         found: dict[int, Suggestion] = {}
         for record in records:
-            series, chance = record.first_edition or -record.pk, first_after(chances[record.pk], start)
-            is_new = (
-                chance and (series, chance.due) not in taken and series not in found and chance.record != apart_from
-            )
-            is_in_time = chance and chance.decided <= (plan.needed_by or date.max)
-            if chance and is_new and is_in_time and chance.due <= start + _WAIT and len(found) < SUGGESTED:
+            series, chance = series_id(record), first_after(chances[record.pk], start)
+            if not chance or (series, chance.due) in taken or series in found or chance.record == apart_from:
+                continue
+            if (
+                chance.decided <= (plan.needed_by or date.max)
+                and chance.due <= start + _WAIT
+                and len(found) < SUGGESTED
+            ):
                 fits = ranking.fits is None or ranking.fits[record.pk]
                 found[series] = Suggestion(chance, (chance.first_due - day).days, ranking.reason(record), bool(fits))
         return sorted(found.values(), key=lambda each: each.chance.due)
@@ -151,22 +156,22 @@ def suggest(plan: Plan, steps: list[PlannedStep]) -> list[Suggestion]:
 
 
 def plans_to_ask_about(user: User, record: Record) -> list[Plan]:
-    """The person's plans that a call could join; none where one has it already. Raises ProblemError."""
+    """Returns the person's plans that a call could join, or none if one has it already. Raises ProblemError."""
     plans = Plan.objects.filter(user=user, theme=record.theme)
-    return [] if _with_step(plans.filter(abstract=""), record).exists() else list(plans)
+    return [] if _plans_with_step(plans.filter(abstract=""), record).exists() else list(plans)
 
 
 @transaction.atomic
 def start_plan(user: User, record: Record, abstract: str) -> Plan:
-    """With the record as its first choice. An abstract has one plan, which further records join."""
+    """Returns a plan with the record as its first choice. An abstract has one plan, which further records join."""
     rules.lock(record.theme)
     twins = Plan.objects.filter(user=user, theme=record.theme, abstract=abstract)
-    if twin := (twins if abstract else _with_step(twins, record)).first():
+    if twin := (twins if abstract else _plans_with_step(twins, record)).first():
         add_step(twin, record)
         return twin
     if Plan.objects.filter(user=user).count() >= MAX_PLANS:
         raise ProblemError(Problem.TOO_MANY_PLANS)
-    title = " ".join(abstract.strip().partition("\n")[0].split()) or _name(_chance_of(record, None))
+    title = " ".join(abstract.strip().partition("\n")[0].split()) or _chance_of(record, None).name
     plan = Plan.objects.create(user=user, theme=record.theme, title=Truncator(title).chars(60), abstract=abstract)
     add_step(plan, record)
     return plan
@@ -174,14 +179,14 @@ def start_plan(user: User, record: Record, abstract: str) -> Plan:
 
 @transaction.atomic
 def add_step(plan: Plan, record: Record, due: date | None = None) -> None:
-    """For the chance that was offered as due on that day, though it may have moved since; else for the next one."""
+    """Adds a step for the chance that was offered as due on that day, though it may have moved; else for the next."""
     rules.lock(plan.theme)
     chance = _chance_of(record, due)
     if chance in [each.chance for each in steps_in(plan)]:
         return
     if plan.steps.count() >= MAX_STEPS:
         raise ProblemError(Problem.TOO_MANY_PLANS)
-    _settle(Step(plan=plan), chance)
+    _save_step(Step(plan=plan), chance)
 
 
 @transaction.atomic
@@ -190,39 +195,49 @@ def choose_round(step: Step, chance_id: str) -> None:
     rules.lock(step.plan.theme)
     offered = (chance for each in steps_in(step.plan) if each.step == step for chance in each.other_rounds)
     if chance := next((each for each in offered if each.id == chance_id), None):
-        _settle(step, chance)
+        _save_step(step, chance)
 
 
 @transaction.atomic
 def set_state(step: Step, state: Step.State) -> None:
-    """A rejection moves the plan on: later steps that have closed meanwhile go to their series' next chance."""
+    """Saves the step's state. After a rejection, later steps that have closed go to their series' next chance."""
     rules.lock(step.plan.theme)
     planned, today = steps_in(step.plan), clock.today()
     own = next((each for each in planned if each.step == step), None)
     if own is None or own.step.state == state:
         return
     step.state, step.decided_on = state, today if state in (Step.State.ACCEPTED, Step.State.REJECTED) else None
-    _settle(step, own.chance)
+    _save_step(step, own.chance)
     later = [each for each in planned[planned.index(own) + 1 :] if each.step.state == Step.State.PLANNED]
     taken = [each.chance for each in planned]
     for each in later if state == Step.State.REJECTED else ():
         if each.has_begun and (chance := first_after((c for c in each.other_rounds if c not in taken), today)):
-            _settle(each.step, chance)
+            _save_step(each.step, chance)
             taken.append(chance)
 
 
 def follow_plans(theme: Theme, **_details: object) -> None:
-    """Moves steps from estimates to the rounds that were announced, and tells of planned calls that were removed."""
-    for pk in list(Plan.objects.filter(theme=theme, user__is_active=True).values_list("pk", flat=True)):
+    """Moves steps from estimates to the rounds that were announced, and tells of planned calls that were removed.
+
+    After a process's first call, it opens only the plans with a step in a series that has changed since the last.
+    """
+    counter = ThemeCounter.objects.get_or_create(theme=theme)[0]
+    changed = theme.records.filter(revision__gt=_followed.get(counter.token, -1))
+    in_changed_series = Q(record__in=changed) | Q(record__first_edition__in=changed.values("first_edition"))
+    # A step on a removed call is awaited again when a decision is taken back, which changes no record.
+    is_untold = Q(is_removed=False) & ~Q(record__status=Record.Status.LISTED)
+    steps = Step.objects.filter(in_changed_series | is_untold, plan__theme=theme, plan__user__is_active=True)
+    for pk in sorted(set(steps.values_list("plan", flat=True)), reverse=True):
         with transaction.atomic():
             rules.lock(theme)
             if plan := Plan.objects.filter(pk=pk).first():
                 with timezone.override(profile_of(plan.user).time_zone):
                     _follow(plan)
+    _followed[counter.token] = counter.revision
 
 
 def planned_records(theme: Theme) -> set[tuple[int, int]]:
-    """Pairs of a user and a record that they watch by planning for it."""
+    """Returns the pairs of a user and a record that they watch by planning for it."""
     steps = Step.objects.filter(plan__theme=theme, plan__user__is_active=True).exclude(state=Step.State.REJECTED)
     done = Plan.objects.filter(theme=theme, steps__state=Step.State.ACCEPTED)
     return set(steps.exclude(plan__in=done, state=Step.State.PLANNED).values_list("plan__user", "record"))
@@ -239,27 +254,23 @@ def _follow(plan: Plan) -> None:
             )
         step.is_removed = is_removed and (is_awaited or step.is_removed)
         # An estimated step keeps the day that was chosen, so that it does not drift with each new estimate.
-        _settle(step, None if each.chance and each.chance.estimate and each.record == step.record else each.chance)
+        _save_step(step, None if each.chance and each.chance.estimate and each.record == step.record else each.chance)
 
 
-def _settle(step: Step, chance: Chance | None) -> None:
-    """Saves the step, as meaning that chance."""
+def _save_step(step: Step, chance: Chance | None) -> None:
+    """Saves the step, first pointing it at the chance if one is given."""
     if chance:
         step.record, step.due, step.chance = chance.record, chance.due, "" if chance.estimate else chance.id
     step.save()
 
 
-def _with_step(plans: QuerySet[Plan], record: Record) -> QuerySet[Plan]:
+def _plans_with_step(plans: QuerySet[Plan], record: Record) -> QuerySet[Plan]:
     # The step may be for another edition than the record that was chosen.
     return plans.filter(steps__record__in=[record, _chance_of(record, None).record])
 
 
-def _name(chance: Chance) -> str:
-    return next_name(chance.record, chance.estimate) if chance.estimate else str(chance.record)
-
-
 def _duties(step: Step, chance: Chance, chances: list[Chance]) -> list[tuple[str, Field]]:
-    """The dates that follow the decision, such as for the final manuscript and for registering."""
+    """Returns the dates that follow the decision, such as for the final manuscript and for registering."""
     theme, since = step.plan.theme, min(chance.decided, step.decided_on or date.max)
     steps = steps_of(rules.published(theme).dictionary)
     rounds, found = [each for each in chances if each.record == chance.record and not each.estimate], []
@@ -273,7 +284,7 @@ def _duties(step: Step, chance: Chance, chances: list[Chance]) -> list[tuple[str
 
 
 def _chance_of(record: Record, due: date | None) -> Chance:
-    """The open chance nearest to that day, or else the next one. Raises ProblemError."""
+    """Returns the open chance nearest to that day, or else the next one. Raises ProblemError."""
     record = next(load_records([record.joined_id or record.pk]))
     chances = _chances(record.theme, [record])[record.pk]
     chances = [each for each in chances if each.is_open(clock.now())]
@@ -289,16 +300,16 @@ def _chances(theme: Theme, records: list[Record]) -> dict[int, list[Chance]]:
     return chances_of(records, steps_of(rules.published(theme).dictionary))
 
 
-def _current(steps: list[PlannedStep]) -> PlannedStep | None:
-    """Where the paper is, or else where it goes next. A step that was skipped does not hold the plan up."""
+def _current_step(steps: list[PlannedStep]) -> PlannedStep | None:
+    """Returns the step where the paper is, or else where it goes next. A skipped step does not hold the plan up."""
     tried = max((number for number, each in enumerate(steps) if each.step.decided_on), default=0)
     ahead = [each for number, each in enumerate(steps) if number >= tried or not each.is_missed]
     states = (Step.State.ACCEPTED, Step.State.SUBMITTED, Step.State.PLANNED)
     return next((each for state in states for each in ahead if each.step.state == state), None)
 
 
-def _meant(step: Step, chances: list[Chance]) -> Chance | None:
-    """Its own round, or else the nearest to the day that was chosen.
+def _chance_meant(step: Step, chances: list[Chance]) -> Chance | None:
+    """Returns the step's own round, or else the one nearest to the day that was chosen.
 
     A step that is only planned follows its series however far it moves, but to no round that cannot be entered.
     """

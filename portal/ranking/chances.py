@@ -16,6 +16,7 @@ from portal.ranking.index import valued_fields
 from portal.store.estimates import Estimate, estimates_in
 from portal.store.event_ids import event_id
 from portal.store.models import Field, Record
+from portal.store.names import next_name
 from portal.store.records import load_records
 from portal.store.series import Steps, in_rounds
 
@@ -44,13 +45,17 @@ class Chance:
     estimate: Estimate | None = None
 
     @property
+    def name(self) -> str:
+        return next_name(self.record, self.estimate) if self.estimate else str(self.record)
+
+    @property
     def fields(self) -> tuple[Field, ...]:
-        """Those that name a day, which are all that calendars and reminders take."""
+        """Its deadlines and decision, without those that are only approximate."""
         return tuple(each for each in (*self.deadlines, self.decision) if each and not _is_approximate(each))
 
     @property
     def is_approximate(self) -> bool:
-        """As "mid-April" is. It is due on its earliest day, and closed only after its latest."""
+        """Whether a deadline is like "mid-April": due on its earliest day, and closed only after its latest."""
         return any(map(_is_approximate, self.deadlines))
 
     @property
@@ -68,29 +73,34 @@ class Chance:
         return bool(self.next_step(now)) and not self.is_called_off
 
     def can_be_entered(self, now: datetime) -> bool:
-        """By someone who has done nothing yet, and so has registered no abstract."""
+        """Whether it is open to someone who has done nothing yet, and so has registered no abstract."""
         return self.is_open(now) and all(ends_at(each, now) > now.timestamp() for each in self.deadlines)
 
 
 def chances_of(records: list[Record], steps: Steps, at: datetime | None = None) -> dict[int, list[Chance]]:
-    """For each record, those of its whole series, in order: all of them, or those that are open `at` a time."""
+    """Returns for each record its whole series' chances in order: all of them, or those that are open `at` a time."""
     firsts = {record.first_edition for record in records} - {None}
     others = Record.objects.filter(first_edition__in=firsts).exclude(pk__in=[record.pk for record in records])
     series = defaultdict(list)
     for record in (*records, *load_records(others.values_list("pk", flat=True))):
-        series[record.first_edition or -record.pk].append(record)
+        series[series_id(record)].append(record)
     found = {}
     for key, editions in series.items():
         chances = (each for record in editions for each in own_chances(record, steps))
         found[key] = sorted((each for each in chances if at is None or each.is_open(at)), key=lambda each: each.due)
-    return {record.pk: found[record.first_edition or -record.pk] for record in records}
+    return {record.pk: found[series_id(record)] for record in records}
+
+
+def series_id(record: Record) -> int:
+    """Returns a number that its series' editions share. A record that is in no series has one of its own."""
+    return record.first_edition or -record.pk
 
 
 def own_chances(record: Record, steps: Steps) -> list[Chance]:
-    """The record's rounds, and then the estimates, if it is its series' latest. It asks the database nothing."""
+    """Returns the record's rounds, and then the estimates if it is its series' latest. It makes no query."""
     outlook = record.outlook or {}
     wait = timedelta(days=outlook.get("days_to_decide") or _USUAL_WAIT.days)
-    real = list(_real(record, steps, wait))
+    real = list(_real_chances(record, steps, wait))
     # A meeting that is held soon after its deadline decides soon, too.
     wait = real[-1].decided - real[-1].due if real else wait
     estimates = estimates_in(outlook) if outlook.get("latest") == record.pk else []
@@ -98,7 +108,7 @@ def own_chances(record: Record, steps: Steps) -> list[Chance]:
 
 
 def first_after(chances: Iterable[Chance], day: date) -> Chance | None:
-    """The first that can be entered now, and still can on the day."""
+    """Returns the first chance that can be entered now, and still can on the day."""
     now, today = clock.now(), clock.today()
     return next(
         (each for each in chances if each.can_be_entered(now) and (day <= today or each.first_due >= day)), None
@@ -130,8 +140,8 @@ def _last_day(field: Field) -> date:
     return date.fromordinal(int(field.number or 1))
 
 
-def _real(record: Record, steps: Steps, wait: timedelta) -> Iterator[Chance]:
-    """`wait` is how long a decision is taken to need where no day is given."""
+def _real_chances(record: Record, steps: Steps, wait: timedelta) -> Iterator[Chance]:
+    """Yields the record's announced rounds. `wait` is how long a decision is taken to need where no day is given."""
     rounds = in_rounds([valued_fields(record, key, Kind.DATE) for key in steps.deadlines], _last_day)
     decisions = sorted(valued_fields(record, steps.decision, Kind.DATE), key=_last_day)
     event = min(map(_last_day, valued_fields(record, steps.event, Kind.DATE)), default=date.min)

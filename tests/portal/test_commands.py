@@ -43,6 +43,18 @@ def test_the_first_start_does_everything_and_stops_cleanly(tmp_path):
         assert "Traceback" not in portal.log.read_text()
 
 
+def test_collecting_loads_no_library_that_it_does_not_use(portal, shop):
+    code = f"""
+import contextlib, sys
+import portal.web.urls
+from portal.commands.dispatch import dispatch
+with contextlib.redirect_stdout(sys.stderr):
+    status = dispatch(["dictionary", "--rebuild", "--theme", "shop"]) + dispatch(["collect", {str(shop)!r}])
+print(json.dumps([status, sorted({{"sklearn", "scipy", "icalendar", "yaml"}} & set(sys.modules))]))
+"""
+    assert portal.python(code) == [0, []]
+
+
 def test_serving_others_needs_a_url_and_is_then_fit_to_deploy(portal):
     assert "set MYPORTAL_URL" in portal.run("serve", "--host", "0.0.0.0", status=1).stderr
     lab = Portal(portal.home, URL="https://portal.lab.example")

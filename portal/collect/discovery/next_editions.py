@@ -1,7 +1,6 @@
 """Looks for a series' next edition as its time nears: at next year's address, and on the series' own page."""
 
 import re
-from collections.abc import Iterator
 from datetime import timedelta
 from urllib.parse import urlsplit
 
@@ -11,7 +10,7 @@ from attrdict.models import Theme
 from extraction.values.editions import Name, read_name
 from portal.collect.discovery.following import start_following
 from portal.collect.identity.finding import page_at, page_with_key
-from portal.collect.identity.judging import Verdict, judge
+from portal.collect.identity.judging import is_later_edition, names_later_edition
 from portal.collect.identity.profiles import record_profile
 from portal.collect.ingest import loading
 from portal.collect.ingest.loading import LoadedPage
@@ -82,7 +81,8 @@ def seek_step(work: Work) -> Commit | None:
         return None
 
     def commit() -> None:
-        if loaded.parsed.rows or not _is_later_edition(record, loaded):
+        dictionary = loaded.read_with.dictionary
+        if loaded.parsed.rows or not is_later_edition(record_profile(record), loaded.profile, dictionary):
             links = _edition_links(record, loaded) if NextEdition.of(work.task).is_guess else []
             work.add(*map(NextEdition(record.pk).task, links))
             return
@@ -106,26 +106,15 @@ def _loaded(work: Work) -> LoadedPage | None:
         return None
 
 
-def _is_later_edition(record: Record, loaded: LoadedPage) -> bool:
-    known, new, dictionary = record_profile(record), loaded.profile, loaded.read_with.dictionary
-    return _is_later(known.name, new.name) and judge(known, new, dictionary) is Verdict.OTHER_EDITION
-
-
-def _is_later(own: Name, other: Name) -> bool:
-    return any(was and now and now > was for was, now in ((own.year, other.year), (own.number, other.number)))
-
-
 def _edition_links(record: Record, page: LoadedPage) -> list[str]:
-    own = read_name(record.name)
-
-    def links() -> Iterator[str]:
-        for link in page.parsed.links:
-            named = read_name(link.text)
-            is_of_series = named.short == own.short if named.short and own.short else named.words <= own.words
-            if is_of_series and _is_later(own, named) and link.url.startswith("http") and key_of_link(link.url):
-                yield link.url
-
-    return list(dict.fromkeys(links()))[:MAX_LINKS]
+    """Returns the page's first links whose words name a later edition of the record's series."""
+    own, urls = read_name(record.name), []
+    for link in page.parsed.links:
+        named = read_name(link.text)
+        is_of_series = named.short == own.short if named.short and own.short else named.words <= own.words
+        if is_of_series and names_later_edition(own, named) and link.url.startswith("http") and key_of_link(link.url):
+            urls.append(link.url)
+    return list(dict.fromkeys(urls))[:MAX_LINKS]
 
 
 def _is_awaited(record: Record) -> bool:

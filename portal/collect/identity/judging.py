@@ -217,6 +217,14 @@ def is_other_edition(known: Profile, new: Profile, *, same_address: bool) -> boo
     return is_next or (not same_address and apart > EXTENSION_DAYS and EXTENSION_DAYS < gap < math.inf)
 
 
+def is_later_edition(known: Profile, new: Profile, dictionary: Dictionary) -> bool:
+    return names_later_edition(known.name, new.name) and judge(known, new, dictionary) is Verdict.OTHER_EDITION
+
+
+def names_later_edition(own: Name, other: Name) -> bool:
+    return any(was and now and now > was for was, now in ((own.year, other.year), (own.number, other.number)))
+
+
 def are_two_calls(first: Profile, second: Profile) -> bool:
     """Whether two messages of one mail surely tell of different meetings."""
     names, signs = compare_names(first.name, second.name), _Signs(first, second)

@@ -6,6 +6,7 @@ import pytest
 from icalendar import Calendar
 
 from portal.accounts.models import Notice, Plan
+from portal.alerts import plans
 from portal.alerts.notices import in_words
 from portal.alerts.plans import steps_in, suggest
 from tests.portal.ranking.test_rounds import rounds_page
@@ -205,3 +206,22 @@ def test_a_draft_that_moves_is_a_newer_event(call, client, plan_for, time_is):
     record.refresh_from_db()
     moves = [draft(11, 10), draft(12, 10), draft(13, 3)]
     assert moves == [("2027-02-23", 11, 1), ("2027-02-23", 11, 1), ("2027-03-02", 13, 2)]
+
+
+def test_a_closing_step_opens_only_the_plans_whose_series_changed(series, call, plan_for, monkeypatch):
+    plan, opened = plan_for(series), []
+    plan_for(call(call_page("Once 2027", "1 April 2027")))
+    monkeypatch.setattr(plans, "steps_in", lambda plan: opened.append(plan) or steps_in(plan))
+    call(call_page("OtherConf 2027"))
+    assert opened == []
+    new = call(call_page(due="12 March 2027"), "maps/2027")
+    assert (set(opened), plan.steps.get().record) == ({plan}, new)
+
+
+def test_a_plan_and_a_view_word_a_round_alike(call, client, plan_for):
+    rows = "<tr><td>Round 1 paper deadline<td>5 March 2027<tr><td>Round 2 paper deadline<td>1 June 2027"
+    plan = plan_for(
+        call(f"<title>MapConf 2027</title><h1>MapConf 2027</h1><h2>Important dates</h2><table>{rows}</table>")
+    )
+    (planned,) = events(client, f"/plans/{plan.pk}/?format=ics")
+    assert planned["summary"] == events(client)[0]["summary"] == "MapConf 2027: Paper deadline Round 1"

@@ -291,3 +291,19 @@ def test_the_edition_after_a_cancelled_one_is_announced(call, told, curator):
     set_star(curator, call(cancelled, "maps/2027"), is_starred=True)
     call(call_page("MapConf 2028", "3 March 2028", held="14-16 October 2028"), "maps/2028")
     assert told() == ["The next edition is announced: Paper deadline 3 Mar 2028"]
+
+
+@pytest.mark.parametrize("has_past", [False, True])
+def test_a_star_on_a_removed_edition_moves_to_the_next(call, told, client, curator, work, has_past):
+    if has_past:
+        call(last_year(), "maps/2026")
+    set_star(curator, removed := call(call_page(), "maps/2027"), is_starred=True)
+    client.post(f"/records/{removed.pk}/remove/")
+    work()
+    call(call_page("OtherConf 2028", "3 March 2028", held="14-16 October 2028"))
+    assert (told(), curator.star_set.get().record) == (["It was removed from the portal"], removed)
+    new = call(call_page("MapConf 2028", "3 March 2028", held="14-16 October 2028"), "maps/2028")
+    assert (told(), curator.star_set.get().record) == (
+        ["The next edition is announced: Paper deadline 3 Mar 2028"],
+        new,
+    )
