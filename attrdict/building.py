@@ -29,13 +29,13 @@ MAX_LEARNED = 300
 HEAD_WORD_SHARE = 0.4
 MAX_LABELS = 2500
 SITES_TO_COUNT_BY_SITE = 4
-_FOR_SAME_UNIT = 0.6
+_MERIT_OF_REPEATED_UNIT = 0.6
 _MOST_KEPT_CHOICES = 30
 _MEASURES = ["merit", "weight", "size_weight", "bold_weight", "page_count", "examples"]
 
 
 def rebuild(theme: Theme, occurrences: Iterable[tuple[int, str, Candidate]], meaning: Meaning | None = None) -> None:
-    """`occurrences` are (page, site, candidate). The new dictionary replaces the old in one transaction."""
+    """Learns the theme's attributes anew, in one transaction. `occurrences` are (page, site, candidate)."""
     usages: dict[tuple[str, bool], Usage] = defaultdict(Usage)
     sites: dict[str, set[int]] = defaultdict(set)
     for page, site, candidate in occurrences:
@@ -48,6 +48,7 @@ def rebuild(theme: Theme, occurrences: Iterable[tuple[int, str, Candidate]], mea
 
 
 def free_key(title: str, taken: Iterable[str]) -> str:
+    """Returns a key made of the title, with a number after it if it is taken."""
     stem = "_".join(re.findall(r"\w+", title.lower()))[: KEY_LENGTH - 6] or "attribute"
     taken = set(taken)
     return next(key for key in (stem, *(f"{stem}_{number}" for number in range(2, len(taken) + 3))) if key not in taken)
@@ -93,7 +94,7 @@ class _Builder:
         self._save_learned(heaviest, self._deadlines(heaviest, curated, by_attribute))
 
     def _deadlines(self, groups: list[Group], curated: Dictionary, usages: dict[str, Usage]) -> list[Group]:
-        """Kept attributes compete too, so that no other takes the place of one whose mark a person cleared."""
+        """Returns the groups to mark as deadlines. Kept attributes compete too, so a cleared mark goes to no other."""
         if any(attribute.origin == Attribute.Origin.STARTER for attribute in self.kept):
             return []
         kept = {key: Group([usage.name], usage) for key, usage in usages.items()}
@@ -103,18 +104,18 @@ class _Builder:
     def _naming(
         self, free: list[Usage], holders: dict[Usage, str], by_attribute: dict[str, Usage]
     ) -> tuple[list[Usage], list[Group]]:
-        """The free usages that name their sites' pages, and their group unless a kept attribute takes them."""
+        """Returns the free usages that name their sites' pages, and their group unless a kept attribute takes them."""
         naming = self.templates.naming([*free, *holders, *(each for each in self.usages if each.slot)])
         new, owners = [each for each in naming if each not in holders], {holders.get(each) for each in naming} - {None}
         chosen = next((each for each in self.kept if each.is_name), None)
         if chosen and chosen.key in owners:
-            _extend(chosen, by_attribute[chosen.key], new)
+            _add_usages(chosen, by_attribute[chosen.key], new)
             return new, []
         # A person has chosen another name, or undone this one.
         return ([], []) if chosen or owners or not new else (new, [replace(group_of(new), is_name=True)])
 
     def _groups(self, free: list[Usage], by_attribute: dict[str, Usage]) -> list[Group]:
-        """A kept attribute takes in the labels and slots that would have joined it had nobody edited it."""
+        """Returns the new groups. A kept attribute takes in what would have joined it had nobody edited it."""
         common = [usage for usage in free if self._recurs(usage)]
         # A rare label may still word a common fact. But "Ingredients for the dip" is read by its head word.
         heads = {label_key(usage.name) for usage in common if not usage.slot}
@@ -124,7 +125,7 @@ class _Builder:
         groups = []
         for group in group_usages([*kept, *likely], self.meaning, apart=len(kept)):
             if attribute := kept.get(group.members[0]):
-                _extend(attribute, group.members[0], group.members[1:])
+                _add_usages(attribute, group.members[0], group.members[1:])
                 self.saved[group] = attribute
             elif self._is_column(group):
                 groups.append(group)
@@ -155,7 +156,7 @@ class _Builder:
             _describe(attribute, group)
             self._measure(attribute, group.usage, _share(group))
             # A fourth price tells less than a first size.
-            attribute.merit *= _FOR_SAME_UNIT ** units[group.usage.unit]
+            attribute.merit *= _MERIT_OF_REPEATED_UNIT ** units[group.usage.unit]
             units.update(filter(None, [group.usage.unit]))
             attribute.is_deadline = group in deadlines
             attribute.maybe_same = self.saved.get(group.maybe_same) if group.maybe_same else None
@@ -164,7 +165,7 @@ class _Builder:
         Attribute.objects.filter(pk__in=[attribute.pk for attribute in old.values()]).delete()
 
     def _recurs(self, usage: Usage) -> bool:
-        """On two sites, or on several pages of one."""
+        """Whether it is on two sites, or on several pages of one."""
         return self._source_count(usage) >= 2 or len(usage.pages) >= 3
 
     def _source_count(self, usage: Usage) -> int:
@@ -178,16 +179,14 @@ class _Builder:
 
     def _measure(self, attribute: Attribute, usage: Usage | None, share: float = 1) -> None:
         weights = usage.weights(self.vocabulary, by_site=self.by_site) if usage else (0, 0, 0)
-        attribute.weight, attribute.size_weight, attribute.bold_weight = (
-            round(weight * share, 3) for weight in weights
-        )
+        attribute.weight, attribute.size_weight, attribute.bold_weight = (round(each * share, 3) for each in weights)
         attribute.merit = round(self._merit(usage) * share, 4) if usage else 0
         attribute.page_count = len(usage.pages) if usage else 0
         attribute.examples = [example for example in usage.examples if example][:3] if usage else []
 
 
 def _entry_for(usage: Usage, curated: Dictionary) -> Entry | None:
-    """A label that only ends in a curated name, such as "Banquet venue", may still be learned by itself."""
+    """Returns the curated entry that it belongs to. One that only ends in a name, as "Banquet venue", has none."""
     if usage.slot:
         return curated.by_slot.get(usage.slot)
     kinds = (Kind.DATE,) if usage.kind == Kind.DATE else UNDATED
@@ -196,7 +195,7 @@ def _entry_for(usage: Usage, curated: Dictionary) -> Entry | None:
     return entry or (curated.named(usage.name) if is_any_kind else None)
 
 
-def _extend(attribute: Attribute, own: Usage, usages: list[Usage]) -> None:
+def _add_usages(attribute: Attribute, own: Usage, usages: list[Usage]) -> None:
     """Gives a kept attribute more labels and slots, as names that no person gave."""
     for usage in usages:
         own.absorb(usage)
@@ -205,7 +204,7 @@ def _extend(attribute: Attribute, own: Usage, usages: list[Usage]) -> None:
 
 
 def _add_choices(attribute: Attribute, usage: Usage | None) -> None:
-    """A plain list that was learned takes in new values, lest "Not required" be read as "Required"."""
+    """Adds new values to a learned choice's plain list, lest "Not required" be read as "Required"."""
     listed = lines(attribute.choices)
     if usage and attribute.origin == Attribute.Origin.LEARNED and listed and not re.search(" / |: ", attribute.choices):
         known = set(map(text_key, listed))

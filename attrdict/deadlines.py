@@ -21,7 +21,7 @@ _BARE = Cue(f"{_CLOSING} + ={_CLOSING}|date|日|日時")
 
 
 def find_deadlines(groups: list[Group], pages: dict[bool, int]) -> list[Group]:
-    """The likeliest deadline, and those that stand in for it on other pages, in each language.
+    """Returns for each language the likeliest deadline, and those that stand in for it on other pages.
 
     A record is open until the last of its deadlines, so a later step beside one ("Report due") must not be another.
     `pages` counts the theme's pages by whether they are Japanese.

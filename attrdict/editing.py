@@ -31,9 +31,8 @@ def save_edited(*attributes: Attribute) -> None:
     for attribute in attributes:
         stored = Attribute.objects.filter(pk=attribute.pk).first()
         if stored is None:
-            attribute.key = attribute.key or free_key(
-                attribute.title, attribute.theme.attributes.values_list("key", flat=True)
-            )
+            taken = attribute.theme.attributes.values_list("key", flat=True)
+            attribute.key = attribute.key or free_key(attribute.title, taken)
             if not (attribute.names.strip() or attribute.cues or attribute.refused_names):
                 attribute.names = attribute.title
         names = {label_key(name) for name in lines(attribute.names)}
@@ -101,7 +100,7 @@ def can_merge(other: Attribute, survivor: Attribute) -> bool:
 
 
 def merge(survivor: Attribute, others: Sequence[Attribute]) -> None:
-    """The others' names and keys go on as the survivor's. Clearing "merged into" parts them. Raises MergeError."""
+    """Gives the survivor the others' names and keys. Clearing "merged into" parts them. Raises MergeError."""
     for other in others:
         check_merge(other, survivor)
     for other in others:
@@ -118,7 +117,7 @@ def set_values(attribute: Attribute, **values: object) -> None:
 
 
 def keep_apart(attribute: Attribute, other: Attribute) -> None:
-    """The two are not proposed as one again. The other may still be learned anew."""
+    """Notes that the two differ, so that they are not proposed as one again. The other may still be learned anew."""
     Attribute.objects.filter(pk=other.pk).update(kept_apart=sorted({*other.kept_apart, attribute.key}))
     set_values(attribute, kept_apart=sorted({*attribute.kept_apart, other.key}))
 
@@ -131,7 +130,7 @@ def part(attribute: Attribute) -> None:
 
 
 def use_as_name(attribute: Attribute, is_name: bool) -> None:
-    """At most one attribute names a theme's records. It may have that from one that was merged into it."""
+    """Sets whether its text names the records. At most one attribute does, perhaps through one merged into it."""
     rivals = attribute.theme.attributes.exclude(pk=attribute.pk) if is_name else attribute.aliases.all()
     rivals.update(is_name=False)
     attribute.is_name = attribute.is_chosen_name = is_name

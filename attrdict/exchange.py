@@ -51,7 +51,8 @@ COLUMNS = (
 )
 _OPTIONAL_NUMBERS = ("stage", "longest_days", "within_days", "days_before")
 _NAMES = ("names", "refused_names", "default_names", "name_words")
-_CHOICES = ("kind", "role", "enabled", "is_deadline", "in_summary", "precedence")
+_FLAGS = ("enabled", "is_deadline", "in_summary")
+_NEVER_EMPTY = ("kind", "role", "precedence", *_FLAGS)
 _MEASURES = ("weight", "page_count")
 _YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1", "on", "はい", "○"), True) | dict.fromkeys(
     ("no", "n", "false", "0", "off", "いいえ", "×"), False
@@ -112,20 +113,17 @@ def import_csv(theme: Theme, data: bytes) -> int:
 
 
 def read_starter(data: bytes) -> dict[str, dict[str, object]]:
-    """Each key's values, as the model takes them."""
-    return {
-        row["key"]: {"precedence": 10 * order}
-        | {
-            column: _value(column, cell)
-            for column, cell in row.items()
-            if column != "key" and (cell or column not in _CHOICES)
-        }
-        for order, (_line, row) in enumerate(_rows(data), 1)
-    }
+    """Returns each key's values, as the model takes them."""
+    starter = {}
+    for order, (_line, row) in enumerate(_rows(data), 1):
+        key = row.pop("key")
+        values = {column: _value(column, cell) for column, cell in row.items() if cell or column not in _NEVER_EMPTY}
+        starter[key] = {"precedence": 10 * order} | values
+    return starter
 
 
 def _cells(attribute: Attribute) -> dict[str, Any]:
-    """Its row. A merged attribute has its survivor's kind, and is off while that is."""
+    """Returns its row for an export. A merged attribute has its survivor's kind, and is off while that is."""
     cells = {column: getattr(attribute, column) for column in COLUMNS}
     survivor = attribute.survivor
     # A semicolon parts names, and punctuation makes no difference to a label.
@@ -141,23 +139,23 @@ def _cells(attribute: Attribute) -> dict[str, Any]:
 
 
 def _edits(attribute: Attribute, row: dict[str, str]) -> dict[str, object]:
-    """The row's values that differ from what an export would say. An empty title or choice says nothing."""
+    """Returns the row's values that differ from what an export would say. An empty title or kind says nothing."""
     exported = _cells(attribute)
     return {
         column: _value(column, cell)
         for column, cell in row.items()
         if column != "key"
-        and (cell or column not in ("title", *_CHOICES))
+        and (cell or column not in ("title", *_NEVER_EMPTY))
         and _value(column, cell) != _value(column, str(exported[column]))
     }
 
 
 def _value(column: str, cell: str) -> object:
-    if column in ("enabled", "is_deadline", "in_summary"):
+    if column in _FLAGS:
         return _YES_OR_NO.get(fold(cell).lower(), cell)
     if column in _OPTIONAL_NUMBERS:
         return fold(cell).removesuffix(".0") or None
-    if column in _CHOICES:
+    if column in _NEVER_EMPTY:
         return fold(cell).lower().removesuffix(".0")
     return "\n".join(_names(as_typed(cell)) if column in _NAMES else lines(as_typed(cell)))
 
@@ -174,18 +172,15 @@ def _rows(data: bytes) -> Iterator[tuple[int, dict[str, str]]]:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise DictionaryFileError(_("This is an Excel workbook. Save it as CSV, and import that."))
     try:
-        header, rows = _under_header(decode(data))
+        header, rows = _header_and_rows(decode(data))
         for count, (line, cells) in enumerate(rows):
             if count == MAX_ROWS:
                 raise DictionaryFileError(_("The file has more than 2,000 rows, which is the limit."))
             if any(cells[len(header) :]):
-                raise DictionaryFileError(
-                    _(
-                        "Line %(line)s has more cells than the header. "
-                        "Put quotes around a cell that holds the separator."
-                    )
-                    % {"line": line}
+                message = _(
+                    "Line %(line)s has more cells than the header. Put quotes around a cell that holds the separator."
                 )
+                raise DictionaryFileError(message % {"line": line})
             row = dict(zip(header, cells, strict=False))
             if [_column(cell) for cell in cells] != header and not cells[0].startswith("#"):
                 yield line, {column: cell for column, cell in row.items() if column in COLUMNS}
@@ -194,8 +189,8 @@ def _rows(data: bytes) -> Iterator[tuple[int, dict[str, str]]]:
         raise DictionaryFileError(message % {"line": error.line}) from error
 
 
-def _under_header(text: str) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
-    """The header is the early row with the most known columns, under whichever separator gives it."""
+def _header_and_rows(text: str) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
+    """Returns the header and the rows below. It is the early row with the most known columns, by any separator."""
     best: tuple[int, str, int, list[str]] = (0, ",", 0, [])
     for delimiter in ",;\t|":
         for number, (_line, cells) in enumerate(islice(read_rows(text[:20_000], delimiter, strict=False), 20), 1):

@@ -89,7 +89,7 @@ def group_of(usages: list[Usage]) -> Group:
 
 
 def head_groups(rare: list[Usage], groups: list[Group]) -> list[Group]:
-    """Endings such as 締切 and "deadline" that close many different rare labels."""
+    """Returns a group for each ending, such as 締切 or "deadline", that many different rare labels have."""
     known = {(label_key(name), group.usage.kind == Kind.DATE) for group in groups for name in group.names}
     ending_in: dict[tuple[str, bool], list[Usage]] = defaultdict(list)
     for usage in rare:
@@ -117,6 +117,7 @@ def head_groups(rare: list[Usage], groups: list[Group]) -> list[Group]:
 
 
 def _wording(key: str, label: str) -> str | None:
+    """Returns the shortest run of the label's words that has the key."""
     words = list(split_words(label))
     texts = (
         label[first.start : last.end]

@@ -32,7 +32,7 @@ def read_rows(text: str, delimiter: str, *, strict: bool = True) -> Iterator[tup
 
 
 def write_rows(rows: Iterable[Iterable[Any]]) -> Iterator[bytes]:
-    """UTF-8 with the mark that makes Japanese Excel read it so. No cell becomes a formula."""
+    """Yields UTF-8, after the mark that makes Japanese Excel read it so. No cell becomes a formula."""
     yield "\ufeff".encode()
     for row in rows:
         line = io.StringIO()
@@ -41,11 +41,10 @@ def write_rows(rows: Iterable[Iterable[Any]]) -> Iterator[bytes]:
 
 
 def _as_text(cell: Any) -> Any:
-    is_formula = isinstance(cell, str) and (
-        cell.startswith(_FORMULA_STARTS) or cell.lstrip().startswith(_FORMULA_STARTS)
-    )
+    is_formula = isinstance(cell, str) and any(each.startswith(_FORMULA_STARTS) for each in (cell, cell.lstrip()))
     return f"'{cell}" if is_formula else cell
 
 
 def as_typed(cell: str) -> str:
+    """Returns the cell without the apostrophe that `write_rows` puts before a formula's sign."""
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell

@@ -65,7 +65,7 @@ class Templates:
         return len(usage.pages) > 2 and usage.mean("nearness") >= least
 
     def naming(self, usages: list[Usage]) -> list[Usage]:
-        """For each site whose own name stands for its pages', the label or slot that has theirs."""
+        """Returns the label or slot that names the pages, for each site whose pages all bear the site's own name."""
         texts: dict[str, list[Usage]] = defaultdict(list)
         for usage in (each for each in usages if each.kind == Kind.TEXT and each.slot != NAME_KEY):
             for site in usage.by_site:
@@ -86,7 +86,7 @@ class Templates:
         return None
 
     def _is_among_values(self, usage: Usage, site: str) -> bool:
-        """As 前期 is, which opens the cell "前期 火2" on some of its site's pages."""
+        """Whether a label is really a value, as 前期 is in the cell "前期 火2" on some of its site's pages."""
         key, values = text_key(usage.name), self._labelled[site]
         is_fixed = usage.by_site[site].total() > _NEARLY_ALL * self._pages[site]
         return key in values or (not is_fixed and any(each.startswith(key) and len(each) < 20 for each in values))
@@ -97,7 +97,7 @@ class Templates:
 
 
 def _prominence(usage: Usage) -> tuple[float, float]:
-    """A large heading comes first, and then what is nearest the top."""
+    """Returns a sort key that prefers a large heading, and then what is nearest the top."""
     return max(usage.mean("size") * bool(usage.slot), 1.2), usage.mean("nearness")
 
 

@@ -23,7 +23,7 @@ def known_theme(name: str) -> Theme:
 
 
 def open_theme(name: str) -> Theme:
-    """A name with a starter begins with that dictionary; any other begins empty. Raises ValidationError."""
+    """Returns the theme, which begins with its starter if it is new, or else empty. Raises ValidationError."""
     return Theme.objects.filter(name=name).first() or _start(name)
 
 
@@ -54,7 +54,7 @@ def _starter(name: str) -> dict[str, dict[str, object]]:
 
 
 def weights_file(names: Iterable[str]) -> str:
-    """That of the first of these models that ships with a starter, or "" if none does."""
+    """Returns the path of the first of these models' weights that is shipped, or "" if none is."""
     shipped = dict(shipped_models())
     return next((str(STARTERS / f"{name}.weights.json") for name in names if name in shipped), "")
 

@@ -122,7 +122,7 @@ class Usage:
 
     @property
     def short_values(self) -> list[str]:
-        """Commonest first."""
+        """Its short values, commonest first."""
         return [text for text, _ in self.examples.most_common() if 0 < width(text) <= _SHORT]
 
     @property
@@ -144,7 +144,7 @@ class Usage:
         return filled**1.5 * short / total * (0.4 + 0.6 * telling) * prominence
 
     def weights(self, vocabulary: int, *, by_site: bool) -> tuple[float, float, float]:
-        """The whole weight, WS and WB. A label that leads a value needs no large type, so layout scales both."""
+        """Returns its weight, and those by size (WS) and boldness (WB). Layout counts too: a label may be small."""
         frequency = document_frequency(len(self.best_by_site if by_site else self.pages), vocabulary)
         size, bold = frequency * self.mean("size"), frequency * self.mean("bold")
         return (frequency + (size + bold) / 2) * self.mean("layout"), size, bold

@@ -36,9 +36,10 @@ class AnchorModel:
         sites: Mapping[Hashable, Hashable],
     ) -> None:
         self._links = {link for link in links if link[0]}
-        counts = _beyond_site({page: words.counts for page, words in pages.items()}, sites)
-        prominence = _beyond_site({page: words.prominence for page, words in pages.items()}, sites)
+        counts = _without_boilerplate({page: words.counts for page, words in pages.items()}, sites)
+        prominence = _without_boilerplate({page: words.prominence for page, words in pages.items()}, sites)
         frequency = Counter(word for own in counts.values() for word in own)
+        rarity = {word: math.log(2 + len(pages) / count) for word, count in frequency.items()}
         self.profiles: dict[Hashable, Weights] = {}
         """Normalised tf-idf."""
         self._presence: dict[Hashable, Weights] = {}
@@ -46,12 +47,9 @@ class AnchorModel:
             self._presence[page] = {word: min(math.log1p(count) / 10, 0.3) for word, count in own.items()}
             for word, amount in prominence[page].items():
                 self._presence[page][word] = self._presence[page].get(word, 0) + amount
-            weights = {
-                word: math.log1p(count) * math.log(2 + len(pages) / frequency[word]) for word, count in own.items()
-            }
-            weights = {
-                word: weight * (1 + _PROMINENCE * prominence[page].get(word, 0)) for word, weight in weights.items()
-            }
+            weights = {word: math.log1p(count) * rarity[word] for word, count in own.items()}
+            for word in weights.keys() & prominence[page].keys():
+                weights[word] *= 1 + _PROMINENCE * prominence[page][word]
             self.profiles[page] = _unit(strongest(weights, TARGET_WORDS))
         self._targets: dict[str, list[Hashable]] = defaultdict(list)
         self._links_to_word: Counter[str] = Counter()
@@ -61,17 +59,15 @@ class AnchorModel:
                 self._targets[word].append(target)
 
     def expected(self, words: frozenset[str], *, without: Hashable = None) -> Weights:
-        """The sum over the link's nouns. `without` leaves out the links to one target."""
+        """Returns the words that a link's nouns lead one to expect. `without` leaves out the links to one target."""
         total: Weights = defaultdict(float)
         for word in words:
             targets = [target for target in self._targets.get(word, ()) if target != without]
             together = Counter(other for target in targets for other in self.profiles[target])
             for target in targets:
                 for other, weight in self.profiles[target].items():
-                    association = math.log2(
-                        together[other] * len(self._links) / (len(targets) * self._links_to_word[other])
-                    )
-                    if association > LEAST_ASSOCIATION:
+                    lift = together[other] * len(self._links) / (len(targets) * self._links_to_word[other])
+                    if (association := math.log2(lift)) > LEAST_ASSOCIATION:
                         total[other] += association * weight
         return total
 
@@ -99,10 +95,10 @@ def strongest(weights: Weights, most: int) -> Weights:
     return {word: weights[word] for word in sorted(weights, key=lambda word: (-weights[word], word))[:most]}
 
 
-def _beyond_site(
+def _without_boilerplate(
     by_page: Mapping[Hashable, Mapping[str, float]], sites: Mapping[Hashable, Hashable]
 ) -> dict[Hashable, Weights]:
-    """The paper saw boilerplate rise to the top, so what most of a site's pages say is taken off."""
+    """Returns each page's amounts less its site's usual ones, since the paper saw boilerplate rise to the top."""
     by_site = defaultdict(list)
     for page, amounts in by_page.items():
         by_site[sites[page]].append(amounts)

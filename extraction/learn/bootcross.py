@@ -19,6 +19,9 @@ _MAX_TEMPLATES = 300
 _AGREEING_VALUES = 5
 _MATCHES_A_PAGE = 1.5
 
+Occurrence = tuple[int, int, int]
+"""A page's number, and a start and an end there."""
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -46,8 +49,7 @@ class GrownValue:
     text: str
     confidence: float
     templates: list[Template]
-    places: list[tuple[int, int, int]]
-    """Page number, and the span there."""
+    places: list[Occurrence]
 
 
 @dataclass
@@ -84,9 +86,8 @@ def template_score(template: Template, scores: dict[str, float]) -> float:
 
 def similarity(first: Template, second: Template, scores: dict[str, float]) -> float:
     aligned = (*zip(first.left, second.left, strict=True), *zip(first.right, second.right, strict=True))
-    shared = [one for one, other in aligned if one == other] + [
-        f"noun {noun}" for noun in first.header if noun in second.header
-    ]
+    shared = [one for one, other in aligned if one == other]
+    shared += [f"noun {noun}" for noun in first.header if noun in second.header]
     return sum(scores.get(word, 0) for word in shared)
 
 
@@ -137,7 +138,7 @@ class _Grower:
         return growth
 
     def _candidates(self, known: dict[str, set[Words]]) -> dict[str, dict[Template, list[Words]]]:
-        """The surroundings of each known value."""
+        """Returns for each attribute the templates around its known values, each with the values that it holds."""
         candidates: dict[str, dict[Template, list[Words]]] = {key: defaultdict(list) for key in known}
         index, window = ValueIndex(value for values in known.values() for value in values), self.settings.window
         for page in self.pages:
@@ -145,11 +146,8 @@ class _Grower:
                 left, right = tuple(page.words[max(first - window, 0) : first]), tuple(page.words[stop : stop + window])
                 for key in (key for key in known if value in known[key] and left and right):
                     headers = headers_over(page, first) if self.settings.headers else []
-                    header = next(
-                        (nouns for nouns in reversed(headers) if any(name <= set(nouns) for name in self.names[key])),
-                        (),
-                    )
-                    candidates[key][Template(key, left, right, header)].append(value)
+                    naming = (nouns for nouns in headers[::-1] if any(name <= set(nouns) for name in self.names[key]))
+                    candidates[key][Template(key, left, right, next(naming, ()))].append(value)
         return candidates
 
     def _select(self, key: str, candidates: dict[Template, list[Words]]) -> set[Template]:
@@ -159,9 +157,8 @@ class _Grower:
                 for left, right in ((3, 1), (self.settings.window, 1), (2, 3)):
                     # One word or comma is too weak an end: it would cut values short.
                     if right > 1 or is_tag(template.right[0]):
-                        candidates[template._replace(left=template.left[-left:], right=template.right[:right])].extend(
-                            values
-                        )
+                        shorter = template._replace(left=template.left[-left:], right=template.right[:right])
+                        candidates[shorter].extend(values)
         threshold = self.settings.threshold * len(self.pages) / PAPER_PAGES
         passing = [
             template
@@ -169,9 +166,8 @@ class _Grower:
             if template_score(template, scores) >= threshold
             or (self.settings.by_agreement and len(set(values)) >= _AGREEING_VALUES)
         ]
-        passing = sorted(
-            passing, key=lambda template: (-len(set(candidates[template])), -template_score(template, scores), template)
-        )[:_MAX_TEMPLATES]
+        passing.sort(key=lambda each: (-len(set(candidates[each])), -template_score(each, scores), each))
+        passing = passing[:_MAX_TEMPLATES]
         return {*passing, *(self._crossed(passing, scores) if self.settings.crossover else ())}
 
     def _word_scores(self, key: str, candidates: dict[Template, list[Words]]) -> dict[str, float]:
@@ -210,9 +206,7 @@ class _Grower:
             if (probability := self._probability(template, found, earlier.values[template.attribute]))
         }
         growth = Growth({key: {} for key in self.seeds}, trusted, self.longest)
-        occurrences: dict[tuple[str, Words], dict[tuple[int, int, int], list[Template]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
+        occurrences: dict[tuple[str, Words], dict[Occurrence, list[Template]]] = defaultdict(lambda: defaultdict(list))
         for template in sorted(trusted):
             for value, number, first, stop in matches[template]:
                 occurrences[template.attribute, value][number, first, stop].append(template)
@@ -224,30 +218,21 @@ class _Grower:
         for (key, value), places in occurrences.items():
             # Shortened forms of one template that match at one place count once.
             evidence = {max(templates, key=trusted.__getitem__) for templates in places.values()}
-            is_supported = len(evidence) > 1 or any(
-                template in once_a_page for templates in places.values() for template in templates
-            )
+            is_supported = len(evidence) > 1 or not all(map(once_a_page.isdisjoint, places.values()))
             confidence = value_confidence([trusted[template] for template in evidence]) if is_supported else 0
-            is_word = any(token.isalpha() for token in value) or not any(
-                token.isalpha() for seed in self.seeds[key] for token in seed
-            )
-            if (
-                confidence >= LEAST_CONFIDENCE
-                and is_word
-                and value not in self.seeds[key]
-                and value not in self.rejected[key]
-            ):
+            is_like_seeds = _has_word(value) or not any(map(_has_word, self.seeds[key]))
+            is_new = value not in self.seeds[key] and value not in self.rejected[key]
+            if confidence >= LEAST_CONFIDENCE and is_like_seeds and is_new:
                 spans = [(number, *self.pages[number].span(first, stop)) for number, first, stop in places]
                 number, first, stop = next(iter(places))
-                growth.values[key][value] = GrownValue(
-                    self.pages[number].words_of(first, stop), confidence, sorted(evidence), spans
-                )
+                text = self.pages[number].words_of(first, stop)
+                growth.values[key][value] = GrownValue(text, confidence, sorted(evidence), spans)
         return growth
 
     def _probability(
         self, template: Template, found: list[tuple[Words, int, int, int]], grown: dict[Words, GrownValue]
     ) -> float:
-        """Prob, or 0 where C_template = Prob × log(known values) is too low.
+        """Returns the paper's Prob, that a match is a value; or 0 where Prob × log(known values) is too low.
 
         In a small collection most values are unknown, so only pages where it found a known value are counted.
         """
@@ -263,14 +248,11 @@ class _Grower:
             return 0
         pages = {number for value, number, *_ in found if value in hits}
         counted = {value for value, number, *_ in found if number in pages}
-        others = {
-            value for other, seeds in self.seeds.items() if other != key for value in values & seeds
-        } - self.seeds[key]
-        against = len(others) + len(values & self.rejected[key])
-        probability = (
-            len(hits)
-            / (len(counted) + 0.5)
-            * len(hits & self.seeds[key] or hits)
-            / (len(hits & self.seeds[key] or hits) + 2 * against)
-        )
+        other_seeds = {value for seeds in self.seeds.values() for value in values & seeds} - self.seeds[key]
+        support, against = len(hits & self.seeds[key] or hits), len(other_seeds) + len(values & self.rejected[key])
+        probability = len(hits) / (len(counted) + 0.5) * support / (support + 2 * against)
         return probability if probability * math.log(len(hits)) >= LEAST_CONFIDENCE else 0
+
+
+def _has_word(value: Words) -> bool:
+    return any(token.isalpha() for token in value)

@@ -101,19 +101,15 @@ class Shapes:
         )
 
     def parts(self, records: Sequence[Node]) -> set[Signature]:
-        """What at least half of the records hold."""
+        """Returns the signatures that at least half of the records hold."""
         sample = records[:: len(records) // _SAMPLE + 1]
-        counts = Counter(
-            part
-            for record in sample
-            for part in {
-                self.signatures[node] for node in _inside(record) if node.end > node.start or node.tag == "img"
-            }
-        )
+        counts: Counter[Signature] = Counter()
+        for record in sample:
+            counts.update({self.signatures[node] for node in _inside(record) if node.span.length or node.tag == "img"})
         return {part for part, count in counts.items() if 2 * count >= len(sample)}
 
     def is_advert(self, item: Node, record: Node, listed: set[Node]) -> bool:
-        """By a name or a badge. `listed` holds what is around the example, whose names say nothing of one item."""
+        """Whether a class or a badge marks it so. `listed` is what lies around the example, and marks no one item."""
         if any(_name_words(node) & _ADVERT_WORDS for node in item.lineage() if node not in listed):
             return True
         # A table's cell may say "PR" of Puerto Rico, or of a committee's publicity chair.
@@ -144,7 +140,7 @@ def stands_apart(first: Node, second: Node) -> bool:
 
 @lru_cache(maxsize=65536)
 def step_cost(first: Signature, second: Signature) -> float:
-    """Related classes cost 0.1 and unrelated ones 1. Another tag adds 1.5, or 0.5 if it plays the same part."""
+    """Returns how two signatures differ: 0.1 for related classes, or else 1; and 1.5 for another tag, 0.5 if akin."""
     if first == second:
         return 0
     stems = [{_MODIFIER.sub("", name) for name in classes} for _, classes in (first, second)]

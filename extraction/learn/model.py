@@ -21,19 +21,17 @@ class Classifier:
 
     def chances(self, features: list[list[int]]) -> NDArray[np.float64]:
         flat = np.fromiter((feature for own in features for feature in own), np.int64)
-        places = np.minimum(np.searchsorted(self.features, flat), len(self.features) - 1)
-        weights = np.where(self.features[places] == flat, self.weights[places], 0)
-        totals = np.bincount(
-            np.repeat(np.arange(len(features)), [len(own) for own in features]), weights, len(features)
-        )
-        return 1 / (1 + np.exp(-np.clip(totals + self.bias, -30, 30)))
+        positions = np.minimum(np.searchsorted(self.features, flat), len(self.features) - 1)
+        weights = np.where(self.features[positions] == flat, self.weights[positions], 0)
+        owners = np.repeat(np.arange(len(features)), [len(own) for own in features])
+        return sigmoid(np.bincount(owners, weights, len(features)) + self.bias)
 
 
 @dataclass
 class Model:
     classifiers: dict[str, Classifier]
     fixed_texts: dict[str, set[int]]
-    """By site: what most of its pages say in the same place."""
+    """By site: what most of its pages say at the same path."""
     taught_sites: dict[str, list[str]]
     """By attribute: the sites with a labelled page."""
 
@@ -55,6 +53,10 @@ class Model:
             for key, (features, weights, bias) in data["classifiers"].items()
         }
         return cls(classifiers, {site: set(texts) for site, texts in data["fixed"].items()}, data["taught"])
+
+
+def sigmoid(margins: NDArray[Any]) -> NDArray[np.float64]:
+    return 1 / (1 + np.exp(-np.clip(margins, -30, 30)))
 
 
 def text_id(unit: Unit) -> int:

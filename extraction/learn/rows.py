@@ -11,12 +11,12 @@ Row = list[list[Node]]
 
 
 def rows_of(columns: list[list[Node]]) -> list[Row]:
-    """In page order. The column with most records makes the rows, and an item that fits none gets its own."""
+    """Returns the rows in page order. The column with most records makes them; an item in none gets its own."""
     rows: dict[Node, Row] = {}
-    for place in sorted(range(len(columns)), key=lambda place: -_count_records(columns[place])):
-        partners = _partners(columns[place], sorted(rows, key=lambda node: node.id))
-        for item in columns[place]:
-            rows.setdefault(partners.get(item, item), [[] for _ in columns])[place].append(item)
+    for number in sorted(range(len(columns)), key=lambda number: -_count_records(columns[number])):
+        partners = _partners(columns[number], sorted(rows, key=lambda node: node.id))
+        for item in columns[number]:
+            rows.setdefault(partners.get(item, item), [[] for _ in columns])[number].append(item)
     return [rows[node] for node in sorted(rows, key=lambda node: node.id)]
 
 
@@ -52,22 +52,22 @@ def _partners(items: list[Node], anchors: list[Node]) -> dict[Node, Node]:
 
 
 def _by_order(around: dict[Node, Node], held: dict[Node, list[Node]]) -> dict[Node, Node]:
-    """With no element around a record, as in a definition list, an item goes with the anchor beside it."""
+    """Returns the anchor beside each item, for where no element is around a record, as in a definition list."""
     holders = Counter(each for item in around for each in item.lineage())
     leads: dict[Node, bool] = {}
     partners = {}
     for item, parent in around.items():
         anchors = held[parent]
         leads.setdefault(parent, item.id < anchors[0].id)
-        place = bisect_left(anchors, item.id, key=lambda node: node.id) - (not leads[parent])
-        if item is parent or not 0 <= place < len(anchors):
+        number = bisect_left(anchors, item.id, key=lambda node: node.id) - (not leads[parent])
+        if item is parent or not 0 <= number < len(anchors):
             continue
         ours, theirs = (
-            next((each for each in node.lineage() if each.parent is parent), node) for node in (item, anchors[place])
+            next((each for each in node.lineage() if each.parent is parent), node) for node in (item, anchors[number])
         )
         are_two_lists = holders[ours] > 1 and len(held[theirs]) > 1
-        if not are_two_lists and not _in_two_tables(item, anchors[place]):
-            partners[item] = anchors[place]
+        if not are_two_lists and not _in_two_tables(item, anchors[number]):
+            partners[item] = anchors[number]
     return partners
 
 

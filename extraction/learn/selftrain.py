@@ -7,12 +7,13 @@ generalised cross-entropy, whose gradient is cross-entropy's times p**q, by fitt
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from extraction.learn.model import Classifier, Model, features_of, text_id
+from extraction.learn.model import Classifier, Model, features_of, sigmoid, text_id
 from extraction.learn.units import TEMPLATE_FEATURES, Unit, stems
 
 NOISE_EXPONENT = 0.7
@@ -54,16 +55,15 @@ def train(
     aids: Aids = ALL_AIDS,
     report: Callable[[float], None] = lambda share: None,
 ) -> Model:
-    """`names` are each attribute's names, which hint at its label on a site that has no labelled page."""
+    """Returns a model of the labelled attributes. Their `names` hint at their labels on sites with no labelled page."""
     trainer = _Trainer(pages, aids)
     classifiers, taught = {}, {}
     for number, (key, own_names) in enumerate(names.items()):
         report(number / len(names))
         labelled = {index: page.labels[key] for index, page in enumerate(pages) if key in page.labels}
         if any(labelled.values()):
-            classifiers[key] = trainer.self_train(
-                labelled, {word for name in own_names for word in stems(name) if len(word) > 1}
-            )
+            name_words = {word for name in own_names for word in stems(name) if len(word) > 1}
+            classifiers[key] = trainer.self_train(labelled, name_words)
             taught[key] = sorted({pages[index].site for index in labelled})
     return Model(classifiers, trainer.fixed_texts, taught)
 
@@ -80,15 +80,10 @@ class _Trainer:
             site: self._fixed_texts(members) for site, members in self.sites.items() if len(members) >= _MIN_SITE_PAGES
         }
         rows = [row for page in pages for row in features_of(page.units, self.fixed_texts.get(page.site, set()))]
-        self.features, columns = np.unique(
-            np.fromiter((feature for row in rows for feature in row), np.int64), return_inverse=True
-        )
-        self.matrix = csr_matrix(
-            (np.ones(len(columns)), columns, np.cumsum([0, *map(len, rows)])), shape=(len(rows), len(self.features))
-        )
-        of_templates = [
-            feature for page in pages for unit in page.units for feature in unit.features[:TEMPLATE_FEATURES]
-        ]
+        self.features, columns = np.unique(np.fromiter(chain.from_iterable(rows), np.int64), return_inverse=True)
+        row_starts = np.cumsum([0, *map(len, rows)])
+        self.matrix = csr_matrix((np.ones(len(columns)), columns, row_starts), shape=(len(rows), len(self.features)))
+        of_templates = [each for page in pages for unit in page.units for each in unit.features[:TEMPLATE_FEATURES]]
         self.general = self.matrix.multiply(~np.isin(self.features, of_templates)).tocsr()
         self.general.eliminate_zeros()
         self.starts = np.cumsum([0, *(len(page.units) for page in pages)])
@@ -108,7 +103,7 @@ class _Trainer:
             classifier, margins = self._fit(self.matrix, answers, weights)
         if self.aids.weighting and len(answers) > len(labelled):
             for index in answers.keys() - labelled.keys():
-                weights[index] *= float(_chance(self._of_page(margins, index)[answers[index]]).mean()) ** NOISE_EXPONENT
+                weights[index] *= float(sigmoid(self._of_page(margins, index)[answers[index]]).mean()) ** NOISE_EXPONENT
             classifier, _ = self._fit(self.matrix, answers, weights)
         return classifier
 
@@ -137,11 +132,8 @@ class _Trainer:
             else:
                 elsewhere = {key for key, sites in values.items() if sites != {site}} if self.aids.overlap else set()
                 beliefs = {index: self._beliefs(index, general, elsewhere, name_words) for index in filled}
-                guesses[site] = (
-                    self._consistent_answers(beliefs)
-                    if self.aids.consistency
-                    else {index: [int(own.argmax())] for index, own in beliefs.items()}
-                )
+                likeliest = {index: [int(own.argmax())] for index, own in beliefs.items()}
+                guesses[site] = self._consistent_answers(beliefs) if self.aids.consistency else likeliest
         return guesses
 
     def _fixed_texts(self, members: list[int]) -> set[int]:
@@ -172,7 +164,7 @@ class _Trainer:
         return classifier, regression.decision_function(matrix)
 
     def _most_confident(self, members: list[int], margins: NDArray[np.float64], least: float) -> Answers:
-        chances = {index: _chance(self._of_page(margins, index)) for index in members}
+        chances = {index: sigmoid(self._of_page(margins, index)) for index in members}
         return {index: [int(own.argmax())] for index, own in chances.items() if own.max() >= least}
 
     def _beliefs(
@@ -187,7 +179,7 @@ class _Trainer:
         return shares / shares.sum()
 
     def _consistent_answers(self, beliefs: dict[int, NDArray[np.float64]]) -> Answers:
-        """A site's pages share a template, so the value has one place in all of them."""
+        """Returns the units in the one slot that the site's pages believe in most, since they share a template."""
         support: dict[int, float] = defaultdict(float)
         for index, own in beliefs.items():
             for unit in np.flatnonzero(own > 1e-3):
@@ -215,7 +207,3 @@ class _Trainer:
 
     def _words(self, members: list[int]) -> set[str]:
         return {word for index in members[:5] for unit in self.pages[index].units for word in unit.label_words}
-
-
-def _chance(margin: NDArray[np.float64]) -> NDArray[np.float64]:
-    return 1 / (1 + np.exp(-np.clip(margin, -30, 30)))

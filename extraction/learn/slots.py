@@ -20,7 +20,7 @@ class Slots:
     def narrow(self, example: Node, nodes: list[Node]) -> list[Node]:
         """Those of the nodes that fill the example's slot. The example is among them."""
         nodes = self._in_column(example, nodes)
-        return self._under_label(example, nodes) or self._in_place(example, nodes)
+        return self._under_label(example, nodes) or self._at_same_position(example, nodes)
 
     def other_cells(self, example: Node, own: list[Node]) -> set[Node]:
         """The cells of the example's table that hold other fields. `own` is the example's kind."""
@@ -85,7 +85,7 @@ class Slots:
         return 2 * sum(count > 1 for count in counts) > len(counts)
 
     def _column(self, example: Node, grid: Grid, cells: dict[Node, Node], column: int, width: int) -> list[Node]:
-        """Without the column's head, and without cells that run across others, as "Lunch" does."""
+        """Returns the column's nodes, without its head and without cells that run across others, as "Lunch" does."""
         heads = self._heads(grid)
         is_head = self._is_head(example)
         found = [node for node, cell in cells.items() if grid.places[cell][1] == column and (cell in heads) == is_head]
@@ -105,14 +105,11 @@ class Slots:
         if not filled:
             return {}
         is_marked = filled[0][0].closest("thead", "table") is not filled[0][0].closest("table")
-        return (
-            {cell: self._shapes.text(cell) for cell in filled[0]}
-            if is_marked or is_bold in ([True, False], [True])
-            else {}
-        )
+        is_set_apart = is_marked or is_bold in ([True, False], [True])
+        return {cell: self._shapes.text(cell) for cell in filled[0] if is_set_apart}
 
     def _under_label(self, example: Node, nodes: list[Node]) -> list[Node]:
-        """Where each record is a small table or definition list, those with the example's label. Else none."""
+        """Returns the nodes with the example's label, where each record is a small table or definition list."""
         labels = {node: self._label(node) for node in nodes}
         if not (own := labels[example]):
             return []
@@ -137,10 +134,10 @@ class Slots:
         # Each day of a programme has its "10:00".
         return (record, text) if text and not any(map(str.isdigit, text)) else None
 
-    def _in_place(self, example: Node, nodes: list[Node]) -> list[Node]:
+    def _at_same_position(self, example: Node, nodes: list[Node]) -> list[Node]:
         paths, ordinals = self._shapes.paths, self._shapes.ordinals
         own = [node for node in nodes if paths[node] == paths[example]]
-        level = self._place_level(example, own)
+        level = self._position_level(example, own)
         if level is None:
             return nodes
         slot = up(example, level)
@@ -148,7 +145,7 @@ class Slots:
             node for node in nodes if up(node, level).tag != slot.tag or ordinals[up(node, level)] == ordinals[slot]
         ]
 
-    def _place_level(self, example: Node, own: Sequence[Node]) -> int | None:
+    def _position_level(self, example: Node, own: Sequence[Node]) -> int | None:
         """How far above the example is the element whose place among its siblings tells fields apart."""
         is_named = False
         for level, node in enumerate(list(example.lineage())[:_LEVELS]):
@@ -168,10 +165,10 @@ class Slots:
             if node.span != example.span or len(counts) < 4:
                 return None
             is_steady = sum(abs(other - count) <= 1 for other in counts.values()) >= 0.9 * len(counts)
-            return level if is_steady and self._places_differ(own, level, len(counts)) else None
+            return level if is_steady and self._positions_differ(own, level, len(counts)) else None
         return None
 
-    def _places_differ(self, own: Sequence[Node], level: int, records: int) -> bool:
+    def _positions_differ(self, own: Sequence[Node], level: int, records: int) -> bool:
         """Whether what stands in one place is unlike what stands in another, as dates are unlike towns."""
         places = defaultdict(list)
         for node in own:

@@ -22,7 +22,7 @@ class Template(NamedTuple):
 
 
 def value_words(text: str) -> Words:
-    """Without parts of speech, which MeCab assigns by context."""
+    """Returns the text's tokens without their parts of speech, which MeCab assigns by context."""
     return tuple(token.partition(" ")[2] for token, _, _ in text_tokens(fold(text)))
 
 
@@ -45,9 +45,8 @@ class TemplateIndex:
     def matches(self, page: Tokens) -> Iterator[tuple[Template, int, int]]:
         """Each template with the first token of a value and the one after it. A value holds no tag."""
         words = page.words
-        for first in [
-            index for index, word in enumerate(words[:-1], 1) if word in self._last_words and not is_tag(words[index])
-        ]:
+        starts = [index for index, word in enumerate(words[:-1], 1) if word in self._last_words]
+        for first in (index for index in starts if not is_tag(words[index])):
             for size in self._left_sizes:
                 if first >= size and (rights := self._by_left.get(tuple(words[first - size : first]))):
                     yield from self._with_right_side(page, first, rights)
@@ -60,11 +59,7 @@ class TemplateIndex:
             for right in (tuple(page.words[stop : stop + size]) for size in self._right_sizes):
                 if right in rights and right not in used:
                     used.add(right)
-                    for template in rights[right]:
-                        if not template.header or any(
-                            set(template.header) <= set(nouns) for nouns in headers_over(page, first)
-                        ):
-                            yield template, first, stop
+                    yield from ((each, first, stop) for each in rights[right] if _has_header(page, first, each.header))
             if is_tag(page.words[stop]):
                 return
 
@@ -79,7 +74,7 @@ class ValueIndex:
             self._sizes[value[0]].add(len(value))
 
     def occurrences(self, page: Tokens) -> Iterator[tuple[Words, int, int]]:
-        """The longest at each place, left to right."""
+        """Yields the longest known value at each position, left to right, with its first token and the one after it."""
         plain, position = words_at(page, 0, len(page.words)), 0
         for first in [index for index, word in enumerate(plain) if word in self._sizes]:
             for size in sorted(self._sizes[plain[first]], reverse=True) if first >= position else ():
@@ -87,6 +82,10 @@ class ValueIndex:
                     position = first + len(value)
                     yield value, first, position
                     break
+
+
+def _has_header(page: Tokens, first: int, header: Words) -> bool:
+    return not header or any(set(header) <= set(nouns) for nouns in headers_over(page, first))
 
 
 def headers_over(page: Tokens, first: int) -> list[Words]:

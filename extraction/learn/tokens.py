@@ -47,17 +47,8 @@ def tokenise(reading: Reading) -> Tokens:
             if not (words := text_tokens(document.folded[run.start : run.end])):
                 continue
             lineage = list(run.node.lineage())[::-1]
-            shared = next(
-                (
-                    depth
-                    for depth, (one, other) in enumerate(zip(open_nodes, lineage, strict=False))
-                    if one is not other
-                ),
-                min(len(open_nodes), len(lineage)),
-            )
-            tags = [f"</{node.tag}>" for node in reversed(open_nodes[shared:])] + [
-                _opening(node) for node in lineage[shared:]
-            ]
+            shared = sum(one is other for one, other in zip(open_nodes, lineage, strict=False))
+            tags = [*(f"</{node.tag}>" for node in reversed(open_nodes[shared:])), *map(_opening, lineage[shared:])]
             for tag in tags or (["<br>"] if run is block.runs[0] else []):
                 add(f"tag {tag}", run.start, run.start)
             open_nodes = lineage
@@ -78,7 +69,7 @@ def text_tokens(text: str) -> list[tuple[str, int, int]]:
 
 
 def _opening(node: Node) -> str:
-    """The paper's pages had few classes. On today's, a tag's first class says more than its name."""
+    """Returns the opening tag with its first class, which on today's pages says more than its name."""
     name = re.sub(r"\d+", "", "".join((node.attributes.get("class") or node.attributes.get("id", "")).split()[:1]))
     return f"<{node.tag}.{name}>" if name else f"<{node.tag}>"
 

@@ -97,9 +97,8 @@ class _UnitBuilder:
 
     def _trimmed(self, span: Span) -> Span | None:
         span = stripped(self.document, span)
-        return (
-            span if re.search(r"\w", self.document.text[span.start : min(span.end, span.start + MAX_LENGTH)]) else None
-        )
+        opening = self.document.text[span.start : min(span.end, span.start + MAX_LENGTH)]
+        return span if re.search(r"\w", opening) else None
 
     def _text_at(self, number: int) -> str:
         return self.document.folded_of(self.texts[number])[:80] if 0 <= number < len(self.texts) else ""
@@ -163,19 +162,11 @@ class _UnitBuilder:
             *map(feature_id, set(general)),
         ]
         slots = feature_id(f"{by_label} {seen[by_label]}"), feature_id(by_place)
-        return Unit(
-            span,
-            key,
-            features,
-            loose,
-            slots,
-            frozenset(stems(naming)),
-            frozenset(name[:_STEM] for name in near_names),
-            form == "date",
-        )
+        markup_words = frozenset(name[:_STEM] for name in near_names)
+        return Unit(span, key, features, loose, slots, frozenset(stems(naming)), markup_words, is_date=form == "date")
 
     def _title_features(self, key: str, text: str) -> Iterator[str]:
-        """A page's subject stands in its title, whatever the site."""
+        """Yields how much of the text is in the title, where a page's subject stands on any site."""
         words = set(label_words(text[:200]))
         yield f"title share {round(4 * len(words & self.title_words) / max(len(words), 1))}"
         yield f"title cover {round(5 * len(words & self.title_words) / max(len(self.title_words), 1))}"

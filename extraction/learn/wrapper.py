@@ -77,7 +77,7 @@ class Wrapper:
         self._slots = Slots(self.shapes)
 
     def pick(self, wanted: Sequence[Node], unwanted: Sequence[Node] = ()) -> list[Node]:
-        """In page order. Each wanted element adds its kind, and each unwanted one drops its kind."""
+        """Returns the items in page order. Each wanted element adds its kind, and each unwanted one drops its kind."""
         picked = {node for example in wanted for node in self._like(example)}
         for node in unwanted:
             picked -= self.dropped_with(node, picked, wanted) - set(wanted)
@@ -86,7 +86,7 @@ class Wrapper:
         )
 
     def dropped_with(self, wrong: Node, picked: set[Node], wanted: Sequence[Node]) -> set[Node]:
-        """By its classes if they differ from the wanted ones'; else by its column; else by its branch of the page."""
+        """Returns what goes with a wrong element: those of its classes if they differ, else of its column or branch."""
         paths, ordinals = self.shapes.paths, self.shapes.ordinals
         same = {node for node in picked if paths[node] == paths[wrong]}
         twins = [node for node in wanted if paths[node] == paths[wrong]]
@@ -140,7 +140,7 @@ class Wrapper:
         return [node for group in groups for node in group.nodes]
 
     def _unlinked(self, example: Node, nodes: list[Node]) -> list[Node]:
-        """In a list of links, the few items that have none."""
+        """Returns the few items that have no link, in a list of links."""
         link = example.closest("a")
         if link is None or link.parent is None or link.span != example.span:
             return []
@@ -227,7 +227,7 @@ class _Group:
         return records if self._is_like(other, records, costs[length], outside[length], named) else []
 
     def _is_like(self, other: "_Group", records: list[Node], inside: float, outside: float, named: int) -> bool:
-        """`inside` and `outside` are the costs of the paths' two parts. `named` counts the classed steps that agree."""
+        """Whether it is the same field, by the costs of the paths' two parts and the `named` steps that agree."""
         if inside + outside < _SLIGHT:
             return True
         # The two items' own difference is in `inside` already.
@@ -263,7 +263,7 @@ class _Group:
         return bool(is_item) and inside < _SLIGHT and is_in_same_list and is_close
 
     def _alternates_with(self, records: list[Node]) -> bool:
-        """Titles and authors alternate in a list with no element around a record. List items are records anyway."""
+        """Whether the two take turns, as titles and authors do where no element is around a record."""
         if len(records) < 2 or records[0].tag == "li" or len(self.parts) > 1:
             return False
         theirs = set(records)

@@ -67,7 +67,7 @@ def _is_loopback(connection: SMTP) -> bool:
 
 
 def send_pending() -> None:
-    """After a failure the server is left alone for a while (RFC 5321, 4.5.4.1): retries can lock an account."""
+    """Mails the new notices. After a failure the server is left alone for a while, as retries can lock an account."""
     if not settings.EMAIL_HOST or _is_barred():
         return
     pending = Notice.objects.filter(mailed=False, is_draft=False, at__gt=clock.now() - TOO_OLD)
@@ -76,9 +76,8 @@ def send_pending() -> None:
             continue
         # Marked before sending, so that two workers never both send them.
         with transaction.atomic():
-            notices = list(
-                pending.filter(user=user).select_for_update(skip_locked=True, of=["self"]).select_related("record")
-            )
+            own = pending.filter(user=user).select_related("record")
+            notices = list(own.select_for_update(skip_locked=True, of=["self"]))
             claimed = Notice.objects.filter(user=user, pk__in=[notice.pk for notice in notices])
             claimed.update(mailed=True)
         try:
@@ -93,7 +92,7 @@ def send_pending() -> None:
             logger.warning("mail to %s failed, and will be tried again in %s: %s", user, wait, cause)
             # One full mailbox must not hold up the others.
             is_personal = isinstance(error, SMTPRecipientsRefused | SMTPDataError) or not isinstance(error, OSError)
-            key = _key(user.email if is_personal else "")
+            key = _barring_key(user.email if is_personal else "")
             Host.objects.update_or_create(origin=key, defaults={"barred_until": clock.now() + wait})
             if not is_personal:
                 return
@@ -106,11 +105,11 @@ def _is_permanent(error: Exception) -> bool:
 
 
 def _is_barred(recipient: str = "") -> bool:
-    return Host.objects.filter(origin=_key(recipient), barred_until__gt=clock.now()).exists()
+    return Host.objects.filter(origin=_barring_key(recipient), barred_until__gt=clock.now()).exists()
 
 
-def _key(recipient: str) -> str:
-    """The server's, or one recipient's there. Mended settings, or a mended address, are tried at once."""
+def _barring_key(recipient: str) -> str:
+    """Returns what bars the server, or one recipient there. It changes with the settings, so mended ones are tried."""
     used = settings.EMAIL_HOST, settings.EMAIL_PORT, settings.EMAIL_HOST_USER, settings.EMAIL_HOST_PASSWORD
     how = settings.EMAIL_USE_TLS, settings.EMAIL_USE_SSL, settings.DEFAULT_FROM_EMAIL
     return f"smtp:{salted_hmac('mail', repr((*used, *how, recipient))).hexdigest()}"
@@ -127,6 +126,5 @@ def _send(user: User, notices: list[Notice]) -> None:
         if len(notices) > MAX_IN_MESSAGE:
             paragraphs.append(_("%(count)s more are in the portal.") % {"count": len(notices) - MAX_IN_MESSAGE})
         paragraphs.append(_("You can turn these messages off on your account page."))
-        send_mail(
-            _("My Portal Viewer: %(count)s new") % {"count": len(notices)}, "\n\n".join(paragraphs), None, [user.email]
-        )
+        subject = _("My Portal Viewer: %(count)s new") % {"count": len(notices)}
+        send_mail(subject, "\n\n".join(paragraphs), None, [user.email])

@@ -226,9 +226,8 @@ def _sentence(notice: Notice) -> str:
         day, keys = reminded_day(notice), rules.published(notice.record.theme).dictionary.deadline_keys
         field = notice.record.fields.filter(attribute__in=keys, number=day.toordinal()).first()
         if field is None or field.value is None:
-            return _("A reminder of the deadline of %(day)s, which has since changed") % {
-                "day": wording.day_in_words(day)
-            }
+            template = _("A reminder of the deadline of %(day)s, which has since changed")
+            return template % {"day": wording.day_in_words(day)}
         marks = filter(None, [*wording.marks_of(field), wording.called_off_in_words(notice.record.called_off)])
         when = " ".join([wording.value_with_time(field.value), *(f"({mark})" for mark in marks)])
         due = _("Due soon: %(title)s, %(when)s") % {"title": _title(notice, field.attribute), "when": when}

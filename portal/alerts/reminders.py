@@ -35,13 +35,15 @@ def remind() -> None:
 
 
 def without_stale_reminders(user: User, notices: list[Notice]) -> list[Notice]:
-    """For mail that had to wait: one reminder of each deadline, and none of one that has passed or moved."""
+    """Returns the notices with one reminder of each deadline, and none of one that passed or moved as mail waited."""
     kept, told = [], set()
     with timezone.override(profile_of(user).time_zone):
         for notice in notices:
             if notice.kind == Notice.Kind.REMINDER:
                 day = reminded_day(notice)
-                coming = (own for _record, own, _ahead in _due(_chances(notice.record.theme, {notice.record_id})))
+                coming = (
+                    own for _record, own, _ahead in _near_deadlines(_chances(notice.record.theme, {notice.record_id}))
+                )
                 if (notice.record_id, day) in told or day not in coming:
                     continue
                 told.add((notice.record_id, day))
@@ -58,8 +60,8 @@ def _chances(theme: Theme, records: set[int]) -> list[Chance]:
     return [chance for record in load_records(records) for chance in own_chances(record, steps)]
 
 
-def _due(chances: Iterable[Chance]) -> Iterator[tuple[int, date, int]]:
-    """The record, day and `DAYS_AHEAD` of each deadline that is near. An estimate or a vague date is never."""
+def _near_deadlines(chances: Iterable[Chance]) -> Iterator[tuple[int, date, int]]:
+    """Yields the record, day and `DAYS_AHEAD` of each deadline that is near, unless it is estimated or vague."""
     now = clock.now()
     for chance in (each for each in chances if each.is_open(now) and each.record.status == Record.Status.LISTED):
         for field in (each for each in chance.deadlines if each in chance.fields):
@@ -74,18 +76,18 @@ def _remind_of(theme: Theme, records: set[int]) -> None:
     for user in User.objects.filter(pk__in={*watched, *plans}, is_active=True):
         with timezone.override(profile_of(user).time_zone):
             own = [each for each in chances if each.record.pk in watched[user.pk]]
-            own += [each for plan in plans[user.pk] for each in _planned(plan)]
-            due |= {(user.pk, record, day.toordinal() * _DAY + ahead) for record, day, ahead in _due(own)}
+            own += [each for plan in plans[user.pk] for each in _planned_chances(plan)]
+            due |= {(user.pk, record, day.toordinal() * _DAY + ahead) for record, day, ahead in _near_deadlines(own)}
     told = Notice.objects.filter(kind=Notice.Kind.REMINDER, record__in={record for _user, record, _about in due})
     if due - set(told.values_list("user", "record", "about")):
         with transaction.atomic():
             rules.lock(theme)
             for user_id, record, about in sorted(due - set(told.values_list("user", "record", "about"))):
-                _tell(user_id, record, about)
+                _save_reminder(user_id, record, about)
 
 
-def _tell(user_id: int, record: int, about: int) -> None:
-    """Where the call has just entered a view, that notice becomes the reminder, and says both."""
+def _save_reminder(user_id: int, record: int, about: int) -> None:
+    """Makes the reminder. Where the call has just entered a view, that notice becomes it, and says both."""
     fresh = Notice.objects.filter(user=user_id, record=record, read=False, mailed=False, at__gt=clock.now() - _AT_ONCE)
     entered = fresh.filter(kind=Notice.Kind.MATCH, about=0, left_view="")
     if not entered.update(kind=Notice.Kind.REMINDER, about=about):
@@ -93,7 +95,7 @@ def _tell(user_id: int, record: int, about: int) -> None:
 
 
 def _watched(theme: Theme, records: set[int]) -> dict[int, set[int]]:
-    """By user, those of the records that they starred or have in a saved view."""
+    """Returns by user those of the records that they starred or have in a saved view."""
     watched: dict[int, set[int]] = defaultdict(set)
     for user, record in Star.objects.filter(record__in=records).values_list("user", "record"):
         watched[user].add(record)
@@ -103,7 +105,7 @@ def _watched(theme: Theme, records: set[int]) -> dict[int, set[int]]:
 
 
 def _plans(records: set[int]) -> dict[int, list[Plan]]:
-    """By user, the plans with a step in one of the records' series."""
+    """Returns by user the plans with a step in one of the records' series."""
     series = Record.objects.filter(pk__in=records).values("first_edition")
     plans = defaultdict(list)
     for plan in Plan.objects.filter(steps__record__first_edition__in=series).distinct():
@@ -111,8 +113,8 @@ def _plans(records: set[int]) -> dict[int, list[Plan]]:
     return plans
 
 
-def _planned(plan: Plan) -> Iterator[Chance]:
-    """The rounds that the plan shows, and not the series' other rounds."""
+def _planned_chances(plan: Plan) -> Iterator[Chance]:
+    """Yields the rounds that the plan still means to enter, and not their series' other rounds."""
     for each in steps_in(plan):
         if each.chance and each.step.state == Step.State.PLANNED and not each.is_needless:
             yield each.chance

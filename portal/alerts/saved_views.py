@@ -22,7 +22,7 @@ _WITH_ESTIMATES = "estimates=yes|state=estimated"
 
 
 def selection_of(path: str, query: str, user: User) -> Selection | None:
-    """None for an address that is not a view, or no longer one."""
+    """Returns the view at an address, or None if it is not a view, or no longer one."""
     try:
         match = resolve(unquote(path))
         is_view = match.url_name in ("theme", "merged", "similar")
@@ -32,7 +32,7 @@ def selection_of(path: str, query: str, user: User) -> Selection | None:
 
 
 def calendar_of(view: SavedView, more: str = "") -> Selection | None:
-    """The view's records, with those that came earlier and have only closed or moved out of its dates since."""
+    """Returns the view's records, with those that came earlier and have only closed or moved out of its dates since."""
     with timezone.override(profile_of(view.user).time_zone):
         selection = selection_of(view.path, f"{view.query}&{more}", view.user)
         if selection is None or not selection.is_valid:
@@ -50,7 +50,7 @@ def records_in(selection: Selection) -> set[int]:
 
 @transaction.atomic
 def set_star(user: User, record: Record, *, is_starred: bool) -> None:
-    """What one's own star brings into a view, or takes out, is no news."""
+    """Sets or clears a star. What that brings into one's own views, or takes out, is no news."""
     rules.lock(record.theme)
     if is_starred:
         Star.objects.get_or_create(user=user, record=record)
@@ -74,7 +74,7 @@ def replace_estimates(record: Record, earlier: list[Record]) -> set[User]:
 
 @transaction.atomic
 def save_view(user: User, name: str, path: str, query: str, selection: Selection) -> SavedView:
-    """Saving it again only renames it. What it holds now is no news."""
+    """Saves a view, or renames it if it is saved already. What it holds now is no news."""
     rules.lock(selection.theme)
     details = {"name": name, "theme": selection.theme, "seen": sorted(records_in(selection))}
     return SavedView.objects.update_or_create(

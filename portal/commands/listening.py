@@ -12,7 +12,7 @@ _FILE, _USUAL_FILE = "port", "usual_port"
 
 
 def listen(host: str, port: int | None) -> socket.socket:
-    """With no port given, a local portal keeps to that of its first start, since calendars subscribe to it."""
+    """Returns a listening socket. With no port given, it keeps to the first start's, since calendars subscribe."""
     if port is not None or settings.PORTAL_URL:
         return _bind(host, DEFAULT_PORT if port is None else port)
     file = settings.DATA_FOLDER / _USUAL_FILE

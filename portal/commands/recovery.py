@@ -73,7 +73,7 @@ def _replay(page: Page, copies: dict[int, LoadedPage]) -> None:
 
 
 def _hand_over(old: Record, new: Record, *, since: datetime) -> None:
-    """People took the record for the new edition from then on."""
+    """Gives the new edition the old record's stars and later corrections, since people took the one for the other."""
     stars = [Star(user_id=user, record=new) for user in old.stars.values_list("user", flat=True)]
     Star.objects.bulk_create(stars, ignore_conflicts=True)
     if old.corrections.filter(made_at__gte=since).update(record=new, page=new.pages.first()):

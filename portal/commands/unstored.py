@@ -49,6 +49,7 @@ def _loaded(task: Task, parsers: Parsers, theme: Theme) -> RawPage:
 
 
 def _fetched(task: Task, parsers: Parsers) -> Reply:
+    """Returns the reply, after sleeping until the host's turn."""
     while True:
         try:
             return loading.fetch_source(task.source, parsers, pasted=True)

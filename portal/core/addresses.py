@@ -63,7 +63,7 @@ def looks_like_url(text: str) -> bool:
 
 
 def page_key(address: str) -> str:
-    """The same for http and https, with or without www, index.html, a closing slash or tracking parameters."""
+    """Returns a digest that ignores the scheme, www, index.html, a closing slash and tracking parameters."""
     if address.startswith(("http://", "https://")):
         url = urlsplit(clean_url(address))
         path = _INDEX.sub("", posixpath.normpath(quote(unquote_to_bytes(url.path)))).rstrip("/")
@@ -80,12 +80,12 @@ def origin_of(url: str) -> str:
 
 
 def host_of(url: str) -> str:
-    """With its port, and without www."""
+    """Returns the host with its port, and without www."""
     return url.split("://", 1)[-1].partition("/")[0].removeprefix("www.")
 
 
 def site_of(url: str) -> str:
-    """Scheme, host, port and directory."""
+    """Returns the address up to its last slash."""
     return origin_of(url) + urlsplit(url).path.rpartition("/")[0] + "/"
 
 
@@ -122,7 +122,7 @@ def _escaped(part: str) -> str:
 
 
 def key_of_link(url: str) -> str | None:
-    """None for what is neither a file's address nor one that can be requested."""
+    """Returns a link's `page_key`, or None if it is neither a file's address nor one that can be requested."""
     with suppress(ProblemError):
         # `page_key` checks only web addresses, and gives any other text a key.
         if not url.startswith(("http://", "https://", "file:")):
@@ -139,7 +139,7 @@ def is_loopback(host: str) -> bool:
 
 
 def looks_public(host: str) -> bool:
-    """By its name alone, for where we cannot look it up."""
+    """Whether a host seems public by its name alone, for where we cannot look it up."""
     return bool(_PUBLIC_NAME.fullmatch(host)) and not _PRIVATE_NAME.search(host)
 
 

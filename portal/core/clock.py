@@ -13,5 +13,5 @@ def now() -> datetime:
 
 
 def today() -> date:
-    """In the reader's zone."""
+    """Returns the day in the reader's zone."""
     return timezone.localdate(now())

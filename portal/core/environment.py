@@ -15,7 +15,7 @@ from platformdirs import user_data_path
 
 DEFAULT_PORT = 8642
 _OWN_FILE = re.compile(
-    r"(?:portal|queue)\.sqlite3(?:-wal|-shm)?|secret_key(?:\.\w+)?|backups|index|port|migrating\.lock"
+    r"(?:portal|queue)\.sqlite3(?:-wal|-shm)?|secret_key(?:\.\w+)?|backups|index|(?:usual_)?port|migrating\.lock"
 )
 
 
@@ -43,7 +43,7 @@ def data_folder() -> Path:
 
 
 def _keep_private(folder: Path) -> None:
-    """A folder that holds other things too, such as a home directory, keeps its own mode."""
+    """Closes our files to other users, and the folder too unless it holds other things, as a home directory does."""
     entries = list(folder.iterdir())
     own = [each for each in entries if _OWN_FILE.fullmatch(each.name)]
     for path in (*own, *([folder] if own == entries else [])):
@@ -54,7 +54,7 @@ def _keep_private(folder: Path) -> None:
 
 
 def private_file(path: Path) -> Path:
-    """SQLite gives its journal the mode of the database, so that must be right from the start."""
+    """Returns the path, made as a private file if it is missing. SQLite's journal takes its mode from the start."""
     with suppress(FileExistsError):
         path.touch(0o600, exist_ok=False)
     return path
@@ -65,13 +65,13 @@ def url_setting(name: str) -> str:
 
 
 def with_escaped_password(url: str) -> str:
-    """People paste a password with # or / as it is."""
+    """Returns the URL with its name and password escaped, since people paste a # or / in one as it is."""
     match = re.fullmatch(r"([\w+]+://)([^:/]*):(.*)@([^@]*)", url, re.S)
     return f"{match[1]}{_escaped(match[2])}:{_escaped(match[3])}@{match[4]}" if match else url
 
 
 def _escaped(part: str) -> str:
-    """What cannot be an escaped text, such as `50%ab` or `a#%41`, is meant letter for letter."""
+    """Returns it escaped once. What cannot be escaped text already, such as `50%ab`, is meant letter for letter."""
     with suppress(UnicodeDecodeError):
         if not re.search(r"[#/?]|%(?![0-9a-fA-F]{2})", part):
             part = unquote(part, errors="strict")
@@ -79,7 +79,7 @@ def _escaped(part: str) -> str:
 
 
 def _split(name: str, url: str) -> SplitResult:
-    """The error never repeats the value, which may hold a password."""
+    """Returns the setting's parts. The error never repeats the value, which may hold a password."""
     try:
         parts = urlsplit(url)
         _ = parts.port

@@ -54,17 +54,17 @@ def render(reply: Reply) -> Shown:
 
 
 def find_browser() -> str | None:
-    """Looked for each time, so that one installed after the advice to do so is used without a restart."""
+    """Returns the browser's program. It looks each time, so that one just installed is used without a restart."""
     if settings.BROWSER.lower() == "none":
         return None
     if not settings.BROWSER:
-        return next(filter(None, map(shutil.which, [*_COMMANDS, *_usual_places()])), None)
+        return next(filter(None, map(shutil.which, [*_COMMANDS, *_usual_paths()])), None)
     if program := shutil.which(Path(settings.BROWSER).expanduser().as_posix()):
         return program
     raise ProblemError(Problem.RENDERING_FAILED, cause="MYPORTAL_BROWSER names no program")
 
 
-def _usual_places() -> list[str]:
+def _usual_paths() -> list[str]:
     folders = ("/Applications", Path.home() / "Applications")
     mac = [f"{folder}/{name}.app/Contents/MacOS/{name}" for name in _MAC_NAMES for folder in folders]
     roots = list(filter(None, map(os.environ.get, _WINDOWS_FOLDERS)))

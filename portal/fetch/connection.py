@@ -97,8 +97,8 @@ class Connection:
 
     def _tunnel(self, proxy: Proxy) -> None:
         self._open_proxy(proxy)
-        place = self._url.netloc if self._url.port else f"{self._url.netloc}:{self._port}"
-        lines = [f"CONNECT {place} HTTP/1.1", f"Host: {place}", *(": ".join(pair) for pair in proxy.headers.items())]
+        target = self._url.netloc if self._url.port else f"{self._url.netloc}:{self._port}"
+        lines = [f"CONNECT {target} HTTP/1.1", f"Host: {target}", *(": ".join(pair) for pair in proxy.headers.items())]
         self._http.sock.sendall("\r\n".join([*lines, "", ""]).encode())
         with _FinalResponse(self._http.sock, method="CONNECT") as answer:
             answer.begin()
@@ -126,7 +126,7 @@ class _FinalResponse(http.client.HTTPResponse):
 
 
 def _tls() -> ssl.SSLContext:
-    """A new one each time: truststore locks a context for a whole handshake, so one slow site would stop all."""
+    """Returns a new context: truststore locks one for a whole handshake, so one slow site would stop all."""
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 

@@ -144,9 +144,7 @@ def _retry_after(response: urllib3.BaseHTTPResponse) -> float | None:
     if response.status not in (429, 503) or (response.status == 503 and not header):
         return None
     try:
-        seconds = (
-            float(int(header)) if header.isdecimal() else (parsedate_to_datetime(header) - clock.now()).total_seconds()
-        )
+        seconds = int(header) if header.isdecimal() else (parsedate_to_datetime(header) - clock.now()).total_seconds()
     except (ValueError, TypeError, OverflowError):
         seconds = _DEFAULT_WAIT
     return min(max(seconds, 1), 7 * 24 * 3600)

@@ -26,7 +26,7 @@ def is_public(address: str) -> bool:
 
 
 def allowed_addresses(host: str, port: int, *, trusted: bool = False, by_proxy: bool = False) -> list[str]:
-    """A host that is not allowed is not even looked up. `trusted` is for hosts that the settings name.
+    """Returns the host's addresses, or raises ProblemError if it is not allowed. The settings name a `trusted` one.
 
     Behind a proxy, often only the proxy can look up outside names. Such a name has no addresses here.
     """

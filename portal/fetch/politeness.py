@@ -29,7 +29,7 @@ _ROBOTS_CHARACTERS = 500 * 1024
 def fetch_politely(
     url: str, parsers: Parsers, *, pasted: bool, headers: dict[str, str] | None = None, is_redirect: bool = False
 ) -> Reply:
-    """Raises NotYetError when other requests are ahead at the host. robots.txt binds all but what a user pasted."""
+    """Fetches in the host's turn, or raises NotYetError. robots.txt binds all but what a user pasted."""
 
     def obey(address: str) -> float:
         host = unbarred_host(address)
@@ -84,18 +84,15 @@ def take_turn(url: str, gap: float) -> None:
 
 
 def _least_gap(url: str) -> float:
-    """This machine needs no sparing."""
+    """Returns the seconds to leave between requests. This machine needs no sparing."""
     return 0 if is_loopback(urlsplit(url).hostname or "") else SECONDS_BETWEEN
 
 
 def _robots(host: Host) -> str:
     if host.robots_at is None or clock.now() - host.robots_at > ROBOTS_LIFE:
         try:
-            host.robots = (
-                fetch(f"{host.origin}/robots.txt", before_redirect=unbarred_host)
-                .body.decode("utf-8-sig", "replace")
-                .replace("\0", "")[:_ROBOTS_CHARACTERS]
-            )
+            body = fetch(f"{host.origin}/robots.txt", before_redirect=unbarred_host).body
+            host.robots = body.decode("utf-8-sig", "replace").replace("\0", "")[:_ROBOTS_CHARACTERS]
         except ProblemError as error:
             # RFC 9309: no file, or a loop of redirects, means no rules; a failing server means "keep out".
             is_absent = isinstance(error, StatusError) and error.status < 500 and error.status != 429

@@ -41,7 +41,7 @@ class Relay:
         self._lock = threading.Lock()
 
     def answer(self, url: str, kind: str, headers: dict[str, str]) -> Answer | None:
-        """None for a request that is refused or fails."""
+        """Returns what to give the browser, or None for a request that is refused or fails."""
         if not self._spend(requests=1):
             return None
         try:
@@ -66,13 +66,13 @@ class Relay:
         return Answer(200, _content_type(reply), reply.body)
 
     def _fetch(self, url: str, headers: dict[str, str]) -> Reply:
-        self._refuse_neighbour(url)
+        self._refuse_private(url)
         own = {name.title(): value for name, value in headers.items() if name in _PASSED_ON and value.isascii()}
         seconds = min(SECONDS_A_REQUEST, max(self._deadline - time.monotonic(), 0.01))
-        return fetch(url, headers=own, seconds=seconds, before_redirect=self._refuse_neighbour)
+        return fetch(url, headers=own, seconds=seconds, before_redirect=self._refuse_private)
 
-    def _refuse_neighbour(self, url: str) -> None:
-        """A private host that the settings allow is for its own pages: another's script could read it and tell."""
+    def _refuse_private(self, url: str) -> None:
+        """Refuses any private host but the page's, even an allowed one: the page's script could read it and tell."""
         host = urlsplit(url).hostname or ""
         if origin_of(url) == self._origin:
             return
@@ -96,7 +96,7 @@ def _without_fragment(url: str) -> str:
 
 
 def _content_type(reply: Reply) -> str:
-    """A browser guesses every encoding but UTF-8."""
+    """Returns the Content-Type, naming UTF-8 where the body is that: a browser guesses every other encoding."""
     encoding = reply.encoding
     if not encoding and not reply.body.isascii():
         with suppress(UnicodeDecodeError):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -27,7 +28,7 @@ Loader = Callable[[str], str | None]
 
 
 def with_sheets(raw: RawPage, load: Loader, parsers: Parsers) -> RawPage:
-    """A sheet that cannot be had is left out, as a browser would leave it."""
+    """Returns the page with its stylesheets. One that cannot be had is left out, as a browser would leave it."""
     lowered = raw.body.lower().replace(b"\0", b"")
     waiting = parsers.run(reader.sheet_urls, raw) if b"<link" in lowered or b"@import" in lowered else []
     sheets: dict[str, str] = {}
@@ -42,7 +43,7 @@ def with_sheets(raw: RawPage, load: Loader, parsers: Parsers) -> RawPage:
 
 
 def from_web(kept: dict[str, str]) -> Loader:
-    """`kept` are the last snapshot's. One that fails now must not unhide old dates, so it is used again."""
+    """Returns a loader that falls back on the last snapshot's `kept` sheets, lest a failure unhide old dates."""
     deadline = time.monotonic() + SECONDS_FOR_ALL
 
     def load(url: str) -> str | None:
@@ -63,26 +64,19 @@ def from_folder(folder: Path, site_folder: Path) -> Loader:
             return None
         path = Path(url2pathname(parts.path))
         # "/css/site.css" means the site's root, and wget keeps a query in the file's name.
-        for place in (path, site_folder / path.relative_to(path.anchor), Path(f"{path}?{parts.query}")):
-            try:
-                real = place.resolve()
-                if (
-                    path.suffix.lower() == ".css"
-                    and ".css" in real.name.lower()
-                    and real.is_relative_to(folder)
-                    and real.is_file()
-                    and real.stat().st_size <= MAX_BYTES
-                ):
+        for candidate in (path, site_folder / path.relative_to(path.anchor), Path(f"{path}?{parts.query}")):
+            with suppress(OSError):
+                real = candidate.resolve()
+                is_css = path.suffix.lower() == ".css" and ".css" in real.name.lower()
+                if is_css and real.is_relative_to(folder) and real.is_file() and real.stat().st_size <= MAX_BYTES:
                     return _read(real, real.stat().st_mtime_ns)
-            except OSError:
-                continue
         return None
 
     return load
 
 
 def from_upload(by_name: dict[str, str]) -> Loader:
-    """Browsers send names without folders."""
+    """Returns a loader that goes by file name, since browsers send names without folders."""
     return lambda url: by_name.get(unquote(urlsplit(url).path).rpartition("/")[2])
 
 

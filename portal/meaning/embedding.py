@@ -60,7 +60,7 @@ def embed_step(work: Work) -> Commit | None:
 
 
 def _give_way(work: Work) -> None:
-    """Work that nobody asked for pauses while a person's job runs."""
+    """Raises NotYetError if nobody asked for this work and a person's job is running."""
     running = Job.objects.filter(finished_at=None, owner__isnull=False, touched_at__gt=clock.now() - LEASE)
     if work.task.options.get("gives_way") and running.exists():
         raise NotYetError(_GIVE_WAY_SECONDS)
@@ -94,7 +94,7 @@ def _subject(lines: list[Floats], common: Floats) -> Floats:
 
 @transaction.atomic
 def store_subjects(theme: Theme, model: str, vectors: dict[Record, Floats]) -> None:
-    """Under a new revision of the theme, by which other processes find what they have not loaded."""
+    """Stores the vectors under a new revision of the theme, by which other processes find what they have not loaded."""
     counter = rules.lock(theme)
     counter.revision += 1
     counter.save(update_fields=["revision"])

@@ -52,7 +52,7 @@ def follow_changes(theme: Theme, **_: object) -> None:
 
 
 def follow_all() -> None:
-    """For changes that no job made: a correction, a restored backup, another model."""
+    """Embeds what changed with no job: by a correction, a restored backup or another model."""
     for theme in Theme.objects.all():
         follow_changes(theme)
 

@@ -3,7 +3,6 @@
 import hashlib
 import threading
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -23,7 +22,7 @@ _loading = threading.Lock()
 
 
 def folder() -> Path:
-    """The downloaded model lies outside the data folder, so that several portals share it."""
+    """Returns the model's folder. A downloaded one lies outside the data folder, so that several portals share it."""
     shared = user_cache_path("my-portal-viewer", appauthor=False) / NAME.partition("/")[2]
     return Path(settings.MODEL_FOLDER or shared).expanduser()
 
@@ -49,40 +48,30 @@ def remove_partial_files() -> None:
 
 
 def fingerprint() -> str:
-    """Tells models apart, wherever they lie, so that the vectors of two are never compared."""
-    return _current().fingerprint
-
-
-def encoder() -> Encoder:
-    with _loading:
-        return _load(_current())
-
-
-@dataclass(frozen=True)
-class _Copy:
-    folder: Path
-    fingerprint: str
-
-
-def _current() -> _Copy:
+    """Returns a digest that tells models apart wherever they lie, so that the vectors of two are never compared."""
     try:
-        return _identify(folder(), tuple((folder() / name).stat().st_mtime_ns for name in FILES))
+        return _digest(folder(), tuple((folder() / name).stat().st_mtime_ns for name in FILES))
     except OSError as error:
         raise ProblemError(Problem.BAD_MODEL, cause=error) from None
 
 
+def encoder() -> Encoder:
+    with _loading:
+        return _load(folder(), fingerprint())
+
+
 @lru_cache(maxsize=1)
-def _identify(place: Path, _changed_at: tuple[int, ...]) -> _Copy:
+def _digest(model_folder: Path, _changed_at: tuple[int, ...]) -> str:
     digest = hashlib.sha256()
-    for path in (place / name for name in FILES):
+    for path in (model_folder / name for name in FILES):
         with path.open("rb") as file:
             file.seek(max(path.stat().st_size - _SAMPLE_BYTES, 0))
             digest.update(file.read())
-    return _Copy(place, digest.hexdigest()[:16])
+    return digest.hexdigest()[:16]
 
 
 @lru_cache(maxsize=1)
-def _load(copy: _Copy) -> Encoder:
+def _load(model_folder: Path, _fingerprint: str) -> Encoder:
     from threadpoolctl import threadpool_limits  # noqa: PLC0415 (slow to load)
 
     # A whole model is not downloaded again, so nothing else would tidy its folder.
@@ -91,7 +80,7 @@ def _load(copy: _Copy) -> Encoder:
     # For the whole process. More threads would take the cores that serve pages, and spin while those are busy.
     threadpool_limits(1, "blas")
     try:
-        loaded = Encoder(copy.folder)
+        loaded = Encoder(model_folder)
         # A missing or misshapen tensor shows only in use.
         loaded.encode(["maps"])
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:

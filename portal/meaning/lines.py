@@ -18,7 +18,7 @@ _STORED = np.dtype("<f2")
 
 
 def topics_of(record: Record, scope: Scope | None) -> list[str]:
-    """Its own and its series'. A catalogue gives the series' name as a topic, which the scope replaces."""
+    """Returns its topics and its series'. A catalogue gives the series' name as a topic, which the scope replaces."""
     own = topic_lines(field.text for field in record.fields.all() if field.role == Role.LIST)
     return [*(line for line in own if line not in record.listed_name), *scope.english] if scope else own
 
@@ -29,21 +29,21 @@ def lines_of(record: Record, scope: Scope | None) -> list[str]:
 
 
 def _opening(record: Record) -> list[str]:
-    """Anyone may rank by the vector, and a mail may open with a private remark."""
+    """Returns a public page's first passages. Anyone may rank by the vector, and a mail may open privately."""
     public = Contents.objects.filter(page__record=record, page__snapshot__is_public=True)
     text = public.order_by("pk").values_list("text", flat=True).first() or ""
     return passages(text[: PASSAGE * OPENING_PASSAGES])[:OPENING_PASSAGES]
 
 
 def stored_vectors(lines: Iterable[str]) -> dict[str, Floats]:
-    """Of those that have been embedded."""
+    """Returns the vectors of those lines that have been embedded."""
     model = language_model.fingerprint()
     by_digest = {_digest(model, line): line for line in lines}
     return {by_digest[digest]: unpack(row.vector) for digest, row in Line.objects.in_bulk(list(by_digest)).items()}
 
 
 def embed_lines(lines: set[str]) -> dict[str, Floats]:
-    """The vectors of all. Those that are new are stored."""
+    """Returns the vectors of all the lines, and stores those that are new."""
     model, vectors = language_model.fingerprint(), stored_vectors(lines)
     if new := sorted(lines - set(vectors)):
         packed = dict(zip(new, map(pack, language_model.encoder().encode(new)), strict=True))

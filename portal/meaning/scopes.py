@@ -35,7 +35,7 @@ def all_scopes() -> list[Scope]:
 
 
 def scopes_of(theme: Theme) -> dict[int, Scope]:
-    """By record id: of the catalogues' records, and of every other edition of their series."""
+    """Returns by record id the scopes of the catalogues' records, and of every other edition of their series."""
     # With the theme in the query, SQLite would read all its records.
     listed = Record.objects.filter(series__gt="").values_list("pk", "theme", "first_edition", "series")
     own = [(pk, first, scope) for pk, of, first, series in listed if of == theme.pk and (scope := _scope_of(series))]
@@ -45,7 +45,7 @@ def scopes_of(theme: Theme) -> dict[int, Scope]:
 
 
 def _scope_of(series: str) -> Scope | None:
-    """The subject tells apart two series of one title, such as FSE."""
+    """Returns the scope of a catalogue's series. The subject tells apart two of one title, such as FSE."""
     if not (named := _SERIES_ID.fullmatch(series)):
         return None
     namesakes = _by_title().get(_letters(named["title"]), [])

@@ -46,7 +46,7 @@ class Ranking:
 
 
 def by_attribute(rounds: Rounds, entry: Entry, pinned: Record | None = None, clicked: str | None = None) -> Ranking:
-    """Closeness to the pinned record's value, in the round clicked if any. With none, plain order of the values."""
+    """Ranks by closeness to the pinned record's value, in the round clicked if any; with none, by the values alone."""
     index = rounds.index
     caveat = _("Your page has no such value to compare with, so the rows are in plain order.") if pinned else ""
     if entry.kind == Kind.TEXT:
@@ -74,11 +74,8 @@ def by_place(index: Index, key: str, place: Place | None) -> Ranking:
     column = index.column(key, Kind.PLACE)
     has_point = ~np.isnan(column["number"])
     if place and place.has_point:
-        away = np.where(
-            has_point,
-            kilometres(place.lat, place.lon, column["number"], column["second"]),
-            np.where(column["online"], _ONLINE_KM, np.inf),
-        )
+        km = kilometres(place.lat, place.lon, column["number"], column["second"])
+        away = np.where(has_point, km, np.where(column["online"], _ONLINE_KM, np.inf))
     else:
         away = np.where(column["online"], has_point * 1.0, np.where(has_point, 2, np.inf))
 
@@ -94,7 +91,7 @@ def by_place(index: Index, key: str, place: Place | None) -> Ranking:
 
 
 def by_words(index: Index, key: str | None, text: str, vector: Vector) -> Ranking:
-    """With no key, by whole pages."""
+    """Ranks by the words that an attribute's texts share with the vector; with no key, by whole pages'."""
     alike = likeness(index.postings(key), vector, index.size)
     own_words = shared_words(text, vector, alike.weights, most=len(alike.weights))
 
@@ -107,7 +104,7 @@ def by_words(index: Index, key: str | None, text: str, vector: Vector) -> Rankin
 
 
 def by_meaning(index: Index, meaning: meanings.Meaning | None, words: Callable[[], Ranking]) -> Ranking:
-    """Words rank the records that are not embedded yet, and with no meaning all of them."""
+    """Ranks by meaning. Words rank the records that are not embedded yet, and with no meaning all of them."""
     if meaning is None:
         return words()
     distance = meaning.distance(index.size)
@@ -133,7 +130,7 @@ def by_page(index: Index, record: Record) -> Ranking:
 
 
 def by_abstract(index: Index, key: str | None, abstract: str) -> Ranking:
-    """A series stands by its scope. Topics that its call lists can only bring it closer."""
+    """Ranks by fit to an abstract. A series stands by its scope, and its call's topics can only bring it closer."""
     fit, meaning = Fit(index, abstract), meanings.of_text(index, abstract)
     is_own = (index.given_by_call(key) if key else index.mask([]))[fit.ids]
 
@@ -159,7 +156,7 @@ def by_abstract(index: Index, key: str | None, abstract: str) -> Ranking:
 
 
 def _by_abstract_words(index: Index, key: str | None, abstract: str) -> Ranking:
-    """By topics; a call that lists none is judged by its whole page."""
+    """Ranks by topics. A call that lists none is judged by its whole page."""
     whole = by_words(index, None, abstract, vector_of(abstract))
     topics = by_words(index, key, abstract, vector_of(abstract)) if key else whole
     return Ranking(
@@ -178,7 +175,7 @@ def in_order(keys: Scores, ids: NDArray[Any], start: int, stop: int) -> list[int
 
 
 def _by_date(rounds: Rounds, entry: Entry, reference: Field | None) -> Ranking:
-    """Each record stands by its current round. Events are compared by their first days, and all else by its last."""
+    """Ranks by each record's current round. Events are compared by their first days, and all else by its last."""
     column, is_event = rounds.current(entry), entry.role == Role.HEADLINE
 
     def day(field: Field) -> int:
@@ -203,7 +200,7 @@ def _gap_in_words(days: int) -> str:
 
 
 def _by_choice(index: Index, entry: Entry, reference: Field | None) -> Ranking:
-    """The same value first, and then the others in the order of their list."""
+    """Ranks the same value first, and then the others in the order of their list."""
     own, chosen = reference and reference.value, index.chosen(entry.key)
     distance = np.full(index.size, np.inf)
     for place, choice in enumerate(listed_choices(entry.choices), 1):
@@ -217,7 +214,7 @@ def _by_choice(index: Index, entry: Entry, reference: Field | None) -> Ranking:
 
 
 def _by_unit_and_amount(index: Index, key: str) -> Ranking:
-    """The commonest unit first, with the bare numbers. A record stands with the unit of its first amount."""
+    """Ranks the commonest unit first, with the bare numbers. A record stands with the unit of its first amount."""
     column = index.column(key, Kind.QUANTITY)
     places = np.zeros(len(column["unit"]))
     for place, unit in enumerate(index.units(key, Kind.QUANTITY)):
@@ -229,7 +226,7 @@ def _by_unit_and_amount(index: Index, key: str) -> Ranking:
 
 
 def _by_amount(index: Index, key: str, reference: Field | None) -> Ranking:
-    """Yen and dollars are not compared. A bare number goes with any unit."""
+    """Ranks by the gap to the reference's amount. Yen and dollars are not compared; a bare number goes with any."""
     if reference is None:
         return _by_unit_and_amount(index, key)
     column = index.column(key, Kind.QUANTITY)
@@ -237,21 +234,15 @@ def _by_amount(index: Index, key: str, reference: Field | None) -> Ranking:
     comparable = (column["unit"] == reference.unit) | (column["unit"] == "") | (not reference.unit)
 
     def reason(record: Record) -> str:
-        own = [
-            field
-            for field in valued_fields(record, key, Kind.QUANTITY)
-            if field.unit in (reference.unit, "") or not reference.unit
-        ]
+        own = valued_fields(record, key, Kind.QUANTITY)
+        own = [field for field in own if field.unit in (reference.unit, "") or not reference.unit]
         nearest = min(own, key=lambda field: abs((field.number or 0) - amount), default=None)
         if nearest is None:
             return ""
         gap = (nearest.number or 0) - amount
         words = amount_in_words(abs(gap), reference.unit or nearest.unit)
-        return (
-            _("the same")
-            if not gap
-            else (_("%(amount)s more") if gap > 0 else _("%(amount)s less")) % {"amount": words}
-        )
+        template = _("%(amount)s more") if gap > 0 else _("%(amount)s less")
+        return template % {"amount": words} if gap else _("the same")
 
     gaps = np.abs(column["number"] - amount)
     return Ranking(index.least(column["record"][comparable], np.log1p(gaps[comparable])), reason)

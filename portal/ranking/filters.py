@@ -55,16 +55,15 @@ def matching(index: Index, query: Query, dictionary: Dictionary, user: User | No
     marked = _with_words_and_marks(index, query, user)
     tests = [*_in_place(index, query, dictionary), *_with_values(index, query, dictionary)]
     if windows:
-        tests.append(
-            Matches(_in_windows(index, windows, blanks_pass=False), _in_windows(index, windows, blanks_pass=True))
-        )
+        sure, possible = (_records_in_windows(index, windows, blanks_pass=each) for each in (False, True))
+        tests.append(Matches(sure, possible))
     return reduce(and_, tests, Matches(marked, marked))
 
 
 def place_key(dictionary: Dictionary) -> str | None:
     """The attribute that says where a record is."""
     places = [
-        entry for entry in dictionary.entries if entry.kind == Kind.PLACE and entry.enabled and entry.role != Role.SIDE
+        each for each in dictionary.entries if each.kind == Kind.PLACE and each.enabled and each.role != Role.SIDE
     ]
     return min(places, key=lambda entry: entry.role != Role.HEADLINE).key if places else None
 
@@ -79,10 +78,9 @@ def _with_words_and_marks(index: Index, query: Query, user: User | None) -> Mask
         mask &= index.mask(np.concatenate([found, with_words(index, words), *noted]))
     for kind in ("rank", "tag"):
         if wanted := query.get(kind):
+            marked = index.marked()
             ids = [
-                ids
-                for (other, name), ids in index.marked().items()
-                if other == kind and name.casefold() == wanted.casefold()
+                marked[other, name] for other, name in marked if (other, name.casefold()) == (kind, wanted.casefold())
             ]
             mask &= index.mask(np.concatenate([[], *ids]))
     if query.get("starred"):
@@ -91,13 +89,13 @@ def _with_words_and_marks(index: Index, query: Query, user: User | None) -> Mask
 
 
 def _by_rows(index: Index, column: Column, sure: Mask, possible: Mask) -> Matches:
-    """One row is enough for its record, and a record with no row is blank."""
+    """Returns the rows' matches as their records'. One row is enough, and a record with no row is blank."""
     records = column["record"]
     return Matches(index.mask(records[sure]), index.mask(records[sure | possible]) | ~index.mask(records))
 
 
 def _in_place(index: Index, query: Query, dictionary: Dictionary) -> Iterator[Matches]:
-    """Near the place and in the country; or online, where that is asked for."""
+    """Yields the records near the place and in the country; or online, where that is asked for."""
     near, country, online = query.get("near"), query.get("country"), query.get("online")
     if not (near or country or online):
         return
@@ -139,9 +137,8 @@ def windows_of(query: Query, dictionary: Dictionary, deadlines: Deadlines, round
         # An event counts when any of its days does; a period's deadline is its end.
         starts = column["second" if role == Role.HEADLINE else "number"]
         blank = ~dated(key) | index.undecided(key)
-        yield Window(
-            key, column, inside(query.window(key), starts, column["number"]), blank, has_rounds=role == Role.MAIN
-        )
+        met = inside(query.window(key), starts, column["number"])
+        yield Window(key, column, met, blank, has_rounds=role == Role.MAIN)
 
 
 def in_windows(windows: list[Window], key: str, column: Column, *, has_rounds: bool) -> Mask:
@@ -157,8 +154,8 @@ def in_windows(windows: list[Window], key: str, column: Column, *, has_rounds: b
     return met
 
 
-def _in_windows(index: Index, windows: list[Window], *, blanks_pass: bool) -> Mask:
-    """Where attributes have the same number of rounds, one round must satisfy them all."""
+def _records_in_windows(index: Index, windows: list[Window], *, blanks_pass: bool) -> Mask:
+    """Returns the records that meet every bound. Where dates have as many rounds, one round must meet them all."""
     mask = np.ones(index.size, bool)
     earlier: list[tuple[np.ndarray, np.ndarray]] = []
     for window in windows:
@@ -187,9 +184,8 @@ def _with_values(index: Index, query: Query, dictionary: Dictionary) -> Iterator
             yield Matches(same, same | ~index.given(key))
         if {"min", "max"} & set(bounds):
             column, least, most = index.column(key, Kind.QUANTITY), query.get(f"min.{key}"), query.get(f"max.{key}")
-            inside = (column["number"] >= (-np.inf if least is None else least)) & (
-                column["number"] <= (np.inf if most is None else most)
-            )
+            inside = column["number"] >= (-np.inf if least is None else least)
+            inside &= column["number"] <= (np.inf if most is None else most)
             if unit := query.get(f"unit.{key}"):
                 inside &= (column["unit"] == unit) | (column["unit"] == "")
             yield _by_rows(index, column, inside, inside)

@@ -26,14 +26,12 @@ def note_visit(user: User, record: Record) -> None:
 
 
 def by_interest(index: Index, user: User) -> Ranking | None:
-    """What the person has already seen comes last."""
+    """Ranks by what the person liked, or returns None if nothing. What they have already seen comes last."""
     stars = Star.objects.filter(user=user, record__theme=index.theme).select_related("record").order_by("-pk")
     visits = Visit.objects.filter(user=user, record__theme=index.theme).select_related("record").order_by("-at")
     starred = [star.record for star in stars[:REMEMBERED]]
-    liked = {
-        record: vector_from_bytes(record.terms)
-        for record in (*starred, *(visit.record for visit in visits[:REMEMBERED]))
-    }
+    opened = [visit.record for visit in visits[:REMEMBERED]]
+    liked = {record: vector_from_bytes(record.terms) for record in (*starred, *opened)}
     if not liked:
         return None
     weighted = [*liked, *starred * (STAR_WEIGHT - 1)]

@@ -33,7 +33,7 @@ class Meaning:
     """Its usual likeness to a record on another subject."""
 
     def distance(self, size: int) -> Scores:
-        """NaN for a record that is not embedded yet."""
+        """Returns the distances by record id, with NaN for a record that is not embedded yet."""
         return 1 - self.subjects.likeness(self.vector, size)
 
     def from_words(self, distance: Scores) -> Scores:
@@ -41,7 +41,7 @@ class Meaning:
         return np.where(np.isinf(distance), np.inf, (1 - self.unrelated) * (1 - np.tanh(_WORDS_SLOPE * (1 - distance))))
 
     def closest_topics(self, topics: list[str]) -> str:
-        """One or two of them. One that ends in a colon only leads in to the others."""
+        """Returns the closest one or two. One that ends in a colon only leads in to the others."""
         lines = stored_vectors(line for line in topics if not line.endswith(":"))
         best = sorted(((float(vector @ self.vector), line) for line, vector in lines.items()), reverse=True)[:2]
         return " · ".join(line for score, line in best if score > best[0][0] - _SECOND_REASON_WITHIN)
@@ -57,7 +57,7 @@ def of_text(index: Index, text: str) -> Meaning | None:
 
 
 def of_records(index: Index, records: Iterable[Record]) -> Meaning | None:
-    """Of those that are embedded. A record that is given twice counts twice."""
+    """Returns the mean meaning of those that are embedded. A record that is given twice counts twice."""
     if not (subjects := _subjects(index)):
         return None
     vectors = [unit(vector) for record in records if (vector := subjects.of(record.pk)) is not None]
@@ -74,5 +74,5 @@ def _subjects(index: Index) -> Subjects | None:
 
 @lru_cache(maxsize=256)
 def _embedded(text: str, _model: str) -> Floats:
-    """Kept, because each filter and each further page asks again."""
+    """Returns the text's vector. It is cached, because each filter and each further page asks again."""
     return unit(language_model.encoder().encode(passages(text)).mean(axis=0))

@@ -117,7 +117,7 @@ class Selection:
 
     @property
     def fits_well(self) -> bool:
-        """Whether any row does, where the ranking can tell."""
+        """Whether any row fits well, where the ranking can tell."""
         return self.ranking.fits is None or not self.count or bool(self.ranking.fits[self.ids].any())
 
     @cached_property
@@ -153,7 +153,7 @@ class Selection:
 
     @cached_property
     def matching_mask(self) -> Mask:
-        """Open or closed."""
+        """The records that answer the query, whether they are open or closed."""
         return self._matches.blank if self.query.get("blanks") else self._matches.sure
 
     @cached_property
@@ -188,7 +188,7 @@ class Selection:
 
     @cached_property
     def attributes(self) -> dict[str, Attribute]:
-        """Enabled ones, heaviest first."""
+        """The enabled attributes by key, heaviest first."""
         attributes = self.theme.attributes.filter(enabled=True, merged_into=None).only(
             "theme", "key", "title", "title_ja", "kind", "page_count", "merit", "is_hidden", "in_summary"
         )
@@ -206,9 +206,8 @@ class Selection:
     def ranking(self) -> Ranking:
         query, index = self.query, self.index
         if query.get("like"):
-            return closeness.by_abstract(
-                index, next((entry.key for entry in self.dictionary.with_role(Role.LIST)), None), query.get("like")
-            )
+            topics = next((entry.key for entry in self.dictionary.with_role(Role.LIST)), None)
+            return closeness.by_abstract(index, topics, query.get("like"))
         if self.pinned and self.key:
             entry = self.dictionary.by_key.get(self.key, Entry(self.key))
             return closeness.by_attribute(self.rounds, entry, self.pinned, query.get("round"))
@@ -264,7 +263,7 @@ class Selection:
         return self.pinned_rounds.get(self.ranking.reference, "") if self.ranking.reference else ""
 
     def ordered(self, start: int, stop: int) -> list[int]:
-        """Open calls come before closed ones, and missing values last."""
+        """Returns a slice of the ids in order. Open calls come before closed ones, and missing values last."""
         distance = self.ranking.distance[self.ids]
         is_mixed = self.query.get("order") in ("closeness", "newest")
         group = np.where(np.isinf(distance), 2, 0) + (~self.is_live[self.ids] & (not is_mixed))
@@ -272,7 +271,7 @@ class Selection:
 
     @cached_property
     def page(self) -> Page[Record]:
-        """Past the last page it is empty, which is how a script knows that it has them all."""
+        """The page that was asked for. Past the last it is empty, by which a script knows that it has them all."""
         paginator, number = Paginator(self, ROWS_A_PAGE), self.query.get("page") or 1
         return paginator.page(number) if number <= paginator.num_pages else Page([], number, paginator)
 
@@ -324,20 +323,11 @@ class Selection:
         fields = list(record.fields.all())
         own = sorted(fields_of(record, self.key or ""), key=lambda field: field.round != self.query.get("round"))
         if not own:
-            return [
-                *filter(None, [self.key]),
-                *self.deadlines[::-1],
-                *self._leading(),
-                *(field.attribute for field in fields),
-            ]
+            usual = [*filter(None, [self.key]), *self.deadlines[::-1], *self._leading()]
+            return [*usual, *(field.attribute for field in fields)]
         clicked = self.ranking.reference or own[0]
-        fields.sort(
-            key=lambda f: (
-                f.page_id != clicked.page_id,
-                f.position is None,
-                abs((f.position or 0) - (clicked.position or 0)),
-            )
-        )
+        at = clicked.position or 0
+        fields.sort(key=lambda f: (f.page_id != clicked.page_id, f.position is None, abs((f.position or 0) - at)))
         return [clicked.attribute, *(field.attribute for field in fields)]
 
     def _leading(self) -> list[str]:
@@ -348,9 +338,7 @@ class Selection:
         if self.query.get("near") or self.query.get("online"):
             asked.append(place_key(self.dictionary) or "")
         entries, in_use = self.dictionary.by_key, self.index.keys_in_use()
-        filled = (
-            key for key in self.attributes if key in in_use and key in entries and entries[key].role != Role.TITLE
-        )
+        filled = (key for key in self.attributes if key in in_use and entries[key].role != Role.TITLE)
         # Only labels give merit.
         best = sorted(filled, key=lambda key: (not entries[key].is_read_in_sentences, -self.attributes[key].merit))
         return [*(headline or [key for key in best if key not in self.left_out][:_HOME_COLUMNS]), *asked]
@@ -371,7 +359,7 @@ def selection_at(
     record: int | None = None,
     key: str | None = None,
 ) -> Selection:
-    """Takes the arguments of a theme's or a merged page's address. Raises ObjectDoesNotExist."""
+    """Returns the view for the arguments of a theme's or a merged page's address. Raises ObjectDoesNotExist."""
     if record is None:
         return Selection(Theme.objects.get(name=theme) if theme else first_theme(), parameters, user)
     found = Record.objects.only("joined").get(pk=record)

@@ -27,7 +27,7 @@ Terms = dict[tuple[str, ...], float]
 
 
 class Fit:
-    """Of one abstract. The arrays have a value for each of `ids`, the listed records that have a scope."""
+    """How one abstract fits. The arrays have a value for each of `ids`, the listed records that have a scope."""
 
     def __init__(self, index: Index, abstract: str) -> None:
         listed = index.listed()
@@ -63,7 +63,7 @@ class Fit:
 
     @property
     def trust(self) -> float:
-        """Any abstract shares some words with a scope. One of the field shares most, or two in a row."""
+        """How surely the abstract is of the field: one that is shares most words with the scopes, or two in a row."""
         known = _subjects().rarity
         words = [term in known for term in self._terms.elements() if len(term) == 1]
         has_pair = any(len(term) == 2 and term in known for term in self._terms)

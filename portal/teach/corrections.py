@@ -55,7 +55,7 @@ def read_words(
     is_pointed: bool = False,
     letters_before_click: int | None = None,
 ) -> Said:
-    """Typed words are taken as typed. Words that were pointed at have the page's year and zone too."""
+    """Returns what a person's words say. Those that were pointed at get the page's year and zone; typed ones do not."""
     if len(text) > MAX_TEXT:
         raise ProblemError(Problem.VALUE_TOO_LONG)
     text, page_text = text.strip(), page.contents.text if page else ""
@@ -81,7 +81,7 @@ def read_words(
 def correct(
     record: Record, attribute: Attribute, said: Said, *, author: User | None, round_key: str = ""
 ) -> Correction:
-    """A member's word against a curator's is only proposed. Saying the same again changes nothing."""
+    """Stores a correction, unless it says the same again. A member's against a curator's is only proposed."""
     rules.lock(record.theme)
     known = rules.published(record.theme)
     found = found_fields(record, list(record.pages.all()), known)
@@ -89,26 +89,20 @@ def correct(
     slot = attribute.key, round_key
     current = corrections_in_force(record, found, known).get(slot)
     is_curator = author is None or author.has_perm(CURATE)
-    has_lapsed = (
-        current
-        and (current.confirms or not current.text)
-        and not same_fact(fact_of(found[slot]) if slot in found else None, current.found_then)
-    )
+    found_now = fact_of(found[slot]) if slot in found else None
+    has_lapsed = current and (current.confirms or not current.text) and not same_fact(found_now, current.found_then)
     is_proposal = bool(current and current.by_curator and not is_curator and not has_lapsed)
     proposals = record.corrections.filter(attribute=attribute.key, round=round_key, is_proposal=True, undone_at=None)
     last = proposals.filter(author=author).last() if is_proposal else current
-    if (
-        last
-        and not last.overtaken
-        and (last.author, last.text, last.value, last.confirms) == (author, said.text, said.value, said.confirms)
-    ):
+    words = author, said.text, said.value, said.confirms
+    if last and not last.overtaken and (last.author, last.text, last.value, last.confirms) == words:
         return last
     proposals.filter(author=author).update(undone_at=clock.now())
     correction = Correction.objects.create(
         record=record,
         attribute=attribute.key,
         round=round_key,
-        found_then=fact_of(found[slot]) if slot in found else None,
+        found_then=found_now,
         author=author,
         by_curator=is_curator,
         is_proposal=is_proposal,
@@ -122,7 +116,7 @@ def correct(
 
 @transaction.atomic
 def confirm(record: Record, attribute: Attribute, *, author: User, round_key: str) -> Correction:
-    """The field is right as it is shown. A found value that is confirmed still follows its page."""
+    """Stores that the field is right as it is shown. A found value that is confirmed still follows its page."""
     rules.lock(record.theme)
     field = record.fields.filter(attribute=attribute.key, round=round_key or FIRST_ROUND).first()
     if field is None:
@@ -136,7 +130,7 @@ def confirm(record: Record, attribute: Attribute, *, author: User, round_key: st
 
 
 def state_values(page: Page, attribute: Attribute, texts: list[str]) -> None:
-    """These are all of the page's values for the attribute. Saying the same again changes nothing."""
+    """Makes these the page's only values for the attribute. Saying the same again changes nothing."""
     record = page.record
     earlier = record.corrections.filter(attribute=attribute.key, undone_at=None)
     if earlier and [correction.text for correction in earlier if correction.text] == texts:
@@ -152,7 +146,7 @@ def state_values(page: Page, attribute: Attribute, texts: list[str]) -> None:
 
 @transaction.atomic
 def undo(correction: Correction) -> None:
-    """An earlier correction of the same field comes back into force. A proposal is declined."""
+    """Undoes a correction, so that an earlier one of its field holds again, or declines a proposal."""
     rules.lock(correction.record.theme)
     Correction.objects.filter(pk=correction.pk, undone_at=None).update(undone_at=clock.now())
     resolve_fields(correction.record)
@@ -168,7 +162,7 @@ def accept(proposal: Correction) -> None:
 
 @transaction.atomic
 def keep(correction: Correction) -> None:
-    """The person has seen the page's new value, and stands by theirs."""
+    """Stores that the person has seen the page's new value, and stands by theirs."""
     record = correction.record
     rules.lock(record.theme)
     known = rules.published(record.theme)
@@ -192,7 +186,7 @@ def _round_meant(record: Record, attribute: Attribute, said: Said) -> str:
 
 
 def _read_lesson(kind: Kind, text: str, page: Page) -> Said:
-    """A lesson quotes its page. Only a date needs the page parsed, for its year and zone."""
+    """Returns what a lesson's quote of its page says. Only a date needs the page parsed, for its year and zone."""
     span = find_quote(page.contents.text, text)
     if span and kind != Kind.DATE:
         words = page.contents.text[span.start : span.end]
@@ -205,6 +199,6 @@ def _typed_value(kind: Kind, text: str) -> Value | None:
 
 
 def _offset_after(text: str, span: Span, letters: int) -> int:
-    """A browser and our layout agree on everything but white space."""
+    """Returns the offset after so many letters. A browser and our layout agree on everything but white space."""
     ends = [match.end() for match in islice(re.compile(r"\S").finditer(text, *span), letters)]
     return ends[-1] if ends else span.start

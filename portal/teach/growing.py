@@ -51,13 +51,13 @@ class Grow(Options):
 def start_growing(
     theme: Theme, attributes: list[Attribute], *, owner: User | None = None, accept: bool = False, page_budget: int = 0
 ) -> Job:
-    """With a page budget, each cycle also searches the web for a name with a value."""
+    """Starts a job that grows the attributes. With a page budget, each cycle also searches the web for more pages."""
     task = Grow([attribute.pk for attribute in attributes], accept, page_budget).task(", ".join(map(str, attributes)))
     return start_job(theme, Job.Kind.GROW, [task], owner=owner)
 
 
 def seeds_from_fields(attribute: Attribute) -> list[str]:
-    """Corrections first, then the surest labelled values."""
+    """Returns short values to grow from: corrections first, then the surest labelled values."""
     fields = Field.objects.filter(
         theme=attribute.theme_id, attribute=attribute.survivor.key, origin__in=(GivenBy.CORRECTION, Origin.LABEL)
     )
@@ -70,15 +70,9 @@ def grow_step(work: Work) -> Commit:
     attributes = list(dict.fromkeys(each.survivor for each in work.theme.attributes.filter(pk__in=options.attributes)))
     seeds = {attribute.key: _seeds(attribute) for attribute in attributes}
     if short := [key for key, each in seeds.items() if len(each.values) < 2]:
-        raise ProblemError(
-            Problem.TOO_FEW_SEEDS,
-            names=", ".join(short),
-        )
-    stored = list(
-        work.theme.pages.filter(record__status=Record.Status.LISTED)
-        .order_by("-pk")
-        .values_list("pk", "record")[:MAX_PAGES]
-    )[::-1]
+        raise ProblemError(Problem.TOO_FEW_SEEDS, names=", ".join(short))
+    listed = work.theme.pages.filter(record__status=Record.Status.LISTED).order_by("-pk")
+    stored = list(listed.values_list("pk", "record")[:MAX_PAGES])[::-1]
     raws = ((raw_of(Page.objects.select_related("snapshot").get(pk=pk)),) for pk, _ in stored)
     pages, owners = [], []
     for number, tokens in enumerate(work.parsers.each(reader.tokens_of, raws)):
@@ -113,19 +107,18 @@ def decide(values: list[GrownValue], state: str) -> None:
 
 
 def accepted_values(theme: Theme) -> dict[str, list[str]]:
-    """By attribute, with the values of those merged into it; the commonest first."""
+    """Returns the accepted values by attribute, with those of the ones merged into it, the commonest first."""
     accepted = GrownValue.objects.filter(attribute__theme=theme, state=State.ACCEPTED).order_by("-page_count", "pk")
     texts: dict[str, dict[str, str]] = {}
-    for own, survivor, key, text in accepted.values_list(
-        "attribute__key", "attribute__merged_into__key", "key", "text"
-    ):
+    rows = accepted.values_list("attribute__key", "attribute__merged_into__key", "key", "text")
+    for own, survivor, key, text in rows:
         texts.setdefault(survivor or own, {}).setdefault(key, text)
     return {key: list(own.values()) for key, own in texts.items()}
 
 
 @receiver(rules.dictionary_published)
 def follow_dictionary(theme: Theme, redefined: set[str], **_: object) -> None:
-    """Vocabularies and the learner depend on the attributes too."""
+    """Renews the vocabularies and the learner, which depend on the attributes too."""
     if _publish(theme):
         request_update(theme)
     if Correction.objects.filter(record__theme=theme, attribute__in=redefined, undone_at=None).exists():
@@ -144,7 +137,7 @@ def _publish(theme: Theme) -> int:
 
 
 def _vocabulary(attribute: Attribute, grown: list[GrownTemplates]) -> dict[str, Any]:
-    """A template is used once people have accepted its values, each rejection counting as much as three of those."""
+    """Returns what the finder uses. A template needs accepted values, each rejection counting as three of those."""
     decided, seeds = _decided(attribute), _gathered(attribute, "seeds")
     votes: Counter[str] = Counter()
     for value in decided:
@@ -163,14 +156,13 @@ def _with_aliases(attribute: Attribute) -> QuerySet[Attribute]:
 
 
 def _gathered(attribute: Attribute, column: str) -> list[str]:
-    """Its own lines, then those of the attributes merged into it."""
-    return list(
-        lines("\n".join([getattr(attribute, column), *_with_aliases(attribute).values_list(column, flat=True)]))
-    )
+    """Returns the lines of one of its columns, and then those of the attributes merged into it."""
+    texts = [getattr(attribute, column), *_with_aliases(attribute).values_list(column, flat=True)]
+    return list(lines("\n".join(texts)))
 
 
 def _decided(attribute: Attribute) -> list[GrownValue]:
-    """Where merged attributes disagree on a value, the rejection holds."""
+    """Returns the accepted and rejected values. Where merged attributes disagree, the rejection holds."""
     values = GrownValue.objects.filter(attribute__in=_with_aliases(attribute)).exclude(state=State.PROPOSED)
     return list({value.key: value for value in values.defer("places").order_by("state", "pk")}.values())
 
@@ -218,14 +210,9 @@ def _search_then_grow(work: Work, seeds: dict[str, Seeds], growth: Growth) -> No
     options, stage = Grow.of(work.task), work.task.stage
     cycle, queries = options.cycle, []
     for key, own in seeds.items():
-        values = [
-            *own.values[:_QUERIES_A_CYCLE],
-            *(value.text for value in growth.values[key].values()),
-            *own.values[_QUERIES_A_CYCLE:],
-        ]
-        queries += [
-            f'{"".join(own.names[:1])} "{value}"'
-            for value in values[cycle * _QUERIES_A_CYCLE : (cycle + 1) * _QUERIES_A_CYCLE]
-        ]
+        grown = (value.text for value in growth.values[key].values())
+        values = [*own.values[:_QUERIES_A_CYCLE], *grown, *own.values[_QUERIES_A_CYCLE:]]
+        name, start = "".join(own.names[:1]), cycle * _QUERIES_A_CYCLE
+        queries += [f'{name} "{value}"' for value in values[start : start + _QUERIES_A_CYCLE]]
     search = Search(queries, math.ceil(options.budget * (cycle + 1) / SEARCH_CYCLES), follow=False)
     work.add(search.task(stage=stage + 1), replace(options, cycle=cycle + 1).task(work.task.source, stage=stage + 2))

@@ -8,7 +8,7 @@ from attrdict.models import Theme
 from extraction.fields.field import Field as Found
 from extraction.labels.dictionary import Dictionary
 from extraction.learn.model import Model
-from extraction.learn.selftrain import ALL_AIDS, Aids, Example, train
+from extraction.learn.selftrain import Example, train
 from extraction.learn.units import Unit, text_key
 from extraction.page.quotes import find_quote
 from extraction.values.kinds import Kind
@@ -35,43 +35,37 @@ class Lesson:
 
 
 def request_learning(theme: Theme) -> None:
-    """One waiting run serves any number of corrections."""
-    if not Task.objects.filter(
-        job__theme=theme, job__finished_at=None, step="learn", state=Task.State.WAITING
-    ).exists():
+    """Queues a run of the learner unless one waits, which serves any number of corrections."""
+    waiting = Task.objects.filter(job__theme=theme, job__finished_at=None, step="learn", state=Task.State.WAITING)
+    if not waiting.exists():
         start_job(theme, Job.Kind.LEARN, [Task(step="learn")])
 
 
-def learn_step(work: Work, aids: Aids = ALL_AIDS) -> Commit:
+def learn_step(work: Work) -> Commit:
     dictionary = rules.published(work.theme).dictionary
     lessons = _lessons(work)
     labelled = Counter(key for lesson in lessons for key in lesson.example.labels)
     names = {
         key: [key.replace("_", " "), *dictionary.by_key[key].names[:10]] for key, count in labelled.items() if count > 1
     }
-    proven = _proven(work, lessons, names, aids) if names else {}
-    model = (
-        train([lesson.example for lesson in lessons], proven, aids, lambda share: work.report(0.6 + 0.4 * share))
-        if proven
-        else None
-    )
+    proven = _proven(work, lessons, names) if names else {}
+    examples = [lesson.example for lesson in lessons]
+    model = train(examples, proven, report=lambda share: work.report(0.6 + 0.4 * share)) if proven else None
 
     def commit() -> None:
         rules.publish_finder(work.theme, learner=model and model.to_json())
-        work.task.note = Message.of(
-            Note.LEARNED, used=", ".join(proven) or "—", unused=", ".join(labelled.keys() - proven.keys()) or "—"
-        )
+        unused = [key for key in labelled if key not in proven]
+        work.task.note = Message.of(Note.LEARNED, used=", ".join(proven) or "—", unused=", ".join(unused) or "—")
 
     return commit
 
 
 def _lessons(work: Work) -> list[Lesson]:
-    """The corrected pages, then others of their sites, then others of the theme."""
+    """Returns the pages to learn from: the corrected ones, then others of their sites, then others of the theme."""
     theme, known = work.theme, rules.published(work.theme)
     latest: dict[int, dict[tuple[str, str], Correction]] = defaultdict(dict)
-    for correction in Correction.objects.filter(
-        record__theme=theme, undone_at=None, overtaken=False, is_proposal=False
-    ).exclude(page=None):
+    in_force = Correction.objects.filter(record__theme=theme, undone_at=None, overtaken=False, is_proposal=False)
+    for correction in in_force.exclude(page=None):
         key = known.aliases.get(correction.attribute, correction.attribute)
         if key in known.dictionary.by_key:
             latest[correction.page_id or 0][key, correction.round] = correction
@@ -93,58 +87,42 @@ def _lessons(work: Work) -> list[Lesson]:
             answers: dict[str, list[Correction]] = defaultdict(list)
             for (key, _), correction in latest.get(page.pk, {}).items():
                 answers[key].append(correction)
-            lessons.append(
-                Lesson(
-                    page,
-                    Example(page.record.site, units, _labels(page, units, answers, known.dictionary)),
-                    dict(answers),
-                )
-            )
+            example = Example(page.record.site, units, _labels(page, units, answers, known.dictionary))
+            lessons.append(Lesson(page, example, dict(answers)))
     return lessons
 
 
 def _labels(
     page: Page, units: list[Unit], answers: dict[str, list[Correction]], dictionary: Dictionary
 ) -> dict[str, list[int]]:
-    """A typed value that is nowhere on the page teaches nothing."""
+    """Returns for each attribute the units that are its value. A value that is not on the page teaches nothing."""
     labels = {}
     for key, corrections in answers.items():
         found: list[int] = []
         for correction in (each for each in corrections if each.text):
-            place = (
-                find_quote(page.contents.text, correction.text, *correction.context)
-                if correction.context and correction.author_id
-                else None
-            )
-            wanted = text_key(correction.text[:400])
+            context = correction.context if correction.author_id else None
+            pointed = context and find_quote(page.contents.text, correction.text, *context)
+            wanted, is_date = text_key(correction.text[:400]), dictionary.by_key[key].kind == Kind.DATE
             same = [
                 number
                 for number, unit in enumerate(units)
-                if unit.key == wanted
-                or (dictionary.by_key[key].kind == Kind.DATE and unit.is_date and unit.key.startswith(wanted))
+                if unit.key == wanted or (is_date and unit.is_date and unit.key.startswith(wanted))
             ]
-            found += [number for number in same if place and units[number].span.overlaps(place)] or same
+            found += [number for number in same if pointed and units[number].span.overlaps(pointed)] or same
         if found or not any(each.text for each in corrections):
             labels[key] = sorted(set(found))
     return labels
 
 
-def _proven(work: Work, lessons: list[Lesson], names: dict[str, list[str]], aids: Aids) -> dict[str, list[str]]:
-    """The attributes where a model does no worse than the rules alone, on labelled pages held out from it."""
-    held_out: dict[str, list[Lesson]] = {}
-    for key in names:
-        own = sorted(
-            (lesson for lesson in lessons if key in lesson.example.labels), key=lambda lesson: lesson.example.site
-        )
-        held_out[key] = own[1::HELD_OUT_EVERY]
-    examples = [
-        replace(
-            lesson.example,
-            labels={key: units for key, units in lesson.example.labels.items() if lesson not in held_out.get(key, ())},
-        )
-        for lesson in lessons
-    ]
-    trial = train(examples, names, aids, lambda share: work.report(0.2 + 0.4 * share))
+def _proven(work: Work, lessons: list[Lesson], names: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Returns the attributes where a model does no worse than the rules alone, on labelled pages held out from it."""
+    by_site = sorted(lessons, key=lambda lesson: lesson.example.site)
+    held_out = {key: [each for each in by_site if key in each.example.labels][1::HELD_OUT_EVERY] for key in names}
+    examples = []
+    for lesson in lessons:
+        labels = {key: units for key, units in lesson.example.labels.items() if lesson not in held_out.get(key, ())}
+        examples.append(replace(lesson.example, labels=labels))
+    trial = train(examples, names, report=lambda share: work.report(0.2 + 0.4 * share))
     tested = [lesson for lesson in lessons if any(lesson in own for own in held_out.values())]
     with_model, without = (_marks(work, tested, model) for model in (trial, None))
     proven, dictionary = {}, rules.published(work.theme).dictionary
@@ -159,21 +137,16 @@ def _proven(work: Work, lessons: list[Lesson], names: dict[str, list[str]], aids
 
 
 def _marks(work: Work, lessons: list[Lesson], model: Model | None) -> Counter[tuple[int, str]]:
-    """1 for a right first answer and -1 for a wrong one, since a blank is better than a wrong value."""
+    """Returns by page and key 1 for a right first answer and -1 for a wrong one, since a blank is better than that."""
     entries, _, *others = json.loads(rules.published(work.theme).packed)
     packed = json.dumps([entries, model and model.to_json(), *others])
     marks: Counter[tuple[int, str]] = Counter()
     results = work.parsers.each(reader.read, ((raw_of(lesson.page), packed, lesson.example.site) for lesson in lessons))
     for lesson, findings in zip(lessons, results, strict=True):
+        fields = () if isinstance(findings, ProblemError) else findings.fields
         for key, corrections in lesson.answers.items():
-            first = (
-                None
-                if isinstance(findings, ProblemError)
-                else next((each for each in findings.fields if each.attribute == key), None)
-            )
-            marks[lesson.page.pk, key] = (
-                0 if first is None else 1 if any(_agrees(first, each) for each in corrections) else -1
-            )
+            if first := next((each for each in fields if each.attribute == key), None):
+                marks[lesson.page.pk, key] = 1 if any(_agrees(first, each) for each in corrections) else -1
     return marks
 
 

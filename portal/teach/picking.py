@@ -35,21 +35,17 @@ class Picked:
         self.columns, self.rows = shared_parsers().run(pick_columns, self._raw, picks)
 
     def preview(self) -> dict[str, Any]:
+        links = self._links()[1]
         return {
             "columns": self.columns,
             "rows": [[_text(cell)[:120] for cell in row] for row in self.rows[:PREVIEW_ROWS]],
-            "summary": _("Rows: %(rows)s. Links: %(links)s.")
-            % {"rows": len(self.rows), "links": len(self._links()[1])},
-            "has_links": bool(self._links()[1]),
+            "summary": _("Rows: %(rows)s. Links: %(links)s.") % {"rows": len(self.rows), "links": len(links)},
+            "has_links": bool(links),
         }
 
     def csv_rows(self) -> Iterator[list[str]]:
-        linked = [any(item.href for row in self.rows for item in row[place]) for place in range(len(self.columns))]
-        yield [
-            name
-            for place, has_links in enumerate(linked, 1)
-            for name in (f"text {place}", f"link {place}")[: 1 + has_links]
-        ]
+        linked = [any(item.href for row in self.rows for item in row[column]) for column in range(len(self.columns))]
+        yield [name for n, has_links in enumerate(linked, 1) for name in (f"text {n}", f"link {n}")[: 1 + has_links]]
         for row in self.rows:
             pairs = ((_text(cell), " ".join(item.href or "" for item in cell).strip()) for cell in row)
             yield [part for pair, has_links in zip(pairs, linked, strict=True) for part in pair[: 1 + has_links]]
@@ -60,7 +56,7 @@ class Picked:
         return start_job(self._theme(), Job.Kind.IMPORT, map(Address(listed=True).task, links), owner=owner)
 
     def make_records(self, owner: User) -> Job:
-        """One for each row that the first column lies in."""
+        """Starts a job that makes a record of each row in which the first column lies."""
         if self.page.theme.is_sample or self.page.listed_on_id or not self.columns[0]:
             raise ProblemError(Problem.NO_ROWS_PICKED)
         pattern = shared_parsers().run(source_of, self._raw, self._picks, 0, {}).pattern
@@ -68,15 +64,15 @@ class Picked:
         return start_job(self.page.theme, Job.Kind.IMPORT, [task], owner=owner)
 
     def keep_as_source(self, *, needs_links: bool) -> None:
-        """A list has one source, and its latest pick holds."""
-        place, links = self._links()
+        """Saves the pick, so that the list is checked for new links. A later pick of one list replaces the earlier."""
+        column, links = self._links()
         if needs_links and not links:
             raise ProblemError(Problem.NO_LINKS_PICKED)
         if not (links and self.page.fetch_url):
             return
         theme = self._theme()
         saved = {feed.pk: feed.pattern for feed in self._sources(theme)}
-        pattern, replaces = shared_parsers().run(source_of, self._raw, self._picks, place, saved)
+        pattern, replaces = shared_parsers().run(source_of, self._raw, self._picks, column, saved)
         with transaction.atomic():
             rules.lock(theme)
             # The other half of a double click may have saved it meanwhile.
@@ -94,11 +90,11 @@ class Picked:
         return [feed for feed in feeds if key_of_link(feed.url) == key_of_link(self.page.fetch_url)]
 
     def _links(self) -> tuple[int, list[str]]:
-        """The first column that has web links, and those."""
-        by_column = (
-            web_links([item for row in self.rows for item in row[place]]) for place in range(len(self.columns))
-        )
-        return next(((place, links) for place, links in enumerate(by_column) if links), (0, []))
+        """Returns the number of the first column that has web links, and those links."""
+        for column in range(len(self.columns)):
+            if links := web_links([item for row in self.rows for item in row[column]]):
+                return column, links
+        return 0, []
 
 
 def _text(cell: list[Item]) -> str:

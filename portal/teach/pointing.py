@@ -1,4 +1,4 @@
-"""What the page itself says about a place that someone pointed at. It runs in a worker process."""
+"""What the page itself says about words that someone pointed at. It runs in a worker process."""
 
 from dataclasses import dataclass
 
@@ -20,22 +20,18 @@ class Pointed:
 
 
 def describe(raw: RawPage, span: Span, packed_rules: str, at: int | None = None) -> Pointed:
-    """`at` is where in the text a click fell."""
+    """Returns the label of the words in the span, and their date if they have one. `at` is where a click fell."""
     reading = Reading(raw.document())
     pairs = [pair for pair in reading.pairs if pair.mention.span.overlaps(span) and pair.mention.written.first]
     if pairs:
-        pair = min(
-            pairs, key=lambda pair: max(pair.mention.extent.start - (at or 0), (at or 0) - pair.mention.extent.end, 0)
-        )
+        click = at or 0
+        pair = min(pairs, key=lambda pair: max(pair.mention.extent.start - click, click - pair.mention.extent.end, 0))
         label = pair.own or next(iter(pair.near), None)
         dictionary = unpack_rules(packed_rules)[0]
         value, words = date_in_context(reading, dictionary, pair, label)
         return Pointed(_name(reading, label), value, words, at is None and len(pairs) > 1)
-    labels = [
-        label
-        for label in reading.outline.labels
-        if label.value.holds(span.start) and span.start - label.value.start < 200
-    ]
+    labels = [each for each in reading.outline.labels if each.value.holds(span.start)]
+    labels = [each for each in labels if span.start - each.value.start < 200]
     return Pointed(_name(reading, labels[-1].span if labels else None), None, None)
 
 

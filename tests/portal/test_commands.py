@@ -95,12 +95,14 @@ def test_pick_links_teach_and_grow(portal, shop, tmp_path):
     assert len(portal.lines("links", "--theme", "shop")) == 8
 
     seeds = tmp_path / "seeds.json"
+    seeds.write_text("[" * 100_000)
+    assert "Traceback" not in portal.run("grow", seeds, "--theme", "shop", status=1).stderr
     seeds.write_text(json.dumps({"works": {"names": ["Made"], "values": MAKERS[:3]}}))
     assert [line["value"] for line in portal.lines("grow", seeds, "--theme", "shop")] in (MAKERS[3:], MAKERS[:2:-1])
 
     lessons = tmp_path / "lessons.jsonl"
     lines = [json.dumps({"source": str(shop / f"{n}.html"), "fields": {"maker": [MAKERS[n]]}}) for n in range(3)]
-    lessons.write_text("\r\n".join([*lines, "", "not json"]), "utf-8-sig")
+    lessons.write_text("\r\n".join([*lines, "", "not json", "[" * 100_000]), "utf-8-sig")
     assert "line 5" in portal.run("teach", lessons, "--theme", "shop").stderr
     records = sorted(portal.lines("extract", "--theme", "shop"), key=lambda record: record["source"])
     assert [

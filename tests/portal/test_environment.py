@@ -20,3 +20,12 @@ def test_other_things_in_the_data_folder_keep_their_modes(monkeypatch, tmp_path)
         path.chmod(0o755)
     environment.data_folder()
     assert [path.stat().st_mode & 0o777 for path in (tmp_path, shared)] == [0o755, 0o755]
+
+
+def test_a_folder_that_has_been_served_from_is_made_private(tmp_path, monkeypatch):
+    (folder := tmp_path / "home").mkdir()
+    monkeypatch.setenv("MYPORTAL_HOME", str(folder))
+    for name in ("portal.sqlite3", "port", "usual_port"):
+        (folder / name).touch()
+    folder.chmod(0o755)
+    assert environment.data_folder().stat().st_mode & 0o777 == 0o700

@@ -48,7 +48,7 @@ def import_commit(work: Work, body: bytes) -> Commit:
 
 @transaction.atomic
 def subscribe(theme: Theme, subjects: list[str], owner: User | None) -> Job:
-    """With no subjects, all. Records of a subject that is dropped stay, but are no longer renewed."""
+    """Starts weekly imports of the subjects, or of all. A dropped subject's records stay, but are not renewed."""
     details = {"subjects": subjects, "due_at": clock.now() + RETRY_AFTER}
     Subscription.objects.update_or_create(theme=theme, defaults=details)
     return start_job(theme, Job.Kind.IMPORT, [refresh_task()], owner=owner)
@@ -67,7 +67,7 @@ def queue_due_refreshes() -> None:
 
 
 def refresh_step(work: Work) -> Commit | None:
-    """One catalogue that is away does not hold up the other."""
+    """Imports the published catalogues. One that cannot be fetched does not hold up the other."""
     subscription = Subscription.objects.filter(theme=work.theme).first()
     if subscription is None:
         return None
@@ -110,7 +110,7 @@ def refresh_step(work: Work) -> Commit | None:
 
 
 def _published_rates(work: Work, beside: str, catalogue: Catalogue) -> list[ListedRate]:
-    """Without those of a title that two series have, of which the theme may take only the wrong one."""
+    """Returns the acceptance rates, but not of a title that two series have: the theme may have the wrong one."""
     series = {each.series: each.title for each in catalogue.editions if each.origin == GivenBy.CCF_DEADLINES}
     if not series:
         return []

@@ -13,7 +13,7 @@ from extraction.labels.dictionary import Dictionary
 from extraction.values.dates import read_date
 from extraction.values.places import is_located, read_place
 from extraction.values.rounds import ROUND
-from portal.collect.catalogues.timelines import ABSTRACT, NOTIFICATION, OTHER, PAPER, Stated, dated, sorted_out
+from portal.collect.catalogues.timelines import ABSTRACT, NOTIFICATION, OTHER, PAPER, Stated, dated, with_attributes
 from portal.collect.intake.packing import CATALOGUE_SUFFIXES
 from portal.store.facts import GivenBy
 from portal.store.reader import unpack_rules
@@ -114,17 +114,15 @@ def _noting_fault(catalogue: Catalogue, name: str) -> Iterator[None]:
 
 
 def _unpacked(body: bytes) -> Iterator[tuple[str, bytes]]:
-    """A repository has other YAML too, such as a legend and its build's settings."""
+    """Yields an archive's catalogue files. A repository has other YAML too, such as its build's settings."""
     with zipfile.ZipFile(io.BytesIO(body)) as archive:
         wanted = [each for each in archive.infolist() if each.filename.lower().endswith(CATALOGUE_SUFFIXES)]
         if len(wanted) > MAX_FILES or sum(each.file_size for each in wanted) > MAX_UNPACKED_BYTES:
-            raise zipfile.BadZipFile(
-                f"over {MAX_FILES:,} files or {MAX_UNPACKED_BYTES // 1_000_000} MB, which is the limit"
-            )
+            limit = f"{MAX_FILES:,} files or {MAX_UNPACKED_BYTES // 1_000_000} MB"
+            raise zipfile.BadZipFile(f"over {limit}, which is the limit")
         for each in wanted:
-            if not re.search(r"(?:^|/)(?:\.\w|\._|__MACOSX)", each.filename) and is_catalogue(
-                text := archive.read(each)
-            ):
+            is_hidden = re.search(r"(?:^|/)(?:\.\w|\._|__MACOSX)", each.filename)
+            if not is_hidden and is_catalogue(text := archive.read(each)):
                 yield each.filename, text
 
 
@@ -148,12 +146,12 @@ def _entries(text: bytes) -> list[dict[str, Any]]:
 
 def _editions(entry: dict[str, Any], dictionary: Dictionary) -> list[ListedEdition]:
     if "confs" in entry:
-        return [_of_ccf(entry, conf, dictionary) for conf in entry["confs"] or ()]
-    return [_of_ai(entry, dictionary)]
+        return [_ccf_edition(entry, conf, dictionary) for conf in entry["confs"] or ()]
+    return [_ai_edition(entry, dictionary)]
 
 
 def _rate(title: str, row: dict[str, str]) -> ListedRate:
-    """From the counts, unless they are missing or cannot be right."""
+    """Returns the rate by its counts, or as it is given where those are missing or cannot be right."""
     counts = (row.get(name, "").replace(",", "") for name in ("accepted", "submitted"))
     accepted, submitted = (int(count) if count.isdecimal() and len(count) < 9 else 0 for count in counts)
     if 0 < accepted <= submitted:
@@ -163,7 +161,7 @@ def _rate(title: str, row: dict[str, str]) -> ListedRate:
     return ListedRate(title, _year(row), round(rate, 4))
 
 
-def _of_ccf(series: dict[str, Any], conf: dict[str, Any], dictionary: Dictionary) -> ListedEdition:
+def _ccf_edition(series: dict[str, Any], conf: dict[str, Any], dictionary: Dictionary) -> ListedEdition:
     title, area, year = series["title"].strip(), series.get("sub", "").strip(), _year(conf)
     description, ranks = series.get("description", "").strip(), series.get("rank") or {}
     dates = [
@@ -183,11 +181,14 @@ def _of_ccf(series: dict[str, Any], conf: dict[str, Any], dictionary: Dictionary
         conf.get("link", "").strip(),
         area[:60],
         _ranks(list(ranks.items())),
-        [*sorted_out(dates, dictionary), *_meeting(conf.get("date", ""), [conf.get("place", "")], year, description)],
+        [
+            *with_attributes(dates, dictionary),
+            *_meeting(conf.get("date", ""), [conf.get("place", "")], year, description),
+        ],
     )
 
 
-def _of_ai(entry: dict[str, Any], dictionary: Dictionary) -> ListedEdition:
+def _ai_edition(entry: dict[str, Any], dictionary: Dictionary) -> ListedEdition:
     title, year, zone = (entry.get("title") or entry["full_name"]).strip(), _year(entry), entry.get("timezone", "")
     dates = _typed_dates([step for step in entry.get("deadlines") or () if step.get("date")], zone) or [
         dated(key, entry[name], zone, "", is_typed=True) for name, key in _PLAIN_KEYS.items() if entry.get(name)
@@ -205,7 +206,7 @@ def _of_ai(entry: dict[str, Any], dictionary: Dictionary) -> ListedEdition:
         entry.get("link", "").strip(),
         "AI",
         _ranks(re.findall(r"\b(\w++): *([\w*]+)", entry.get("rankings", ""))),
-        [*sorted_out(dates, dictionary), *_meeting(when, [town, entry.get("venue", "")], year, topics)],
+        [*with_attributes(dates, dictionary), *_meeting(when, [town, entry.get("venue", "")], year, topics)],
     )
 
 

@@ -88,9 +88,8 @@ def _with_series_ids(theme: Theme, editions: list[ListedEdition]) -> Iterator[tu
         former = (series for series in absent if _is_moved(series, known[series], group))
         series = ids.get(own_id) or (own_id if own_id in known else next(chain(former, twins), own_id))
         for edition in group:
-            note(
-                series, edition.origin, edition.year, edition.link, _event(edition), list(map(str, edition.days(PAPER)))
-            )
+            deadlines = list(map(str, edition.days(PAPER)))
+            note(series, edition.origin, edition.year, edition.link, _event(edition), deadlines)
         yield series, group
 
 
@@ -111,7 +110,7 @@ def _is_same_series(series: str, known: _Known, group: list[ListedEdition]) -> b
 
 
 def _is_moved(series: str, known: _Known, group: list[ListedEdition]) -> bool:
-    """To another subject of its catalogue. A new title is not followed: two series may share every year's site."""
+    """Whether its catalogue has moved it to another subject. A new title is not followed: two may share a site."""
     return letters_of(title_of(series)) == letters_of(group[0].title) and _shares_site(known, group)
 
 
@@ -167,19 +166,12 @@ def _store(theme: Theme, series: str, edition: ListedEdition, record: Record | N
     is_renewal = bool(record and record.statements.filter(origin=edition.origin).exists())
     record = record or Record(theme=theme, source=edition.link or edition.name, site=site)
     # ccf-deadlines has ranks and areas for more series, so it names those that are in both.
-    is_first = (
-        not is_known
-        or edition.origin == GivenBy.CCF_DEADLINES
-        or not record.statements.filter(origin=GivenBy.CCF_DEADLINES).exists()
-    )
-    if is_first:
+    is_in_ccf = is_known and record.statements.filter(origin=GivenBy.CCF_DEADLINES).exists()
+    is_leading = edition.origin == GivenBy.CCF_DEADLINES or not is_in_ccf
+    if is_leading:
         record.listed_name = edition.name
-    if (
-        is_known
-        and key_of_link(edition.link)
-        and not record.pages.exists()
-        and (is_first or not key_of_link(record.source))
-    ):
+    has_better_link = key_of_link(edition.link) and (is_leading or not key_of_link(record.source))
+    if is_known and has_better_link and not record.pages.exists():
         record.source, record.site = edition.link, site
     record.series = record.series or series
     vars(record).update(listings.details(record.listed_as))

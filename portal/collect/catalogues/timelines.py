@@ -43,8 +43,8 @@ def dated(key: str, when: str, zone: str, label: str, *, is_typed: bool) -> Stat
     return Stated(key, text, read_date(text), " ".join(label.split())[:300], is_typed)
 
 
-def sorted_out(dates: list[Stated], dictionary: Dictionary) -> list[Stated]:
-    """Each date under the attribute that its type and its label give, in the order of time."""
+def with_attributes(dates: list[Stated], dictionary: Dictionary) -> list[Stated]:
+    """Returns the dates in the order of time, each under the attribute that its type and its label give."""
     dates = sorted(dict.fromkeys(dates), key=lambda each: each.day or date.max)
     keys = [_key_by_label(each, dictionary) for each in dates]
     if PAPER not in keys:

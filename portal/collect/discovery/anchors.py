@@ -68,7 +68,7 @@ def link_graph(theme: Theme) -> LinkGraph:
 
 
 def learn_anchors(theme: Theme) -> dict[str, Any]:
-    """What is kept for following and for the viewer: each link word's expected words, and the links that fit poorly."""
+    """Returns what following and the viewer need: each link word's expected words, and the links that fit poorly."""
     # Anyone may read these words in the viewer.
     public = Contents.objects.filter(page__theme=theme, page__snapshot__is_public=True)
     graph = LinkGraph(public.order_by("-page")[:MODEL_PAGES])

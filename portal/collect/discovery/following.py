@@ -6,7 +6,7 @@ from django.db.models import Prefetch
 
 from extraction.values.editions import read_name
 from portal.collect.discovery.anchors import expectations_of
-from portal.collect.discovery.link_choice import STRONG_PROMISE, best_link, listed_calls
+from portal.collect.discovery.link_choice import STRONG_SCORE, best_link, listed_calls
 from portal.collect.identity.finding import page_at
 from portal.collect.identity.judging import Tie
 from portal.collect.identity.profiles import record_profile
@@ -37,7 +37,7 @@ class Sift(Options):
 
 
 def look_task(record: Record) -> Task:
-    """It waits for the job's first tasks, which may have changed the record's links."""
+    """Returns a task that looks at the record's links, after the job's first tasks, which may change them."""
     return Look(record.pk).task(record.source, stage=1)
 
 
@@ -71,17 +71,15 @@ def look_again(work: Work) -> Commit:
 
 
 def start_following(work: Work, record: Record, *, is_news: bool = False) -> None:
+    """Queues the record's best link or, if its page only lists other calls, each of those."""
     pages = _live_pages(record)
-    if (
-        not pages
-        or record.status == Record.Status.REMOVED
-        or (record.status == Record.Status.LIST and pages[0].lists_rows)
-    ):
+    is_list_of_rows = pages and record.status == Record.Status.LIST and pages[0].lists_rows
+    if not pages or is_list_of_rows or record.status == Record.Status.REMOVED:
         return
     may_be_list = len(pages) == 1 and not record.series and not record.is_restored
     calls = listed_calls(pages[0], rules.published(work.theme).dictionary) if may_be_list else []
     if calls or record.status == Record.Status.LIST:
-        _set(record, status=Record.Status.LIST if calls else Record.Status.LISTED)
+        _update_record(record, status=Record.Status.LIST if calls else Record.Status.LISTED)
     if calls:
         new = [link.url for link in calls[:MAX_LISTED_CALLS] if not page_at(work.theme, link.url)]
         # A list of lists would lead on and on.
@@ -89,7 +87,7 @@ def start_following(work: Work, record: Record, *, is_news: bool = False) -> Non
         work.task.record, work.task.note = record, Message.of(Note.LIST_OF_OTHERS)
         return
     if record.link_problem:
-        _set(record, link_problem=None)
+        _update_record(record, link_problem=None)
     _queue_next_link(work, record, pages, tried=[], is_news=is_news)
 
 
@@ -113,8 +111,8 @@ def follow_link(work: Work) -> Commit | None:
         elif loaded:
             result = ingest(loaded, _intent(work, record, loaded.raw.url))
             record, task.note = _record_of(task) or record, None if result.page else result.note
-        elif options.promise >= STRONG_PROMISE and not record.link_problem:
-            _set(record, link_problem=Message.of(Problem.SUB_PAGE_FAILED, address=task.source))
+        elif options.promise >= STRONG_SCORE and not record.link_problem:
+            _update_record(record, link_problem=Message.of(Problem.SUB_PAGE_FAILED, address=task.source))
         task.record = record
         _queue_next_link(work, record, _live_pages(record), tried=options.tried, is_news=options.is_news)
 
@@ -122,14 +120,14 @@ def follow_link(work: Work) -> Commit | None:
 
 
 def _queue_next_link(work: Work, record: Record, pages: list[Page], *, tried: list[str], is_news: bool) -> None:
-    """One link at a time, since each page changes what is still missing."""
+    """Queues the best link. It takes one at a time, since each page changes what is still missing."""
     if not pages or len(tried) >= MAX_FETCHES or len(pages) >= 2 * MAX_PAGES:
         return
     name, dictionary = read_name(record.found_name(pages)), rules.published(work.theme).dictionary
     choice = best_link(name, pages, tried, dictionary, expectations_of(work.theme))
     # Daily looks for a missing venue must leave room for the call that comes later.
-    if choice and (len(pages) < MAX_PAGES or choice.promise >= STRONG_PROMISE):
-        follow = Follow(record.pk, [*tried, page_key(choice.link.url)], choice.link.embedded, choice.promise, is_news)
+    if choice and (len(pages) < MAX_PAGES or choice.score >= STRONG_SCORE):
+        follow = Follow(record.pk, [*tried, page_key(choice.link.url)], choice.link.embedded, choice.score, is_news)
         work.add(follow.task(clean_url(choice.link.url)))
 
 
@@ -151,7 +149,7 @@ def _record_of(task: Task) -> Record | None:
     return record and (record.joined or record)
 
 
-def _set(record: Record, **details: object) -> None:
+def _update_record(record: Record, **details: object) -> None:
     for name, value in details.items():
         setattr(record, name, value)
     record.save(update_fields=list(details))

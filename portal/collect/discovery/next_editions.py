@@ -17,7 +17,7 @@ from portal.collect.ingest.loading import LoadedPage
 from portal.collect.ingest.placing import Intent, ingest
 from portal.collect.options import NextEdition
 from portal.core import clock
-from portal.core.addresses import key_of_link
+from portal.core.addresses import key_of_link, origin_of
 from portal.core.codes import Note
 from portal.core.problems import Message, ProblemError, RetryLaterError
 from portal.jobs.models import Task
@@ -32,7 +32,7 @@ MAX_LINKS = 2
 
 
 def seeking_tasks(theme: Theme, *, however_lately: bool) -> list[Task]:
-    """For series whose pages were collected. A catalogue brings the next edition of its own."""
+    """Returns tasks that look for the awaited editions of collected series. A catalogue brings its own."""
     records = theme.records.filter(outlook__isnull=False, pages__snapshot__url__startswith="http").distinct()
     records = records.filter(Q() if however_lately else Q(sought_at=None) | Q(sought_at__lt=clock.now() - EVERY))
     due = [
@@ -50,7 +50,7 @@ def seeking_tasks(theme: Theme, *, however_lately: bool) -> list[Task]:
 
 
 def likely_addresses(source: str, name: Name) -> list[str]:
-    """The address with the next year or number, which is itself if it has neither, and the page above."""
+    """Returns the address with the next year or number, which is itself if it has neither, and the page above."""
     host_end = source.find("/", source.find("://") + 3) % (len(source) + 1)
     port = re.search(r":\d+$|(?<!\d)\d++(?:\.\d+){3}(?::\d+)?$", source[:host_end])
     marks = [*([name.year, name.year % 100] if name.year else []), *([name.number] if name.number else [])]
@@ -62,19 +62,17 @@ def likely_addresses(source: str, name: Name) -> list[str]:
 
     parts = urlsplit(source)
     in_path = own.search(parts.path)
-    above = (
-        f"{parts.scheme}://{parts.netloc}{parts.path[: parts.path.rfind('/', 0, in_path.start()) + 1]}"
-        if in_path
-        else ""
-    )
-    if not in_path and not port and own.search(label := parts.netloc.partition(".")[0]) and parts.netloc.count(".") > 1:
+    above, label = "", parts.netloc.partition(".")[0]
+    if in_path:
+        above = f"{origin_of(source)}{parts.path[: parts.path.rfind('/', 0, in_path.start()) + 1]}"
+    elif not port and own.search(label) and parts.netloc.count(".") > 1:
         above = f"{parts.scheme}://{parts.netloc.removeprefix(label + '.')}/"
     found = (moved(1), moved(2) if name.year else "", above)
     return [url for url in dict.fromkeys(found) if url and key_of_link(url)]
 
 
 def seek_step(work: Work) -> Commit | None:
-    """A guess that leads nowhere is no failure."""
+    """Collects the next edition if the address shows it. A guess that leads nowhere is no failure."""
     record = Record.objects.filter(pk=NextEdition.of(work.task).record, status=Record.Status.LISTED).first()
     loaded = record and _loaded(work)
     if not (record and loaded):
@@ -118,7 +116,7 @@ def _edition_links(record: Record, page: LoadedPage) -> list[str]:
 
 
 def _is_awaited(record: Record) -> bool:
-    """Until an estimate's range is over: a call that is late is still worth looking for."""
+    """Whether its next edition is near. That lasts until the estimate's range is over, since a call may be late."""
     today = clock.today()
     is_closed = bool(record.outlook and record.outlook["closes"] < str(today))
     estimates = estimates_in(record.outlook, even_unsure=True)

@@ -35,7 +35,7 @@ _FIRST_ROUND_SHARE = 0.6
 
 
 def start_search(theme: Theme, queries: list[str], most: int, *, owner: User | None = None) -> Job:
-    """The first round takes the queries as they are; the second adds the words of the dictionary that it taught."""
+    """Starts a search in two rounds: the queries as they are, then with the words of the dictionary that it taught."""
     queries = queries or list(lines(theme.keywords))
     if not queries:
         raise ProblemError(Problem.NO_KEYWORDS)
@@ -88,10 +88,8 @@ def result_page(query: str, number: int, parsers: Parsers) -> list[str]:
 
 
 def _with_dictionary(theme: Theme, query: str) -> str:
-    names = (
-        lines(attribute.names)
-        for attribute in theme.attributes.filter(enabled=True, page_count__gt=0, merged_into=None)
-    )
+    in_use = theme.attributes.filter(enabled=True, page_count__gt=0, merged_into=None)
+    names = (lines(attribute.names) for attribute in in_use)
     fitting = (next((name for name in each if has_japanese(name) == has_japanese(query)), "") for each in names)
     return " ".join([query, *islice((name for name in fitting if name and name.lower() not in query.lower()), 3)])
 
@@ -116,9 +114,8 @@ def _from_searxng(query: str, number: int) -> list[str]:
     language = "ja" if has_japanese(query) else "en"
     asked = urlencode({"q": query, "format": "json", "pageno": number, "language": language})
     try:
-        answer = json.loads(
-            fetch(f"{settings.SEARXNG_URL}/search?{asked}", headers={"Accept-Language": language}, trusted=True).body
-        )
+        reply = fetch(f"{settings.SEARXNG_URL}/search?{asked}", headers={"Accept-Language": language}, trusted=True)
+        answer = json.loads(reply.body)
         urls = [result["url"] for result in answer["results"] if isinstance(result.get("url"), str)]
         failed = "; ".join(f"{each[0]}: {each[1]}" for each in answer.get("unresponsive_engines", ()))
     except StatusError as error:
@@ -135,7 +132,7 @@ def _from_searxng(query: str, number: int) -> list[str]:
 
 
 def _from_engines(query: str, number: int, parsers: Parsers) -> list[str]:
-    """From the first engine that has results. If none has, a refusal must not pass for the end of the list."""
+    """Returns the results of the first engine that has some. A refusal must not pass for the end of the list."""
     # ddgs makes its own connections, past our guard.
     if "public" not in settings.FETCH_HOSTS:
         raise ProblemError(Problem.SEARCH_NOT_ALLOWED)

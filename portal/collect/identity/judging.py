@@ -77,6 +77,8 @@ def judge(known: Profile, new: Profile, dictionary: Dictionary, tie: Tie = Tie.N
 
 
 class _Signs:
+    """What two profiles have in common, and what sets them apart."""
+
     def __init__(self, known: Profile, new: Profile) -> None:
         self.is_name_part = known.name.words <= new.name.words or new.name.words <= known.name.words
         self.gap = least_gap(known.deadlines, new.deadlines)
@@ -97,12 +99,12 @@ class _Signs:
 
 
 def _names_its_call(note: Profile, call: Profile) -> bool:
-    """A whole call may name its host or its forerunner too."""
+    """Whether a note's opening names the call. A whole call is no note: it may name its host or its forerunner."""
     return bool(note.opening and (note.has_news or not note.event)) and is_mentioned(call.name, note.opening)
 
 
 def _judge_copy(whole: Profile, new: Profile, tie: Tie) -> Verdict:
-    """At a call's own address the question is whether the call is still there."""
+    """Returns the verdict on a new copy at a call's own address, where the question is whether it is still there."""
 
     def verdict_for(known: Profile) -> Verdict:
         signs = _Signs(known, new)
@@ -139,7 +141,7 @@ def _is_still_there(known: Profile, new: Profile, signs: _Signs) -> bool:
 
 
 def _is_notice(known: Profile, new: Profile) -> bool:
-    """Its one date falls before the call's deadlines, as that of an outage does."""
+    """Whether the new page is a notice, as of an outage: its one date falls before the call's deadlines."""
     if not (known.deadlines and known.event and new.event) or new.deadlines or known.event.agrees(new.event):
         return False
     return new.event.last_day < max(each.last_day for each in known.deadlines)
@@ -150,7 +152,7 @@ def share_a_date(first: Profile, second: Profile) -> bool:
 
 
 def least_gap(first: tuple[DateValue, ...], second: tuple[DateValue, ...]) -> float:
-    """In days. A date that the other says it replaces is none away."""
+    """Returns the fewest days between two of the dates. A date that the other says it replaces is none away."""
     pairs = ((one, other) for one in first for other in second)
     gaps = (0 if a.last_day in b.replaces or b.last_day in a.replaces else a.distance(b) for a, b in pairs)
     return min(gaps, default=math.inf)
@@ -237,7 +239,7 @@ def _share_edition(first: Name, second: Name) -> bool:
 
 
 def _is_other_track(known: Profile, new: Profile, dictionary: Dictionary) -> bool:
-    """As "MapConf 2027: Call for Posters" is, beside "MapConf 2027"."""
+    """Whether either title names a side track, as "MapConf 2027: Call for Posters" does beside "MapConf 2027"."""
     for one, other in ((known, new), (new, known)):
         shared = {*label_words(other.title), *other.name.words, *one.name.theme}
         own = " ".join(word for word in label_words(one.title) if word not in shared)

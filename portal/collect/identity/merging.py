@@ -12,7 +12,7 @@ from portal.core.problems import ProblemError
 from portal.jobs.models import Task
 from portal.store import rules
 from portal.store.facts import GivenBy
-from portal.store.models import Page, Record, Statement
+from portal.store.models import Page, Record
 from portal.store.resolving import resolve_fields
 
 # How two texts are joined. Of the other details, the kept record's stand, and the other's fill its blanks.
@@ -22,7 +22,7 @@ _FILLED = ("rank", "given_name", "series", "listed_name", "listed_ranks", "liste
 
 @transaction.atomic
 def merge_records(kept: Record, other: Record) -> None:
-    """The other lends all that it has to the one that is kept, and remembers what. Its address then leads there."""
+    """Moves all that the other has to the kept record, and notes it for `unmerge`. Its address then leads there."""
     rules.lock(kept.theme)
     for record in (kept, other):
         record.refresh_from_db()
@@ -30,21 +30,17 @@ def merge_records(kept: Record, other: Record) -> None:
         raise ProblemError(Problem.NOT_A_RECORD)
     # A record stands for one row of a catalogue at most. Two typed values would show as two rounds.
     typed = kept.statements.filter(origin=GivenBy.HAND).values("attribute")
-    statements = other.statements.exclude(
-        Q(origin=GivenBy.HAND, attribute__in=typed) | Q(origin=GivenBy.EARLIER_EDITION)
-    )
-    lent = _belongings(other, but=kept) | {
-        "statements": statements.filter(Q(origin=GivenBy.HAND) if kept.series else Q())
-    }
+    stays = Q(origin=GivenBy.HAND, attribute__in=typed) | Q(origin=GivenBy.EARLIER_EDITION)
+    statements = other.statements.exclude(stays).filter(Q(origin=GivenBy.HAND) if kept.series else Q())
+    lent = _belongings(other, but=kept) | {"statements": statements}
     details = {name: getattr(kept, name) or getattr(other, name) for name in _FILLED}
     for name, gap in _JOINED.items():
         details[name] = gap.join(dict.fromkeys(filter(None, (getattr(kept, name), getattr(other, name)))))
     for name in ("given_tags", "dropped_tags"):
         details[name] = list(dict.fromkeys([*getattr(kept, name), *getattr(other, name)]))
     details["in_charge"] = details["in_charge"][:100]
-    details["previous_id"] = next(
-        (pk for pk in (kept.previous_id, other.previous_id) if pk not in (None, kept.pk, other.pk)), None
-    )
+    earlier = (pk for pk in (kept.previous_id, other.previous_id) if pk not in (None, kept.pk, other.pk))
+    details["previous_id"] = next(earlier, None)
     if other.status == Record.Status.LISTED and kept.status != Record.Status.REMOVED:
         details["status"] = Record.Status.LISTED
     starring = list(other.stars.values_list("user", flat=True))
@@ -75,12 +71,9 @@ def unmerge(other: Record) -> None:
     back = {name: rows.filter(pk__in=brought[name]) for name, rows in _belongings(kept, but=other).items()}
     back["corrections"] |= kept.corrections.filter(page__in=brought["pages"], context__isnull=False)
     # A catalogue has since renewed its statements.
-    renewed = (
-        Q(origin__in=(GivenBy.CCF_DEADLINES, GivenBy.AI_DEADLINES)) if "series" in brought["details"] else Q(pk=None)
-    )
-    _move(
-        back | {"statements": Statement.objects.filter(renewed | Q(pk__in=brought["statements"]), record=kept)}, other
-    )
+    renewing = (GivenBy.CCF_DEADLINES, GivenBy.AI_DEADLINES) if "series" in brought["details"] else ()
+    back["statements"] = kept.statements.filter(Q(origin__in=renewing) | Q(pk__in=brought["statements"]))
+    _move(back, other)
     # The record that it joined may since have joined another.
     between = Record.objects.filter(pk=brought["into"]).exclude(pk=kept.pk)
     for record in (*between, kept):

@@ -41,7 +41,7 @@ class Profile:
 
 
 def profile(name: str, fields: Iterable[Any], dictionary: Dictionary, **more: Any) -> Profile:
-    """`fields` have an `attribute` and a `value`."""
+    """Returns the profile of a name and its fields, which have an `attribute` and a `value`."""
     headlines = {entry.key for entry in dictionary.with_role(Role.HEADLINE)}
     values = [(each.attribute, each.value) for each in fields if each.value]
     shown, read = [value for key, value in values if key in headlines], read_name(name)
@@ -59,7 +59,7 @@ def profile(name: str, fields: Iterable[Any], dictionary: Dictionary, **more: An
 
 
 def page_profile(found: Findings, dictionary: Dictionary, terms: bytes = b"", handed_text: str = "") -> Profile:
-    """A message's subject, and the year of its writing, say nothing of its call that its name does not."""
+    """Returns a page's profile. A message's subject, and the year of its writing, say nothing of its call."""
     return profile(
         found.name,
         found.fields,
@@ -74,7 +74,7 @@ def page_profile(found: Findings, dictionary: Dictionary, terms: bytes = b"", ha
 
 
 def record_profile(record: Record, at: Page | None = None) -> Profile:
-    """By its pages and its list. Corrections are left out: a page would not agree with them."""
+    """Returns its profile by its pages and its list. Corrections are left out: a page would not agree with them."""
     pages, known = list(record.pages.all()), rules.published(record.theme)
     name, is_handed = record.found_name(pages) or record.name, all(p.is_document and not p.fetch_url for p in pages)
     whole = profile(

@@ -152,7 +152,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _rejoin_query(cells: list[str], width: int, separator: str) -> list[str]:
-    """A row with more cells than the others has an unquoted "?ids=1,2"."""
+    """Returns the cells with an unquoted "?ids=1,2" joined again, where the row has more cells than the others."""
     if len(cells) > width:
         for start, cell in enumerate(cells[:width]):
             end = start + len(cells) - width + 1
@@ -206,7 +206,7 @@ def _starts_as_address(text: str) -> bool:
 
 
 def _in_piece(piece: str, leads: bool, any_host: bool) -> list[str]:
-    """`any_host` takes a lone "wiki.lab" too, whose ending the detector does not know."""
+    """Returns the addresses in part of a cell. `any_host` takes a lone "wiki.lab" too, whose ending is unknown."""
     words = piece.split()
     if _starts_as_address(piece):
         if len(words) > 1:
@@ -214,11 +214,11 @@ def _in_piece(piece: str, leads: bool, any_host: bool) -> list[str]:
             if len(piece) <= MAX_LENGTH and _SPACED_PATH.fullmatch(piece) and not _detect(rest):
                 return [piece]
         elif leads and (any_host or _FULL.match(piece)):
-            return [_lone(piece)]
+            return [_without_closing_marks(piece)]
     return _detect(" ".join(map(_without_japanese_prose, words)))
 
 
-def _lone(word: str) -> str:
+def _without_closing_marks(word: str) -> str:
     """All of the word but what closes a sentence, even if it is malformed."""
     word = _AFTER_LONE.split(word, maxsplit=1)[0]
     detected = next(iter(_detect(word)), word)

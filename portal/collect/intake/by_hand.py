@@ -20,7 +20,7 @@ from portal.store.resolving import resolve_fields
 def add_call(
     theme: Theme, name: str, url: str, values: dict[str, tuple[str, Value | None]], owner: User
 ) -> tuple[Record, bool]:
-    """The record, and whether it is new. Typing in a call that is there already changes nothing."""
+    """Returns the call's record, and whether it is new. Typing in a call that is there already changes nothing."""
     rules.lock(theme)
     dictionary = rules.published(theme).dictionary
     statements = [

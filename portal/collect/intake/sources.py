@@ -44,7 +44,7 @@ def url_tasks(
 
 
 def argument_tasks(arguments: list[str], *, as_lists: bool = False, fetch: bool = True) -> Iterator[Task]:
-    """For the command line, where a source may also be a path."""
+    """Yields the tasks for a command's sources, each an address or a path."""
     is_address = {
         argument: not _exists(argument) and (looks_like_url(argument) or "://" in argument) for argument in arguments
     }
@@ -61,7 +61,7 @@ def argument_tasks(arguments: list[str], *, as_lists: bool = False, fetch: bool 
 
 
 def toolbar_tasks(pasted: Addresses | str, files: list[UploadedFile], *, is_live: bool = False) -> list[Task]:
-    """`pasted` is addresses, or the text of a call. One address with one saved page says where that page is from.
+    """Returns the tasks for pasted addresses or text, and files. One address with one saved page says where it is from.
 
     It stores the stylesheets among the files, so queue the tasks in the same transaction, under the theme's lock.
     """
@@ -76,7 +76,7 @@ def toolbar_tasks(pasted: Addresses | str, files: list[UploadedFile], *, is_live
 
 
 def upload_tasks(files: list[UploadedFile], url: str, is_live: bool = False) -> Iterator[Task]:
-    """Stylesheets among the files serve all the pages. With one page, `url` is where it was saved from."""
+    """Yields the tasks for files, whose stylesheets serve all the pages. `url` is where a lone page was saved from."""
     named = [(one_line(file.name or "upload"), file) for file in files]
     for name, file in named:
         if (file.size or 0) > MAX_BYTES:
@@ -98,7 +98,7 @@ def upload_tasks(files: list[UploadedFile], url: str, is_live: bool = False) -> 
 
 
 def follow_site(record: Record, url: str, owner: User) -> Job:
-    """The page joins the record, unless it tells of another call."""
+    """Starts a job that collects the page, which joins the record unless it tells of another call."""
     return start_job(record.theme, Job.Kind.COLLECT, [Address(pasted=True, record=record.pk).task(url)], owner=owner)
 
 

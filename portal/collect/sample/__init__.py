@@ -25,7 +25,7 @@ REDATE_AFTER = timedelta(days=30)
 
 
 def prepare_themes() -> None:
-    """The sample is made once; while it is kept, its dates move on."""
+    """Makes the default theme, and the sample once. While the sample is kept, it moves its dates on."""
     open_theme(DEFAULT_THEME)
     with transaction.atomic():
         if Milestone.objects.get_or_create(name="sample offered")[1]:
@@ -61,7 +61,6 @@ def sample_pages(today: date) -> Iterator[tuple[str, bytes]]:
         }
         days = {name: due + timedelta(days=offset) for name, offset in offsets.items()}
         with translation.override("en"):
-            page = engine.get_template(f"{call['layout']}.html").render(
-                Context(call | days | {"hue": number * 47 % 360}, use_l10n=False)
-            )
+            context = Context(call | days | {"hue": number * 47 % 360}, use_l10n=False)
+            page = engine.get_template(f"{call['layout']}.html").render(context)
         yield f"https://call-{number}.example/", page.encode()

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from attrdict.entries import entries_of
 from attrdict.exchange import DictionaryFileError, import_csv
+from attrdict.models import Attribute
 from attrdict.themes import known_theme, open_theme
 from attrdict.weights import paper_lists
 from portal.collect.ingest.loading import read_file
@@ -46,14 +47,10 @@ class Command(PortalCommand):
         entries = {entry.key: entry for entry in entries_of(attributes)}
         for attribute in attributes:
             if attribute.enabled and attribute.key in entries:
-                details = {"title": attribute.title, "pages": attribute.page_count, "examples": attribute.examples}
-                emit(
-                    {
-                        "attribute": attribute.key,
-                        "names": entries[attribute.key].names,
-                        "kind": attribute.kind,
-                        "weight": attribute.weight,
-                    }
-                    | details
-                )
+                emit(_attribute_json(attribute, entries[attribute.key].names))
         return 0
+
+
+def _attribute_json(attribute: Attribute, names: tuple[str, ...]) -> dict[str, object]:
+    details = {"title": attribute.title, "pages": attribute.page_count, "examples": attribute.examples}
+    return {"attribute": attribute.key, "names": names, "kind": attribute.kind, "weight": attribute.weight} | details

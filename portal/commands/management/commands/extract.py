@@ -32,9 +32,8 @@ class Command(PortalCommand):
             return _extract_unstored(theme, options.sources)
         if is_behind(theme):
             run_with_progress(start_job(theme, Job.Kind.UPDATE, []))
-        for record in load_records(
-            theme.records.filter(status=Record.Status.LISTED).order_by("pk").values_list("pk", flat=True)
-        ):
+        listed = theme.records.filter(status=Record.Status.LISTED).order_by("pk")
+        for record in load_records(listed.values_list("pk", flat=True)):
             emit(record_json(record))
         return 0
 

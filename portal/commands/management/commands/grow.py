@@ -29,10 +29,10 @@ class Command(PortalCommand):
 
     def run(self, options: Namespace) -> int:
         try:
-            seeds = _checked(json.loads(decode(read_file(options.file))))
+            seeds = _read_seeds(json.loads(decode(read_file(options.file))))
             if not 0 <= options.search <= MAX_RESULTS:
                 raise ValueError(f"--search takes at most {MAX_RESULTS} pages")
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             say(f"{options.file}: {error}")
             return 1
         theme, attributes = open_theme(options.theme), []
@@ -49,18 +49,16 @@ class Command(PortalCommand):
         return not job.tasks.filter(step="grow", state=Task.State.DONE).exists()
 
 
-def _checked(data: Any) -> dict[str, tuple[list[str], list[str]]]:
+def _read_seeds(data: Any) -> dict[str, tuple[list[str], list[str]]]:
+    """Returns each attribute's names and seed values. Raises ValueError."""
+
     def texts(items: Any) -> list[str]:
         items = [items] if isinstance(items, str) else items
         if not isinstance(items, list) or not all(isinstance(item, str | int | float) for item in items):
             raise ValueError(_SHAPE)
         return [one_line(html.unescape(str(item))) for item in items]
 
-    if (
-        not data
-        or not isinstance(data, dict)
-        or not all(name.strip() and isinstance(each, dict) for name, each in data.items())
-    ):
+    if not (data and isinstance(data, dict) and all(k.strip() and isinstance(v, dict) for k, v in data.items())):
         raise ValueError(_SHAPE)
     return {
         one_line(name)[:100]: (texts(each.get("names", [])), texts(each.get("values"))) for name, each in data.items()

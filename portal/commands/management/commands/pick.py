@@ -27,12 +27,10 @@ class Command(PortalCommand):
         add_theme_option(parser)
 
     def run(self, options: Namespace) -> int:
-        status = 1
+        status, by_paper = 1, options.method == "paper"
         with Parsers(1) as parsers:
             for source, _, raw in raw_pages([options.source], parsers, known_theme(options.theme)):
-                items = parsers.run(
-                    items_like, raw, options.example, options.counter_examples, options.method == "paper"
-                )
+                items = parsers.run(items_like, raw, options.example, options.counter_examples, by_paper)
                 if isinstance(items, str):
                     say(f"{source}: no element has the text “{items}”. Copy one item's text from the page.")
                     continue

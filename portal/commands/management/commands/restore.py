@@ -45,7 +45,7 @@ class Command(PortalCommand):
 
 
 def _keep_present_data() -> Served | None:
-    """Says where it is kept. If it must be set aside, returns what it had served.
+    """Backs the present data up, or else sets it aside and returns what it had served. It says where it is kept.
 
     Damage shows in many ways, so the test is whether this release can back the data up.
     """

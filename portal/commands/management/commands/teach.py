@@ -1,5 +1,6 @@
 import html
 import json
+import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
@@ -31,14 +32,12 @@ class Command(PortalCommand):
 
     def run(self, options: Namespace) -> int:
         theme, taught = known_theme(options.theme), 0
-        for number, line in enumerate(
-            decode(read_file(options.file)).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
-        ):
+        for number, line in enumerate(re.split(r"\r\n?|\n", decode(read_file(options.file))), 1):
             try:
                 if line.strip():
                     _teach(theme, json.loads(line), options.file.parent)
                     taught += 1
-            except (ValueError, ProblemError) as error:
+            except (ValueError, RecursionError, ProblemError) as error:
                 say(f"{options.file}, line {number}: {error}")
         if not taught:
             say("myportal teach: no line could be used.")
@@ -48,12 +47,11 @@ class Command(PortalCommand):
 
 @transaction.atomic
 def _teach(theme: Theme, lesson: Any, folder: Path) -> None:
-    if not (
-        isinstance(lesson, dict) and isinstance(lesson.get("source"), str) and isinstance(lesson.get("fields"), dict)
-    ):
+    source, fields = map(lesson.get, ("source", "fields")) if isinstance(lesson, dict) else (None, None)
+    if not (isinstance(source, str) and isinstance(fields, dict)):
         raise ValueError(_SHAPE)
-    page = _stored_page(theme, lesson["source"], folder)
-    for name, given in lesson["fields"].items():
+    page = _stored_page(theme, source, folder)
+    for name, given in fields.items():
         values = given if isinstance(given, list) else [] if given is None else [given]
         if not name.strip() or not all(isinstance(value, str | int | float) for value in values):
             raise ValueError(_SHAPE)
