@@ -21,6 +21,7 @@ EMBED = "embed"
 # A few seconds' work, after which it looks whether to stop or give way.
 _BATCH = 16
 _GIVE_WAY_SECONDS = 2
+# The vector of a record of n lines is longer by this much over n; `_subject` says why.
 _FEW_LINES_BONUS = 0.45
 _COMMONPLACES = (
     "International Conference",

@@ -17,6 +17,7 @@ from portal.store.models import Record
 
 # These three are measured: see docs/meaning.md.
 GOOD_BELOW = 0.55
+# The usual likeness of unrelated things, from which a word score rises on the model's scale.
 _UNRELATED_TO_TEXT = 0.2
 _UNRELATED_TO_RECORD = 0.5
 _WORDS_SLOPE = 2.5
