@@ -1,23 +1,25 @@
-"""Takes the docs' pictures, from the sample theme.
+"""Takes the docs' pictures, from the sample theme and the walk-throughs.
 
 uv run python -m tools.pictures
 """
 
 import shutil
+import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
+from tests.browser.walks import DOCS, WALKS, Walk
 from tests.processes import Portal
 
-FOLDER = Path(__file__).parent.parent / "docs" / "pictures"
 
-
-def take(page: Page) -> None:
+def take_screens(page: Page, folder: Path, names: list[str]) -> None:
     def shoot(name: str) -> None:
         page.wait_for_load_state("networkidle")
-        page.screenshot(path=FOLDER / f"{name}.png")
+        if name in names:
+            page.screenshot(path=folder / "pictures" / f"{name}.png")
 
     for name, address in {"timeline": "/?show=timeline", "home": "/?state=open"}.items():
         page.goto(address)
@@ -28,10 +30,23 @@ def take(page: Page) -> None:
     shoot("merged")
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, Portal(Path(folder) / "home") as portal, sync_playwright() as driver:
+def take(browser: Browser, language: str) -> None:
+    with tempfile.TemporaryDirectory() as folder, Portal(Path(folder) / "home") as portal:
         portal.serve()
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(base_url=portal.url, viewport={"width": 1280, "height": 720}, timezone_id="Asia/Tokyo")
-        tab.goto(portal.link, wait_until="networkidle")
-        take(tab)
+        looks: dict[str, Any] = {"viewport": {"width": 1280, "height": 720}, "timezone_id": "Asia/Tokyo"}
+        page = browser.new_page(base_url=portal.url, locale=language, **looks)
+        page.goto(portal.link, wait_until="networkidle")
+        if language == "en":
+            take_screens(page, DOCS, ["timeline", "home", "viewer", "merged"])
+        else:
+            take_screens(page, DOCS / language, ["merged"])
+        for name, follow in WALKS.items():
+            page.goto("/themes/sample-calls/")
+            follow(Walk(page, name, language, takes_pictures=True))
+
+
+if __name__ == "__main__":
+    with sync_playwright() as driver:
+        chromium = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        for each in sys.argv[1:] or ("en", "ja"):
+            take(chromium, each)

@@ -17,28 +17,28 @@ FRONT_PAGE = "README"
 
 # By a screen's URL name, its help page and the anchor of an English heading. Other screens link to the guide.
 HELP_FOR = {
-    "home": "guide#ask-a-question",
-    "theme": "guide#ask-a-question",
-    "viewer": "guide#read-and-compare",
-    "merged": "guide#read-and-compare",
-    "similar": "guide#read-and-compare",
-    "add": "guide#collect",
-    "add_by_hand": "guide#collect",
-    "jobs": "guide#collect",
-    "job": "guide#collect",
-    "aside": "guide#collect",
-    "new_theme": "guide#another-subject",
-    "watching": "guide#stay-informed",
-    "review": "guide#correct-and-teach",
+    "home": "guide#find-calls-that-suit-you",
+    "theme": "guide#find-calls-that-suit-you",
+    "viewer": "guide#read-a-call",
+    "merged": "guide#compare-calls",
+    "similar": "guide#compare-calls",
+    "add": "guide#add-calls",
+    "add_by_hand": "guide#add-calls",
+    "jobs": "guide#add-calls",
+    "job": "guide#add-calls",
+    "aside": "guide#add-calls",
+    "new_theme": "walk-through-subject",
+    "watching": "guide#keep-up-with-deadlines",
+    "review": "guide#correct-a-value",
     "record_pages": "records#mending-by-hand",
     "catalogues": "planning#the-catalogue",
     "compare": "planning#compare",
-    "venues": "planning#a-plan",
+    "venues": "walk-through-plan",
     "plans": "planning#a-plan",
     "plan": "planning#a-plan",
     "second_reader": "second-reader",
-    "account": "deployment#who-sees-what",
-    "sign_in": "deployment#who-sees-what",
+    "account": "guide#your-account",
+    "sign_in": "troubleshooting#i-cannot-sign-in",
     "auth_user_changelist": "deployment#who-sees-what",
     "attrdict_theme_changelist": "dictionary",
     "attrdict_attribute_changelist": "dictionary",
@@ -141,8 +141,8 @@ def _served_at(link: str, page: Path) -> str | None:
     if parts.scheme or not parts.path:
         return link
     target = (page.parent / unquote(parts.path)).resolve()
-    if target.suffix == ".png" and target.is_relative_to(DOCS):
-        return reverse("help_picture", args=[target.relative_to(DOCS).as_posix()])
+    if target.suffix in (".png", ".csv", ".html") and target.is_relative_to(DOCS):
+        return reverse("help_file", args=[target.relative_to(DOCS).as_posix()])
     language = _language_of(target)
     if target != _file(target.stem, language):
         return None

@@ -101,7 +101,7 @@ urlpatterns = [
     re_path(rf"^welcome/{_TOKEN}/$", accounts.welcome, name="welcome"),
     path("help/", manual.page, name="help"),
     re_path(r"^help/(?P<name>[\w-]{1,60})/$", manual.page, name="help"),
-    re_path(r"^help/(?P<path>(?:[\w-]{1,60}/){0,3}[\w-]{1,60}\.png)$", manual.picture, name="help_picture"),
+    re_path(r"^help/(?P<path>(?:[\w-]{1,60}/){0,3}[\w-]{1,60}\.(?:png|csv|html))$", manual.file, name="help_file"),
     path("health/", health, name="health"),
     path("admin/", admin.site.urls),
 ]

@@ -1,4 +1,4 @@
-"""The manual's pages and pictures. They hold nothing of the portal's data, so anyone may read them."""
+"""The manual's pages, pictures and examples. They hold nothing of the portal's data, so anyone may read them."""
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
@@ -22,5 +22,9 @@ def page(request: HttpRequest, name: str = manual.FRONT_PAGE) -> HttpResponse:
 
 @login_not_required
 @require_safe
-def picture(request: HttpRequest, path: str) -> HttpResponseBase:
-    return serve(request, path, document_root=str(manual.DOCS))
+def file(request: HttpRequest, path: str) -> HttpResponseBase:
+    """Returns a picture to show, or an example to save."""
+    response = serve(request, path, document_root=str(manual.DOCS))
+    if not path.endswith(".png"):
+        response["Content-Disposition"] = f'attachment; filename="{path.rpartition("/")[2]}"'
+    return response

@@ -1,4 +1,4 @@
-from urllib.parse import urldefrag
+from urllib.parse import unquote, urldefrag
 
 import pytest
 from django.urls import get_resolver
@@ -32,9 +32,13 @@ def test_every_screens_help_and_every_link_and_picture_of_the_manual_exists(clie
         address, anchor = urldefrag(link)
         if address not in pages:
             page = pages[address] = opened(client, address, language)
-            waiting += [each for each in page.xpath(".//a/@href") if each.startswith("/")]
+            links = [each for each in page.xpath(".//a/@href") if each.startswith("/")]
+            waiting += [each for each in links if "/examples/" not in each]
+            assert all(
+                "attachment" in client.head(each)["Content-Disposition"] for each in links if "/examples/" in each
+            )
             assert all(client.head(each)["Content-Type"] == "image/png" for each in page.xpath(".//img/@src"))
-        assert link not in of_screens or anchor in ("", *pages[address].xpath(".//@id")), link
+        assert unquote(anchor) in ("", *pages[address].xpath(".//@id")), link
 
 
 def test_the_help_table_names_real_screens():
