@@ -38,7 +38,7 @@ class Walk:
 
     def control(self, within=None):
         """The first link, button or menu that shows the next label."""
-        label = re.compile(rf"^\W*{re.escape(self.label())}[\s\d]*$")
+        label = re.compile(rf"^[\s+]*{re.escape(self.label())}[\s\d]*$")
         return (
             (within or self.page).locator("a, button, summary, label.button").filter(has_text=label, visible=True).first
         )
@@ -95,6 +95,7 @@ def lab(walk):
     collect.click()
     page.wait_for_url("**/pages/*/")
     expect(page.locator(".found .main").first).to_contain_text("19")
+    expect(page.locator(".found").first).not_to_contain_text(re.compile("Topics|トピック"))
     walk.picture()
     walk.control().click()
     expect(page.locator("main")).to_contain_text(re.compile("extended from|から延長"))

@@ -77,7 +77,9 @@ def find_headers(lines: list[str]) -> Iterator[Headers]:
             end, values = _read_block(lines, folded, index)
         # "From: 3 May" over "To: 5 May" is a period, and 件名 over 日時 an announcement.
         has_address = "sent" in values and re.search(_ADDRESS, values.get("sender", ""))
-        if "sender" in values and ("subject" in values or has_address):
+        # People who paste a mail often copy its subject alone.
+        is_lone_subject = start == 0 and end == 1 and "subject" in values and folded[1:2] == [""]
+        if is_lone_subject or ("sender" in values and ("subject" in values or has_address)):
             start = next((at for at in range(max(start - 2, 0), start) if _DIVIDER.fullmatch(folded[at])), start)
             yield Headers(start, end, values.get("subject", ""), values.get("sent", ""))
         index = end
