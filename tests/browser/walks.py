@@ -15,7 +15,8 @@ class Walk:
     def __init__(self, page, name, language, *, takes_pictures=False):
         self.page, self.takes_pictures = page, takes_pictures
         self.folder = DOCS if language == "en" else DOCS / language
-        self.rest = (self.folder / f"walk-through-{name}.md").read_text("utf-8").partition("\n1. ")[2]
+        steps = (self.folder / f"walk-through-{name}.md").read_text("utf-8").partition("\n1. ")[2]
+        self.rest = re.sub(r"`docs/.+?`", "", steps)
 
     def read(self, pattern):
         found = re.search(pattern, self.rest, re.S)
@@ -27,8 +28,8 @@ class Walk:
         return " ".join(self.read(r"\*\*(.+?)\*\*").split())
 
     def words(self):
-        """The next words in backticks that are no folder."""
-        return self.read(r"(?<=\s)`([^`/]+)`")
+        """The next words in backticks."""
+        return self.read(r"`(.+?)`")
 
     def block(self):
         return dedent(self.read(r"```text\n(.+?)```")).strip()

@@ -3,6 +3,7 @@ from email.message import EmailMessage
 import pytest
 
 from extraction.page.formats import Refusal, RefusedError
+from extraction.page.formats import text as plain
 from extraction.page.formats.forwarded import plain_subject
 from extraction.page.formats.mail import to_html, without_addresses
 from tests.support import find_fields, reading_of, starter
@@ -135,3 +136,9 @@ def test_endless_forwarding_is_refused():
 def test_the_events_date_in_a_subject_is_no_deadline(subject, text):
     assert dates(mail(text, subject)) == DATES
     assert dates(mail(f"From: Secretary\nSubject: {subject}\n\n{text}")) == DATES
+
+
+@pytest.mark.parametrize("head", ["Subject", "件名"])
+def test_a_lone_first_subject_line_is_the_texts_title_and_no_topic(head):
+    written = plain.write(f"{head}: MapConf 2027\n\n{ENGLISH}")
+    assert (written.title, head in written.html) == ("MapConf 2027", False)
