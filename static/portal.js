@@ -69,7 +69,8 @@ async function fetchThisPage() {
     const text = await response.text();
     failure.textContent = "";
     if (!response.redirected) return new DOMParser().parseFromString(text, "text/html");
-    location.replace(response.url);
+    // Going there directly would lose the message that this request has just used up.
+    location.reload();
     // Asking again would start the move afresh, so the caller waits for good.
     return new Promise(() => {});
   } catch {

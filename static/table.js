@@ -55,13 +55,18 @@ if (map) {
   }
 
   function zoom(factor, around = { x: box.x + box.width / 2, y: box.y + box.height / 2 }) {
-    factor = Math.min(Math.max(box.width * factor, 15), 4000) / box.width;
+    factor = Math.min(Math.max(box.width * factor, 15), 4800) / box.width;
     Object.assign(box, { x: around.x - (around.x - box.x) * factor, y: around.y - (around.y - box.y) * factor, width: box.width * factor, height: box.height * factor });
     redraw();
   }
 
   const pointOf = (event) => new DOMPoint(event.clientX, event.clientY).matrixTransform(map.getScreenCTM().inverse());
   for (const button of document.querySelectorAll("[data-zoom]")) button.addEventListener("click", () => zoom(Number(button.dataset.zoom)));
+  document.querySelector("[data-box]")?.addEventListener("click", ({ target }) => {
+    const [x, y, width, height] = target.dataset.box.split(" ").map(Number);
+    Object.assign(box, { x, y, width, height });
+    redraw();
+  });
   map.addEventListener("dblclick", (event) => zoom(0.5, pointOf(event)));
   map.addEventListener("wheel", (event) => {
     event.preventDefault();

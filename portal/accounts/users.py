@@ -3,12 +3,14 @@
 import hashlib
 from contextlib import suppress
 from datetime import timedelta
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import Group, Permission, User
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from portal.accounts.models import Profile, SignInAttempt, SignInLink, new_token
 from portal.core import clock
@@ -18,6 +20,16 @@ MAX_ATTEMPTS = 10
 ATTEMPT_WINDOW = timedelta(minutes=15)
 CURATORS = "Curators"
 CURATE = "pages.curate"
+
+
+class InvitationError(Exception):
+    """Its text says why there is no link."""
+
+
+class Invitation(NamedTuple):
+    user: User
+    path: str
+    is_new_account: bool
 
 
 def owner() -> User:
@@ -49,8 +61,29 @@ def curators() -> Group:
     return group
 
 
+def invite(name: str, *, as_curator: bool) -> Invitation:
+    """Returns a sign-in link for the account of this name, which is made if there is none.
+
+    Raises ValidationError for a name that no account can have, and InvitationError.
+    """
+    name = User._meta.get_field("username").clean(User.normalize_username(name), None)
+    known = users_named(name)
+    if len(known) > 1:
+        raise InvitationError(
+            _("That may be any of %(names)s. Give the exact name.") % {"names": ", ".join(map(str, known))}
+        )
+    user = known[0] if known else User.objects.create_user(name)
+    if not user.is_active:
+        refusal = _("The account %(name)s is disabled. The owner can make it active under Account → Admin.")
+        raise InvitationError(refusal % {"name": user})
+    if as_curator:
+        user.groups.add(curators())
+        User.objects.filter(pk=user.pk).update(is_staff=True)
+    return Invitation(user, new_link_path(user), is_new_account=not known)
+
+
 def new_link_path(user: User) -> str:
-    """It replaces the user's earlier links. Only its digest is stored."""
+    """Returns the path of a sign-in link, which replaces the user's earlier ones. Only its digest is stored."""
     token = new_token()
     SignInLink.objects.filter(user=user).delete()
     SignInLink.objects.create(digest=_digest(token), user=user, expires_at=clock.now() + LINK_LIFE)

@@ -1,19 +1,22 @@
 """Values in the reader's language."""
 
 from datetime import date, datetime
+from functools import cache
 from typing import Any
 
 from babel import Locale
+from babel.core import get_global
 from babel.dates import format_interval, format_skeleton
 from django.utils import timezone
 from django.utils.translation import get_language, ngettext, npgettext
 from django.utils.translation import gettext as _
 
 from extraction.fields.called_off import CalledOff
+from extraction.page.words import width
 from extraction.values.approximate import Approximate
 from extraction.values.choices import Choice
 from extraction.values.dates import DateValue
-from extraction.values.gazetteer import japanese_name
+from extraction.values.gazetteer import japanese_name, name_key
 from extraction.values.kinds import Value
 from extraction.values.places import Place
 from extraction.values.quantities import Quantity
@@ -66,7 +69,7 @@ def value_in_words(value: Value | None) -> str:
         case Approximate():
             return _("sometime in %(days)s") % {"days": _period_in_words(value.start, value.end)}
         case Place():
-            return " + ".join(filter(None, (_town_in_words(value), _("online") if value.online else "")))
+            return " + ".join(filter(None, (_place_in_words(value), _("online") if value.online else "")))
     return ""
 
 
@@ -106,11 +109,39 @@ def acceptance_in_words(year: dict[str, Any]) -> str:
     return f"{year['rate']:.1%} ({year['year']}{counts})"
 
 
-def _town_in_words(place: Place) -> str:
-    city, country = place.city, place.country
-    if city and country == "JP" and _locale() == "ja" and (name := japanese_name(city, place.lat, place.lon)):
-        return name
-    return ", ".join(dict.fromkeys(filter(None, (city, country and country_name(country)))))
+def town_in_words(place: Place) -> str:
+    """Returns the town alone, in Japanese where the reader's language is that and its Japanese name is known."""
+    city = place.city or ""
+    if not city or _locale() != "ja":
+        return city
+    if place.country == "JP":
+        return japanese_name(city, place.lat, place.lon) or city
+    return _foreign_towns_in_japanese().get((place.country or "", name_key(city)), city)
+
+
+def _place_in_words(place: Place) -> str:
+    """Returns the town and its country in one script: a town with no Japanese name keeps its country's English one."""
+    town, code = town_in_words(place), place.country or ""
+    if not town:
+        return country_name(code)
+    if _locale() != "ja" or width(town) == len(town):
+        return ", ".join(dict.fromkeys(filter(None, (town, Locale("en", "GB").territories.get(code, code)))))
+    country = country_name(code)
+    return town if code in ("", "JP") or town in country else f"{town}（{country}）"
+
+
+@cache
+def _foreign_towns_in_japanese() -> dict[tuple[str, str], str]:
+    """Returns the Japanese names of the towns that time zones are named after, by country and English name."""
+    countries, english = get_global("zone_territories"), Locale("en").time_zones
+    return {
+        (
+            countries[zone],
+            name_key(english.get(zone, {}).get("city") or zone.rpartition("/")[2].replace("_", " ")),
+        ): names["city"]
+        for zone, names in Locale("ja").time_zones.items()
+        if "city" in names and zone in countries
+    }
 
 
 def fact_in_words(fact: Fact | None) -> str:

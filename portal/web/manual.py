@@ -38,6 +38,7 @@ HELP_FOR = {
     "plan": "planning#a-plan",
     "second_reader": "second-reader",
     "account": "guide#your-account",
+    "invite": "deployment#members",
     "sign_in": "troubleshooting#i-cannot-sign-in",
     "auth_user_changelist": "deployment#who-sees-what",
     "attrdict_theme_changelist": "dictionary",

@@ -92,6 +92,7 @@ urlpatterns = [
     re_path(rf"^feeds/{_TOKEN}/news\.atom$", watching.news_feed, name="news_feed"),
     re_path(rf"^feeds/{_TOKEN}/view\.(?P<kind>ics|atom)$", watching.view_feed, name="view_feed"),
     path("account/", accounts.account, name="account"),
+    path("account/invite/", accounts.invite_member, name="invite"),
     path(
         "sign-in/",
         LoginView.as_view(template_name="accounts/sign_in.html", form_class=LimitedSignInForm),

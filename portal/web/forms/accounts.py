@@ -23,6 +23,13 @@ class LimitedSignInForm(AuthenticationForm):
         return cleaned
 
 
+class InviteForm(forms.Form):
+    name = forms.CharField(label=_("Their account's name"))
+    as_curator = forms.BooleanField(
+        label=_("Make them a curator, who edits the dictionary and the records"), required=False
+    )
+
+
 class ProfileForm(EditForm, forms.Form):
     email = forms.EmailField(label=_("E-mail address"), required=False)
     wants_mail = forms.BooleanField(label=_("Send me news by e-mail"), label_suffix="", required=False)

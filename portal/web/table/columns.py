@@ -15,14 +15,12 @@ from portal.ranking.index import fields_of
 from portal.ranking.query import DEADLINE
 from portal.ranking.selection import Selection
 from portal.store.estimates import Estimate, is_edition_of
-from portal.store.models import Record
+from portal.store.models import Field, Record
 
 # More would not fit a laptop's screen.
 MOST_BY_DEFAULT = 5
 MOST_TO_CHOOSE = 60
 _LEAST_FILLED = 0.25
-# In pixels, by kind. Names and texts share what is left, as table.css lays down.
-_WIDTHS = {"deadline": 270, "date": 200, "place": 190, "quantity": 110, "choice": 150}
 
 
 @dataclass
@@ -34,15 +32,6 @@ class Head:
     is_active: bool = False
     is_filtered: bool = False
 
-    @property
-    def width(self) -> int | None:
-        return _WIDTHS.get(self.kind)
-
-
-def room_taken(shown: list[Head]) -> dict[str, int]:
-    """The pixels of the columns of fixed width, and the number of the others."""
-    return {"fixed": sum(head.width or 0 for head in shown), "texts": sum(not head.width for head in shown)}
-
 
 def is_next_deadline(selection: Selection, key: str) -> bool:
     return key == DEADLINE and key not in selection.attributes
@@ -51,6 +40,12 @@ def is_next_deadline(selection: Selection, key: str) -> bool:
 def is_last_times(record: Record, estimate: Estimate, kind: str) -> bool:
     """Whether an estimate's row would show the last edition's date or town, which says nothing of the next."""
     return kind in (Kind.DATE, Kind.PLACE, "deadline") and not is_edition_of(record.outlook, estimate)
+
+
+def repeats_name(record: Record, field: Field) -> bool:
+    """Whether a text is only most of the call's name again, as the topics of a call from a catalogue are."""
+    name = str(record).casefold()
+    return not field.value and field.text.casefold() in name and 2 * len(field.text) >= len(name)
 
 
 def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
@@ -74,7 +69,8 @@ def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
     def share(key: str) -> float:
         kind = selection.dictionary.by_key[key].kind
         own = (each for each in records if not (each in estimates and is_last_times(each, estimates[each], kind)))
-        return sum(any(field.text for field in fields_of(record, key)) for record in own) / max(len(records), 1)
+        filled = (any(f.text and not repeats_name(record, f) for f in fields_of(record, key)) for record in own)
+        return sum(filled) / max(len(records), 1)
 
     def is_section(key: str) -> bool:
         """Such as "Important dates", which only repeats the deadlines."""
@@ -102,7 +98,9 @@ def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
     # A weighed value is in the row's summary, or in the opened row.
     apart = {entry.key for entry in selection.dictionary.entries if entry.role == Role.SIDE or entry.is_weighed}
     filled = [key for key in near if share(key) >= _LEAST_FILLED and key not in apart and not is_section(key)]
-    kept = [*always, *filled[: max(MOST_BY_DEFAULT - len(always), 0)]]
+    # A text that was clicked is there to be read, so it takes the room of two columns.
+    is_text = selection.key in selection.attributes and selection.attributes[selection.key or ""].kind == Kind.TEXT
+    kept = [*always, *filled[: max(MOST_BY_DEFAULT - is_text - len(always), 0)]]
     if not selection.key:
         return kept
     # The next deadline stands where the page has its own.

@@ -14,7 +14,7 @@ from portal.store.estimates import Estimate
 from portal.store.models import Field, Record
 from portal.web.table import cells
 from portal.web.table.cells import Shown
-from portal.web.table.columns import Head, is_last_times, is_next_deadline
+from portal.web.table.columns import Head, is_last_times, is_next_deadline, repeats_name
 
 
 @dataclass
@@ -60,10 +60,13 @@ def row_of(selection: Selection, record: Record, heads: list[Head], *, is_starre
     for head in heads:
         if is_next_deadline(selection, head.key):
             row.cells.append(_next_deadline(selection, record, chance, head))
-        elif estimate and is_last_times(record, estimate, head.kind):
+        elif (estimate and is_last_times(record, estimate, head.kind)) or _adds_nothing(selection, record, head):
             row.cells.append(Cell(head))
         else:
-            row.cells.append(_cell(selection, record, head))
+            row.cells.append(cell := _cell(selection, record, head))
+            # The reason under the name may have named the clicked round already.
+            if head.is_active and cell.shown and cell.shown.title in row.why.split(" · "):
+                cell.shown.title = ""
     entries = [entry for entry in selection.dictionary.entries if entry.key in selection.attributes]
     for entry in entries:
         if (attribute := selection.attributes[entry.key]).in_summary:
@@ -77,6 +80,12 @@ def row_of(selection: Selection, record: Record, heads: list[Head], *, is_starre
         if shown := cells.cell(record, key, selection.deadlines):
             row.details.append((str(selection.attributes[key]), shown))
     return row
+
+
+def _adds_nothing(selection: Selection, record: Record, head: Head) -> bool:
+    """Whether the cell would only repeat the row's name, in a column that nobody asked for."""
+    is_asked = head.is_active or head.is_filtered or selection.chosen_columns
+    return not is_asked and all(repeats_name(record, each) for each in fields_of(record, head.key))
 
 
 def _cell(selection: Selection, record: Record, head: Head) -> Cell:

@@ -23,6 +23,10 @@ from portal.store.models import Field, Record
 _LONGEST = timedelta(days=730)
 _SHORTEST = timedelta(days=120)
 _DATES_WITHOUT_ROLES = 5
+# As many months' names as fit on a laptop, and on a phone.
+_MOST_TICKS, _MOST_NARROW_TICKS = 13, 5
+# Points this near, in percent, cover each other on a phone, so each one's tip names them all.
+_NEAR = 4
 
 
 @dataclass
@@ -114,7 +118,7 @@ def _point(field: Field, title: str, *, is_deadline: bool) -> _Mark | None:
 
 
 def _drawn(lanes: list[_Lane]) -> dict[str, Any]:
-    """Only where every date has passed does it start earlier than today."""
+    """Returns the lanes in percent of the width. They start today, unless every date has passed."""
     days = [mark.end or mark.start for lane in lanes for mark in lane.marks]
     if not days:
         return {"rows": []}
@@ -125,30 +129,45 @@ def _drawn(lanes: list[_Lane]) -> dict[str, Any]:
     def percent(day: date) -> float:
         return 100 * (min(max(day, first), last) - first) / (last - first)
 
-    def placed(mark: _Mark) -> dict[str, Any]:
-        width = mark.end and f"{percent(mark.end) - percent(mark.start):.2f}"
-        side = "to-left" if percent(mark.start) > 60 else ""
+    def drawn(mark: _Mark, marks: list[_Mark]) -> dict[str, Any]:
+        left = percent(mark.start)
+        near = [each for each in marks if not each.end and abs(percent(each.start) - left) < _NEAR]
         return {
-            "left": f"{percent(mark.start):.2f}",
-            "width": width,
+            "left": f"{left:.2f}",
+            "width": mark.end and f"{percent(mark.end) - left:.2f}",
             "shape": mark.shape,
             "label": mark.label,
-            "side": side,
+            "tip": "\n".join(each.label for each in sorted(near, key=lambda each: each.start)),
         }
 
     rows = [
         {
             "record": lane.record,
             "name": lane.name,
-            "marks": shown,
+            "marks": [drawn(mark, marks) for mark in marks],
             "called_off": "" if lane.is_expected else lane.record.called_off,
         }
         for lane in lanes
-        if (shown := [placed(mark) for mark in lane.marks if (mark.end or mark.start) >= first and mark.start <= last])
+        if (marks := [mark for mark in lane.marks if (mark.end or mark.start) >= first and mark.start <= last])
     ]
     months = [day for number in range((last - first).days) if (day := first + timedelta(days=number)).day == 1]
+    # A month's name near the right edge would be cut.
+    wide = [day for day in _thinned(months, _MOST_TICKS) if percent(day) < 93]
+    narrow = [day for day in _thinned(months, _MOST_NARROW_TICKS) if day in wide and percent(day) < 82]
+    # The year stands at each January, or else at the first month that every screen shows.
+    with_year = [day for day in wide if day.month == 1] or narrow[:1]
     ticks = [
-        (f"{percent(day):.2f}", wording.month_in_words(day, with_year=day.month == 1 or day == months[0]))
-        for day in months
+        {
+            "left": f"{percent(day):.2f}",
+            "month": wording.month_in_words(day, with_year=day in with_year),
+            "is_minor": day not in narrow,
+        }
+        for day in wide
     ]
     return {"rows": rows, "ticks": ticks, "is_from_today": first == today, "left_out": len(lanes) - len(rows)}
+
+
+def _thinned(months: list[date], most: int) -> list[date]:
+    """Returns every month, or every third or sixth from January on, so that there are at most `most`."""
+    choices = ([day for day in months if (day.month - 1) % step == 0] for step in (1, 3, 6))
+    return next(each for each in choices if len(each) <= most)

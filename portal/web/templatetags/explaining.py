@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from portal.core.codes import Problem
 from portal.core.problems import Message
-from portal.jobs.models import Job, Task
+from portal.jobs.models import Task
 from portal.meaning.embedding import EMBED
 from portal.meaning.jobs import DOWNLOAD
 from portal.second_reader import suggesting
@@ -31,6 +31,7 @@ _STEPS = {
 _NOT_ALLOWED = _("That site may not be fetched from here. Upload a saved copy, or ask the portal's owner.")
 _SEARCH_NOT_SET_UP = _("Searching the web is not set up properly on this portal. Ask its owner.")
 _SEARCH_AWAY = _("The search engines did not answer. Try again later.")
+_READER_NOT_SET_UP = _("The second reader refused the request. Ask the portal's owner to check how it is connected.")
 _OUR_FAULT = _("Something went wrong in the portal. Retry, and tell its owner if it happens again.")
 # For problems whose own sentence names a setting or quotes a raw error. The command line prints that one.
 _PLAINLY = {
@@ -54,21 +55,26 @@ _PLAINLY = {
         "The language model could not be downloaded. Check that the portal's machine is online, and retry."
     ),
     Problem.BAD_MODEL: _("The language model cannot be read. Ask the portal's owner to download it again."),
+    Problem.NOT_A_READER: _READER_NOT_SET_UP,
+    Problem.READER_KEY: _READER_NOT_SET_UP,
+    Problem.READER_SCHEMA: _READER_NOT_SET_UP,
+    Problem.READER_ERROR: _READER_NOT_SET_UP,
     Problem.DATABASE_REFUSED: _OUR_FAULT,
     Problem.UNEXPECTED: _OUR_FAULT,
 }
 
 
+@register.filter
+def plain_sentence(problem: Message) -> str:
+    """Returns what to say in place of a technical sentence, or "" if the problem's own is plain."""
+    return str(_PLAINLY.get(problem.code, "")) if isinstance(problem.code, Problem) else ""
+
+
 @register.inclusion_tag("jobs/problem.html")
 def explain(problem: Message) -> dict[str, Any]:
-    return {"problem": problem, "plainly": _PLAINLY.get(problem.code) if isinstance(problem.code, Problem) else None}
+    return {"problem": problem, "plainly": plain_sentence(problem)}
 
 
 @register.filter
 def task_name(task: Task) -> str:
     return str(_STEPS.get(task.step, task.source))
-
-
-@register.filter
-def job_name(job: Job, first: Task | None) -> str:
-    return str(_("Import the catalogues")) if first and first.step == "catalogues" else job.get_kind_display()

@@ -5,18 +5,20 @@ from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required, login_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from portal.accounts.abstracts import forget_abstracts
 from portal.accounts.models import Profile, Visit, new_token
-from portal.accounts.users import forget_attempts, invited_by, profile_of, use_link
+from portal.accounts.users import InvitationError, forget_attempts, invite, invited_by, profile_of, use_link
 from portal.core import clock
-from portal.web.access import current_user, signed_in
-from portal.web.forms.accounts import ProfileForm
+from portal.web.access import base_url, current_user, signed_in
+from portal.web.forms.accounts import InviteForm, ProfileForm
 from portal.web.locking import lock_themes
 from portal.web.replies import go_back
 
@@ -39,7 +41,10 @@ def welcome(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "accounts/switch.html", {"invited": invited})
     user = use_link(token)
     if user is None:
-        messages.error(request, _("That link was already used, or is too old. Run “myportal invite” for a new one."))
+        messages.error(
+            request,
+            _("That link was already used, or is too old. Ask the owner for a new one, or run “myportal invite”."),
+        )
         return redirect("home" if current else "sign_in")
     login(request, user)
     forget_attempts(user.username)
@@ -89,6 +94,33 @@ def _account(request: HttpRequest) -> HttpResponse:
     Profile.objects.filter(user=user).update(**changes)
     messages.success(request, _DONE[action])
     return go_back(request, "account")
+
+
+@login_required
+@never_cache
+@require_http_methods(["GET", "POST"])
+def invite_member(request: HttpRequest) -> HttpResponse:
+    """Shows a new sign-in link in the answer itself, so that it is kept in no address, cookie or session."""
+    if not current_user(request).is_superuser:
+        raise PermissionDenied
+    form, invitation = InviteForm(request.POST if request.method == "POST" else None), None
+    if form.is_valid():
+        try:
+            with transaction.atomic():
+                lock_themes()
+                invitation = invite(form.cleaned_data["name"], as_curator=form.cleaned_data["as_curator"])
+            form = InviteForm()
+        except ValidationError as error:
+            form.add_error("name", error)
+        except InvitationError as error:
+            form.add_error("name", str(error))
+    context = {
+        "form": form,
+        "invitation": invitation,
+        "base_url": base_url(request),
+        "is_local": not settings.PORTAL_URL,
+    }
+    return render(request, "accounts/invite.html", context, status=400 if form.errors else 200)
 
 
 def _password_form(request: HttpRequest) -> type[SetPasswordForm]:

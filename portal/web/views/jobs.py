@@ -1,9 +1,10 @@
-"""A job's progress, its failures, cancelling and retrying."""
+"""A job's progress and results, cancelling and retrying."""
 
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
@@ -23,67 +24,56 @@ from portal.meaning import language_model
 from portal.store import wording
 from portal.store.models import Record
 from portal.web.access import current_user, is_curator
+from portal.web.activity import Report, by_cause, without_routine
 
 PER_PAGE = 60
 
 
 @login_required
 def job_list(request: HttpRequest) -> HttpResponse:
-    page = Paginator(_visible(request).select_related("theme"), 30).get_page(request.GET.get("page"))
-    return render(
-        request,
-        "jobs/list.html",
-        {"page": page, "jobs": [(job, queue.counts(job), job.tasks.defer("body").first()) for job in page]},
-    )
+    page = Paginator(without_routine(_visible(request)).select_related("theme"), 30).get_page(request.GET.get("page"))
+    return render(request, "jobs/list.html", {"page": page, "reports": list(map(Report, page))})
 
 
 @login_required
 def job_detail(request: HttpRequest, job: int) -> HttpResponse:
     found = get_object_or_404(_visible(request), pk=job)
-    counts, tasks = queue.counts(found), found.tasks.defer("body", "options")
-    asked = list(tasks.exclude(step__in=("follow", "look")).exclude(stage=queue.LAST_STAGE)[:2])
-    # One pasted address leads straight to its page, as soon as that and its links are in.
-    is_one_page = (
-        found.kind in (Job.Kind.COLLECT, Job.Kind.UPDATE)
-        and len(asked) == 1
-        and asked[0].step in ("url", "upload", "use copy")
-    )
-    if (
-        is_one_page
-        and counts["ended"] == counts["total"]
-        and asked[0].record
-        and not (asked[0].note or asked[0].problem)
-        and "stay" not in request.GET
-    ):
-        return redirect(asked[0].record)
-    if "table" in request.GET and found.finished_at and not (counts["failed"] or counts["asking"]):
+    report = Report(found)
+    counts, tasks = report.counts, report.tasks
+    if "stay" not in request.GET and (record := _only_record(report)):
+        if found.kind == Job.Kind.COLLECT and [key for key, _title, _count in report.outcomes] == ["known"]:
+            messages.info(request, _("This call was already here."))
+        return redirect(record)
+    if "table" in request.GET and found.finished_at and not (report.failure_count or counts["asking"]):
         return redirect("theme", found.theme.name)
-    failed, done = tasks.filter(state=Task.State.FAILED), tasks.filter(state=Task.State.DONE)
-    results = done.exclude(record=None).select_related("record")
-    # One pager turns both lists, for as long as the longer lasts.
-    page = Paginator(range(max(failed.count(), results.count())), PER_PAGE).get_page(request.GET.get("page"))
+    failures, unread = by_cause(report.failed), by_cause(report.unread_links)
+    # One pager turns all the lists, for as long as the longest lasts.
+    lengths = [*(count for _key, _title, count in report.outcomes), *(len(cause.tasks) for cause in failures + unread)]
+    page = Paginator(range(max(lengths, default=0)), PER_PAGE).get_page(request.GET.get("page"))
     shown = slice((page.number - 1) * PER_PAGE, page.number * PER_PAGE)
     context = {
         "job": found,
         "theme": found.theme,
+        "report": report,
         "counts": counts,
         "running": tasks.filter(state=Task.State.RUNNING)[:5],
         "delayed": tasks.filter(state=Task.State.WAITING).exclude(problem=None)[:5],
-        "first": tasks.first(),
         "page": page,
-        "failures": failed.select_related("record")[shown],
+        "failures": [(cause, cause.tasks[shown]) for cause in failures],
+        "unread_links": [(cause, cause.tasks[shown]) for cause in unread],
         "previews": [
             (task, _preview(task, found.theme)) for task in found.tasks.filter(state=Task.State.ASKING).defer("body")
         ],
         "can_retry": queue.retriable(found).exists(),
-        "reports": done.filter(record=None).exclude(note=None)[:PER_PAGE],
-        "results": results[shown],
-        "result_count": results.count(),
+        "noted": tasks.filter(state=Task.State.DONE, record=None).exclude(note=None)[:PER_PAGE],
+        "results": [
+            (title, count, report.with_notes(report.records.filter(Q(outcome=key))[shown]))
+            for key, title, count in report.outcomes
+        ],
         "is_meaning_ready": found.kind == Job.Kind.MEANING
         and counts["done"] == counts["total"]
         and language_model.is_ready(),
         "changes": changes_in_words(found) if found.kind == Job.Kind.CHECK and found.finished_at else None,
-        "aside": Record.Status.ASIDE,
     }
     return render(request, "jobs/detail.html", context)
 
@@ -120,6 +110,16 @@ def confirm_sheet(request: HttpRequest, task: int) -> HttpResponse:
     return redirect(found.job)
 
 
+def _only_record(report: Report) -> Record | None:
+    """Returns the call of a job that was given one page, once that and its links are in with nothing to remark."""
+    asked = list(report.tasks.exclude(step__in=("follow", "look")).exclude(stage=queue.LAST_STAGE)[:2])
+    is_one_page = len(asked) == 1 and asked[0].step in ("url", "upload", "use copy")
+    if not is_one_page or report.job.kind not in (Job.Kind.COLLECT, Job.Kind.UPDATE):
+        return None
+    is_in = report.counts["ended"] == report.counts["total"] and not (asked[0].note or asked[0].problem)
+    return asked[0].record if is_in else None
+
+
 def _preview(task: Task, theme: Theme) -> dict[str, Any]:
     shown = Handed.of(task).shown or {}
     titles = {"name": _("Name"), "link": _("Web page")} | {each.key: str(each) for each in theme.attributes.all()}
@@ -139,6 +139,6 @@ def _preview(task: Task, theme: Theme) -> dict[str, Any]:
 
 
 def _visible(request: HttpRequest) -> QuerySet[Job]:
-    """One's own; curators also see the portal's."""
+    """Returns the reader's own jobs, and for a curator also the portal's."""
     own = Q(owner=current_user(request))
     return Job.objects.filter(own | Q(owner=None) if is_curator(request) else own)

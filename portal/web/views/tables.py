@@ -106,7 +106,6 @@ def _context(request: HttpRequest, selection: Selection) -> dict[str, Any]:
         "controls": filter_controls(selection, keys),
         "heads": heads,
         "is_own_choice": not selection.chosen_columns and bool(columns.remembered_columns(selection)),
-        "room": columns.room_taken(heads),
         "column_choices": [(head, head.key in keys) for head in columns.choices(selection, keys)],
         "rows": [row_of(selection, each, heads, is_starred=each.pk in starred) for each in shown if show == "table"],
         "timeline": timelines.timeline(selection, shown) if show == "timeline" else None,

@@ -61,3 +61,11 @@ def test_a_notice_says_that_the_new_value_is_doubtful(client, curator, call, sit
 def test_a_provisional_date_says_so_in_the_calendar(client, curator, call):
     call(call_page(due="5 March 2027 (tentative)"))
     assert summaries(client)["[provisional] MapConf 2027: Paper deadline"] == "TENTATIVE"
+
+
+def test_a_member_confirms_a_doubtful_value_in_the_viewer(client, curator, unsure):
+    address = unsure.get_absolute_url()
+    [form] = html.fromstring(client.get(address).text).xpath("//dl//form[.//button[@name='right']]")
+    shown = client.post(form.action, dict(form.form_values()) | {"right": "1"}, follow=True)
+    assert (shown.redirect_chain[-1][0], "Confirmed." in shown.text, marks_at(client, address)) == (address, True, [])
+    assert list(unsure.corrections.values_list("attribute", "confirms")) == [("paper_deadline", True)]

@@ -45,7 +45,7 @@ TYPED = {
     **dict.fromkeys(("password1", "password2", "new_password1", "new_password2"), "a long pass phrase"),
 }
 UNCOMPARED_TABLES = {"django_session", "django_admin_log", "lab_signinattempt", "pages_tally"}
-UNCOMPARED_COLUMNS = re.compile("id|.*token|revision|password|last_login")
+UNCOMPARED_COLUMNS = re.compile("id|.*token|digest|revision|password|last_login")
 
 
 @dataclass

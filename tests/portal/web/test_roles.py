@@ -19,6 +19,7 @@ delete_view revoke_view account choose_columns"""
 CURATORS = """aside learn catalogues fetch_model new_theme save_details remove restore record_pages merge_records split copy
 use_copy unmerge keep_apart accept add_label remove_sample mend_column second_reader second_reader_action
 answer_suggestion"""
+OWNER = "invite"
 SECRETS = ("hush-note", "hush-person", "hush-plan", "hush-view", "Hush Removed", "hush-folder")
 FORMATS = (
     "",
@@ -69,7 +70,7 @@ def admits(client, address):
 
 
 def test_every_address_has_its_place():
-    assert sorted(f"{ANYONE} {READERS} {MEMBERS} {CURATORS}".split()) == sorted(PATTERNS)
+    assert sorted(f"{ANYONE} {READERS} {MEMBERS} {CURATORS} {OWNER}".split()) == sorted(PATTERNS)
 
 
 def test_a_stranger_only_reads_and_sees_nothing_of_the_labs_own(lab, client):
@@ -98,6 +99,7 @@ def test_a_member_does_not_curate_nor_reach_anothers_plan_or_view(lab):
     assert Correction.objects.filter(undone_at=None).exists()
 
 
-def test_a_curator_is_let_in_everywhere(lab, client):
+def test_a_curator_is_let_in_everywhere_but_invites_nobody(lab, client):
     addresses = {name: lab(name) for name in f"{READERS} {MEMBERS} {CURATORS}".split()}
     assert [name for name, address in addresses.items() if not admits(client, address)] == []
+    assert not admits(client, lab(OWNER))

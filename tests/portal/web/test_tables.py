@@ -239,3 +239,18 @@ def test_an_approximate_date_is_filtered_by_but_is_in_no_calendar(client, call):
     calendar = streamed(client.get("/?format=ics"))
     assert "Paper deadline" in calendar
     assert "Notification" not in calendar
+
+
+def test_topics_that_only_repeat_the_name_take_no_column_unless_they_are_clicked(client, call):
+    record = call(call_page("MAPS 2027: Conference on Maps and Charts", topics=["Conference on Maps and Charts"]))
+
+    def topics(address):
+        return [
+            cell.shown for row in client.get(address).context["rows"] for cell in row.cells if cell.head.key == "topics"
+        ]
+
+    by_venue = f"/pages/{record.pk}/venue/"
+    assert topics(by_venue) == []
+    assert [each.main for each in topics(f"/pages/{record.pk}/topics/")] == ["Conference on Maps and Charts"]
+    call(call_page("Tides 2027", due="6 March 2027"))
+    assert [bool(each) for each in topics(by_venue)] == [False, True]
