@@ -3,6 +3,7 @@
 import hashlib
 from contextlib import suppress
 from datetime import timedelta
+from itertools import chain, count
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -33,13 +34,12 @@ class Invitation(NamedTuple):
 
 
 def owner() -> User:
-    """The first admin, made on the first start, with no password."""
+    """Returns the first admin, who is made on the first start, with no password."""
     user = User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first()
     if user is None:
         taken = set(User.objects.values_list("username", flat=True))
-        name = next(
-            name for name in ("owner", *(f"owner{number}" for number in range(2, len(taken) + 3))) if name not in taken
-        )
+        names = chain(["owner"], (f"owner{number}" for number in count(2)))
+        name = next(name for name in names if name not in taken)
         user = User.objects.create_superuser(name)
     return user
 
@@ -107,13 +107,13 @@ def profile_of(user: User) -> Profile:
 
 
 def invited_by(token: str) -> User | None:
-    """The user whom the link would sign in."""
+    """Returns the user whom the link would sign in."""
     link = _valid_links(token).select_related("user").first()
     return link.user if link else None
 
 
 def use_link(token: str) -> User | None:
-    """The user whom the link signs in. It then works no more."""
+    """Returns the user whom the link signs in. It then works no more."""
     user = invited_by(token)
     return user if user and _valid_links(token).delete()[0] else None
 
@@ -123,7 +123,7 @@ def _valid_links(token: str) -> QuerySet[SignInLink]:
 
 
 def count_attempt(username: str) -> bool:
-    """Whether a password may be tried. Counted by account, since behind a proxy all requests have one address."""
+    """Counts a try and returns whether it is allowed. Accounts are counted, since a proxy hides the addresses."""
     SignInAttempt.objects.filter(at__lt=clock.now() - ATTEMPT_WINDOW).delete()
     # Stored before the count, so that guesses sent together are all counted.
     attempt = SignInAttempt.objects.create(username=username.casefold()[:150])
@@ -138,6 +138,6 @@ def forget_attempts(username: str) -> None:
 
 
 def speak_as(profile: Profile) -> None:
-    """For a feed, which has no browser to say its language and zone."""
+    """Uses the profile's language and zone from here on, for a feed, which has no browser to say them."""
     translation.activate(profile.language)
     timezone.activate(profile.time_zone)

@@ -14,7 +14,7 @@ _EDITION = re.compile(r"[ -]?(?:(?<!\d)(?:19|20)\d\d(?:年度?)?|'\d\d)(?!\d)|�
 
 
 def short_name(record: Record) -> str:
-    """Its acronym and year where it has those, and else its whole name."""
+    """Returns its acronym and year where it has those, and else its whole name."""
     name = str(record)
     if record.series and not record.given_name:
         return name.partition(": ")[0]
@@ -31,7 +31,7 @@ def short_name(record: Record) -> str:
 
 
 def next_name(record: Record, estimate: Estimate) -> str:
-    """For an estimate. A record with no deadline yet is itself the edition that is meant."""
+    """Returns a name such as "Next MAPS" for an estimate. A record with no deadline yet keeps its own."""
     name = short_name(record)
     if is_edition_of(record.outlook, estimate):
         return name
@@ -39,7 +39,7 @@ def next_name(record: Record, estimate: Estimate) -> str:
 
 
 def rest_of_name(record: Record) -> str:
-    """What the short name leaves out; with nothing left out, where the record is from."""
+    """Returns what the short name leaves out or, if that is nothing, the host that the record is from."""
     name, short = str(record), short_name(record)
     return (
         name.removeprefix(short).lstrip(" :-–—|,")

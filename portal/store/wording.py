@@ -104,7 +104,7 @@ def range_in_words(estimate: Estimate) -> str:
 
 
 def acceptance_in_words(year: dict[str, Any]) -> str:
-    """One item of `Record.acceptance`."""
+    """Returns one item of `Record.acceptance` as in "20.0% (2026, 80/400)"."""
     counts = f", {year['accepted']:,}/{year['submitted']:,}" if year["submitted"] else ""
     return f"{year['rate']:.1%} ({year['year']}{counts})"
 
@@ -155,7 +155,7 @@ def local_time(instant: datetime, *, with_year: bool = True) -> str:
 
 
 def countdown(ends_at: float, *, has_zone: bool) -> str:
-    """Hours are only counted where the page says which clock it means."""
+    """Returns the time left in words. Hours are only counted where the page says which clock it means."""
     seconds = ends_at - clock.now().timestamp()
     days = int(seconds // 86_400)
     if seconds <= 0:
@@ -171,7 +171,7 @@ def countdown(ends_at: float, *, has_zone: bool) -> str:
 
 
 def change_in_words(change: Change) -> str:
-    """What the value was, and how it came to differ."""
+    """Returns what the value was, and how it came to differ."""
     old, new = change.old and change.old.value, change.new and change.new.value
     if not old:
         day = day_in_words(timezone.localdate(change.seen_at))

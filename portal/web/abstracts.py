@@ -14,6 +14,6 @@ def tidy_abstract(request: HttpRequest, abstract: str) -> str:
     """
     text = abstract.replace("\r", "").replace("\0", "").strip()
     if len(text) > MAX_ABSTRACT:
-        told = _("The abstract is too long, so only its first %(count)s characters are used.")
-        messages.warning(request, told % {"count": f"{MAX_ABSTRACT:,}"})
+        sentence = _("The abstract is too long, so only its first %(count)s characters are used.")
+        messages.warning(request, sentence % {"count": f"{MAX_ABSTRACT:,}"})
     return text[:MAX_ABSTRACT].rstrip()

@@ -36,12 +36,12 @@ _POLICY = (
 
 
 def curators_only(view: _View) -> _View:
-    """Who is signed out may be a curator, and is asked to sign in."""
+    """Refuses members, but asks whoever is signed out to sign in, since they may be a curator."""
     return login_required(permission_required(CURATE, raise_exception=True)(view))
 
 
 def refuse_strangers(get_response: Handler) -> Handler:
-    """With no MYPORTAL_URL, reading needs no sign-in, so nothing but this machine's own browser may ask."""
+    """Refuses unknown host names and, with no MYPORTAL_URL, other machines, since reading then needs no sign-in."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         try:
@@ -67,9 +67,11 @@ class SignInToRead(LoginRequiredMiddleware):
         return super().process_view(request, view, positional, named)
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        """Signing in ends with a GET, which a form's address may refuse. So it leads back to the form's page."""
-        doors = reverse("sign_in"), reverse("admin:login")
-        is_sent_to_sign_in = urlsplit(response.get("Location", "")).path in doors and request.path not in doors
+        """Sends a signed-out POST back to the form's page after signing in, since its own address may refuse a GET."""
+        sign_in_paths = reverse("sign_in"), reverse("admin:login")
+        is_sent_to_sign_in = (
+            urlsplit(response.get("Location", "")).path in sign_in_paths and request.path not in sign_in_paths
+        )
         if request.method == "POST" and is_sent_to_sign_in and not request.user.is_authenticated:
             messages.warning(request, _("You were signed out, so that was not done. Sign in and try again."))
             return redirect_to_login(go_back(request, _referring_path(request))["Location"])
@@ -107,7 +109,7 @@ def signed_in(request: HttpRequest) -> User | None:
 
 
 def current_user(request: HttpRequest) -> User:
-    """In a view that needs sign-in."""
+    """Returns the user, in a view that needs sign-in."""
     assert isinstance(request.user, User)
     return request.user
 

@@ -1,10 +1,10 @@
 """What a job gave a person: its calls, and its failures by cause. All of it is worked out from the job's tasks."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 
@@ -98,9 +98,9 @@ class Report:
     @cached_property
     def outcomes(self) -> list[tuple[str, str, int]]:
         """Each outcome that occurred: its key, its title and the number of its records."""
-        counts = Counter(self.records.values_list("outcome", flat=True))  # type: ignore[misc]
+        counts = dict(self.records.order_by().values_list("outcome").annotate(Count("pk")))  # type: ignore[misc]
         titles = OUTCOMES | ({"known": _("Unchanged")} if self.job.kind == Job.Kind.CHECK else {})
-        return [(key, str(title), counts[key]) for key, title in titles.items() if counts[key]]
+        return [(key, str(title), counts[key]) for key, title in titles.items() if key in counts]
 
     def with_notes(self, records: QuerySet[Record]) -> list[tuple[Record, list[str]]]:
         """Returns each record with what the job's tasks had to say of it."""
@@ -114,8 +114,9 @@ def by_cause(failed: QuerySet[Task]) -> list[Cause]:
     """Returns the failed tasks in groups, the largest first."""
     groups = defaultdict(list)
     for task in failed:
-        groups[plain_sentence(task.problem) or task.problem.code].append(task)
-    causes = [Cause(_common_sentence([task.problem for task in tasks]), tasks) for tasks in groups.values()]
+        if task.problem:
+            groups[plain_sentence(task.problem) or task.problem.code].append(task)
+    causes = [Cause(_common_sentence([t.problem for t in tasks if t.problem]), tasks) for tasks in groups.values()]
     return sorted(causes, key=lambda cause: -len(cause.tasks))
 
 

@@ -22,24 +22,24 @@ def lock_themes(**lookup: Any) -> None:
 
 
 def lock_theme_of(rows: QuerySet[Any], theme: str = "theme") -> bool:
-    """Returns whether any of the rows is still there. `theme` is the path from a row to its theme."""
+    """Locks the rows' themes, and returns whether any row is still there. `theme` is the path to a row's theme."""
     lock_themes(pk__in=rows.values(theme))
     return rows.exists()
 
 
 def locked(model: type[_Row], theme: str = "theme", **lookup: Any) -> _Row:
-    """The row as it is once its theme is locked. Raises Http404."""
+    """Returns the row as it is once its theme is locked. Raises Http404."""
     lock_theme_of(model._default_manager.filter(**lookup), theme)
     return get_object_or_404(model, **lookup)
 
 
 def locked_record(pk: int) -> Record:
-    """The record, or the one that it was merged into, as it is once its theme is locked. Raises Http404."""
+    """Returns the record, or the one that it was merged into, once its theme is locked. Raises Http404."""
     return survivor(locked(Record, pk=pk))
 
 
 def survivor(record: Record) -> Record:
-    """The record, or the one that it was merged into."""
+    """Returns the record, or the one that it was merged into."""
     while record.joined:
         record = record.joined
     return record

@@ -12,7 +12,7 @@ _END = re.compile(
 
 
 def abstract_in(raw: RawPage) -> str:
-    """A text with no such heading is taken from its start."""
+    """Returns the paper's title and abstract. A text with no heading for one is taken from its start."""
     document = raw.document()
     text = document.text[:20_000]
     start = _START.search(text)

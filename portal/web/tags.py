@@ -47,7 +47,7 @@ def ago(moment: datetime) -> str:
 
 @register.filter
 def web_address(source: str) -> str:
-    """The source, if a link to it is safe and of use."""
+    """Returns the source, if a link to it is safe and of use."""
     return source if source.lower().startswith(("http://", "https://")) else ""
 
 

@@ -8,7 +8,7 @@ ADDRESSES = """
     / /?show=timeline /?show=map /?near=Nowhere /?like=maps /pages/1/ /pages/1/paper_deadline/ /similar/1/
     /add/ /add/by-hand/ /new-theme/ /plans/ /plans/1/ /themes/cfp/venues/ /themes/cfp/catalogues/
     /themes/cfp/compare/?call=1&call=2&call=3&near=Osaka
-    /jobs/ /jobs/1/?stay /watching/ /account/ /sign-in/ /nothing/ /records/1/pages/
+    /jobs/ /help/guide/ /account/invite/ /jobs/1/?stay /watching/ /account/ /sign-in/ /nothing/ /records/1/pages/
     /themes/cfp/review/ /themes/cfp/aside/ /admin/ /admin/attrdict/attribute/?q=deadline
     /admin/attrdict/attribute/1/change/ /admin/attrdict/theme/ /admin/attrdict/theme/1/import/
     /admin/teach/grownvalue/ /admin/auth/user/1/change/

@@ -56,6 +56,6 @@ def take_seeds(model_admin: Any, request: HttpRequest, selected: QuerySet[Attrib
     for attribute in attributes:
         attribute.seeds = "\n".join(lines("\n".join([attribute.seeds, *growing.seeds_from_fields(attribute)])))
         seeds = ", ".join(lines(attribute.seeds))
-        told = _("Seeds of “%(title)s”: %(seeds)s") if seeds else _("“%(title)s” has no values to take as seeds.")
-        model_admin.message_user(request, told % {"title": attribute, "seeds": seeds})
+        sentence = _("Seeds of “%(title)s”: %(seeds)s") if seeds else _("“%(title)s” has no values to take as seeds.")
+        model_admin.message_user(request, sentence % {"title": attribute, "seeds": seeds})
     save_edited(*attributes)

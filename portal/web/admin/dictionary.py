@@ -13,7 +13,6 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html, format_html_join
-from django.utils.http import content_disposition_header
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
@@ -26,6 +25,7 @@ from portal.web.admin.actions import GrowOptions, grow, rebuild, take_seeds
 from portal.web.admin.merging import merge_selected
 from portal.web.forms.editing import EditModelForm
 from portal.web.forms.teaching import name_in_use
+from portal.web.replies import download_headers
 
 MAX_WARNINGS = 20
 THEME = "theme__id__exact"
@@ -37,11 +37,11 @@ def warning_of_taken_names(request: HttpRequest, theme: Theme) -> Iterator[None]
     """Tells the curator of the labels that an edit takes from other attributes."""
     before = set(contested_names(theme))
     yield
-    news: dict[object, ContestedName] = {}
+    taken: dict[object, ContestedName] = {}
     for contested in contested_names(theme):
         if contested not in before:
-            news.setdefault((contested.name, frozenset([contested.holder, contested.rival])), contested)
-    for contested in list(news.values())[:MAX_WARNINGS]:
+            taken.setdefault((contested.name, frozenset([contested.holder, contested.rival])), contested)
+    for contested in list(taken.values())[:MAX_WARNINGS]:
         messages.warning(request, str(contested))
 
 
@@ -86,8 +86,7 @@ class ThemeAdmin(admin.ModelAdmin):
         if not request.user.has_perm("attrdict.view_attribute"):
             raise PermissionDenied
         theme = get_object_or_404(Theme, pk=theme_id)
-        headers = {"Content-Disposition": content_disposition_header(True, f"{theme.name}-dictionary.csv")}
-        return HttpResponse(export_csv(theme), content_type="text/csv; charset=utf-8", headers=headers)
+        return HttpResponse(export_csv(theme), headers=download_headers(f"{theme.name}-dictionary.csv"))
 
     def import_view(self, request: HttpRequest, theme_id: int) -> HttpResponse:
         if not request.user.has_perms(["attrdict.add_attribute", "attrdict.change_attribute"]):
@@ -339,7 +338,7 @@ class AttributeAdmin(admin.ModelAdmin):
 
 
 def _chosen_theme(query: QueryDict) -> Theme | None:
-    """The one that is asked for, or else the first."""
+    """Returns the theme that the address asks for, or else the first."""
     return min(Theme.objects.all(), key=lambda theme: str(theme.pk) != query.get(THEME), default=None)
 
 
@@ -350,5 +349,5 @@ def _set_enabled(request: HttpRequest, selected: QuerySet[Attribute], enabled: b
             attribute.enabled = enabled
         with warning_of_taken_names(request, theme):
             save_edited(*attributes)
-        told = _("Enabled: %(titles)s.") if enabled else _("Disabled: %(titles)s.")
-        messages.success(request, told % {"titles": Truncator(", ".join(map(str, attributes))).chars(200)})
+        sentence = _("Enabled: %(titles)s.") if enabled else _("Disabled: %(titles)s.")
+        messages.success(request, sentence % {"titles": Truncator(", ".join(map(str, attributes))).chars(200)})

@@ -19,14 +19,14 @@ from portal.web.locking import lock_themes
 
 @login_not_required
 def _sign_in(request: HttpRequest) -> HttpResponse:
-    """The admin's own form would let passwords be guessed without limit. Signing in again would not help a member."""
+    """Leads to the portal's sign-in, since the admin's own would let passwords be guessed without limit."""
     if request.user.is_authenticated and not request.user.is_staff:
         raise PermissionDenied
     return redirect(reverse("sign_in", query=request.GET))
 
 
 def _admin_view(view: Callable[..., HttpResponse], cacheable: bool = False) -> Callable[..., HttpResponse]:
-    """The admin reads a row, and later saves all of it. So each POST first locks every theme."""
+    """Makes each POST lock every theme first, since the admin reads a row and later saves all of it."""
 
     @wraps(view)
     def locking(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:

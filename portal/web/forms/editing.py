@@ -77,11 +77,11 @@ class EditForm(forms.BaseForm):
         return {name: self.cleaned_data[name] for name in self.changed_data}
 
     def clean(self) -> dict[str, Any] | None:
-        told = _("Someone has changed this meanwhile, so nothing was saved. Save again to replace it. It is now:")
+        sentence = _("Someone has changed this meanwhile, so nothing was saved. Save again to replace it. It is now:")
         for field in self._edited_fields():
             if field.name in self.cleaned_data and field.conflicts_with(self.cleaned_data[field.name]):
                 theirs = linebreaksbr(field.stored_in_words())
-                self.add_error(field.name, format_html('{}<p class="notes">{}</p>', told, theirs))
+                self.add_error(field.name, format_html('{}<p class="notes">{}</p>', sentence, theirs))
         return super().clean()
 
     def _edited_fields(self) -> list[EditedField]:

@@ -8,8 +8,8 @@ from portal.core.text import one_line
 
 
 def name_in_use(attribute: Attribute) -> forms.ValidationError:
-    told = _("There is already an attribute “%(title)s”. Use that one, or give the new one another name.")
-    return forms.ValidationError(told % {"title": attribute})
+    sentence = _("There is already an attribute “%(title)s”. Use that one, or give the new one another name.")
+    return forms.ValidationError(sentence % {"title": attribute})
 
 
 class CorrectionForm(forms.Form):

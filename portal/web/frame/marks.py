@@ -44,7 +44,7 @@ def apply_marks(markup: Markup, document: Document, marks: list[Mark]) -> None:
 
 
 def _in_source(markup: Markup, document: Document, run: Run, span: Span) -> Span | None:
-    """Layout changes only white space and unseen marks, so letters are counted."""
+    """Returns where the span lies in its element's own text. Layout changes only spacing, so letters are counted."""
     start, end = max(span.start, run.start), min(span.end, run.end)
     skipped, taken = (len(_LETTER.findall(document.text, *part)) for part in ((run.start, start), (start, end)))
     element = markup.elements[run.origin.element_id]

@@ -50,7 +50,7 @@ def render_frame(
     expectations: Expectations,
     portal: Surroundings,
 ) -> Frame:
-    """`labels` are an id for the parent page, a place and a title."""
+    """Returns the frame's HTML and policy. Each of `labels` is an id for the parent page, a span and a title."""
     markup = raw.markup()
     layout = Layout(markup, Cascade(markup, raw.sheets))
     resources = Resources(markup.base_url, raw.url, portal.own_hosts, loads_assets=portal.loads_assets)

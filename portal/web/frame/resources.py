@@ -29,7 +29,7 @@ class Resources:
         """The frame's policy names these, so no address that slips past rewriting can be loaded."""
 
     def asset(self, reference: str, base_url: str | None = None) -> str:
-        """A public https address, or nothing. http is tried as https."""
+        """Returns a public https address, or "". An http one is tried as https."""
         if reference.strip().startswith(("data:", "#")):
             return reference.strip()
         url = self._web_address(reference, base_url)
@@ -52,7 +52,7 @@ class Resources:
         return _CSS_URL.sub(rewritten, text)
 
     def link(self, reference: str) -> str:
-        """Where an ordinary link may lead: within the page, to mail, or to the web outside the portal."""
+        """Returns where an ordinary link may lead: within the page, to mail, or to the web outside the portal."""
         reference = reference.strip()
         absolute, _, fragment = join_url(self.base_url, reference).partition("#")
         if route_of(reference):

@@ -22,20 +22,7 @@ size cellpadding cellspacing colspan rowspan span nowrap clear hspace vspace nos
 srcset sizes media poster href target open placeholder checked disabled inert datetime shape coords usemap tabindex
 viewBox preserveAspectRatio d fill fill-rule fill-opacity clip-rule clip-path stroke stroke-width stroke-linecap
 stroke-linejoin opacity transform points x y x1 x2 y1 y2 cx cy r rx ry offset stop-color stop-opacity gradientUnits"""
-_ROOT_ATTRIBUTES = (
-    "class",
-    "id",
-    "style",
-    "lang",
-    "dir",
-    "bgcolor",
-    "background",
-    "text",
-    "link",
-    "vlink",
-    "topmargin",
-    "leftmargin",
-)
+_ROOT_ATTRIBUTES = "class id style lang dir bgcolor background text link vlink topmargin leftmargin"
 _DROPPED_WHOLE = {"script", "style", "noscript", "template", "title", "noembed", "object", "audio"}
 # A form's children can shadow its methods, which would blind our own script.
 _RENAMED = {"form": "div", "xmp": "pre", "listing": "pre", "plaintext": "pre", "frameset": "div", "dialog": "div"}
@@ -47,7 +34,7 @@ _CUSTOM_ELEMENT = re.compile(r"(?!annotation-xml|font-face|color-profile|missing
 
 
 def disarm(element: Element) -> None:
-    """Before our marks go in: the page loses whatever could pass for them."""
+    """Takes from an element whatever could pass for our marks, and makes forms inert. Call it before marking."""
     tag = str(element.tag)
     element.tag = "span" if tag.startswith("mp-") else _RENAMED.get(tag, tag)
     for name in [
@@ -76,16 +63,17 @@ def clean_inside(body: Element, css: str) -> str:
 
 
 def _styled_attributes(css: str) -> set[str]:
-    """Attributes of the page's own making, which its stylesheets select by."""
+    """Returns the attributes of the page's own making, which its stylesheets select by."""
     return {name for name in set(_ATTRIBUTE_SELECTOR.findall(css)) if not _ACTIVE_ATTRIBUTE.search(name)}
 
 
 def root_attributes(element: Element) -> str:
-    names = [*_ROOT_ATTRIBUTES, *(name for name in map(str, element.attrib) if re.fullmatch("data-[a-z-]+", name))]
+    own = (name for name in map(str, element.attrib) if re.fullmatch("data-[a-z-]+", name))
+    names = [*_ROOT_ATTRIBUTES.split(), *own]
     return "".join(f' {name}="{escape(element.get(name, ""))}"' for name in names if element.get(name))
 
 
 def style_element(css: str, media: str) -> str:
-    """A sheet cannot close its own element."""
+    """Returns the CSS in a <style> that it cannot close."""
     safe = css.replace("</", "<\\/")
     return f'<style media="{escape(media or "all")}">{safe}</style>'

@@ -55,10 +55,10 @@ def show(record: Record, item: Field, *, is_deadline: bool) -> Shown:
     )
     href = f"{record.get_absolute_url()}?{urlencode({'field': item.attribute, 'round': item.round})}"
     change = _last_change(record, item)
-    told = wording.change_in_words(change) if change else ""
-    moved = told if change and change.old and change.old.value else _replaced(item, is_deadline)
+    news = wording.change_in_words(change) if change else ""
+    moved = news if change and change.old and change.old.value else _replaced(item, is_deadline)
     shown = Shown(item, main, href, words=Truncator(text).chars(70) if says_more else "", moved=moved)
-    shown.flags = [*filter(None, [moved or told]), *_origin_notes(item)]
+    shown.flags = [*filter(None, [moved or news]), *_origin_notes(item)]
     if item.origin in (GivenBy.CCF_DEADLINES, GivenBy.AI_DEADLINES):
         shown.details.append(_("from %(origin)s") % {"origin": item.origin})
     if item.origin == Origin.QUOTE:
@@ -78,35 +78,24 @@ def show(record: Record, item: Field, *, is_deadline: bool) -> Shown:
 
 def cell(record: Record, key: str, deadlines: list[str]) -> list[Shown]:
     fields = [item for item in fields_of(record, key) if item.text]
-    most = (
-        1
-        if fields and not fields[0].value and fields[0].terms
-        else MAX_IN_CELL
-        if key not in deadlines
-        else len(fields)
-    )
+    is_prose = fields and not fields[0].value and fields[0].terms
+    most = 1 if is_prose else None if key in deadlines else MAX_IN_CELL
     return [show(record, item, is_deadline=key in deadlines) for item in fields[:most]]
 
 
 def in_order(dictionary: Dictionary, keys: Iterable[str]) -> list[str]:
-    """Deadlines first, then the other leading dates as they fall, the place, and the rest."""
+    """Returns the keys with deadlines first, then the other leading dates as they fall, the place, and the rest."""
 
-    def place(key: str) -> tuple[bool, bool, int, bool, int]:
+    def position(key: str) -> tuple[bool, bool, int, bool, int]:
         entry = dictionary.by_key[key]
-        is_leading = key in dictionary.leading_keys
-        return (
-            not entry.is_deadline,
-            not is_leading,
-            entry.stage or 99,
-            entry.role != Role.LIST,
-            dictionary.entries.index(entry),
-        )
+        is_minor, number = key not in dictionary.leading_keys, dictionary.entries.index(entry)
+        return not entry.is_deadline, is_minor, entry.stage or 99, entry.role != Role.LIST, number
 
-    return sorted(keys, key=place)
+    return sorted(keys, key=position)
 
 
 def _clock_note(item: Field, value: DateValue) -> str:
-    """A Japanese call means Japan's time without saying so."""
+    """Returns the deadline on the reader's clock, or why it cannot be given. A Japanese call needs no warning."""
     if not value.zone and not f"{item.label}{item.text}".isascii():
         return ""
     if value.utc:
@@ -115,7 +104,7 @@ def _clock_note(item: Field, value: DateValue) -> str:
 
 
 def _last_change(record: Record, item: Field) -> Change | None:
-    """The change of its source that led to the value."""
+    """Returns the change of its source that led to the value, if there was one."""
     slot = item.attribute, item.round, Change.Cause.SOURCE
     changes = [each for each in record.changes.all() if (each.attribute, each.round, each.cause) == slot]
     is_current = changes and same_fact(changes[-1].new, fact_of(item)) and item.origin != GivenBy.CORRECTION
@@ -123,7 +112,7 @@ def _last_change(record: Record, item: Field) -> Change | None:
 
 
 def _replaced(item: Field, is_deadline: bool) -> str:
-    """What the page itself says of an earlier date."""
+    """Returns the words for an earlier date that the page itself says was replaced."""
     if isinstance(item.value, DateValue) and item.value.replaces:
         old = item.value.replaces[-1]
         template = (
@@ -134,20 +123,22 @@ def _replaced(item: Field, is_deadline: bool) -> str:
 
 
 def _origin_notes(item: Field) -> list[str]:
+    """Returns where an unusual value came from, and what another source says against it."""
     if item.origin == GivenBy.DERIVED and item.value and item.beside and isinstance(item.beside.value, DateValue):
         source = item.beside.value
         days = int(source.distance(item.value))
         note = ngettext("counted %(days)s day back from %(date)s", "counted %(days)s days back from %(date)s", days)
         return [note % {"days": days, "date": wording.day_in_words(source.last_day)}]
-    flags = []
+    other = wording.fact_in_words(item.beside)
     if item.origin == GivenBy.CORRECTION:
         is_overtaken = item.confidence < 1
-        flags.append(
-            _("corrected, but the page has changed: %(new)s") % {"new": wording.fact_in_words(item.beside) or "—"}
+        return [
+            _("corrected, but the page has changed: %(new)s") % {"new": other or "—"}
             if is_overtaken
             else _("corrected")
-        )
-    elif item.origin in (Origin.LEARNER, Origin.GROWN):
+        ]
+    flags = []
+    if item.origin in (Origin.LEARNER, Origin.GROWN):
         flags.append(_("learned, %(percent)s%% sure") % {"percent": round(item.confidence * 100)})
     elif item.is_kept:
         flags.append(_("no longer on the page"))
@@ -155,18 +146,15 @@ def _origin_notes(item: Field) -> list[str]:
         flags.append(_("typed in"))
     elif item.origin == GivenBy.EARLIER_EDITION:
         flags.append(_("from the last edition"))
-    if item.origin == GivenBy.CORRECTION:
-        return flags
-    if item.beside and item.beside.origin == GivenBy.PAGE:
-        flags.append(_("another of its pages says %(other)s") % {"other": wording.fact_in_words(item.beside)})
-    elif item.beside and item.beside.origin == GivenBy.OTHER_READING:
+    if item.beside:
         is_quote = item.origin == Origin.QUOTE
-        template = _("the portal itself reads %(other)s") if is_quote else _("the second reader reads %(other)s")
-        flags.append(template % {"other": wording.fact_in_words(item.beside)})
-    elif item.beside and item.beside.origin == GivenBy.HAND:
-        flags.append(_("typed in as %(other)s") % {"other": wording.fact_in_words(item.beside)})
-    elif item.beside:
-        flags.append(
-            _("%(origin)s says %(other)s") % {"origin": item.beside.origin, "other": wording.fact_in_words(item.beside)}
-        )
+        templates: dict[str, str] = {
+            GivenBy.PAGE: _("another of its pages says %(other)s"),
+            GivenBy.HAND: _("typed in as %(other)s"),
+            GivenBy.OTHER_READING: _("the portal itself reads %(other)s")
+            if is_quote
+            else _("the second reader reads %(other)s"),
+        }
+        template = templates.get(item.beside.origin, _("%(origin)s says %(other)s"))
+        flags.append(template % {"origin": item.beside.origin, "other": other})
     return flags

@@ -37,7 +37,7 @@ def is_next_deadline(selection: Selection, key: str) -> bool:
     return key == DEADLINE and key not in selection.attributes
 
 
-def is_last_times(record: Record, estimate: Estimate, kind: str) -> bool:
+def is_of_last_edition(record: Record, estimate: Estimate, kind: str) -> bool:
     """Whether an estimate's row would show the last edition's date or town, which says nothing of the next."""
     return kind in (Kind.DATE, Kind.PLACE, "deadline") and not is_edition_of(record.outlook, estimate)
 
@@ -49,7 +49,7 @@ def repeats_name(record: Record, field: Field) -> bool:
 
 
 def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
-    """The clicked one and its neighbours on the page; always the deadline, dates and place; none that is empty."""
+    """Returns the keys of the clicked column, its filled neighbours on the page, and the deadline, dates and place."""
     if own := selection.chosen_columns or remembered_columns(selection):
         return selection.known_columns([*own, *filtered_columns(selection)])
     query, offered = selection.query, selection.query.offers_deadline
@@ -68,12 +68,12 @@ def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
 
     def share(key: str) -> float:
         kind = selection.dictionary.by_key[key].kind
-        own = (each for each in records if not (each in estimates and is_last_times(each, estimates[each], kind)))
+        own = (each for each in records if not (each in estimates and is_of_last_edition(each, estimates[each], kind)))
         filled = (any(f.text and not repeats_name(record, f) for f in fields_of(record, key)) for record in own)
         return sum(filled) / max(len(records), 1)
 
     def is_section(key: str) -> bool:
-        """Such as "Important dates", which only repeats the deadlines."""
+        """Whether it is a heading such as "Important dates", whose text only repeats the deadlines."""
         entry = selection.dictionary.by_key[key]
         return (entry.kind, entry.role) == (Kind.TEXT, Role.ANY) and any(
             due.text and due.text in field.text
@@ -109,7 +109,7 @@ def shown_columns(selection: Selection, records: list[Record]) -> list[str]:
 
 
 def filtered_columns(selection: Selection) -> list[str]:
-    """A row must show why it is there."""
+    """Returns the keys that the view filters by, since a row must show why it is there."""
     query = selection.query
     place = place_key(selection.dictionary) if any(map(query.get, ("near", "country", "online"))) else None
     is_by_deadline = query.deadline_bounds or (query.offers_deadline and query.get("due") is not None)
@@ -117,7 +117,7 @@ def filtered_columns(selection: Selection) -> list[str]:
 
 
 def remembered_columns(selection: Selection) -> list[str]:
-    """The reader's own choice, with the clicked column and with what was taught since."""
+    """Returns the reader's own choice, with the clicked column and with what was taught since."""
     if not selection.user or selection.query.get("columns") == "all":
         return []
     choice = ColumnChoice.objects.filter(user=selection.user, theme=selection.theme).first()
@@ -128,7 +128,7 @@ def remembered_columns(selection: Selection) -> list[str]:
 
 
 def choices(selection: Selection, shown: list[str]) -> list[Head]:
-    """The shown ones in their order, and then the others, commonest first."""
+    """Returns the columns to choose from: the shown ones in their order, and then the others."""
     titles = {entry.key for entry in selection.dictionary.with_role(Role.TITLE)}
     leading = sorted(selection.attributes, key=lambda key: key not in selection.dictionary.leading_keys)
     keys = dict.fromkeys([*shown, *[DEADLINE] * selection.query.offers_deadline, *leading])
@@ -148,20 +148,14 @@ def heads(selection: Selection, shown: list[str], parameters: QueryDict) -> list
             own = [key for key in selection.deadlines[::-1] if fields_of(pinned, key)] or selection.deadlines[-1:]
             key = own[0] if is_next else head.key
             query = urlencode(kept | _same_round(selection, key))
-            head.href, head.is_active = (
-                f"{reverse('merged', args=[pinned.pk, key])}?{query}".rstrip("?"),
-                key == selection.key,
-            )
+            head.href = f"{reverse('merged', args=[pinned.pk, key])}?{query}".rstrip("?")
+            head.is_active = key == selection.key
         elif is_next:
-            head.href, head.is_active = (
-                f"?{urlencode(kept)}",
-                not (selection.sorted_by or any(map(selection.query.get, ("like", "order")))),
-            )
+            head.href = f"?{urlencode(kept)}"
+            head.is_active = not (selection.sorted_by or any(map(selection.query.get, ("like", "order"))))
         elif head.kind != Kind.TEXT:
-            head.href, head.is_active = (
-                f"?{urlencode(kept | {'sort': head.key})}",
-                head.key == selection.query.get("sort"),
-            )
+            head.href = f"?{urlencode(kept | {'sort': head.key})}"
+            head.is_active = head.key == selection.query.get("sort")
     return found
 
 
@@ -173,7 +167,7 @@ def _head(selection: Selection, key: str) -> Head:
 
 
 def _same_round(selection: Selection, key: str) -> dict[str, str]:
-    """The round that was clicked, to be kept by the head of a column that has that round too."""
+    """Returns the parameter that keeps the clicked round, for the head of a column that has that round too."""
     clicked, pinned = selection.query.get("round"), selection.pinned
     if not (clicked and pinned and selection.key):
         return {}

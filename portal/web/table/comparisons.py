@@ -95,7 +95,7 @@ class Comparison:
         return Line(key, str(self.selection.attributes[key]), list(map(items, self.calls)))
 
     def _distances(self, places: Line, origin: Place) -> Line:
-        """A distance is no surer than its place."""
+        """Returns the line of distances, each with its place's marks, since it is no surer than that."""
         distance = closeness.by_place(self.selection.index, places.key, origin).reason
         found = [
             [Item(words, items[0].marks)] if items and (words := distance(call.record)) else []

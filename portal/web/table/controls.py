@@ -16,7 +16,6 @@ from portal.ranking.index import value_key
 from portal.ranking.query import DEADLINE
 from portal.ranking.selection import Selection
 from portal.store import wording
-from portal.store.series import steps_of
 from portal.teach.growing import accepted_values
 from portal.web.subjects import SUBJECTS, tag_in_words
 
@@ -29,7 +28,7 @@ _SIGNS = {"from": "≥", "to": "≤", "min": "≥", "max": "≤", "is": "="}
 
 
 def filter_controls(selection: Selection, shown: list[str]) -> dict[str, Any]:
-    """The choices among the `shown` columns are offered at once."""
+    """Returns what the filter form shows. A choice among the `shown` columns stands outside More filters."""
     index, query, dictionary = selection.index, selection.query, selection.dictionary
     marks = sorted(index.marked())
     place, choices = place_key(dictionary), _choices(selection)
@@ -75,14 +74,14 @@ def filter_controls(selection: Selection, shown: list[str]) -> dict[str, Any]:
 
 
 def _is_common(selection: Selection, key: str, kind: Kind) -> bool:
-    """A few recipes name a place, and that is no reason to offer a map."""
+    """Whether enough records have the value: a few recipes that name a place are no reason to offer a map."""
     if selection.dictionary.by_key[key].role in (Role.MAIN, Role.HEADLINE):
         return True
     return len(selection.index.column(key, kind)["record"]) >= _COMMON * selection.index.listed().sum()
 
 
 def _applied(selection: Selection) -> list[tuple[str, str]]:
-    """Each filter in words, with the address that drops it."""
+    """Returns each filter in words, with the address that drops it."""
     query = selection.query
     near, country, due, like = map(query.get, ("near", "country", "due", "like"))
     worded = [
@@ -90,10 +89,7 @@ def _applied(selection: Selection) -> list[tuple[str, str]]:
             near
             and "km" not in query.errors
             and _("within %(km)s km of %(place)s")
-            % {
-                "km": wording.amount_in_words(query.radius, None),
-                "place": wording.value_in_words(near),
-            },
+            % {"km": wording.amount_in_words(query.radius, None), "place": wording.value_in_words(near)},
             ("near", "km"),
         ),
         (country and wording.country_name(country.upper()), ("country",)),
@@ -158,18 +154,18 @@ def _range(selection: Selection, key: str, title: str, low: str, high: str) -> d
 
 def _is_main(selection: Selection, key: str) -> bool:
     """Whether its bounds are offered at once. The next deadline stands for each kind of deadline."""
-    steps = steps_of(selection.dictionary)
+    steps = selection.steps
     return key in (DEADLINE, steps.decision, steps.event) or not selection.dictionary.leading_keys
 
 
 def _asked_choice(selection: Selection, key: str) -> Choice | None:
-    """The listed value that the address asks for, if the reader can see it in use."""
+    """Returns the listed value that the address asks for, if the reader can see it in use."""
     asked = read_choice(selection.query.get(f"is.{key}") or "", selection.dictionary.by_key[key].choices)
     return asked if asked and asked.name in selection.index.chosen(key) else None
 
 
 def _choices(selection: Selection) -> list[dict[str, Any]]:
-    """For each choice, the values that are in use, and the one that is asked for."""
+    """Returns, for each choice, the values that are in use, and the one that is asked for."""
     found = []
     for key, attribute in selection.attributes.items():
         entry = selection.dictionary.by_key[key]
@@ -185,16 +181,12 @@ def _choices(selection: Selection) -> list[dict[str, Any]]:
 
 def _vocabularies(selection: Selection) -> list[dict[str, Any]]:
     def may_offer(key: str, value: str) -> bool:
-        """It may have been grown from a private document."""
+        """Whether the reader may see the value, which may have been grown from a private document."""
         return bool(selection.user) or value_key(value) in selection.index.valued(key)
 
     accepted = accepted_values(selection.theme)
-    keys = dict.fromkeys(
-        [
-            *accepted,
-            *(key for key, bounds in selection.query.by_attribute.items() if "is" in bounds),
-        ]
-    )
+    asked = (key for key, bounds in selection.query.by_attribute.items() if "is" in bounds)
+    keys = dict.fromkeys([*accepted, *asked])
     return [
         {
             "key": key,

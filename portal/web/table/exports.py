@@ -7,12 +7,11 @@ from urllib.parse import urlencode
 from uuid import NAMESPACE_URL, uuid5
 
 import numpy as np
-from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.urls import reverse
 from django.utils.feedgenerator import Atom1Feed
 from django.utils.html import escape
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from attrdict.spreadsheets import write_rows
@@ -28,6 +27,7 @@ from portal.store import wording
 from portal.store.models import Field, Record
 from portal.store.records import record_json
 from portal.web.access import base_url
+from portal.web.replies import download_headers, json_reply
 
 # Excel refuses a longer cell.
 _MAX_CELL = 32_000
@@ -51,18 +51,14 @@ def export(selection: Selection, name: str, request: HttpRequest) -> HttpRespons
             "blanks": {"count": selection.blank_count, "view": _blanks_address(selection)},
             "rows": rows,
         }
-        return JsonResponse(body, json_dumps_params={"ensure_ascii": False})
+        return json_reply(body)
     if kind == "atom":
         return _atom(selection, name, base_url(request), request.get_full_path())
     if kind == "ics":
-        content, media_type = (
-            calendar_bytes(selection, _shown_records(selection), name, base_url(request)),
-            "text/calendar",
-        )
+        content = calendar_bytes(selection, _shown_records(selection), name, base_url(request))
     else:
-        content, media_type = write_rows(_csv_rows(selection)), "text/csv"
-    headers = {"Content-Disposition": content_disposition_header(True, f"{selection.theme.name}.{kind}")}
-    return StreamingHttpResponse(content, content_type=f"{media_type}; charset=utf-8", headers=headers)
+        content = write_rows(_csv_rows(selection))
+    return StreamingHttpResponse(content, headers=download_headers(f"{selection.theme.name}.{kind}"))
 
 
 def atom_response(title: str, link: str, own_url: str, items: Iterable[dict[str, Any]]) -> HttpResponse:

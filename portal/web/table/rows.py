@@ -14,7 +14,7 @@ from portal.store.estimates import Estimate
 from portal.store.models import Field, Record
 from portal.web.table import cells
 from portal.web.table.cells import Shown
-from portal.web.table.columns import Head, is_last_times, is_next_deadline, repeats_name
+from portal.web.table.columns import Head, is_next_deadline, is_of_last_edition, repeats_name
 
 
 @dataclass
@@ -60,7 +60,7 @@ def row_of(selection: Selection, record: Record, heads: list[Head], *, is_starre
     for head in heads:
         if is_next_deadline(selection, head.key):
             row.cells.append(_next_deadline(selection, record, chance, head))
-        elif (estimate and is_last_times(record, estimate, head.kind)) or _adds_nothing(selection, record, head):
+        elif (estimate and is_of_last_edition(record, estimate, head.kind)) or _adds_nothing(selection, record, head):
             row.cells.append(Cell(head))
         else:
             row.cells.append(cell := _cell(selection, record, head))
@@ -71,7 +71,7 @@ def row_of(selection: Selection, record: Record, heads: list[Head], *, is_starre
     for entry in entries:
         if (attribute := selection.attributes[entry.key]).in_summary:
             cell = _cell(selection, record, Head(entry.key, str(attribute), entry.kind))
-            cell.is_of_last_edition = bool(estimate and is_last_times(record, estimate, Kind.DATE))
+            cell.is_of_last_edition = bool(estimate and is_of_last_edition(record, estimate, Kind.DATE))
             row.summary += [cell] if cell.shown and (cell.shown.field.value or entry.kind == Kind.TEXT) else []
     leading = [entry.key for entry in entries if entry.role == Role.LIST or entry.is_leading or entry.is_weighed]
     for key in cells.in_order(
@@ -89,7 +89,7 @@ def _adds_nothing(selection: Selection, record: Record, head: Head) -> bool:
 
 
 def _cell(selection: Selection, record: Record, head: Head) -> Cell:
-    """The round that the row is ranked by, or else its current one."""
+    """Returns the cell for the round that the row is ranked by, or else for its current one."""
     entry, fields = selection.dictionary.by_key[head.key], [each for each in fields_of(record, head.key) if each.text]
     if not fields:
         return Cell(head)
@@ -103,7 +103,7 @@ def _cell(selection: Selection, record: Record, head: Head) -> Cell:
 
 
 def _next_deadline(selection: Selection, record: Record, chance: Chance | None, head: Head) -> Cell:
-    """The chance's next step, or else its last. With no chance, what the page says in place of a date."""
+    """Returns the cell for the chance's next step, or else its last. With no chance, it has the page's words."""
     if chance and chance.estimate:
         return Cell(head, estimate=chance.estimate)
     fields = [item for key in selection.deadlines for item in fields_of(record, key) if item.text]
@@ -118,7 +118,7 @@ def _next_deadline(selection: Selection, record: Record, chance: Chance | None, 
 
 
 def _earlier_step(selection: Selection, record: Record, deadline: Field) -> str:
-    """A warning for an open deadline whose round closes sooner, or has closed: its countdown alone would mislead."""
+    """Returns a warning if an open deadline's round has an earlier step, since its countdown alone would mislead."""
     now, chances = selection.now, own_chances(record, selection.steps)
     first = next((each.deadlines[0] for each in chances if deadline in each.deadlines), deadline)
     if not (ends_at(deadline, now) > max(now.timestamp(), ends_at(first, now))):

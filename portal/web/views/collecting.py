@@ -42,7 +42,7 @@ HAND_ATTRIBUTES = 8
 
 @login_required
 def add(request: HttpRequest) -> HttpResponse:
-    """GET only fills the form in, so that a bookmarklet or a foreign link fetches nothing by itself."""
+    """Starts collecting or searching. A GET only fills the form in, so that a foreign link fetches nothing."""
     data = request.POST if request.method == "POST" else request.GET
     theme = _target_theme(data.get("theme", ""))
     if request.method == "POST":
@@ -106,21 +106,17 @@ def _add_page(request: HttpRequest, theme: Theme, **filled: str) -> HttpResponse
 
 
 def _target_theme(name: str) -> Theme:
-    """Real pages never go into the sample, which is there to be removed."""
+    """Returns the theme to collect into. That is never the sample, which is there to be removed."""
     return Theme.objects.filter(name=one_line(name), is_sample=False).first() or open_theme(DEFAULT_THEME)
 
 
 def _start(request: HttpRequest, theme: Theme, data: dict[str, Any]) -> Job:
-    _refuse_flood(request)
+    recent = Job.objects.filter(owner=current_user(request), started_at__gt=clock.now() - timedelta(minutes=1))
+    if recent.count() >= MAX_JOBS_A_MINUTE:
+        raise ProblemError(Problem.TOO_MANY_JOBS)
     if "search" in data:
         return start_search(theme, data["search"], data["most"], owner=current_user(request))
     with transaction.atomic():
         rules.lock(theme)
         tasks = toolbar_tasks(data["urls"], data["files"], is_live=data["is_live"])
         return start_job(theme, Job.Kind.COLLECT, tasks, owner=current_user(request))
-
-
-def _refuse_flood(request: HttpRequest) -> None:
-    recent = Job.objects.filter(owner=current_user(request), started_at__gt=clock.now() - timedelta(minutes=1))
-    if recent.count() >= MAX_JOBS_A_MINUTE:
-        raise ProblemError(Problem.TOO_MANY_JOBS)

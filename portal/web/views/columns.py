@@ -8,7 +8,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from attrdict import editing
@@ -20,6 +20,17 @@ from portal.web.access import curators_only, current_user
 from portal.web.forms.columns import ColumnForm
 from portal.web.locking import locked
 from portal.web.replies import go_back, report_errors
+
+_DONE = {
+    "merge": _("“%(title)s” is now part of “%(other)s”."),
+    "apart": _("“%(title)s” and “%(other)s” stay apart."),
+    "part": _("“%(title)s” is a column of its own again."),
+    "restore": _("“%(title)s” is changed for everyone."),
+    "hide": _("“%(title)s” is hidden. Columns has it still."),
+    "show": _("“%(title)s” is not hidden."),
+    "name": _("Rows are named by “%(title)s”."),
+    "unname": _("“%(title)s” no longer names the rows."),
+}
 
 
 @login_required
@@ -74,29 +85,20 @@ def _save(request: HttpRequest, attribute: Attribute) -> None:
 
 
 def _act(action: str, attribute: Attribute, other: Attribute | None) -> str:
-    """Returns what to tell the curator. Raises MergeError."""
-    told = ""
+    """Does what a button of the column's menu asks, and returns what to tell the curator. Raises MergeError."""
     if action == "merge" and other:
         editing.merge(other, [attribute])
-        told = _("“%(title)s” is now part of “%(other)s”.")
     elif action == "apart" and other:
         editing.keep_apart(attribute, other)
-        told = _("“%(title)s” and “%(other)s” stay apart.")
     elif action == "part":
         editing.part(attribute)
-        told = _("“%(title)s” is a column of its own again.")
     elif action == "restore":
         editing.set_values(attribute, **attribute.former, former={})
-        told = _("“%(title)s” is changed for everyone.")
     elif action in ("hide", "show"):
         editing.set_values(attribute, is_hidden=action == "hide")
-        told = (
-            _("“%(title)s” is hidden. Columns has it still.") if action == "hide" else _("“%(title)s” is not hidden.")
-        )
     elif action in ("name", "unname"):
         editing.use_as_name(attribute, action == "name")
-        told = _("Rows are named by “%(title)s”.") if action == "name" else _("“%(title)s” no longer names the rows.")
-    return told % _titles(attribute, other)
+    return _DONE.get(action, "") % _titles(attribute, other)
 
 
 def _titles(attribute: Attribute, other: Attribute | None = None) -> dict[str, object]:
@@ -104,7 +106,7 @@ def _titles(attribute: Attribute, other: Attribute | None = None) -> dict[str, o
 
 
 def _follow_in_own_choice(request: HttpRequest, attribute: Attribute, *, is_shown: bool) -> None:
-    """Their own choice would otherwise keep a curator from seeing what they did."""
+    """Shows or hides the column in the curator's own choice too, which would otherwise hide what they did."""
     own = {attribute.key, *attribute.aliases.values_list("key", flat=True)}
     for choice in ColumnChoice.objects.filter(user=current_user(request), theme=attribute.theme):
         choice.shown = [key for key in choice.shown if key not in own] + [attribute.key] * is_shown
@@ -112,7 +114,7 @@ def _follow_in_own_choice(request: HttpRequest, attribute: Attribute, *, is_show
 
 
 def _back(request: HttpRequest, theme: Theme, columns: list[str]) -> HttpResponse:
-    """To the view that the form stood in, with these as its `columns`."""
+    """Redirects to the view that the form stood in, with these as its `columns`."""
     address = urlsplit(go_back(request, reverse("theme", args=[theme.name]))["Location"])
     asked = dict(parse_qsl(address.query)) | {"columns": ",".join(columns)}
     query = urlencode({name: value for name, value in asked.items() if value}, safe=",")

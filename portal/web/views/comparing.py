@@ -2,7 +2,7 @@
 
 from urllib.parse import quote, urlencode
 
-from django.http import HttpRequest, JsonResponse, QueryDict, StreamingHttpResponse
+from django.http import HttpRequest, QueryDict, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
@@ -16,6 +16,7 @@ from portal.ranking.selection import Selection
 from portal.store.models import Record
 from portal.web.access import signed_in
 from portal.web.locking import survivor
+from portal.web.replies import download_headers, json_reply
 from portal.web.strangers import open_to_strangers
 from portal.web.table.comparisons import Comparison
 
@@ -52,12 +53,11 @@ def compare(request: HttpRequest, theme: str) -> HttpResponseBase:
         return render(request, "table/comparison.html", context, status=400 if problems else 200)
     if problems or not comparison or kind not in ("csv", "json"):
         errors = [*notes, *problems] or [_("A comparison is exported as CSV or JSON.")]
-        return JsonResponse({"errors": errors}, status=400, json_dumps_params={"ensure_ascii": False})
+        return json_reply({"errors": errors}, status=400)
     if kind == "json":
-        return JsonResponse(comparison.to_json() | {"notes": notes}, json_dumps_params={"ensure_ascii": False})
+        return json_reply(comparison.to_json() | {"notes": notes})
     rows = [*comparison.csv_rows(), *([note] for note in notes)]
-    headers = {"Content-Disposition": 'attachment; filename="comparison.csv"'}
-    return StreamingHttpResponse(write_rows(rows), content_type="text/csv; charset=utf-8", headers=headers)
+    return StreamingHttpResponse(write_rows(rows), headers=download_headers("comparison.csv"))
 
 
 def _calls(theme: Theme, asked: list[str]) -> tuple[list[int], list[str]]:

@@ -43,7 +43,10 @@ def save_details(request: HttpRequest, record: int) -> HttpResponse:
 @require_POST
 @transaction.atomic
 def set_status(request: HttpRequest, record: int, action: str) -> HttpResponse:
-    """A removed list is restored as a list, and a list as one call, so the form says which `status` it saw."""
+    """Removes or restores a record.
+
+    A removed list is restored as a list, and a list as one call, so the form says which `status` it saw.
+    """
     found = locked_record(record)
     wanted = Record.Status.REMOVED if action == "remove" else Record.Status.LISTED
     if found.pk != record:
@@ -67,14 +70,9 @@ def set_status(request: HttpRequest, record: int, action: str) -> HttpResponse:
 @curators_only
 def put_aside(request: HttpRequest, theme: str) -> HttpResponse:
     found = get_object_or_404(Theme, name=theme)
-    records = found.records.filter(
-        status__in=(Record.Status.ASIDE, Record.Status.LIST, Record.Status.REMOVED)
-    ).order_by("-pk")
-    return render(
-        request,
-        "curating/aside.html",
-        {"theme": found, "page": Paginator(records, 50).get_page(request.GET.get("page"))},
-    )
+    records = found.records.filter(status__in=(Record.Status.ASIDE, Record.Status.LIST, Record.Status.REMOVED))
+    page = Paginator(records.order_by("-pk"), 50).get_page(request.GET.get("page"))
+    return render(request, "curating/aside.html", {"theme": found, "page": page})
 
 
 @curators_only

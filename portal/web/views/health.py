@@ -1,3 +1,5 @@
+"""What the portal says of its own state: to a monitor, and when a request fails."""
+
 import sys
 
 from django.contrib.auth.decorators import login_not_required
@@ -13,7 +15,7 @@ from portal.store import schema
 
 @login_not_required
 def health(request: HttpRequest) -> JsonResponse:
-    """503 when the database is away or another release's. `idle_seconds` grows when no worker takes due work."""
+    """Answers 503 if the database is away or another release's. `idle_seconds` grows when no worker takes due work."""
     try:
         unknown, missing = schema.differences()
         if unknown or missing:
@@ -27,7 +29,7 @@ def health(request: HttpRequest) -> JsonResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """For a view or a middleware that failed. Rendered without the request, whose user lives in the database."""
+    """Returns the page for a request that failed. It does without the user, who lives in the database."""
     if isinstance(sys.exception(), OperationalError | InterfaceError):
         return HttpResponse(render_to_string("503.html"), status=503, headers={"Retry-After": "30"})
     # PostgreSQL refuses some text that SQLite takes, such as NUL.

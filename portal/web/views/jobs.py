@@ -89,7 +89,7 @@ def job_action(request: HttpRequest, job: int, action: str) -> HttpResponse:
 @login_required
 @require_POST
 def answer_upload(request: HttpRequest, task: int) -> HttpResponse:
-    """An upload that was another call than its address's is stored apart, or by a curator in that call's place."""
+    """Retries an upload that was of another call than its address's: as its own record, or in that call's stead."""
     found = get_object_or_404(Task, pk=task, job__in=_visible(request), step="upload")
     if "replace" in request.POST and not is_curator(request):
         raise PermissionDenied

@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from attrdict.spreadsheets import write_rows
@@ -14,12 +13,13 @@ from portal.store.models import Page
 from portal.teach import picking
 from portal.web.access import current_user
 from portal.web.forms.picking import PickForm
+from portal.web.replies import download_headers
 
 
 @login_required
 @require_POST
 def pick(request: HttpRequest, page: int) -> HttpResponse:
-    """`picks` holds each column's clicked elements. The lists are always worked out here, from the copy shown."""
+    """Previews, downloads or collects a picked list. It is worked out here, from the clicks and the copy shown."""
     stored = get_object_or_404(Page, pk=page)
     action, form = request.POST.get("do"), PickForm(request.POST)
     try:
@@ -30,10 +30,7 @@ def pick(request: HttpRequest, page: int) -> HttpResponse:
             # A page whose rows are records is checked daily as it is.
             picked.keep_as_source(needs_links=action != "records")
         if action == "download":
-            headers = {"Content-Disposition": content_disposition_header(True, "list.csv")}
-            return HttpResponse(
-                b"".join(write_rows(picked.csv_rows())), content_type="text/csv; charset=utf-8", headers=headers
-            )
+            return HttpResponse(write_rows(picked.csv_rows()), headers=download_headers("list.csv"))
         if action == "records":
             return redirect(picked.make_records(current_user(request)))
         if action == "collect":

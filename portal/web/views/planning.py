@@ -30,7 +30,7 @@ from portal.web.access import base_url, current_user
 from portal.web.forms.planning import AddStepForm, PlanForm
 from portal.web.locking import lock_theme_of, locked, locked_record
 from portal.web.papers import abstract_in
-from portal.web.replies import report_errors
+from portal.web.replies import download_headers, report_errors
 from portal.web.table.timelines import plan_timeline
 
 
@@ -122,7 +122,7 @@ def change_plan(request: HttpRequest, plan: int, action: str) -> HttpResponse:
 @require_POST
 @transaction.atomic
 def change_step(request: HttpRequest, plan: int, step: int) -> HttpResponse:
-    """The step may be gone by a second click."""
+    """Removes a step, or sets its round or state. At a second click the step may be gone, which is no error."""
     found = locked(Plan, pk=plan, user=current_user(request))
     for own in found.steps.filter(pk=step):
         if "remove" in request.POST:
@@ -137,7 +137,7 @@ def change_step(request: HttpRequest, plan: int, step: int) -> HttpResponse:
 @login_not_required
 @require_safe
 def plan_feed(request: HttpRequest, token: str) -> HttpResponse:
-    """The address is the password."""
+    """Serves a calendar program, which cannot sign in, so the secret address stands for a password."""
     plan = get_object_or_404(Plan, token=token, user__is_active=True)
     speak_as(profile_of(plan.user))
     return _calendar(request, plan)
@@ -160,13 +160,12 @@ def _plan_page(request: HttpRequest, plan: Plan, form: PlanForm) -> HttpResponse
 
 
 def _calendar(request: HttpRequest, plan: Plan) -> HttpResponse:
-    body = b"".join(plan_calendar(plan, plans.steps_in(plan), base_url(request)))
-    headers = {"Content-Disposition": 'attachment; filename="plan.ics"'}
-    return HttpResponse(body, content_type="text/calendar; charset=utf-8", headers=headers)
+    body = plan_calendar(plan, plans.steps_in(plan), base_url(request))
+    return HttpResponse(body, headers=download_headers("plan.ics"))
 
 
 def _abstract(request: HttpRequest) -> str:
-    """A paper is read in a worker process, and is not stored."""
+    """Returns the abstract that was pasted, or that of the uploaded paper, which is not stored."""
     text, file = request.POST.get("like", ""), request.FILES.get("paper")
     if file:
         if (file.size or 0) > MAX_BYTES:

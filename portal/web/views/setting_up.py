@@ -26,7 +26,7 @@ from portal.web.subjects import SUBJECTS
 
 @curators_only
 def new_theme(request: HttpRequest) -> HttpResponse:
-    """A name and some pages; the job then leads to their table."""
+    """Makes a theme of a name and some pages, and leads by way of their job to its table."""
     form = ThemeForm(request.POST, request.FILES) if request.method == "POST" else ThemeForm()
     if not form.is_valid():
         return render(request, "collect/theme.html", {"form": form}, status=400 if form.errors else 200)
@@ -42,9 +42,8 @@ def new_theme(request: HttpRequest) -> HttpResponse:
         rules.lock(theme)
         if not (tasks := toolbar_tasks(data["urls"], data["files"])):
             return redirect(f"{reverse('add')}?{urlencode({'theme': theme.name})}")
-        return redirect(
-            f"{start_job(theme, Job.Kind.IMPORT, tasks, owner=current_user(request)).get_absolute_url()}?table"
-        )
+        job = start_job(theme, Job.Kind.IMPORT, tasks, owner=current_user(request))
+        return redirect(f"{job.get_absolute_url()}?table")
 
 
 @curators_only
@@ -52,11 +51,8 @@ def catalogues(request: HttpRequest, theme: str) -> HttpResponse:
     found = get_object_or_404(Theme, name=theme, is_sample=False)
     subscription = Subscription.objects.filter(theme=found)
     if request.method != "POST":
-        return render(
-            request,
-            "collect/catalogues.html",
-            {"theme": found, "subscription": subscription.first(), "subjects": SUBJECTS},
-        )
+        context = {"theme": found, "subscription": subscription.first(), "subjects": SUBJECTS}
+        return render(request, "collect/catalogues.html", context)
     with transaction.atomic():
         rules.lock(found)
         if "stop" in request.POST:

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ObjectDoesNotExist
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -20,7 +20,7 @@ from portal.store.models import Subscription
 from portal.store.staleness import is_being_read
 from portal.web.abstracts import tidy_abstract
 from portal.web.access import current_user, is_curator, signed_in
-from portal.web.replies import go_back
+from portal.web.replies import go_back, json_reply
 from portal.web.strangers import open_to_strangers
 from portal.web.subjects import SUBJECTS
 from portal.web.table import columns, maps, timelines
@@ -66,9 +66,7 @@ def _selection(request: HttpRequest, **address: Any) -> Selection:
 def _respond(request: HttpRequest, selection: Selection) -> HttpResponseBase:
     if request.GET.get("format", "html") not in ("html", ""):
         if not selection.is_valid:
-            return JsonResponse(
-                {"errors": selection.query.problems()}, status=400, json_dumps_params={"ensure_ascii": False}
-            )
+            return json_reply({"errors": selection.query.problems()}, status=400)
         return export(selection, selection.title, request)
     # Estimates have a tab of their own, but a paper's venues and one's stars are of whole series.
     if not selection.query.get("estimates") and (selection.abstract or selection.query.get("starred")):
@@ -86,6 +84,7 @@ def _respond(request: HttpRequest, selection: Selection) -> HttpResponseBase:
 
 
 def _is_idle_unit(name: str, parameters: QueryDict) -> bool:
+    """Whether the parameter is the unit of an amount that has no bounds."""
     bound, _dot, key = name.partition(".")
     return bound == "unit" and not (parameters.get(f"min.{key}") or parameters.get(f"max.{key}"))
 
@@ -124,7 +123,7 @@ def _context(request: HttpRequest, selection: Selection) -> dict[str, Any]:
 
 
 def _offers_catalogue(selection: Selection) -> bool:
-    """On the first screen, until there is enough to compare."""
+    """Whether to offer the catalogue: on the first screen, until there is enough to compare."""
     is_first = selection.theme.is_sample or selection.theme.name == DEFAULT_THEME
     is_bare = selection.theme.is_sample or selection.index.listed().sum() < FEW_CALLS
     return bool(is_first and is_bare and not Subscription.objects.filter(theme__name=DEFAULT_THEME).exists())

@@ -56,29 +56,14 @@ def correct(request: HttpRequest, record: int) -> HttpResponse:
 @login_required
 @require_POST
 @transaction.atomic
-def undo(request: HttpRequest, correction: int) -> HttpResponse:
-    found = _own_correction(request, correction)
-    corrections.undo(found)
-    request_learning(found.record.theme)
-    return redirect(found.record)
-
-
-@login_required
-@require_POST
-@transaction.atomic
-def keep(request: HttpRequest, correction: int) -> HttpResponse:
-    found = _own_correction(request, correction)
-    corrections.keep(found)
-    request_learning(found.record.theme)
-    return redirect(found.record)
-
-
-@curators_only
-@require_POST
-@transaction.atomic
-def accept(request: HttpRequest, correction: int) -> HttpResponse:
+def answer(request: HttpRequest, correction: int, action: str) -> HttpResponse:
+    """Undoes, keeps or accepts a correction. A member may undo or keep their own, until a curator has accepted it."""
+    if action == "accept" and not is_curator(request):
+        raise PermissionDenied
     found = locked(Correction, "record__theme", pk=correction)
-    corrections.accept(found)
+    if not is_curator(request) and (found.author != request.user or found.by_curator):
+        raise PermissionDenied
+    {"undo": corrections.undo, "keep": corrections.keep, "accept": corrections.accept}[action](found)
     request_learning(found.record.theme)
     return redirect(found.record)
 
@@ -114,13 +99,8 @@ def review(request: HttpRequest, theme: str) -> HttpResponse:
         doubtful = [
             (titles.get(f.attribute), cells.show(record, f, is_deadline=False)) for f in fields if f.is_doubtful
         ]
-        rows.append(
-            {
-                "record": record,
-                "doubtful": doubtful,
-                "missing": [titles[entry.key] for entry in missing_attributes(present, fields, dictionary)],
-            }
-        )
+        missing = [titles[entry.key] for entry in missing_attributes(present, fields, dictionary)]
+        rows.append({"record": record, "doubtful": doubtful, "missing": missing})
     pairs = found.records.filter(status=Record.Status.LISTED, maybe_same__status=Record.Status.LISTED)
     context = {"theme": found, "page": page, "rows": rows, "proposals": proposals}
     return render(request, "teach/review.html", context | {"namesakes": pairs.select_related("maybe_same")[:100]})
@@ -129,19 +109,8 @@ def review(request: HttpRequest, theme: str) -> HttpResponse:
 @curators_only
 @require_POST
 def learn(request: HttpRequest, theme: str) -> HttpResponse:
-    return redirect(
-        start_job(
-            get_object_or_404(Theme, name=theme), Job.Kind.LEARN, [Task(step="learn")], owner=current_user(request)
-        )
-    )
-
-
-def _own_correction(request: HttpRequest, correction: int) -> Correction:
-    found = locked(Correction, "record__theme", pk=correction)
-    # A proposal that a curator accepted is the curators' now.
-    if not is_curator(request) and (found.author != request.user or found.by_curator):
-        raise PermissionDenied
-    return found
+    found = get_object_or_404(Theme, name=theme)
+    return redirect(start_job(found, Job.Kind.LEARN, [Task(step="learn")], owner=current_user(request)))
 
 
 def _save_correction(request: HttpRequest, record: Record, data: dict[str, Any]) -> Correction:

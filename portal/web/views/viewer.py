@@ -65,14 +65,14 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
     }
     page = _page_to_show(request, pages, field, shown)
     asked = {name: request.GET[name] for name in ("field", "round", "at") if name in request.GET}
-    place = urlencode(asked | {"copy": page.snapshot_id}) if page else ""
+    frame_query = urlencode(asked | {"copy": page.snapshot_id}) if page else ""
     shown_keys = {each.attribute for each in shown.fields.all()}
     context = {
         "theme": shown.theme,
         "record": shown,
         "pages": pages,
         "page": page,
-        "frame_url": page and f"{reverse('frame', args=[page.pk])}?{place}".rstrip("?"),
+        "frame_url": page and f"{reverse('frame', args=[page.pk])}?{frame_query}".rstrip("?"),
         "sandbox": SANDBOX,
         "targets": _targets(shown, page) if page else {},
         "asked": field,
@@ -106,7 +106,7 @@ def viewer(request: HttpRequest, record: int) -> HttpResponse:
             if change.cause == Change.Cause.SOURCE and (user or change.attribute in ("", *shown_keys))
         ],
     }
-    return render(request, "viewer/page.html", context | _listing(shown, attributes))
+    return render(request, "viewer/page.html", context | _values_beside_page(shown, attributes))
 
 
 @open_to_strangers
@@ -124,7 +124,7 @@ def frame(request: HttpRequest, page: int) -> HttpResponse:
         for span in found.label_spans
     ]
     at = re.fullmatch(r"(\d{1,8})-(\d{1,8})", request.GET.get("at", ""))
-    highlight = Span(int(at[1]), int(at[2])) if at else _place_of(stored, _asked_field(request, stored.record))
+    highlight = Span(int(at[1]), int(at[2])) if at else _span_of(stored, _asked_field(request, stored.record))
     return _framed(stored, raw_of(stored), labels, highlight)
 
 
@@ -172,7 +172,7 @@ def _editions(record: Record) -> list[Record]:
 
 
 def _lender(field: Field) -> Record | None:
-    """The earlier edition that has the words of a value which stands in."""
+    """Returns the earlier edition that a value marked "last time" was taken from."""
     loans = Statement.objects.filter(record=field.record_id, attribute=field.attribute)
     return Record.objects.filter(pk__in=loans.values("lender"), status=Record.Status.LISTED).first()
 
@@ -190,7 +190,7 @@ def _asked_field(request: HttpRequest, record: Record) -> Field | None:
 
 
 def _page_to_show(request: HttpRequest, pages: list[Page], field: Field | None, record: Record) -> Page | None:
-    """The asked one; else the first with a label to click, which a frameset or a splash page has not."""
+    """Returns the page that is asked for, or else the first with a label to click, which a splash page has not."""
     wanted = [request.GET.get("page"), str(field and field.page_id)]
     labelled = {each.page_id for each in record.fields.all() if each.label}
     return min(pages, key=lambda page: (*(str(page.pk) != pk for pk in wanted), page.pk not in labelled), default=None)
@@ -201,12 +201,12 @@ def _found_on(page: Page) -> list[Found]:
 
 
 def _link_id(found: Found) -> int:
-    """The page may be read again between the viewer's request and the frame's, so a position would not do."""
+    """Returns a number for a label's link that holds if the page is read again before its frame is loaded."""
     return zlib.crc32(f"{found.attribute} {found.position}".encode())
 
 
 def _targets(record: Record, page: Page) -> dict[int, str]:
-    """Where each of the frame's links leads. The frame sends only a number."""
+    """Returns the address of each of the frame's links by its number, which is all that the frame may send."""
     fields = list(record.fields.all())
     targets = {}
     for found in _found_on(page):
@@ -217,7 +217,8 @@ def _targets(record: Record, page: Page) -> dict[int, str]:
     return targets
 
 
-def _place_of(page: Page, field: Field | None) -> Span | None:
+def _span_of(page: Page, field: Field | None) -> Span | None:
+    """Returns where the field's words stand in the page, if they are from it."""
     if field is None or field.page_id != page.pk:
         return None
     for found in _found_on(page):
@@ -228,8 +229,8 @@ def _place_of(page: Page, field: Field | None) -> Span | None:
         ):
             return found.span
     start = field.position or 0
-    place = find_quote(page.contents.text[start:], field.text)
-    return place and Span(start + place.start, start + place.end)
+    quote = find_quote(page.contents.text[start:], field.text)
+    return quote and Span(start + quote.start, start + quote.end)
 
 
 def _corrections(record: Record, attributes: dict[str, Attribute]) -> list[dict[str, Any]]:
@@ -238,17 +239,13 @@ def _corrections(record: Record, attributes: dict[str, Attribute]) -> list[dict[
     for correction in record.corrections.filter(undone_at=None).select_related("author"):
         entry = dictionary.by_key.get(correction.attribute)
         is_new_label = bool(entry and correction.label and dictionary.match(correction.label, [entry.kind]) is None)
-        listed.append(
-            {
-                "correction": correction,
-                "title": attributes.get(correction.attribute, correction.attribute),
-                "is_new_label": is_new_label,
-            }
-        )
+        title = attributes.get(correction.attribute, correction.attribute)
+        listed.append({"correction": correction, "title": title, "is_new_label": is_new_label})
     return listed
 
 
-def _listing(record: Record, attributes: dict[str, Attribute]) -> dict[str, Any]:
+def _values_beside_page(record: Record, attributes: dict[str, Attribute]) -> dict[str, Any]:
+    """Returns the leading attributes with their values, the missing ones among them, and then the others."""
     dictionary = rules.published(record.theme).dictionary
     deadlines = dictionary.deadline_keys
     groups: dict[str, list[cells.Shown]] = {}

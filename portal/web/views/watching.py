@@ -85,7 +85,7 @@ def watching(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_safe
 def view_feed(request: HttpRequest, token: str, kind: str) -> HttpResponseBase:
-    """The address is the password."""
+    """Serves a calendar program, which cannot sign in, so the secret address stands for a password."""
     view = get_object_or_404(SavedView, token=token, user__is_active=True)
     speak_as(profile_of(view.user))
     selection = calendar_of(view, f"format={kind}")
