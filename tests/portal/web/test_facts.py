@@ -3,7 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from attrdict.editing import save_edited
-from portal.collect.discovery.link_choice import _wanted
+from portal.collect.discovery.link_choice import _missing_entries
 from portal.store import rules
 from tests.support import call_page
 
@@ -60,4 +60,4 @@ def test_a_special_issue_is_not_missing_a_venue_or_dates(call, client, curator, 
     record = call(call_page("Journal of Maps: Special Issue on Sea Charts", place="", held=""))
     assert record.doubt == 0
     assert "Sea Charts" not in client.get(f"/themes/{theme.name}/review/").text
-    assert _wanted(list(record.pages.all()), rules.published(theme).dictionary) == []
+    assert _missing_entries(list(record.pages.all()), rules.published(theme).dictionary) == []
