@@ -69,9 +69,8 @@ def invite(name: str, *, as_curator: bool) -> Invitation:
     name = User._meta.get_field("username").clean(User.normalize_username(name), None)
     known = users_named(name)
     if len(known) > 1:
-        raise InvitationError(
-            _("That may be any of %(names)s. Give the exact name.") % {"names": ", ".join(map(str, known))}
-        )
+        names = _(" or ").join(map(str, known))
+        raise InvitationError(_("That may be %(names)s. Give the exact name.") % {"names": names})
     user = known[0] if known else User.objects.create_user(name)
     if not user.is_active:
         refusal = _("The account %(name)s is disabled. The owner can make it active under Account → Admin.")

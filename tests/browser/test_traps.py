@@ -29,7 +29,7 @@ def test_a_long_pasted_address_leaves_the_button_on_a_phone(page):
 def test_a_failed_request_is_shown_until_one_succeeds(page, portal):
     job = portal.python(
         "job = Job.objects.create(theme=Theme.objects.first(), kind='collect')\n"
-        "job.tasks.create(step='url', due_at='2999-01-01T00:00Z')\nprint(job.pk)"
+        "job.tasks.create(step='url', state='running', ticket='0' * 31 + '1', due_at='2999-01-01T00:00Z')\nprint(job.pk)"
     )
     page.goto(f"/jobs/{job}/")
     page.route("**/jobs/*/", lambda route: route.fulfill(status=503))

@@ -130,6 +130,9 @@ def _origin_notes(item: Field) -> list[str]:
         note = ngettext("counted %(days)s day back from %(date)s", "counted %(days)s days back from %(date)s", days)
         return [note % {"days": days, "date": wording.day_in_words(source.last_day)}]
     other = wording.fact_in_words(item.beside)
+    if item.beside and item.beside.value and other == wording.value_in_words(item.value):
+        # They differ only in their time or zone.
+        other = wording.value_with_time(item.beside.value)
     if item.origin == GivenBy.CORRECTION:
         is_overtaken = item.confidence < 1
         return [

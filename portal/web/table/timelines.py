@@ -154,8 +154,8 @@ def _drawn(lanes: list[_Lane]) -> dict[str, Any]:
     # A month's name near the right edge would be cut.
     wide = [day for day in _thinned(months, _MOST_TICKS) if percent(day) < 93]
     narrow = [day for day in _thinned(months, _MOST_NARROW_TICKS) if day in wide and percent(day) < 82]
-    # The year stands at each January, or else at the first month that every screen shows.
-    with_year = [day for day in wide if day.month == 1] or narrow[:1]
+    # The year stands at each January, and at the first month if a phone shows no January.
+    with_year = [day for day in wide if day.month == 1] + ([] if any(day.month == 1 for day in narrow) else narrow[:1])
     ticks = [
         {
             "left": f"{percent(day):.2f}",

@@ -17,7 +17,7 @@ OPEN_TO_ALL = {
     "view_feed",
     "plan_feed",
     "help",
-    "help_picture",
+    "help_file",
 }
 READING = {"compare", "home", "theme", "viewer", "merged", "similar", "frame"}
 

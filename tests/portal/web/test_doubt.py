@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import pytest
 from icalendar import Calendar
@@ -6,6 +7,7 @@ from lxml import html
 
 from portal.accounts.models import Notice, SavedView
 from portal.alerts.notices import in_words
+from portal.store.facts import GivenBy, fact_of
 from tests.support import call_page
 
 
@@ -69,3 +71,11 @@ def test_a_member_confirms_a_doubtful_value_in_the_viewer(client, curator, unsur
     shown = client.post(form.action, dict(form.form_values()) | {"right": "1"}, follow=True)
     assert (shown.redirect_chain[-1][0], "Confirmed." in shown.text, marks_at(client, address)) == (address, True, [])
     assert list(unsure.corrections.values_list("attribute", "confirms")) == [("paper_deadline", True)]
+
+
+def test_a_source_that_differs_only_in_its_time_is_shown_with_that_time(client, call):
+    record = call(call_page(due="5 March 2027, 17:00 JST"))
+    field = record.fields.get(attribute="paper_deadline")
+    field.beside = replace(fact_of(field), value=replace(field.value, time="23:59"), origin=GivenBy.CCF_DEADLINES)
+    field.save()
+    assert "ccf-deadlines says 5 Mar 2027 23:59 JST" in client.get(record.get_absolute_url()).text

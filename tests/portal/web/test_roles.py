@@ -11,7 +11,7 @@ from portal.store.models import Correction, Record
 from portal.web.urls import urlpatterns
 from tests.support import call_page
 
-ANYONE = "sign_in sign_out welcome health news_feed view_feed plan_feed help help_picture"
+ANYONE = "sign_in sign_out welcome health news_feed view_feed plan_feed help help_file"
 READERS = "home theme viewer merged similar frame compare"
 MEMBERS = """filters review venues plans plan save_plan add_step revoke_plan delete_plan change_step pick add add_by_hand follow
 confirm_sheet find_like check_now star answer_upload correct undo keep jobs job cancel_job retry_job watching save_view
