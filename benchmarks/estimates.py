@@ -11,23 +11,23 @@ from benchmarks.corpus import show
 from portal.collect.catalogues.reading import read_catalogue
 from portal.collect.catalogues.timelines import PAPER
 from portal.collect.intake.packing import pack
-from portal.store.estimates import YEAR, Held, estimate_deadlines
+from portal.store.estimates import YEAR, EditionDates, estimate_deadlines
 from tools.train import untrained
 
 LEAST_COVERAGE = 0.8
 
 
-def series_in(folder: Path) -> list[list[Held]]:
+def series_in(folder: Path) -> list[list[EditionDates]]:
     rules = json.dumps([list(map(asdict, untrained().entries)), None, {}, ""])
     files = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*.yml")}
     series = defaultdict(list)
     for edition in sorted(read_catalogue("", pack(files), rules).editions, key=lambda each: each.year):
         if days := edition.days(PAPER):
-            series[edition.series].append(Held(edition.year, None, days))
+            series[edition.series].append(EditionDates(edition.year, None, days))
     return list(series.values())
 
 
-def measure(series: list[list[Held]], hidden: int, *, only_next_year: bool) -> bool:
+def measure(series: list[list[EditionDates]], hidden: int, *, only_next_year: bool) -> bool:
     """`hidden` counts back from the last edition. Returns whether the targets hold."""
     ours, plain, within, widths = [], [], [], []
     for editions in (each for each in series if len(each) > hidden):

@@ -30,7 +30,7 @@ class Handed(NamedTuple):
 
 
 def hand_over(only: Job | None) -> Iterator[Handed]:
-    """The newest job's first. A host's other tasks stay here, so they neither hold threads nor poll for a turn."""
+    """Yields the tasks that may start, the newest job's first. A busy host's others wait here, and hold no thread."""
     out = list(Task.objects.filter(ticket__isnull=False).order_by().values_list("job", "host"))
     by_job, by_host = Counter(job for job, _ in out), Counter(host for _, host in out if host)
     waiting = Task.objects.filter(state=Task.State.WAITING, ticket=None).exclude(step__in=[] if only else local_steps())

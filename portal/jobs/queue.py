@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 
 @transaction.atomic
 def start_job(theme: Theme, kind: Job.Kind, tasks: Iterable[Task], *, owner: User | None = None, **update: Any) -> Job:
-    """`update` holds options for the closing step, which every job has. A person who asks twice gets one job."""
+    """Returns a new job, or the same one to a person who asks twice. `update` has its closing step's options."""
     now, tasks = clock.now(), list(tasks)
     if owner:
         rules.lock(theme)
@@ -77,7 +77,7 @@ def failed_task(source: str, problem: ProblemError) -> Task:
 
 
 def start(pk: int) -> Task | None:
-    """None if it was cancelled, or the engine has brought it twice."""
+    """Marks the task as running, and returns it. None if it was cancelled, or the engine has brought it twice."""
     ticket, waiting = uuid.uuid4(), Task.objects.filter(pk=pk, state=Task.State.WAITING, ticket__isnull=False)
     if not waiting.update(state=Task.State.RUNNING, ticket=ticket, due_at=clock.now() + LEASE):
         return None
@@ -85,7 +85,7 @@ def start(pk: int) -> Task | None:
 
 
 def held(task: Task) -> QuerySet[Task]:
-    """The task, if it is still this worker's: not cancelled, and not taken over."""
+    """Returns the task if it is still this worker's: not cancelled, and not taken over."""
     return Task.objects.filter(pk=task.pk, state=Task.State.RUNNING, ticket=task.ticket)
 
 

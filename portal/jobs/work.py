@@ -9,6 +9,7 @@ from portal.jobs.models import Task
 from portal.jobs.parsers import Parsers
 
 Commit = Callable[[], object]
+"""It is called with the theme locked, in the transaction that ends the task."""
 
 
 class StoppedError(Exception):

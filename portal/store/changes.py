@@ -20,10 +20,10 @@ _CALLED_OFF = "/"
 
 
 def state_of(called_off: str, fields: Iterable[Field]) -> State:
-    """Texts are left out, but not an undecided date's. So are last time's values, which are no news."""
+    """Returns the values that a notice may be about. Plain texts and last time's values are no news."""
     state = {
         f"{field.attribute}/{field.round}": {
-            "fact": Fact(field.text, _told_value(field), doubtful=field.is_doubtful).to_json(),
+            "fact": Fact(field.text, _exact_value(field), doubtful=field.is_doubtful).to_json(),
             "role": field.role,
             "round_name": field.round_name or (field.label if field.role in (Role.SIDE, Role.ANY) else ""),
             "is_corrected": field.origin == GivenBy.CORRECTION,
@@ -36,8 +36,8 @@ def state_of(called_off: str, fields: Iterable[Field]) -> State:
     return state
 
 
-def _told_value(field: Field) -> Value | None:
-    """An approximate date is no news: its day is."""
+def _exact_value(field: Field) -> Value | None:
+    """Returns its value unless that is approximate, since only an exact day is news."""
     return None if isinstance(field.value, Approximate) else field.value
 
 
@@ -49,7 +49,7 @@ def event_span(role: str, value: DateValue) -> tuple[date, date]:
 
 
 def changes_since_told(record: Record, dictionary: Dictionary) -> list[tuple[Change, bool]]:
-    """Unsaved changes, each with whether it is of a side date, which few calendars hold."""
+    """Returns unsaved changes, each with whether it is of a side date, which few calendars hold."""
     after = state_of(record.called_off, record.fields.all())
     before = _renumbered(record.last_told or {}, after)
     corrected = {f"{each.attribute}/{each.round}" for each in record.corrections.all() if not each.text}
@@ -66,7 +66,7 @@ def changes_since_told(record: Record, dictionary: Dictionary) -> list[tuple[Cha
         if slot == _CALLED_OFF:
             differs = old != new
         else:
-            matters = any(_is_told(role, value, has_roles) for role, value in zip(roles, values, strict=True))
+            matters = any(_is_worth_a_notice(role, value, has_roles) for role, value in zip(roles, values, strict=True))
             differs = matters and not _is_same(roles, values[0], values[1])
         if differs:
             is_corrected = any(side["is_corrected"] for side in sides if side) or (
@@ -86,7 +86,7 @@ def changes_since_told(record: Record, dictionary: Dictionary) -> list[tuple[Cha
 
 
 def _renumbered(before: State, after: State) -> State:
-    """The former state, with each main date under the round that it has now. A dropped round extends nothing."""
+    """Returns the former state with today's round numbers, so that a dropped round looks like no extension."""
 
     def date_at(state: State, slot: str) -> Value | None:
         value = slot in state and state[slot]["role"] == Role.MAIN and Fact.from_json(state[slot]["fact"]).value
@@ -101,7 +101,7 @@ def _renumbered(before: State, after: State) -> State:
     return state
 
 
-def _is_told(role: str, value: Value | None, has_roles: bool) -> bool:
+def _is_worth_a_notice(role: str, value: Value | None, has_roles: bool) -> bool:
     return isinstance(value, DateValue) or (bool(value) and (role in (Role.MAIN, Role.HEADLINE) or not has_roles))
 
 

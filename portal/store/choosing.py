@@ -6,12 +6,12 @@ from datetime import date, datetime, timedelta
 from functools import cached_property
 
 from django.conf import settings
+from extraction.page.versions import fold
 
 from extraction.fields.field import LEAST_CONFIDENCE
 from extraction.fields.field import Field as Found
 from extraction.labels.announcements import News
 from extraction.labels.dictionary import Entry, Role, label_key
-from extraction.page.words import fold
 from extraction.values.approximate import Approximate
 from extraction.values.dates import EXTENSION_DAYS, DateValue, is_undecided
 from extraction.values.editions import read_name
@@ -39,7 +39,7 @@ def found_fields(record: Record, pages: list[Page], known: Rules, *, is_new: boo
         entry = known.dictionary.by_key[key]
         if key in known.dictionary.leading_keys:
             rounds = _rounds(entry, _of_this_edition(entry, claims, year, has_moved_on))
-            chosen = [_last_word(entry, claims) for claims in rounds]
+            chosen = [_field_of_round(entry, claims) for claims in rounds]
         else:
             chosen = [unsaved_field(claim.found, entry, claim) for claim in _fullest(entry, claims)]
         for number, field in enumerate(chosen, 1):
@@ -70,7 +70,7 @@ def unsaved_field(found: Found, entry: Entry, claim: Claim | None = None) -> Fie
 
 
 @dataclass(eq=False)
-class _Word:
+class _Version:
     """One value, with every claim of it."""
 
     claims: list[Claim]
@@ -98,12 +98,12 @@ class _Word:
         """When a source with no date was first seen to say it."""
         return min((claim.seen for claim in self.claims if claim.seen and not claim.said), default=None)
 
-    def quotes(self, other: "_Word") -> bool:
+    def quotes(self, other: "_Version") -> bool:
         """Whether it says that it replaces the other."""
         values = (claim.value for claim in self.claims if not claim.is_withdrawn)
         return any(isinstance(value, DateValue) and other.best.day in value.replaces for value in values)
 
-    def replaces(self, other: "_Word") -> bool:
+    def replaces(self, other: "_Version") -> bool:
         own, theirs = self.best, other.best
         is_announced = News.CHANGED in self.news or any(claim.is_change for claim in self.claims)
         if not (own.value or is_undecided(own.found.text[:200])) or not (is_announced or _differ(own, theirs)):
@@ -126,33 +126,41 @@ class _Word:
         return is_later or self.quotes(other) or (not other.quotes(self) and (is_extension or is_change))
 
 
-def _last_word(entry: Entry, claims: list[Claim]) -> Field:
-    """The field of one round."""
-    words: list[_Word] = []
+def _field_of_round(entry: Entry, claims: list[Claim]) -> Field:
+    """Returns one round's field: the latest value, in doubt if another source still differs."""
+    versions: list[_Version] = []
     for claim in sorted(claims, key=_merit, reverse=True):
-        same = (word for word in words if all(same_fact(fact_of(claim.found), fact_of(c.found)) for c in word.claims))
-        if (word := next(same, None)) is None:
-            words.append(word := _Word([]))
-        word.claims.append(claim)
-    standing = [word for word in words if not word.best.is_withdrawn]
-    latest = [word for word in standing if not any(other.replaces(word) for other in standing if other is not word)]
-    winner = max(latest or standing, key=lambda word: _merit(word.best, len(word.claims)))
+        same = (
+            version
+            for version in versions
+            if all(same_fact(fact_of(claim.found), fact_of(c.found)) for c in version.claims)
+        )
+        if (version := next(same, None)) is None:
+            versions.append(version := _Version([]))
+        version.claims.append(claim)
+    standing = [version for version in versions if not version.best.is_withdrawn]
+    latest = [
+        version
+        for version in standing
+        if not any(other.replaces(version) for other in standing if other is not version)
+    ]
+    winner = max(latest or standing, key=lambda version: _merit(version.best, len(version.claims)))
     best, field = winner.best, unsaved_field(winner.best.found, entry, winner.best)
     field.round_name = field.round_name or next((claim.found.round for claim in claims if claim.page), "")
-    for word in standing:
-        if _is_sure(word.best) and not word.best.is_kept and _differ(best, word.best):
-            if word in (latest or standing) and not (word.best.page and word.best.page.is_gone):
+    for version in standing:
+        if _is_sure(version.best) and not version.best.is_kept and _differ(best, version.best):
+            if version in (latest or standing) and not (version.best.page and version.best.page.is_gone):
                 field.confidence = LEAST_CONFIDENCE
-            elif isinstance(field.value, DateValue) and word.best.day and word.best.page and best.found.news:
-                field.value = replace(field.value, replaces=tuple(sorted({*field.value.replaces, word.best.day})))
-            if not (winner.quotes(word) or field.beside or (word.best.found.said and word not in latest)):
-                rival = word.best.source
-                field.beside = fact_of(word.best.found, rival if isinstance(rival, GivenBy) else GivenBy.PAGE)
+            elif isinstance(field.value, DateValue) and version.best.day and version.best.page and best.found.news:
+                field.value = replace(field.value, replaces=tuple(sorted({*field.value.replaces, version.best.day})))
+            if not (winner.quotes(version) or field.beside or (version.best.found.said and version not in latest)):
+                rival = version.best.source
+                field.beside = fact_of(version.best.found, rival if isinstance(rival, GivenBy) else GivenBy.PAGE)
     return field
 
 
 def _merit(claim: Claim, support: int = 1) -> tuple[object, ...]:
-    """Orders claims of which none is known to be the later. It does not depend on when they were handed in."""
+    """Returns a sort key for claims of which none is known to be the later. The order of arrival plays no part."""
     page, found = claim.page, claim.found
     return (
         not claim.is_withdrawn,
@@ -195,7 +203,7 @@ def _days(value: DateValue) -> set[date]:
 
 
 def _of_this_edition(entry: Entry, claims: list[Claim], year: int | None, has_moved_on: bool) -> list[Claim]:
-    """Without dates left over from last year's site, and without next year's "TBA" once the site has moved on."""
+    """Returns the claims without last year's leftover dates, or next year's "TBA" once the site has moved on."""
     if has_moved_on and (undecided := {c.source for c in claims if c.is_change and not c.value and not c.is_withdrawn}):
         for source in undecided:
             own = [claim for claim in claims if claim.source == source and claim.value]
@@ -208,7 +216,7 @@ def _of_this_edition(entry: Entry, claims: list[Claim], year: int | None, has_mo
 
 
 def _fullest(entry: Entry, claims: list[Claim]) -> list[Claim]:
-    """The claims of the one source that says most of the attribute."""
+    """Returns the claims of the one source that says most of the attribute."""
     by_source = defaultdict(list)
     for claim in claims:
         if not claim.is_withdrawn:
@@ -252,7 +260,7 @@ def _distance(claim: Claim, head: Claim) -> tuple[bool, bool, float]:
 
 
 def _geocoded(field: Field) -> Place | None:
-    """The geocoder's point, in the country that the text names."""
+    """Returns the geocoder's point, in the country that the text names."""
     if is_located(field.value) or not names_a_spot(field.text):
         return None
     point = Geocoded.objects.filter(pk=Geocoded.key_of(field.text)).values_list("value", flat=True).first()
@@ -260,6 +268,6 @@ def _geocoded(field: Field) -> Place | None:
 
 
 def _round_id(entry: Entry, field: Field, number: int) -> str:
-    """A name for one of an attribute's fields that outlasts a change of its value or of the page's design."""
+    """Returns a name for one of an attribute's fields that outlasts a change of its value or of the page's design."""
     by_label = entry.role in (Role.SIDE, Role.ANY) and entry.kind == Kind.DATE and number > 1
     return round_key(fold(field.round_name)) or (label_key(field.label)[:120] if by_label else "") or str(number)

@@ -88,7 +88,7 @@ def claims_of(record: Record, pages: list[Page], dictionary: Dictionary, *, is_n
     claims += [] if is_new else [_stated(each, dictionary) for each in record.statements.all()]
     # In the order of today's pages.
     by_key: dict[str, list[Claim]] = {found.attribute: [] for page in pages for found in page.found}
-    for claim in [_aimed(claim, claims, dictionary) for claim in claims]:
+    for claim in [_completed(claim, claims, dictionary) for claim in claims]:
         if (entry := dictionary.by_key.get(claim.found.attribute)) and entry.enabled:
             by_key.setdefault(entry.key, []).append(claim)
     for key in (key for key, own in by_key.items() if own and dictionary.by_key[key].kind in FACT_KINDS):
@@ -105,7 +105,7 @@ def revised(copies: list[Copy], dictionary: Dictionary) -> list[Copy]:
 
 
 def value_as(entry: Entry, text: str, value: Value | None) -> Value | None:
-    """The value, or its text read again if the attribute's kind or its list of values has changed since."""
+    """Returns the value, or its text read again if the attribute's kind or its list of values has changed since."""
     fits = _KINDS.get(type(value)) == entry.kind or value in listed_choices(entry.choices)
     if fits and isinstance(value, Quantity) and entry.choices and not value.qualifier:
         return replace(value, qualifier=read_choice(text[:600], entry.choices))
@@ -159,8 +159,8 @@ def _stated(statement: Statement, dictionary: Dictionary) -> Claim:
     return Claim(found, GivenBy(statement.origin), Standing.CATALOGUE)
 
 
-def _aimed(claim: Claim, claims: list[Claim], dictionary: Dictionary) -> Claim:
-    """A note leaves out what the call has said: the year, and which deadline "the deadline" is."""
+def _completed(claim: Claim, claims: list[Claim], dictionary: Dictionary) -> Claim:
+    """Returns a note's claim with what it leaves to the call: the year, and which deadline "the deadline" is."""
     found = claim.found
     if not (found.news or found.is_vague) or (found.value and not claim.day):
         return claim

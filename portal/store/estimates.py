@@ -16,7 +16,7 @@ _SEVERAL_A_YEAR_DAYS = 250
 
 
 @dataclass
-class Held:
+class EditionDates:
     """One edition, past or announced."""
 
     year: int | None
@@ -48,7 +48,7 @@ class Estimate(NamedTuple):
         return {name: str(getattr(self, name)) for name in ("start", "earliest", "latest", "first")}
 
 
-def estimate_deadlines(editions: list[Held]) -> list[Estimate]:
+def estimate_deadlines(editions: list[EditionDates]) -> list[Estimate]:
     """The deadlines that would follow the last known one, in order. They do not depend on today."""
     dated = sorted((each for each in editions if each.deadlines), key=lambda each: each.deadlines[-1])
     if not dated:
@@ -72,7 +72,7 @@ def estimate_deadlines(editions: list[Held]) -> list[Estimate]:
     return sorted(each for each in found if each.start > last.deadlines[-1])
 
 
-def basis_of(editions: list[Held]) -> list[date]:
+def basis_of(editions: list[EditionDates]) -> list[date]:
     return sorted({day for each in editions for day in each.deadlines})[-BASIS:]
 
 
@@ -97,16 +97,16 @@ def estimates_in(outlook: dict[str, Any] | None, *, even_unsure: bool = False) -
     return [Estimate(start, low, high, lead, f"{stem}/{number}") for number, (start, low, high) in enumerate(days, 1)]
 
 
-def _when(edition: Held) -> date:
+def _when(edition: EditionDates) -> date:
     return edition.deadlines[-1]
 
 
-def _steps(earlier: Held, later: Held) -> int:
+def _steps(earlier: EditionDates, later: EditionDates) -> int:
     """How many editions on it is. Not all of them need have been collected."""
     return max(later.number - earlier.number, 1) if earlier.number and later.number else 1
 
 
-def _years_between(editions: list[Held]) -> int:
+def _years_between(editions: list[EditionDates]) -> int:
     """One gap of two years is more often a year that nobody listed, unless the editions' numbers rule that out."""
     known = sorted((each for each in editions if each.deadlines or each.year), key=_year_of)[-3:]
     gaps = [(_year_of(later) - _year_of(earlier)) / _steps(earlier, later) for earlier, later in pairwise(known)]
@@ -114,11 +114,11 @@ def _years_between(editions: list[Held]) -> int:
     return 2 if gaps and is_sure and all(gap >= 2 and gap % 2 == 0 for gap in gaps) else 1
 
 
-def _year_of(edition: Held) -> int:
+def _year_of(edition: EditionDates) -> int:
     return edition.year or (edition.event or _when(edition)).year
 
 
-def _margin(dated: list[Held]) -> int:
+def _margin(dated: list[EditionDates]) -> int:
     """From how far the series' own deadlines have strayed from a whole number of years."""
     days = [(later.deadlines[0] - earlier.deadlines[0]).days for earlier, later in pairwise(dated[-4:])]
     strays = [abs(each - YEAR.days * round(each / YEAR.days)) for each in days]
@@ -127,7 +127,7 @@ def _margin(dated: list[Held]) -> int:
     return min(_LEAST_MARGIN + round(0.75 * sum(strays) / len(strays)), _MOST_MARGIN)
 
 
-def _several_a_year(dated: list[Held], gap: float) -> list[Estimate]:
+def _several_a_year(dated: list[EditionDates], gap: float) -> list[Estimate]:
     """Last year's pattern where a whole year is known; else the usual gap."""
     last, margin = _when(dated[-1]), max(round(gap / 3), 3)
     year = [day for each in dated for day in each.deadlines if day + YEAR > last + timedelta(days=gap / 2)]

@@ -51,7 +51,7 @@ _DERIVED = [
 
 @transaction.atomic(savepoint=False)
 def resolve_fields(record: Record, cause: str = "") -> None:
-    """`cause` is the `Change.Cause` of whatever now differs. With none, the same sources were only read again."""
+    """Works the record's fields out anew. `cause` says why they may differ; with none, it was only read again."""
     revision = rules.next_revision(record.theme)
     known = rules.published(record.theme)
     # The caller's copy may be from before the lock.
@@ -84,7 +84,7 @@ def resolve_fields(record: Record, cause: str = "") -> None:
 
 
 def resolve_new(page: Page, known: Rules, terms: bytes, field_terms: dict[str, bytes]) -> None:
-    """A record that was just made for a page has nothing else to look up."""
+    """Does what `resolve_fields` does for a record that was just made, which has nothing else to look up."""
     record = page.record
     fields = {} if record.status == Record.Status.LIST else found_fields(record, [page], known, is_new=True)
     fields |= derived_dates(fields, set(), known.dictionary)
@@ -125,7 +125,7 @@ def _describe(record: Record, pages: list[Page], fields: list[Field], blank: set
 
 
 def _called_off(record: Record, pages: list[Page], fields: list[Field]) -> str:
-    """The latest notice holds, but a postponement is over once a later word gives new days."""
+    """Returns the latest cancellation or postponement, or "". New days end a postponement."""
     notices = [page for page in pages if page.called_off not in ("", record.denied_call_off)]
     new_days = {f.page_id for f in fields if f.role == Role.HEADLINE and getattr(f.value, "replaces", None)}
     if all(page.called_off == CalledOff.POSTPONED for page in notices):
@@ -158,7 +158,7 @@ def _save_record(record: Record, revision: int) -> None:
 
 
 def _doubt(fields: list[Field], blank: set[str], dictionary: Dictionary) -> float:
-    """Unsure values teach most, then missing main ones, then unsure facts, which are many."""
+    """Returns how much a correction would teach: most for unsure values, then missing ones, then unsure facts."""
     present = {field.attribute for field in fields if field.value or field.terms or field.confidence == 1}
     unsure = sum(
         _DOUBT_LAST if dictionary.by_key[field.attribute].is_weighed else _DOUBT_FIRST + 1 - field.confidence

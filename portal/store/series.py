@@ -21,7 +21,7 @@ from extraction.values.kinds import Kind
 from portal.core import clock
 from portal.core.addresses import host_of
 from portal.store import rules
-from portal.store.estimates import Held, basis_of, estimate_deadlines, estimates_in
+from portal.store.estimates import EditionDates, basis_of, estimate_deadlines, estimates_in
 from portal.store.event_ids import inherited_ids
 from portal.store.facts import GivenBy
 from portal.store.lending import lend
@@ -86,7 +86,7 @@ class _Member:
         return read_name(self.record.name.partition(": ")[0] if self.record.series else self.record.name)
 
     @cached_property
-    def held(self) -> Held:
+    def held(self) -> EditionDates:
         days = defaultdict(list)
         for field in self.fields:
             if isinstance(field.value, DateValue):
@@ -298,15 +298,15 @@ def _describe(theme: Theme, members: list[_Member]) -> None:
                 edition_announced.send(Record, record=member.record, deadlines=member.held.deadlines, earlier=earlier)
 
 
-def _awaited_until(latest: Held) -> date:
+def _awaited_until(latest: EditionDates) -> date:
     """An estimate before this day is of the latest record itself, which has no deadline yet."""
     return date.min if latest.deadlines else latest.event or date(latest.year or 1, 12, 31)
 
 
-def _history(theme: Theme, members: list[_Member]) -> list[Held]:
+def _history(theme: Theme, members: list[_Member]) -> list[EditionDates]:
     """The records' own dates, and for the other years the fullest that a catalogue has."""
     steps = members[0].steps
-    listed: dict[int, Held] = {}
+    listed: dict[int, EditionDates] = {}
     ids = {each.listed_as for each in members} - {""}
     for edition in theme.editions.filter(series__in=ids).order_by("-origin") if ids else ():
         days = {key: list(map(date.fromisoformat, each)) for key, each in edition.days.items()}
@@ -320,14 +320,16 @@ def _history(theme: Theme, members: list[_Member]) -> list[Held]:
     return [*own.values(), *(each for year, each in listed.items() if year not in years)]
 
 
-def _held(year: int | None, number: int | None, days: dict[str, list[date]], event: date | None, steps: Steps) -> Held:
+def _held(
+    year: int | None, number: int | None, days: dict[str, list[date]], event: date | None, steps: Steps
+) -> EditionDates:
     """By its last kind of deadline: the paper's, or the proposal's where nothing more is asked."""
     deadlines = next((sorted(days[key]) for key in reversed(steps.deadlines) if days.get(key)), [])
     decisions = sorted(days.get(steps.decision, ()))
     wait = (decisions[-1] - deadlines[-1]).days if deadlines and len(decisions) == len(deadlines) else 0
     rounds = in_rounds([days.get(key, []) for key in steps.deadlines], lambda day: day)
     lead = next(((own[-1] - own[0]).days for own in rounds if own[-1] == deadlines[-1]), 0)
-    return Held(year, number, deadlines, event, wait if wait > 0 else None, lead)
+    return EditionDates(year, number, deadlines, event, wait if wait > 0 else None, lead)
 
 
 def _save(record: Record, first_edition: int | None, outlook: dict[str, Any] | None) -> None:

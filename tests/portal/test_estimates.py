@@ -6,13 +6,13 @@ import vobject
 from extraction.values.editions import read_name
 from portal.accounts.models import Notice, Star
 from portal.collect.discovery.next_editions import likely_addresses
-from portal.store.estimates import Held, estimate_deadlines
+from portal.store.estimates import EditionDates, estimate_deadlines
 from portal.store.records import load_records, record_json
 from tests.support import call_page, home_page
 
 
 def yearly(*years):
-    return [Held(year, None, [date(2026, 3, 6) + timedelta(364 * (year - 2026))]) for year in years]
+    return [EditionDates(year, None, [date(2026, 3, 6) + timedelta(364 * (year - 2026))]) for year in years]
 
 
 @pytest.mark.parametrize(
@@ -22,12 +22,15 @@ def yearly(*years):
         (yearly(2026), date(2027, 3, 5)),
         (yearly(2022, 2024, 2026), date(2028, 3, 3)),
         (yearly(2024, 2026), date(2027, 3, 5)),
-        ([Held(2024, 7, [date(2024, 3, 8)]), Held(2026, 8, [date(2026, 3, 6)])], date(2028, 3, 3)),
-        ([Held(None, 7, [date(2024, 3, 8)]), Held(None, 9, [date(2026, 3, 6)])], date(2027, 3, 5)),
-        ([Held(None, 60, [date(2026, 8, 3)]), Held(None, 62, [date(2026, 12, 1)])], date(2027, 1, 30)),
-        ([Held(None, 60, [date(2026, 8, 3)])], None),
+        ([EditionDates(2024, 7, [date(2024, 3, 8)]), EditionDates(2026, 8, [date(2026, 3, 6)])], date(2028, 3, 3)),
+        ([EditionDates(None, 7, [date(2024, 3, 8)]), EditionDates(None, 9, [date(2026, 3, 6)])], date(2027, 3, 5)),
+        ([EditionDates(None, 60, [date(2026, 8, 3)]), EditionDates(None, 62, [date(2026, 12, 1)])], date(2027, 1, 30)),
+        ([EditionDates(None, 60, [date(2026, 8, 3)])], None),
         (
-            [Held(2026, None, [date(2026, 3, 6)], date(2026, 8, 3)), Held(2027, None, [], date(2027, 12, 6))],
+            [
+                EditionDates(2026, None, [date(2026, 3, 6)], date(2026, 8, 3)),
+                EditionDates(2027, None, [], date(2027, 12, 6)),
+            ],
             date(2027, 7, 9),
         ),
     ],
@@ -37,7 +40,7 @@ def test_the_next_deadline_follows_the_series_own_pace(editions, first):
 
 
 def test_an_unsteady_series_has_a_wider_range():
-    unsteady = [Held(2025, None, [date(2025, 1, 20)]), *yearly(2026)]
+    unsteady = [EditionDates(2025, None, [date(2025, 1, 20)]), *yearly(2026)]
     steady, wide = (estimate_deadlines(each)[0] for each in (yearly(2025, 2026), unsteady))
     assert wide.earliest < steady.earliest < steady.start == wide.start < steady.latest < wide.latest
 

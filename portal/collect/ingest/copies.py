@@ -11,7 +11,6 @@ from portal.jobs.models import Job
 from portal.jobs.options import Options
 from portal.jobs.queue import start_job
 from portal.jobs.work import Commit, Work
-from portal.store import rules
 from portal.store.models import Change, Snapshot
 from portal.store.resolving import resolve_fields
 from portal.store.snapshots import raw_of_snapshot
@@ -35,7 +34,6 @@ def use_copy_step(work: Work) -> Commit | None:
     loaded = loading.parse(work.theme, raw_of_snapshot(copy), copy.page.record.site, work.parsers)
 
     def commit() -> None:
-        rules.lock(work.theme)
         if not (current := wanted.first()):
             raise ProblemError(Problem.COPY_GONE)
         page = current.page

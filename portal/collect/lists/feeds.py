@@ -15,7 +15,6 @@ from portal.core.codes import Note, Problem
 from portal.core.problems import Message
 from portal.jobs.models import Task
 from portal.jobs.work import Commit, Work
-from portal.store import rules
 from portal.store.models import Feed
 
 # A link that fails for any other cause is tried again at the next check.
@@ -42,7 +41,6 @@ def feed_commit(work: Work, body: bytes, url: str) -> Commit:
     links = work.parsers.run(feed_links, body, url)
 
     def commit() -> None:
-        rules.lock(work.theme)
         _queue_links(work, links, source_at(work.theme, url) if url else None)
 
     return commit
@@ -67,7 +65,6 @@ def check_feed(work: Work) -> Commit | None:
         links = work.parsers.run(feed_links, reply.body, reply.url)
 
     def commit() -> None:
-        rules.lock(work.theme)
         if current := Feed.objects.filter(pk=feed.pk).first():
             _queue_links(work, links, current)
 

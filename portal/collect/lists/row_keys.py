@@ -25,7 +25,7 @@ _EXTENSION_DAYS = 21
 _RESPELT = 0.9
 
 
-class Told(NamedTuple):
+class Meeting(NamedTuple):
     """What a row says of its meeting."""
 
     name: str
@@ -36,7 +36,7 @@ class Told(NamedTuple):
         return [each.last_day for each in (self.profile.event, *self.profile.deadlines) if each]
 
 
-def pair_rows(old: list[Told], new: list[Told], dictionary: Dictionary) -> dict[int, int]:
+def pair_rows(old: list[Meeting], new: list[Meeting], dictionary: Dictionary) -> dict[int, int]:
     """For each new row that goes on from an old one, the old one's index. The surest pairs are made first."""
     counts = Counter(row.name for row in old) | Counter(row.name for row in new)
     by_mark: dict[object, list[int]] = defaultdict(list)
@@ -44,7 +44,7 @@ def pair_rows(old: list[Told], new: list[Told], dictionary: Dictionary) -> dict[
         for mark in (row.name, *row.days):
             by_mark[mark].append(index)
 
-    def kinship(was: Told, now: Told) -> int:
+    def kinship(was: Meeting, now: Meeting) -> int:
         if was.name != now.name:
             is_renamed = share_a_date(was.profile, now.profile) and (
                 judge(was.profile, now.profile, dictionary, Tie.ADDRESS) is Verdict.SAME
@@ -77,7 +77,7 @@ def pair_rows(old: list[Told], new: list[Told], dictionary: Dictionary) -> dict[
     return pairs
 
 
-def _are_named_alike(was: Told, now: Told) -> bool:
+def _are_named_alike(was: Meeting, now: Meeting) -> bool:
     """The workshops of one conference share their days and their town, so those alone make no renaming."""
     old, new = was.profile.name, now.profile.name
     if old.short and new.short:
@@ -95,7 +95,7 @@ def key_stem(name: str) -> str:
     return re.sub(r"\W+", "-", fold(name).lower())[:80].strip("-") or "row"
 
 
-def new_keys(rows: list[Told], taken: Collection[str]) -> Iterator[str]:
+def new_keys(rows: list[Meeting], taken: Collection[str]) -> Iterator[str]:
     """A key for each row, from its name, and from its date too where the name is taken."""
     used = set(taken)
     for row in rows:

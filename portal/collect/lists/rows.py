@@ -15,7 +15,7 @@ from portal.collect.ingest import loading, storing
 from portal.collect.ingest.loading import LoadedPage
 from portal.collect.ingest.placing import Intent, ingest, may_become_list
 from portal.collect.lists.picked_lists import picked_rows, remaining_rows
-from portal.collect.lists.row_keys import Told, key_stem, new_keys, pair_rows
+from portal.collect.lists.row_keys import Meeting, key_stem, new_keys, pair_rows
 from portal.collect.options import Address
 from portal.core import clock
 from portal.core.addresses import key_of_link, page_key
@@ -37,7 +37,7 @@ GRACE_DAYS = 14
 class ReadRow:
     row: Row
     findings: Findings
-    told: Told
+    meeting: Meeting
 
 
 @dataclass(frozen=True)
@@ -71,10 +71,10 @@ def read_rows(work: Work, loaded: LoadedPage, *, names_suffice: bool = False) ->
     known, rows = loaded.read_with, loaded.parsed.rows
     if names_suffice and len({key_stem(row.name) for row in rows}) == len(rows):
         unread = Findings("", None, [], "", None)
-        return [ReadRow(row, unread, Told(row.name, profile(row.name, [], known.dictionary))) for row in rows]
+        return [ReadRow(row, unread, Meeting(row.name, profile(row.name, [], known.dictionary))) for row in rows]
     calls = ((reader.raw_of_row(row.html.encode(), loaded.raw.url), known.packed, loaded.site) for row in rows)
     return [
-        ReadRow(row, found, Told(row.name, profile(row.name, found.fields, known.dictionary, year=found.year)))
+        ReadRow(row, found, Meeting(row.name, profile(row.name, found.fields, known.dictionary, year=found.year)))
         for row, found in zip(rows, work.parsers.each(reader.read, calls), strict=True)
         if not isinstance(found, ProblemError)
     ]
@@ -83,7 +83,7 @@ def read_rows(work: Work, loaded: LoadedPage, *, names_suffice: bool = False) ->
 def paired_with_stored(page: Page, rows: list[ReadRow], dictionary: Dictionary) -> tuple[list[Page], dict[int, int]]:
     """The list's stored rows, and for each new row that goes on from one, that one's index."""
     old = list(page.rows.select_related("snapshot", "record").defer("snapshot__packed"))
-    return old, pair_rows([_told(each, dictionary) for each in old], [row.told for row in rows], dictionary)
+    return old, pair_rows([_meeting_in(each, dictionary) for each in old], [row.meeting for row in rows], dictionary)
 
 
 def is_unchanged(page: Page, was: Page, row: ReadRow) -> bool:
@@ -94,13 +94,13 @@ def is_unchanged(page: Page, was: Page, row: ReadRow) -> bool:
 
 def row_tasks(page: Page, rows: list[ReadRow], old: list[Page], pairs: dict[int, int], *, fetch: bool) -> list[Task]:
     """A task for each row. With `fetch`, rows' own pages are collected too."""
-    keys = new_keys([row.told for number, row in enumerate(rows) if number not in pairs], list(map(_key_of, old)))
+    keys = new_keys([row.meeting for number, row in enumerate(rows) if number not in pairs], list(map(_key_of, old)))
     links, tasks = Counter(key_of_link(row.row.link) for row in rows), []
     for number, row in enumerate(rows):
         # A link that several rows share leads to the series, not to one meeting.
         link = row.row.link if row.row.link.startswith("http") and links[key_of_link(row.row.link)] == 1 else ""
         source = f"{page.source}#{_key_of(old[pairs[number]]) if number in pairs else next(keys)}"
-        options = RowTask(page.pk, link, fetch and not _is_over(row.told), is_news=bool(old))
+        options = RowTask(page.pk, link, fetch and not _is_over(row.meeting), is_news=bool(old))
         tasks.append(options.task(source, body=row.row.html.encode()))
     return tasks
 
@@ -118,7 +118,7 @@ def queue_rows(work: Work, page: Page, rows: list[ReadRow], *, is_check: bool, f
     work.task.note = Message.of(Note.ROWS, count=len(rows))
     # Lists drop the meetings that are over. One that is dropped earlier may have been called off.
     for index in set(range(len(old))) - set(pairs.values()) if page.fetch_url else ():
-        if not _is_over(_told(old[index], dictionary), grace=0):
+        if not _is_over(_meeting_in(old[index], dictionary), grace=0):
             storing.mark_checked(old[index], Message.of(Problem.ROW_GONE))
     storing.mark_rows_checked(page)
 
@@ -135,7 +135,7 @@ def row_step(work: Work) -> Commit | None:
     def commit() -> None:
         task.record = record = ingest_row(row, page, task)
         task.note = Message.of(Problem.REMOVED) if record.status == Record.Status.REMOVED else None
-        if not _is_over(Told("", row.profile)):
+        if not _is_over(Meeting("", row.profile)):
             work.add(*_own_page_tasks(record, options))
 
     return commit
@@ -168,11 +168,10 @@ def picked_rows_step(work: Work) -> Commit | None:
         raise ProblemError(Problem.NO_ROWS_PICKED)
 
     def commit() -> None:
-        rules.lock(work.theme)
         pages.update(row_pattern=page.row_pattern, lists_rows=True)
         work.task.record = record = Record.objects.get(pages=page)
-        own = Told(page.name, loaded.profile).days
-        if may_become_list(record) and set(own) <= {day for row in rows for day in row.told.days}:
+        own = Meeting(page.name, loaded.profile).days
+        if may_become_list(record) and set(own) <= {day for row in rows for day in row.meeting.days}:
             Record.objects.filter(pk=record.pk).update(status=Record.Status.LIST)
             resolve_fields(record)
         queue_rows(work, page, rows, is_check=False, fetch=not loaded.raw.url.startswith("file:"))
@@ -193,11 +192,11 @@ def _key_of(row: Page) -> str:
     return row.source.rpartition("#")[2]
 
 
-def _told(row: Page, dictionary: Dictionary) -> Told:
-    return Told(row.name, profile(row.name, row.found, dictionary, year=row.year))
+def _meeting_in(row: Page, dictionary: Dictionary) -> Meeting:
+    return Meeting(row.name, profile(row.name, row.found, dictionary, year=row.year))
 
 
-def _is_over(row: Told, grace: int = GRACE_DAYS) -> bool:
+def _is_over(row: Meeting, grace: int = GRACE_DAYS) -> bool:
     return bool(row.days) and max(row.days) < clock.now().date() - timedelta(days=grace)
 
 

@@ -32,7 +32,7 @@ class Event(NamedTuple):
         return f"{self.start} {self.status}".strip()
 
 
-class Told(NamedTuple):
+class Meeting(NamedTuple):
     user: str
     record: int
     kind: str
@@ -96,7 +96,7 @@ def told_since(last_notice):
         for entry in feed.iterfind("entry", _ATOM):
             number = int(entry.findtext("id", namespaces=_ATOM).rpartition("#")[2])
             sentences[number] = unescape(entry.findtext("summary", namespaces=_ATOM))
-    return [Told(user, record, kind, sentences[pk]) for pk, user, record, kind in rows]
+    return [Meeting(user, record, kind, sentences[pk]) for pk, user, record, kind in rows]
 
 
 def notice_faults(before, after, told, *, is_own_doing=False):

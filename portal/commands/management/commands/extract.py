@@ -7,7 +7,7 @@ from attrdict.themes import known_theme
 from extraction.fields.findings import Findings
 from extraction.labels.dictionary import Dictionary
 from portal.collect.identity.profiles import profile
-from portal.collect.lists.row_keys import Told, new_keys
+from portal.collect.lists.row_keys import Meeting, new_keys
 from portal.collect.upkeep.updating import is_behind
 from portal.commands.base import PortalCommand
 from portal.commands.console import add_theme_option, emit, parsers_for, run_with_progress, say
@@ -48,7 +48,9 @@ def _extract_unstored(theme: Theme, sources: list[str]) -> int:
                 say(f"{source}: {result}")
                 continue
             calls, is_list = result
-            keys = new_keys([Told(call.name, profile(call.name, call.fields, known.dictionary)) for call in calls], ())
+            keys = new_keys(
+                [Meeting(call.name, profile(call.name, call.fields, known.dictionary)) for call in calls], ()
+            )
             for findings, key in zip(calls, keys, strict=True):
                 emit(_findings_json(findings, f"{source}#{key}" if is_list else source, known.dictionary))
             status = 0
