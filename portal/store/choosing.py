@@ -6,12 +6,12 @@ from datetime import date, datetime, timedelta
 from functools import cached_property
 
 from django.conf import settings
-from extraction.page.versions import fold
 
 from extraction.fields.field import LEAST_CONFIDENCE
 from extraction.fields.field import Field as Found
 from extraction.labels.announcements import News
 from extraction.labels.dictionary import Entry, Role, label_key
+from extraction.page.words import fold
 from extraction.values.approximate import Approximate
 from extraction.values.dates import EXTENSION_DAYS, DateValue, is_undecided
 from extraction.values.editions import read_name
