@@ -57,7 +57,7 @@ def sheet(folder: Path) -> None:
 
 
 def idle(folder: Path) -> None:
-    """A first start, with its sample and a page viewed, and then nothing for 70 seconds."""
+    """A first start, with its sample and a page viewed, and then nothing for over five minutes."""
 
     def total(pattern: str, files: str) -> int:
         paths = (path for pid in family(server.pid) for path in Path(f"/proc/{pid}").glob(files))
@@ -68,7 +68,7 @@ def idle(folder: Path) -> None:
         time.sleep(10)
         for address in ("/", "/pages/1/", "/frames/1/"):
             milliseconds(portal.url + address)
-        time.sleep(70)
+        time.sleep(310)
         switches = r"^voluntary_ctxt_switches:\s*(\d+)", "task/*/status"
         before = total(*switches)
         time.sleep(10)

@@ -9,6 +9,8 @@ for _name in [name for name in os.environ if name.startswith("MYPORTAL_") and no
     del os.environ[_name]
 for _name in [name for name in os.environ if name.lower().endswith("_proxy")]:
     del os.environ[_name]
+# The tests start hundreds of processes, which must not each compile the portal.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["MYPORTAL_HOME"] = tempfile.mkdtemp(prefix="myportal-tests-")
 os.environ["MYPORTAL_FETCH_HOSTS"] = "127.0.0.1"
 os.environ["MYPORTAL_BROWSER"] = "none"

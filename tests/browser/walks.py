@@ -85,7 +85,7 @@ def lab(walk):
     expect(add := walk.control()).to_be_visible()
     walk.picture()
     add.click()
-    expect(page.locator("#live:not([data-working]) .outcomes")).to_be_visible()
+    expect(page.locator("#live:not([data-working]) .outcomes").first).to_be_visible()
     walk.control().click()
     expect(row_names(page)).to_have_count(3)
     star = page.locator("tbody", has_text=re.compile("MapConf|地図シンポジウム")).locator(".star button")

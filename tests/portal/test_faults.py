@@ -112,6 +112,8 @@ def test_a_row_in_the_engines_table_is_never_unpickled(portal, site, tmp_path):
     portal.serve().terminate()
     with sqlite3.connect(portal.home / "queue.sqlite3") as database:
         database.execute("INSERT INTO task (queue, data) SELECT 'bulk', ?", [pickle.dumps(Planted())])
+    # An idle worker does not look at the table.
+    portal.python("from portal.jobs.queue import request_update\nrequest_update(Theme.objects.get())")
     portal.start("worker")
     wait_for(lambda: not database.execute("SELECT count(*) FROM task").fetchone()[0])
     time.sleep(0.5)

@@ -61,7 +61,7 @@ def lab(call, client, curator, settings):
 
 
 def said(response):
-    return b"".join(response.streaming_content).decode() if response.streaming else response.text
+    return b"".join(response.streaming_content).decode(errors="replace") if response.streaming else response.text
 
 
 def admits(client, address):
