@@ -111,6 +111,8 @@ def large(folder: Path) -> None:
         portal.python("Milestone.objects.create(name='sample offered')")
         portal.run("collect", write_pages(folder / "pages", range(CALLS)))
         multiply(file := portal.home / "portal.sqlite3")
+        # Its closing step writes the index's files, as that of the collecting would have.
+        portal.run("refresh")
         for name, address in ADDRESSES.items():
             server = portal.serve("--no-worker")
             show(first_request=name, seconds=milliseconds(portal.url + address) / 1000)
