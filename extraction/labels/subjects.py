@@ -18,11 +18,9 @@ _TIME_OF = re.compile(
 )
 
 # These say which version of a date is meant, and not what it is for.
-_VERSIONS = frozenset(
-    label_words(
-        "correct corrected actual right current official original previous old early earlier later next definitive"
-        " amended changed general overall 正しい、正式、当初、最終、各種、本"
-    )
+_VERSIONS = (
+    "correct corrected actual right current official original previous old early earlier later next definitive"
+    " amended changed general overall 正しい、正式、当初、最終、各種、本"
 )
 
 
@@ -60,7 +58,7 @@ def is_of_something_else(subject: str, own: Name, dictionary: Dictionary) -> boo
         words = nouns(" ".join(word for word in qualifiers if word not in (own.short or "").lower().split()))
     named = read_name(owner)
     is_other = (named.short and own.short and named.short != own.short) or names_other_edition(named, own)
-    known = main_words(dictionary) | _VERSIONS | ({*own.words} if has_japanese(subject) else own.theme)
+    known = main_words(dictionary).union(label_words(_VERSIONS), own.words if has_japanese(subject) else own.theme)
     return bool(is_other) or any(word not in known and not word.isdigit() for word in words)
 
 

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import connection, transaction
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 
 from attrdict.themes import refresh_starter
 from portal.accounts.models import Milestone
@@ -39,7 +39,7 @@ class DataInUseError(ImproperlyConfigured):
 
 
 def prepare_database() -> None:
-    if _lacks_migrations() or not _is_finished(MigrationExecutor(connection)):
+    if _lacks_migrations() or not _is_finished():
         with _migration_lock():
             _migrate()
     _read_again_if_reader_changed()
@@ -56,9 +56,8 @@ def _lacks_migrations() -> bool:
 
 
 def _migrate() -> None:
-    executor = MigrationExecutor(connection)
     is_pending = _lacks_migrations()
-    if not is_pending and _is_finished(executor):
+    if not is_pending and _is_finished():
         return
     if connection.vendor == "sqlite":
         connection.cursor().execute("PRAGMA journal_mode=WAL")
@@ -66,10 +65,10 @@ def _migrate() -> None:
         _refuse_if_in_use()
         print(f"Upgrading. The data as it was is kept in {back_up_before('upgrade')}.", file=sys.stderr)
     if not connection.introspection.table_names():
-        _create_tables(executor)
+        _create_tables()
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     curators()
-    Milestone.objects.get_or_create(name=_finish_mark(executor))
+    Milestone.objects.get_or_create(name=_finish_mark())
 
 
 def _refuse_if_in_use() -> None:
@@ -101,23 +100,24 @@ def _is_in_use() -> bool:
     return False
 
 
-def _create_tables(executor: MigrationExecutor) -> None:
+def _create_tables() -> None:
     """An empty database gets today's tables at once, which is several times faster than replaying their history."""
+    recorder = MigrationRecorder(connection)
     with connection.schema_editor() as editor:
-        executor.recorder.ensure_schema()
+        recorder.ensure_schema()
         for model in apps.get_models():
             editor.create_model(model)
-        for key in executor.loader.graph.nodes:
-            executor.recorder.record_applied(*key)
+        for key in sorted(schema.known_migrations()):
+            recorder.record_applied(*key)
 
 
-def _is_finished(executor: MigrationExecutor) -> bool:
+def _is_finished() -> bool:
     """Whether setting up ran to its end. Django makes the permissions last, so a kill can leave them out."""
-    return Milestone.objects.filter(name=_finish_mark(executor)).exists()
+    return Milestone.objects.filter(name=_finish_mark()).exists()
 
 
-def _finish_mark(executor: MigrationExecutor) -> str:
-    return f"set up to migration {len(executor.loader.graph.nodes)}"
+def _finish_mark() -> str:
+    return f"set up to migration {len(schema.known_migrations())}"
 
 
 def _read_again_if_reader_changed() -> None:
