@@ -7,6 +7,8 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ImproperlyConfigured
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from attrdict.editing import save_edited
+from attrdict.models import Attribute
 from attrdict.themes import open_theme
 from portal.accounts.models import Notice
 from portal.core import environment
@@ -400,3 +402,34 @@ def test_a_page_that_the_server_always_refuses_is_given_up(model, call, connect,
         time_is(2027, 1, 10, hour)
         connect()
     assert len(model.requests) == 2
+
+
+def test_reading_again_drops_what_it_said_of_an_earlier_copy(model, call, site, refresh, client, curator, work):
+    model.point("notification", "9 April")
+    record = call(call_page(extra=PROSE), "m")
+    site.serve("/m/", call_page(due="12 March 2027", extra=PROSE))
+    refresh()
+    assert record.fields.filter(attribute="notification").exists()
+    model.quotes.clear()
+    client.post(f"{PAGE}do/", {"do": "again"})
+    work()
+    assert (stored_days(record), record.fields.filter(attribute="notification").exists()) == (["2027-03-12"], False)
+
+
+def test_its_quotes_follow_a_change_of_kind_without_a_request(model, call, theme, work):
+    save_edited(curtain := Attribute(theme=theme, title="Last night", kind="text"))
+    model.point(curtain.key, "9 April")
+    fields = call(untimed()).fields.filter(attribute=curtain.key)
+    assert (fields.get().text, fields.get().value) == ("9 April", None)
+    curtain.kind = "date"
+    save_edited(curtain)
+    work()
+    assert (str(fields.get().value.start), len(model.requests)) == ("2027-04-09", 1)
+
+
+def test_a_server_that_stays_busy_gets_a_whole_rest(model, call, connect, time_is):
+    model.failures += [(429, {"Retry-After": 0}, "")] * 20
+    call(untimed())
+    asked = len(model.requests)
+    time_is(2027, 1, 10, 12, 5)
+    assert len(connect().requests) == asked < 6
