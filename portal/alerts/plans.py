@@ -36,8 +36,8 @@ _CONSIDERED = 80
 _WAIT = timedelta(days=240)
 _UNRELATED = 1
 
-# By a theme's token, the revision up to which this process has followed its plans.
-_followed: dict[UUID, int] = {}
+# By a theme's id and token, the revision up to which this process has followed its plans.
+_followed: dict[tuple[int, UUID], int] = {}
 
 
 @dataclass
@@ -222,7 +222,7 @@ def follow_plans(theme: Theme, **_details: object) -> None:
     After a process's first call, it opens only the plans with a step in a series that has changed since the last.
     """
     counter = ThemeCounter.objects.get_or_create(theme=theme)[0]
-    changed = theme.records.filter(revision__gt=_followed.get(counter.token, -1))
+    changed = theme.records.filter(revision__gt=_followed.get((theme.pk, counter.token), -1))
     in_changed_series = Q(record__in=changed) | Q(record__first_edition__in=changed.values("first_edition"))
     # A step on a removed call is awaited again when a decision is taken back, which changes no record.
     is_untold = Q(is_removed=False) & ~Q(record__status=Record.Status.LISTED)
@@ -233,7 +233,7 @@ def follow_plans(theme: Theme, **_details: object) -> None:
             if plan := Plan.objects.filter(pk=pk).first():
                 with timezone.override(profile_of(plan.user).time_zone):
                     _follow(plan)
-    _followed[counter.token] = counter.revision
+    _followed[theme.pk, counter.token] = counter.revision
 
 
 def planned_records(theme: Theme) -> set[tuple[int, int]]:

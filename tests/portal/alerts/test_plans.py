@@ -5,9 +5,11 @@ import vobject
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from attrdict.themes import open_theme
 from portal.accounts.models import Notice, Plan
 from portal.alerts import reminders
-from portal.alerts.plans import MAX_PLANS, steps_in, suggest
+from portal.alerts.plans import MAX_PLANS, follow_plans, steps_in, suggest
+from portal.store.models import ThemeCounter
 from tests.documents import lines, pdf_of, text
 from tests.support import call_page, meeting_page
 
@@ -270,3 +272,12 @@ def test_the_list_has_own_plans_first_and_every_shared_one_on_some_page(client, 
     pages = [client.get(f"/plans/?page={number}") for number in (1, 2)]
     assert [plan for page in pages for plan, _ in page.context["plans"]] == [own, *shared[::-1]]
     assert 'rel="next"' in pages[0].text
+
+
+def test_a_plan_is_followed_when_a_restore_has_given_all_themes_one_token(plan, venues, client, call, theme):
+    add(client, plan, venues["estimated"], "2027-07-02")
+    ThemeCounter.objects.update_or_create(theme=(other := open_theme("pots")), defaults={"revision": 10_000})
+    ThemeCounter.objects.update(token=ThemeCounter.objects.get(theme=theme).token)
+    follow_plans(other)
+    announced = call(call_page("FrostConf 2027", "20 June 2027", held="9 December 2027", topics=ICE), "frost2027")
+    assert plan.steps.filter(record=announced).exists()
