@@ -8,6 +8,7 @@ from portal.collect.ingest import copies
 from portal.collect.lists import feeds, rows
 from portal.collect.upkeep import freshness, geocoding, pruning, updating
 from portal.jobs.registry import register_chore, register_step
+from portal.ranking import segment_files
 
 register_step("url", collecting.collect_url, fetches=True)
 # A server never reads its own disk for a task.
@@ -31,4 +32,5 @@ register_chore(importing.queue_due_refreshes)
 register_chore(freshness.queue_due_checks)
 register_chore(geocoding.geocode_the_rest)
 register_chore(pruning.prune_daily)
+register_chore(segment_files.remove_unused)
 dictionary_edited.connect(updating.publish_edited_dictionary)

@@ -308,5 +308,5 @@ class Index:
             return store.joined[name, bool(own)]
 
     def _file(self, name: object, segment: int, *, is_redacted: bool) -> Path:
-        state = self.store.token, self.store.segments[segment], SEGMENT
-        return segment_files.path_of(self.theme.pk, segment, state, (name, is_redacted))
+        state = self.store.segments[segment], SEGMENT
+        return segment_files.path_of(self.theme.pk, self.store.token, segment, state, (name, is_redacted))

@@ -8,9 +8,11 @@ import json
 import shutil
 import uuid
 import zipfile
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +22,26 @@ from django.db import connection
 from numpy.typing import NDArray
 
 from portal.ranking.postings import Postings
+from portal.store.models import ThemeCounter
 
-_RELEASE = version("my-portal-viewer")
+# A clone's code changes between releases too.
+_CODE = (
+    version("my-portal-viewer"),
+    sorted(zlib.crc32(py.read_bytes()) for py in Path(__file__).parent.glob("*.py")),
+)
 Arrays = dict[str, NDArray[Any]]
 
 
-def path_of(theme: int, segment: int, state: object, part: object) -> Path:
+def path_of(theme: int, token: uuid.UUID | None, segment: int, state: object, part: object) -> Path:
     """Returns the file of one part of a segment, in a folder that is new whenever the segment's `state` is."""
-    return settings.DATA_FOLDER / "index" / f"{theme}-{segment}" / _digest((_RELEASE, state)) / f"{_digest(part)}.npz"
+    return _folder_of(theme, token) / str(segment) / _digest((_CODE, state)) / f"{_digest(part)}.npz"
+
+
+def remove_unused() -> None:
+    """Deletes the files of themes that were deleted or restored, since they hold notes and private words."""
+    folders = set(settings.DATA_FOLDER.glob("index/*"))
+    for folder in folders - set(starmap(_folder_of, ThemeCounter.objects.values_list("theme", "token"))):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def kept(path: Path, load: Callable[[], Any]) -> Any:
@@ -42,10 +56,14 @@ def kept(path: Path, load: Callable[[], Any]) -> Any:
     return part
 
 
+def _folder_of(theme: int, token: uuid.UUID | None) -> Path:
+    return settings.DATA_FOLDER / "index" / f"{theme}-{token}"
+
+
 def _write(path: Path, arrays: dict[str, Any]) -> None:
     for older in set(path.parent.parent.glob("*")) - {path.parent}:
         shutil.rmtree(older, ignore_errors=True)
-    path.parents[2].mkdir(0o700, exist_ok=True)
+    path.parents[3].mkdir(0o700, exist_ok=True)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"{uuid.uuid4().hex}.npz")
     np.savez(draft, **arrays)

@@ -1,5 +1,6 @@
 import pytest
 
+from portal.jobs.background import keep_schedule
 from portal.ranking import index
 from tests.support import call_page
 
@@ -38,3 +39,12 @@ def test_files_that_are_stale_or_damaged_change_no_table(names, call, tmp_path):
     assert names() == before
     call(call_page("IceConf 2027", place="Lima, Peru", topics=("Deserts", "Snow", "Frost")), "ice")
     assert names() == [[], before[1], []]
+
+
+def test_a_themes_files_go_with_it(names, theme, tmp_path):
+    files = set(tmp_path.rglob("*.npz"))
+    keep_schedule()
+    assert files and set(tmp_path.rglob("*.npz")) == files
+    theme.delete()
+    keep_schedule()
+    assert list(tmp_path.rglob("*.npz")) == []
