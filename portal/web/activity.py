@@ -13,7 +13,7 @@ from portal.core import clock
 from portal.core.problems import Message
 from portal.jobs import queue
 from portal.jobs.models import Job, Task
-from portal.store.models import Change, Record
+from portal.store.models import Change, Correction, Record
 from portal.web.templatetags.explaining import plain_sentence
 
 # What became of a record, in the order in which they are listed.
@@ -23,7 +23,7 @@ OUTCOMES = {
     "known": _("Already here"),
     "list": _("Lists of calls"),
     "aside": _("Put aside"),
-    "removed": _("Still removed"),
+    "removed": _("Removed"),
 }
 # The portal followed a link of its own accord, from a call that is stored whether or not the link works.
 _FOLLOWS_LINK = Q(step__in=(Follow.step, Look.step, NextEdition.step)) | (
@@ -83,13 +83,16 @@ class Report:
         done = self.job.tasks.filter(state=Task.State.DONE, record__isnull=False)
         meanwhile = self.job.started_at, self.job.finished_at or clock.now()
         # A later change moves `changed_at` on, but the list of changes stays.
-        has_changed = Exists(Change.objects.filter(record=OuterRef("pk"), seen_at__range=meanwhile))
+        changes = Change.objects.filter(record=OuterRef("pk"), seen_at__range=meanwhile)
+        corrections = Correction.objects.filter(record=OuterRef("pk"), made_at__range=meanwhile)
+        has_changed = Q(~Exists(corrections), changed_at__range=meanwhile)
+        has_changed |= Q(Exists(changes.exclude(cause=Change.Cause.CORRECTION)))
         outcome = Case(
             When(status=Record.Status.REMOVED, then=Value("removed")),
             When(status=Record.Status.ASIDE, then=Value("aside")),
             When(status=Record.Status.LIST, then=Value("list")),
             When(added_at__gte=self.job.started_at, then=Value("new")),
-            When(Q(changed_at__range=meanwhile) | has_changed, then=Value("updated")),
+            When(has_changed, then=Value("updated")),
             default=Value("known"),
         )
         ids = done.values(survivor=Coalesce("record__joined", "record"))

@@ -5,7 +5,7 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm
 from django.utils.translation import gettext_lazy as _
 
-from portal.accounts.users import count_attempt, forget_attempts
+from portal.accounts.users import count_attempt, forget_attempts, users_named
 from portal.ranking.query import PlaceField
 from portal.web.forms.editing import EditForm
 
@@ -28,6 +28,15 @@ class InviteForm(forms.Form):
     as_curator = forms.BooleanField(
         label=_("Make them a curator, who edits the dictionary and the records"), required=False
     )
+    has_account = forms.BooleanField(label=_("They have an account, and need a new link to it"), required=False)
+
+    def clean(self) -> None:
+        """A new colleague with a member's name must not get that member's account."""
+        name, has_account = self.cleaned_data.get("name"), self.cleaned_data["has_account"]
+        if name and has_account and not users_named(name):
+            self.add_error("name", _("No account has that name."))
+        elif name and not has_account and users_named(name):
+            self.add_error("name", _("That account already exists. Choose another name, or tick the last box."))
 
 
 class ProfileForm(EditForm, forms.Form):

@@ -108,3 +108,13 @@ def test_a_catalogue_whose_sites_are_away_is_no_failure(client, curator, site, w
     assert summary(client, job) == ["done", "New: 2", "Links not read: 2"]
     client.post(f"/records/{Record.objects.first().pk}/check/")
     assert summary(client, work(Job.objects.get(kind=Job.Kind.CHECK))) == ["1 failed"]
+
+
+def test_a_retried_job_takes_no_credit_for_a_correction(client, curator, site, collect, work):
+    url = site.serve("/maps/", call_page())
+    collect(url)
+    job = collect(url, site.serve("/gone/", "", status=404))
+    client.post(f"/records/{Record.objects.get().pk}/correct/", {"attribute": "paper_deadline", "text": "9 March 2027"})
+    client.post(f"/jobs/{job.pk}/retry/")
+    work()
+    assert "Already here: 1" in summary(client, job)

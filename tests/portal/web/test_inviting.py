@@ -23,19 +23,34 @@ def test_the_owner_invites_a_member_and_a_curator(client, invite):
         assert "no-store" in answer["Cache-Control"] and "already exists" not in answer.text
 
 
-def test_a_known_name_gets_a_link_to_its_account_and_a_warning(invite):
+def test_a_known_name_gets_a_link_and_a_role_only_when_that_account_is_meant(invite):
     User.objects.create_user("hanako")
-    assert "already exists" in invite("Hanako").text
+    assert "already exists" in invite("Hanako", as_curator="on").text
+    assert not SignInLink.objects.exists() and not User.objects.get(username="hanako").has_perm(CURATE)
+    invite("Hanako", has_account="on")
     assert SignInLink.objects.get().user.username == "hanako"
+
+
+def test_sending_the_form_again_leaves_the_link_alive(invite):
+    link, guest = html.fromstring(invite("taro").text).get_element_by_id("link").value, Client()
+    invite("taro")
+    guest.get(link)
+    assert "_auth_user_id" in guest.session
 
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("two words", "valid username"), ("gone", "is disabled"), ("TWIN", "exact name"), ("", "required")],
+    [
+        ("two words", "valid username"),
+        ("gone", "is disabled"),
+        ("TWIN", "exact name"),
+        ("", "required"),
+        ("nobody", "No account"),
+    ],
 )
 def test_a_name_that_cannot_be_invited_is_refused_with_its_reason(invite, name, words):
     User.objects.bulk_create([User(username="gone", is_active=False), User(username="twin"), User(username="Twin")])
-    answer = invite(name)
+    answer = invite(name, **({} if " " in name else {"has_account": "on"}))
     assert (answer.status_code, words in answer.text, User.objects.count(), SignInLink.objects.count()) == (
         400,
         True,
