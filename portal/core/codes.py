@@ -170,6 +170,7 @@ class Problem(Enum):
     VALUE_TOO_LONG = _("A value may have 20,000 characters at most.")
     SEVERAL_DATES = _("“%(text)s” holds several dates. Click or select the one that you mean.")
     SEVERAL_ROUNDS = _("“%(title)s” has several rounds. Use the pencil beside the one that you mean.")
+    VALUE_CHANGED = _("This value has changed since it was shown, so nothing was confirmed. Look at it again.")
     NOT_A_DATE = _("“%(text)s” is not a whole date. Type it with its year, such as 2027-03-01 17:00 JST, or type TBA.")
     TOO_FEW_SEEDS = _("Growing needs at least two seed values for %(names)s; about ten work best.")
     BAD_PICK = _("Click an item in the page first. A pick has at most 20 columns of 50 clicks.")

@@ -36,15 +36,18 @@ def corrections_in_force(record: Record, fields: dict[Slot, Field], known: Rules
 
 def apply_corrections(record: Record, fields: dict[Slot, Field], known: Rules, *, source_changed: bool) -> set[Slot]:
     """Returns the fields that someone has said are rightly blank."""
-    blank = set()
+    blank, found_keys = set(), {key for key, _ in fields}
     for slot, correction in corrections_in_force(record, fields, known).items():
         entry, found = known.dictionary.by_key[slot[0]], fields.get(slot)
         said = Fact(correction.text, value_as(entry, correction.text, correction.value))
         if correction.confirms:
             if found and same_fact(fact_of(found), said):
                 found.confidence, found.beside = 1, None
+            # Whatever found it may have lost its trust, while the page says the same.
+            elif entry.key not in found_keys and (place := find_quote(_page_text(correction), said.text)):
+                fields[slot] = _corrected_field(entry, slot, correction, said, None, place)
             continue
-        page_text = _page_text(correction)
+        page_text = _page_text(correction) if correction.context else ""
         place = find_quote(page_text, correction.text, *(correction.context or ())) if page_text else None
         now = fact_of(found) if found else None
         if source_changed:
@@ -80,9 +83,8 @@ def _slot_of(correction: Correction, fields: dict[Slot, Field]) -> Slot:
     return next(same, None) or (own if own in fields else nearest_round(fields, own[0], then.value) or own)
 
 
-def _page_text(correction: Correction) -> str | None:
-    texts = Contents.objects.filter(page=correction.page_id).values_list("text", flat=True)
-    return texts.first() if correction.context else None
+def _page_text(correction: Correction) -> str:
+    return Contents.objects.filter(page=correction.page_id).values_list("text", flat=True).first() or ""
 
 
 def _note_if_overtaken(correction: Correction, said: Fact, now: Fact | None, *, lost_place: bool) -> None:

@@ -438,6 +438,11 @@ class Field(models.Model):
         return self.text
 
     @property
+    def digest(self) -> str:
+        """Returns a short mark of the text and value, by which a form says what it showed."""
+        return hashlib.sha256(ascii((self.text, self.value)).encode()).hexdigest()[:16]
+
+    @property
     def is_lent(self) -> bool:
         """Whether it is an earlier edition's, which stands in."""
         return self.origin == GivenBy.EARLIER_EDITION

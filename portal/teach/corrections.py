@@ -9,7 +9,6 @@ from django.db import transaction
 
 from attrdict.editing import resolve
 from attrdict.models import Attribute
-from extraction.fields.field import Origin
 from extraction.labels.dictionary import Role
 from extraction.page.document import Span
 from extraction.page.quotes import context_of, find_quote
@@ -32,6 +31,7 @@ from portal.store.snapshots import raw_of
 from portal.teach.pointing import describe
 
 MAX_TEXT = 20_000
+BLANK = "blank"
 
 
 @dataclass(frozen=True)
@@ -115,17 +115,22 @@ def correct(
 
 
 @transaction.atomic
-def confirm(record: Record, attribute: Attribute, *, author: User, round_key: str) -> Correction:
-    """Stores that the field is right as it is shown. A found value that is confirmed still follows its page."""
+def confirm(record: Record, attribute: Attribute, *, author: User, round_key: str, seen: str) -> Correction:
+    """Stores that the field is right. A found value that is confirmed still follows its page.
+
+    `seen` is the `digest` of the field that the person was shown, or BLANK. Raises a problem if it is another now.
+    """
     rules.lock(record.theme)
-    field = record.fields.filter(attribute=attribute.key, round=round_key or FIRST_ROUND).first()
+    fields = record.fields.filter(round=round_key or FIRST_ROUND)
+    field = fields.filter(attribute=attribute.key).first()
+    if seen != (field.digest if field else BLANK):
+        raise ProblemError(Problem.VALUE_CHANGED)
+    if field and field.origin == GivenBy.DERIVED and (source := resolve(record.theme, attribute.counted_from)):
+        # Its doubt is its source's, and it must go on following that.
+        attribute, field = source, fields.filter(attribute=source.key).first()
     if field is None:
         return correct(record, attribute, Said(page=record.pages.first()), author=author, round_key=round_key)
-    if field.origin == GivenBy.DERIVED and (source := resolve(record.theme, attribute.counted_from)):
-        # Its doubt is its source's, and it must go on following that.
-        return confirm(record, source, author=author, round_key=round_key)
-    # A quoted value would go with the trust in whatever quoted it, so it becomes the person's own.
-    said = Said(field.text, field.value, field.page, confirms=field.origin not in (GivenBy.CORRECTION, Origin.QUOTE))
+    said = Said(field.text, field.value, field.page, confirms=field.origin != GivenBy.CORRECTION)
     return correct(record, attribute, said, author=author, round_key=round_key)
 
 

@@ -80,7 +80,13 @@ def test_it_shares_its_sources_doubt_until_either_is_confirmed(grants, call, dja
     record = call(notice("<p>Applications must arrive by 14 May 2027."), into=grants)
     assert record.fields.get(attribute=KEY).is_doubtful
     author = django_user_model.objects.create(username="ann")
-    confirm(record, grants.attributes.get(key=KEY), author=author, round_key="1")
+    confirm(
+        record,
+        grants.attributes.get(key=KEY),
+        author=author,
+        round_key="1",
+        seen=record.fields.get(attribute=KEY).digest,
+    )
     assert not any(field.is_doubtful for field in record.fields.all())
 
 

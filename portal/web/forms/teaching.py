@@ -23,7 +23,7 @@ class CorrectionForm(forms.Form):
     after = forms.CharField(required=False, max_length=400)
     at = forms.IntegerField(required=False, min_value=0, max_value=100_000)
     pointed = forms.BooleanField(required=False)
-    right = forms.BooleanField(required=False)
+    right = forms.CharField(required=False, max_length=16)
     wrong = forms.BooleanField(required=False)
 
     def clean(self) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from portal.jobs.queue import start_job
 from portal.store import rules
 from portal.store.models import Correction, Record
 from portal.store.records import load_records
-from portal.store.resolving import missing_attributes
+from portal.store.resolving import FIRST_ROUND, missing_attributes
 from portal.teach import corrections
 from portal.teach.learning import request_learning
 from portal.web.access import curators_only, current_user, is_curator
@@ -99,7 +99,10 @@ def review(request: HttpRequest, theme: str) -> HttpResponse:
         doubtful = [
             (titles.get(f.attribute), cells.show(record, f, is_deadline=False)) for f in fields if f.is_doubtful
         ]
-        missing = [titles[entry.key] for entry in missing_attributes(present, fields, dictionary)]
+        # "TBA" is missing too, and yet a field.
+        digests = {field.attribute: field.digest for field in fields if field.round == FIRST_ROUND}
+        wanted = (entry.key for entry in missing_attributes(present, fields, dictionary))
+        missing = [(titles[key], digests.get(key, corrections.BLANK)) for key in wanted]
         rows.append({"record": record, "doubtful": doubtful, "missing": missing})
     pairs = found.records.filter(status=Record.Status.LISTED, maybe_same__status=Record.Status.LISTED)
     context = {"theme": found, "page": page, "rows": rows, "proposals": proposals}
@@ -143,7 +146,7 @@ def _save_correction(request: HttpRequest, record: Record, data: dict[str, Any])
             attribute = ensure_attribute(record.theme, title, kind)
         request_learning(record.theme)
         if said is None:
-            return corrections.confirm(record, attribute, author=author, round_key=round_key)
+            return corrections.confirm(record, attribute, author=author, round_key=round_key, seen=data["right"])
         return corrections.correct(record, attribute, said, author=author, round_key=round_key)
 
 

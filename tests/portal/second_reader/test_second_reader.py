@@ -35,6 +35,11 @@ def deadline(record):
     return record.fields.get(attribute="paper_deadline")
 
 
+def confirm(client, record):
+    client.post(f"/records/{record.pk}/correct/", {"attribute": "paper_deadline", "right": deadline(record).digest})
+    assert not deadline(record).is_doubtful
+
+
 def earn_trust(model, call, count=8):
     for column, words in (("paper_deadline", "5 March 2027"), ("event_dates", "14-16 October 2027"), ("venue", "Kobe")):
         model.point(column, words)
@@ -138,10 +143,15 @@ def test_checks_and_rebuilds_ask_nothing_again(model, call, site, refresh, work,
     assert not deadline(record).is_kept and not record.changes.exists()
 
 
-def test_a_change_that_only_it_can_read_is_told_as_an_extension(model, call, site, refresh, client, curator):
+@pytest.mark.parametrize("is_confirmed", [False, True])
+def test_a_change_that_only_it_can_read_is_told_as_an_extension(
+    model, call, site, refresh, client, curator, is_confirmed
+):
     model.point("paper_deadline", "9 April")
     model.point("paper_deadline", "23 April")
     record = call(untimed(), "m")
+    if is_confirmed:
+        confirm(client, record)
     client.post(f"/records/{record.pk}/star/", {"starred": "yes"})
     site.serve("/m/", untimed().replace("9 April", "23 April"))
     refresh()
@@ -351,7 +361,7 @@ def test_its_silence_never_takes_a_sure_value_away(trusted, call):
 def test_a_confirmed_value_outlasts_its_answers_and_their_going_tells_nobody(model, call, client, curator, work):
     model.point("paper_deadline", "9 April")
     confirmed, starred = call(untimed()), call(untimed("GeoDays 2027"))
-    client.post(f"/records/{confirmed.pk}/correct/", {"attribute": "paper_deadline", "right": "on", "round": "1"})
+    confirm(client, confirmed)
     client.post(f"/records/{starred.pk}/star/", {"starred": "yes"})
     assert "Pages read: 2." in client.get(PAGE).text
     client.post(f"{PAGE}do/", {"do": "forget"})

@@ -1,6 +1,7 @@
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
+from lxml import html
 
 from attrdict.editing import save_edited
 from attrdict.themes import open_theme
@@ -132,14 +133,20 @@ def test_a_later_change_is_told_after_keep_mine(call, correct, client):
 
 @pytest.mark.parametrize("answer", ["wrong", "right"])
 def test_an_answered_blank_leaves_review(call, correct, client, answer):
-    correct(call(call_page(place=None)), attribute="venue", **{answer: "1"})
+    correct(call(call_page(place=None)), attribute="venue", **{answer: "blank"})
     assert client.get("/themes/cfp/review/").context["rows"] == []
+
+
+def test_a_date_that_is_yet_to_be_announced_can_be_confirmed_in_review(call, correct, client):
+    record = call(call_page(due="TBA"))
+    [seen] = html.fromstring(client.get("/themes/cfp/review/").text).xpath("//button[@name='right']/@value")
+    assert "Confirmed." in correct(record, right=seen).text
 
 
 def test_a_confirmed_value_leaves_review_and_still_follows_its_page(call, correct, client):
     record = call(call_page(due=None, extra="<p>Please submit your work by Monday 5 March 2027."), "m")
     assert "This is right" in client.get("/themes/cfp/review/").text
-    correct(record, right="1")
+    correct(record, right=record.fields.get(attribute="paper_deadline").digest)
     assert client.get("/themes/cfp/review/").context["rows"] == []
     call(call_page(due=None, extra="<p>Please submit your work by 12 March 2027."), "m")
     assert stored_days(record) == ["2027-03-12"]

@@ -65,12 +65,27 @@ def test_a_provisional_date_says_so_in_the_calendar(client, curator, call):
     assert summaries(client)["[provisional] MapConf 2027: Paper deadline"] == "TENTATIVE"
 
 
+def confirming(client, record):
+    """The address and the data that This is right would send."""
+    [button] = html.fromstring(client.get(record.get_absolute_url()).text).xpath("//dl//button[@name='right']")
+    form = button.getparent()
+    return form.action, dict(form.form_values()) | {"right": button.get("value")}
+
+
 def test_a_member_confirms_a_doubtful_value_in_the_viewer(client, curator, unsure):
-    address = unsure.get_absolute_url()
-    [form] = html.fromstring(client.get(address).text).xpath("//dl//form[.//button[@name='right']]")
-    shown = client.post(form.action, dict(form.form_values()) | {"right": "1"}, follow=True)
-    assert (shown.redirect_chain[-1][0], "Confirmed." in shown.text, marks_at(client, address)) == (address, True, [])
+    address, click = unsure.get_absolute_url(), confirming(client, unsure)
+    for shown in [client.post(*click, follow=True) for _ in range(2)]:
+        assert (shown.redirect_chain[-1][0], "Confirmed." in shown.text) == (address, True)
+    assert marks_at(client, address) == []
     assert list(unsure.corrections.values_list("attribute", "confirms")) == [("paper_deadline", True)]
+
+
+@pytest.mark.parametrize("change", [{"text": "30 June 2027"}, {"wrong": "1"}])
+def test_a_value_that_changed_after_it_was_shown_is_not_confirmed(client, curator, unsure, change):
+    address, data = confirming(client, unsure)
+    client.post(address, {"attribute": "paper_deadline", "round": "1"} | change)
+    assert "nothing was confirmed" in client.post(address, data, follow=True).text
+    assert unsure.corrections.count() == 1
 
 
 def test_a_source_that_differs_only_in_its_time_is_shown_with_that_time(client, call):
