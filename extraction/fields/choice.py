@@ -25,9 +25,7 @@ def choose(proposals: Sequence[P]) -> list[P]:
         if proposal.entry.enabled and proposal.confidence >= LEAST_CONFIDENCE and proposal not in replaced:
             by_attribute[proposal.entry.key].append(proposal)
     leading = [each for rivals in by_attribute.values() if rivals[0].entry.is_leading for each in _one_a_round(rivals)]
-    # A date that the page calls by one attribute's name is not another's on a mere guess.
-    named = {each.best.span for each in leading if "first by name" in each.features}
-    leading = [each for each in leading if not ("no cue" in each.features and each.best.span in named)]
+    leading = [each for each in leading if not any(_takes_words(other, each) for other in leading)]
     for proposal in leading:
         if proposal.is_doubtful or _is_misplaced(proposal, leading):
             proposal.confidence = min(proposal.confidence, _IN_DOUBT)
@@ -37,6 +35,13 @@ def choose(proposals: Sequence[P]) -> list[P]:
         for rivals in by_attribute.values()
     )
     return [*leading, *(each for rivals in rest for each in _all_distinct(rivals))]
+
+
+def _takes_words(winner: Proposal, guess: Proposal) -> bool:
+    """Whether a mere guess loses its date to another attribute, which the page names or which is likelier."""
+    is_better = "first by name" in winner.features or winner.confidence > guess.confidence
+    is_shared = winner.entry.key != guess.entry.key and winner.best.span == guess.best.span
+    return "no cue" in guess.features and is_shared and is_better
 
 
 def _precedence(proposal: Proposal) -> int:

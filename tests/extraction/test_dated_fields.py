@@ -254,3 +254,11 @@ def test_a_second_rounds_abstract_deadline_is_not_also_a_notification():
         "<tr><td>Conference dates<td>20 December 2027</table>"
     )
     assert (days_in(body, "abstract_deadline"), days_in(body, "notification")) == (["2027-03-24", "2027-08-25"], [])
+
+
+def test_one_date_is_not_guessed_to_be_two_attributes():
+    body = (
+        "<p>We invite papers on fog and mist. Please send your work by 03/04/2027."
+        " We will meet in Cambridge on 10-12 September 2027.<p>Authors will hear from us around 1 June 2027."
+    )
+    assert (days_in(body, "paper_deadline"), days_in(body, "notification")) == ([], ["2027-06-01"])

@@ -22,6 +22,10 @@ from extraction.values.quantities import read_quantity
         ("12,50 €", 12.5, "EUR"),
         ("4人分", 4, "serving"),
         ("6", 6, None),
+        ("400 ml", 400, "ml"),
+        ("約1.2L", 1200, "ml"),
+        ("５，０００ｍＡｈ", 5000, "mAh"),
+        ("about 25%", 25, "%"),
         ("無料（懇親会は4000円）", 0, None),
     ],
 )
@@ -29,6 +33,6 @@ def test_amounts(text, amount, unit):
     assert read_quantity(text).to_json() == {"amount": amount, "unit": unit}
 
 
-@pytest.mark.parametrize("text", ["see section 3 of the guide", "未定（昨年は8,000円）"])
+@pytest.mark.parametrize("text", ["see section 3 of the guide", "200 g flour", "5G", "未定（昨年は8,000円）"])
 def test_a_number_in_prose_or_beside_an_undecided_value_is_no_amount(text):
     assert read_quantity(text) is None
