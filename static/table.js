@@ -47,6 +47,10 @@ if (map) {
     map.style.setProperty("--zoom", unitsAPixel());
     const taken = [];
     const labels = towns.map((town) => town.querySelector("text"));
+    // A label that would be cut at the right edge goes to the left of its marker.
+    for (const label of labels) label.classList.remove("left");
+    const edge = map.getBoundingClientRect().right;
+    for (const label of labels.filter((label) => label.getBoundingClientRect().right > edge)) label.classList.add("left");
     for (const [label, own] of labels.map((label) => [label, label.getBoundingClientRect()])) {
       const isFree = !taken.some((other) => own.left < other.right + 12 && other.left < own.right + 12 && own.top < other.bottom && other.top < own.bottom);
       label.style.opacity = isFree ? 1 : 0;

@@ -71,7 +71,7 @@ class Problem(Enum):
     EMPTY_WHEN_RENDERED = _("The page shows no text, even with its scripts run. Send it with the bookmarklet.")
     NO_TEXT = _("The page has no text.")
     PDF = _("This PDF was not read. Retry it.")
-    DAMAGED_FILE = _("The file could not be opened, and may be damaged. Download or save it again, and retry.")
+    DAMAGED_FILE = _("The file could not be opened, and may be damaged. Download or save it again, and send that.")
     SCAN = _("This file is a scan: it has pictures, and no text. Paste the call's text, or add it by hand.")
     LOCKED_FILE = _("The file is locked with a password. Save a copy without one, and upload that.")
     DOCUMENT_TOO_LONG = _(
@@ -96,7 +96,7 @@ class Problem(Enum):
     EXCEL_FILE = _("This Excel workbook was not read. Retry it.")
     NO_ADDRESSES = _(
         "No web address or call was found in it. A list has one address a line; "
-        "a sheet has headings such as Name, Deadline and Venue."
+        "a sheet's headings name this theme's columns. Check that you are in the right theme."
     )
     TOO_MANY_ADDRESSES = _("It lists more than 100,000 addresses, which is the limit. Split it.")
     ROW_HAS_NO_ADDRESS = _("Line %(line)s holds no web address.")

@@ -156,12 +156,16 @@ def by_abstract(index: Index, key: str | None, abstract: str) -> Ranking:
 
 
 def _by_abstract_words(index: Index, key: str | None, abstract: str) -> Ranking:
-    """Ranks by topics. A call that lists none is judged by its whole page."""
+    """Ranks by topics, or by the whole page where that is closer."""
     whole = by_words(index, None, abstract, vector_of(abstract))
     topics = by_words(index, key, abstract, vector_of(abstract)) if key else whole
+
+    def on_page(record: Record) -> str:
+        return (words := whole.reason(record)) and _("its page mentions: %(words)s") % {"words": words}
+
     return Ranking(
         np.minimum(topics.distance, whole.distance),
-        lambda record: topics.reason(record) or whole.reason(record),
+        lambda record: topics.reason(record) or on_page(record),
         fits=np.any(np.array([topics.fits, whole.fits]), axis=0),
     )
 

@@ -45,6 +45,7 @@ def country_name(code: str) -> str:
 def unit_in_words(unit: str, *, is_one: bool = False) -> str:
     count = 1 if is_one else 2
     return {
+        "JPY": _("JPY"),
         "minute": _("min"),
         "page": npgettext("unit", "page", "pages", count),
         "word": npgettext("unit", "word", "words", count),

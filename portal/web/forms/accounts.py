@@ -24,7 +24,7 @@ class LimitedSignInForm(AuthenticationForm):
 
 
 class InviteForm(forms.Form):
-    name = forms.CharField(label=_("Their account's name"))
+    name = forms.CharField(label=_("Their account's name"), help_text=_("One word, in any script, with no space."))
     as_curator = forms.BooleanField(
         label=_("Make them a curator, who edits the dictionary and the records"), required=False
     )

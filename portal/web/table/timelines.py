@@ -118,12 +118,15 @@ def _point(field: Field, title: str, *, is_deadline: bool) -> _Mark | None:
 
 
 def _drawn(lanes: list[_Lane]) -> dict[str, Any]:
-    """Returns the lanes in percent of the width. They start today, unless every date has passed."""
+    """Returns the lanes in percent of the width. They start today, unless no date is near."""
     days = [mark.end or mark.start for lane in lanes for mark in lane.marks]
     if not days:
         return {"rows": []}
     today = clock.today()
-    first = today if max(days) >= today else max(min(days), max(days) - _LONGEST)
+    if ahead := [day for day in days if day >= today]:
+        first = today if min(ahead) <= today + _LONGEST else min(ahead) - timedelta(days=30)
+    else:
+        first = max(min(days), max(days) - _LONGEST)
     last = min(max(max(days), first + _SHORTEST), first + _LONGEST) + timedelta(days=15)
 
     def percent(day: date) -> float:

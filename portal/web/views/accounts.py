@@ -51,6 +51,8 @@ def welcome(request: HttpRequest, token: str) -> HttpResponse:
     request.session[_LINK_USED_AT] = clock.now().timestamp()
     if user.has_usable_password():
         messages.info(request, _("Forgot your password? For the next hour you can set a new one under Account."))
+    elif settings.PORTAL_URL or not user.is_superuser:
+        messages.info(request, _("Welcome. Your link works only once, so set a password under Account."))
     return redirect("home")
 
 

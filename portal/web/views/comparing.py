@@ -36,7 +36,7 @@ def compare(request: HttpRequest, theme: str) -> HttpResponseBase:
     records, problems = list(selection.load(ids)), near.problems()
     comparison = Comparison(selection, records, near) if FEWEST <= len(records) <= MOST else None
     if not comparison:
-        problems.append(_("Tick two to six calls to compare them. Ticked now: %(count)s.") % {"count": len(records)})
+        problems.append(_("Tick two to six rows to compare them. Ticked now: %(count)s.") % {"count": len(records)})
     kind = request.GET.get("format") or "html"
     if kind == "html":
         context = {

@@ -40,7 +40,7 @@ def job_detail(request: HttpRequest, job: int) -> HttpResponse:
     found = get_object_or_404(_visible(request), pk=job)
     report = Report(found)
     counts, tasks = report.counts, report.tasks
-    if "stay" not in request.GET and (record := _only_record(report)):
+    if not {"stay", "table"} & {*request.GET} and (record := _only_record(report)):
         if found.kind == Job.Kind.COLLECT and [key for key, _title, _count in report.outcomes] == ["known"]:
             messages.info(request, _("This call was already here."))
         return redirect(record)

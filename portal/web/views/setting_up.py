@@ -42,7 +42,7 @@ def new_theme(request: HttpRequest) -> HttpResponse:
         rules.lock(theme)
         if not (tasks := toolbar_tasks(data["urls"], data["files"])):
             return redirect(f"{reverse('add')}?{urlencode({'theme': theme.name})}")
-        job = start_job(theme, Job.Kind.IMPORT, tasks, owner=current_user(request))
+        job = start_job(theme, Job.Kind.COLLECT, tasks, owner=current_user(request))
         return redirect(f"{job.get_absolute_url()}?table")
 
 

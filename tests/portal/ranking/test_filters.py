@@ -114,3 +114,8 @@ def test_due_is_the_next_deadline_where_a_theme_has_its_own_date_of_that_key(cli
     assert names("due=30&to.deadline=2027-05-01") == {"Soon"}
     page = client.get("/themes/grants/").text
     assert ("Within 30 days" in page, page.count('name="from.deadline"')) == (True, 1)
+
+
+def test_a_timeline_of_far_dates_starts_near_them(call, client):
+    call(call_page("MapConf 2035", "5 March 2035", held="15 October 2035"))
+    assert 'aria-label="Paper deadline: 5 Mar 2035"' in client.get("/?show=timeline").text

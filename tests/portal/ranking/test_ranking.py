@@ -140,3 +140,9 @@ def test_a_sort_by_amount_keeps_each_unit_together_the_commonest_first(client, c
         call(call_page(f"{name} 2027", extra=f"<p>Fee: {fee}"))
     rows = names_and_reasons(client, "/?format=json&sort=fees")
     assert [name for name, _ in rows] == ["Cheap", "Fair", "Dear", "Small", "Large", "Few"]
+
+
+def test_a_row_says_when_only_its_page_has_an_abstracts_word(call, client):
+    call(call_page(extra="<h2>Banquet</h2><p>We serve oysters."))
+    call(call_page("GeoDays 2027"))
+    assert client.get("/?like=oysters&format=json").json()["rows"][0]["why"] == "its page mentions: oyster"

@@ -85,3 +85,12 @@ def test_a_curators_page_asks_the_signed_out_to_sign_in_and_tells_a_member_why_n
     assert (door.path, parse_qs(door.query)["next"]) == ("/sign-in/", [address])
     client.force_login(member)
     assert client.get(address, follow=True).status_code == 403
+
+
+def test_a_new_member_is_asked_to_set_a_password(client, theme):
+    assert "set a password" in client.get(new_link_path(User.objects.create_user("new")), follow=True).text
+
+
+def test_the_sign_in_page_does_not_lead_back_to_itself(client, theme):
+    assert "/sign-in/?next=" in client.get("/").text
+    assert "/sign-in/?next=" not in client.get("/sign-in/").text

@@ -7,7 +7,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import translation
 
 from attrdict.models import Theme
+from attrdict.themes import open_theme
 from portal.store.wording import amount_in_words
+from portal.web.table import cells
 from tests.catalogues import ccf_series, yaml_of
 from tests.support import call_page
 
@@ -254,3 +256,15 @@ def test_topics_that_only_repeat_the_name_take_no_column_unless_they_are_clicked
     assert [each.main for each in topics(f"/pages/{record.pk}/topics/")] == ["Conference on Maps and Charts"]
     call(call_page("Tides 2027", due="6 March 2027"))
     assert [bool(each) for each in topics(by_venue)] == [False, True]
+
+
+def test_a_lists_lead_in_takes_no_room_in_its_cell(call):
+    record = call(call_page().replace("<ul>", "<p>We welcome work in progress on:</p><ul>"))
+    topics = record.fields.get(attribute="topics")
+    assert topics.text.startswith("We welcome")
+    assert cells.show(record, topics, is_deadline=False).main == "Maps · Routes · Atlases"
+
+
+def test_the_toolbar_names_a_theme_of_ones_own(theme, client, curator):
+    open_theme("pots")
+    assert ["Add to pots:" in client.get(f"/themes/{name}/").text for name in ("pots", "cfp")] == [True, False]
