@@ -15,11 +15,10 @@ from tests.browser.walks import DOCS, WALKS, Walk
 from tests.processes import Portal
 
 
-def take_screens(page: Page, folder: Path, names: list[str]) -> None:
+def take_screens(page: Page, folder: Path) -> None:
     def shoot(name: str) -> None:
         page.wait_for_load_state("networkidle")
-        if name in names:
-            page.screenshot(path=folder / "pictures" / f"{name}.png")
+        page.screenshot(path=folder / "pictures" / f"{name}.png")
 
     for name, address in {"timeline": "/?show=timeline", "home": "/?state=open"}.items():
         page.goto(address)
@@ -36,10 +35,7 @@ def take(browser: Browser, language: str) -> None:
         looks: dict[str, Any] = {"viewport": {"width": 1280, "height": 720}, "timezone_id": "Asia/Tokyo"}
         page = browser.new_page(base_url=portal.url, locale=language, **looks)
         page.goto(portal.link, wait_until="networkidle")
-        if language == "en":
-            take_screens(page, DOCS, ["timeline", "home", "viewer", "merged"])
-        else:
-            take_screens(page, DOCS / language, ["merged"])
+        take_screens(page, DOCS if language == "en" else DOCS / language)
         for name, follow in WALKS.items():
             page.goto("/themes/sample-calls/")
             follow(Walk(page, name, language, takes_pictures=True))

@@ -83,6 +83,7 @@ def lab(walk):
         walk.control().click()
     chooser.value.set_files(sheet)
     expect(add := walk.control()).to_be_visible()
+    expect(page.locator("#live[data-working]")).to_have_count(0)
     walk.picture()
     add.click()
     expect(page.locator("#live:not([data-working]) .outcomes").first).to_be_visible()

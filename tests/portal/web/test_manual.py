@@ -1,3 +1,5 @@
+import re
+from pathlib import Path
 from urllib.parse import unquote, urldefrag
 
 import pytest
@@ -89,3 +91,10 @@ def test_a_japanese_browser_gets_the_translation_where_there_is_one(client, writ
 def test_nothing_but_the_manual_is_served(client, write, address):
     write("outside.png", "")
     assert client.get(address).status_code == 404
+
+
+@pytest.mark.parametrize("path", sorted((manual.DOCS / "ja").glob("*.md")), ids=lambda path: path.stem)
+def test_a_japanese_page_names_controls_as_the_screens_do(path):
+    catalogue = (Path(manual.__file__).parents[1] / "locale/ja/LC_MESSAGES/django.po").read_text("utf-8")
+    labels = {re.sub(r"\d+件", "%(count)s件", each) for each in re.findall(r"\*\*(.+?)\*\*", path.read_text("utf-8"))}
+    assert {label for label in labels if f'msgstr "{label}"' not in catalogue} == set()
