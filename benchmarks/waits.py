@@ -5,6 +5,7 @@
 The large theme is 500 generated calls, whose rows are then copied 199 times: collecting 100,000 takes 40 minutes.
 """
 
+import json
 import os
 import re
 import sqlite3
@@ -14,6 +15,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from urllib.request import urlopen
 
 from benchmarks.corpus import show
 from benchmarks.generated import TOWNS, WORDS
@@ -115,7 +117,9 @@ def large(folder: Path) -> None:
         portal.run("refresh")
         for name, address in ADDRESSES.items():
             server = portal.serve("--no-worker")
-            show(first_request=name, seconds=milliseconds(portal.url + address) / 1000)
+            seconds = milliseconds(portal.url + address) / 1000
+            rows = json.load(urlopen(f"{portal.url}/?format=json&state=all"))["count"]
+            show(first_request=name, seconds=seconds, rows=rows)
             server.terminate()
             server.wait()
         is_over: list[bool] = []
