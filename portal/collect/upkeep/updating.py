@@ -132,8 +132,9 @@ def _sightings(theme: Theme) -> Iterator[tuple[int, str, Candidate]]:
         theme.pages.order_by("-pk").values_list("pk", flat=True)[LEARN_FROM_PAGES : LEARN_FROM_PAGES + 1].first() or 0
     )
     labels = Labels.objects.filter(page__theme=theme, page__gt=oldest, page__record__status=Record.Status.LISTED)
-    rows = labels.order_by("page").values_list("page", "page__record__site", "candidates")
-    for page, site, candidates in rows.iterator(200):
+    # Ids follow which parser ended first, and the same pages must give the same dictionary.
+    rows = labels.order_by("page__source", "page").values_list("page__record__site", "candidates")
+    for page, (site, candidates) in enumerate(rows.iterator(200)):
         for each in starmap(Candidate, candidates):
             if each.layout:
                 yield page, site, each._replace(kind=Kind(each.kind))

@@ -6,13 +6,14 @@ from attrdict.editing import MergeError, ensure_attribute, merge, save_edited
 from attrdict.models import Attribute
 from attrdict.themes import open_theme
 from extraction.values.kinds import Kind, read_value
-from portal.jobs.queue import request_update
+from portal.jobs.models import Job, Task
+from portal.jobs.queue import request_update, start_job
 from portal.store import rules
 from portal.store.models import Field, Record, Statement
 from portal.store.resolving import resolve_fields
 from portal.teach import growing
 from portal.teach.learning import request_learning
-from tests.support import call_page, stored_days
+from tests.support import call_page, stored_days, teapot_page
 
 HALLS = [f"{tree} Hall" for tree in ("Aspen", "Birch", "Cedar", "Elm", "Fir")]
 STORY = "<title>Day {n}</title><div><p class=where>We meet in <b>{hall}</b> at noon.</p></div>"
@@ -194,3 +195,14 @@ def test_a_cue_costs_the_pages_that_have_its_words_as_it_comes_and_goes(theme, c
     built_in = getattr(paper, sort)
     assert (edit(paper, **{sort: f"{built_in}\n{cue}"}), stored_days(record)) == (1, ["2027-04-09"])
     assert (edit(paper, **{sort: built_in}), stored_days(record)) == (1, [])
+
+
+def test_the_same_pages_give_the_same_dictionary_in_any_order(call, work):
+    def learned(name, numbers):
+        theme = open_theme(name)
+        for number in numbers:
+            call(teapot_page(number), f"pot{number}", into=theme)
+        work(start_job(theme, Job.Kind.UPDATE, [Task(step="rebuild")]))
+        return sorted(theme.attributes.values_list("title", "names", "kind", "merit", "examples"))
+
+    assert learned("pots", range(6)) == learned("kettles", (3, 5, 1, 4, 0, 2)) != []
