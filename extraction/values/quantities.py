@@ -63,12 +63,15 @@ _FREE_IN_SENTENCE = re.compile(
     r"(?i)無料|free of charge|(?:^|(?<=: )|(?<=is )|(?<=are )|(?<=for ))free(?![ -](?!for)\w)"
 )
 _UNDECIDED = re.compile(r"\W*(?:TB[ADC]|未定)")
+_ABOUT = r"(?i:about |approx\.? |約)?"
+_BARE = re.compile(rf"\W*(?<![.−-]){_ABOUT}(?:\d+\s?(?:-|~|to)\s?)?({_NUMBER})\W*")
 # These count only as a whole value: "200 g" is a weight, but "200 g flour" is an ingredient.
 _MEASURES = "mg g t lb oz ml l cc mm cm in W kW Wh kWh V mAh Hz kHz MHz GHz MB GB TB dB rpm km/h mph °C %"
 _SPELLINGS = {"lbs": "lb", "mL": "ml", "L": "l"}
-_BARE = re.compile(
-    rf"\W*(?i:about |approx\.? |約)?(?:\d+\s?(?:-|~|to)\s?)?({_NUMBER})"
-    rf"(?: ?({'|'.join([*_MEASURES.split(), *_SPELLINGS])})(?!\w))?\W*"
+# "1.375" may be a fraction or thousands, so it is not read.
+_SIGNED = r"[−-]?(?:[1-9]\d{0,2}(?:,\d{3}){1,3}(?:\.\d\d?)?|\d{1,9}(?:[.,]\d\d?)?|\.\d\d?)"
+_MEASURED = re.compile(
+    rf"\s*{_ABOUT}(?:{_SIGNED} ?(?:-|~|〜|to) ?)?({_SIGNED}) ?({'|'.join([*_MEASURES.split(), *_SPELLINGS])})\W*"
 )
 
 
@@ -173,10 +176,11 @@ def read_quantity(text: str) -> Quantity | None:
     # "未定 (last year: 45,000円)"
     if amounts and not _UNDECIDED.match(text):
         return Quantity(amounts[0].amount, amounts[0].unit)
-    if not (bare := _BARE.fullmatch(text)):
-        return None
-    amount, unit = _number(bare[1]), _SPELLINGS.get(bare[2], bare[2])
-    return Quantity(amount * 1000, "ml") if unit == "l" else Quantity(amount, unit)
+    if measured := _MEASURED.fullmatch(text):
+        amount, unit = _number(measured[1].replace("−", "-")), _SPELLINGS.get(measured[2], measured[2])
+        return Quantity(amount * 1000, "ml") if unit == "l" else Quantity(amount, unit)
+    bare = _BARE.fullmatch(text)
+    return Quantity(_number(bare[1]), None) if bare else None
 
 
 def _continues(text: str, hours: Amount, start: int, minutes: float) -> bool:

@@ -23,6 +23,11 @@ from extraction.values.quantities import read_quantity
         ("4人分", 4, "serving"),
         ("6", 6, None),
         ("400 ml", 400, "ml"),
+        ("−20℃", -20, "°C"),
+        ("-10 to -3 dB", -3, "dB"),
+        ("10-20 cm", 20, "cm"),
+        (".75 L", 750, "ml"),
+        ("1,5 l", 1500, "ml"),
         ("約1.2L", 1200, "ml"),
         ("５，０００ｍＡｈ", 5000, "mAh"),
         ("about 25%", 25, "%"),
@@ -35,4 +40,9 @@ def test_amounts(text, amount, unit):
 
 @pytest.mark.parametrize("text", ["see section 3 of the guide", "200 g flour", "5G", "未定（昨年は8,000円）"])
 def test_a_number_in_prose_or_beside_an_undecided_value_is_no_amount(text):
+    assert read_quantity(text) is None
+
+
+@pytest.mark.parametrize("text", ["1.375 L", "1-1/2 in", "-18", ".5"])
+def test_an_unclear_number_is_left_blank(text):
     assert read_quantity(text) is None
