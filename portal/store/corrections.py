@@ -5,6 +5,7 @@ from extraction.page.document import Span
 from extraction.page.quotes import find_quote
 from extraction.values.dates import DateValue
 from extraction.values.kinds import Value
+from portal.core import clock
 from portal.store.choosing import Slot
 from portal.store.claims import value_as
 from portal.store.facts import Fact, GivenBy, fact_of, same_fact
@@ -36,20 +37,23 @@ def corrections_in_force(record: Record, fields: dict[Slot, Field], known: Rules
 
 def apply_corrections(record: Record, fields: dict[Slot, Field], known: Rules, *, source_changed: bool) -> set[Slot]:
     """Returns the fields that someone has said are rightly blank."""
-    blank, found_keys = set(), {key for key, _ in fields}
+    blank = set()
     for slot, correction in corrections_in_force(record, fields, known).items():
         entry, found = known.dictionary.by_key[slot[0]], fields.get(slot)
         said = Fact(correction.text, value_as(entry, correction.text, correction.value))
-        if correction.confirms:
-            if found and same_fact(fact_of(found), said):
-                found.confidence, found.beside = 1, None
-            # Whatever found it may have lost its trust, while the page says the same.
-            elif entry.key not in found_keys and (place := find_quote(_page_text(correction), said.text)):
-                fields[slot] = _corrected_field(entry, slot, correction, said, None, place)
+        if correction.confirms and found and same_fact(fact_of(found), said):
+            found.confidence, found.beside = 1, None
             continue
-        page_text = _page_text(correction) if correction.context else ""
+        # One that knows its place in the page stands in, as a correction does, until the page gives another value.
+        if correction.confirms and not correction.context:
+            continue
+        page_text = _page_text(correction)
         place = find_quote(page_text, correction.text, *(correction.context or ())) if page_text else None
         now = fact_of(found) if found else None
+        if source_changed and correction.confirms and now and not same_fact(now, correction.found_last):
+            correction.undone_at = clock.now()
+            correction.save(update_fields=["undone_at"])
+            continue
         if source_changed:
             _note_if_overtaken(correction, said, now, lost_place=bool(page_text) and not place)
         if now != correction.found_last:
@@ -83,8 +87,9 @@ def _slot_of(correction: Correction, fields: dict[Slot, Field]) -> Slot:
     return next(same, None) or (own if own in fields else nearest_round(fields, own[0], then.value) or own)
 
 
-def _page_text(correction: Correction) -> str:
-    return Contents.objects.filter(page=correction.page_id).values_list("text", flat=True).first() or ""
+def _page_text(correction: Correction) -> str | None:
+    texts = Contents.objects.filter(page=correction.page_id).values_list("text", flat=True)
+    return texts.first() if correction.context else None
 
 
 def _note_if_overtaken(correction: Correction, said: Fact, now: Fact | None, *, lost_place: bool) -> None:

@@ -9,6 +9,7 @@ from django.db import transaction
 
 from attrdict.editing import resolve
 from attrdict.models import Attribute
+from extraction.fields.field import Origin
 from extraction.labels.dictionary import Role
 from extraction.page.document import Span
 from extraction.page.quotes import context_of, find_quote
@@ -130,7 +131,10 @@ def confirm(record: Record, attribute: Attribute, *, author: User, round_key: st
         attribute, field = source, fields.filter(attribute=source.key).first()
     if field is None:
         return correct(record, attribute, Said(page=record.pages.first()), author=author, round_key=round_key)
-    said = Said(field.text, field.value, field.page, confirms=field.origin != GivenBy.CORRECTION)
+    # A quoted value must outlast the trust in whatever quoted it, so its place is kept.
+    text = field.page.contents.text if field.page and field.origin == Origin.QUOTE else ""
+    context = (span := find_quote(text, field.text)) and context_of(text, span)
+    said = Said(field.text, field.value, field.page, context, confirms=field.origin != GivenBy.CORRECTION)
     return correct(record, attribute, said, author=author, round_key=round_key)
 
 

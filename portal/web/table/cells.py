@@ -11,7 +11,7 @@ from django.utils.translation import ngettext
 
 from extraction.fields.field import Origin
 from extraction.labels.dictionary import Dictionary, Role
-from extraction.page.words import width
+from extraction.page.phrases import is_prose
 from extraction.values.dates import DateValue
 from extraction.values.places import Place
 from portal.core import clock
@@ -48,8 +48,8 @@ class Shown:
 
 def show(record: Record, item: Field, *, is_deadline: bool) -> Shown:
     lines = [_BULLET.sub("", line).strip() for line in item.text[: MAX_TEXT * 3].splitlines()]
-    # "We welcome papers on:" would take the room of the first item. "Track 1:" is short, and stays.
-    if item.role == Role.LIST and len(lines) > 1 and lines[0].endswith((":", "：")) and width(lines[0]) >= 20:
+    # "We welcome papers on:" would take the room of the first item. "Machine learning:" is a topic, and stays.
+    if item.role == Role.LIST and len(lines) > 1 and lines[0].endswith((":", "：")) and is_prose(lines[0]):
         del lines[0]
     text = Truncator(" · ".join(filter(None, lines))).chars(MAX_TEXT)
     main = wording.value_in_words(item.value) or text

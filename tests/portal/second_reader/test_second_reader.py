@@ -443,3 +443,16 @@ def test_a_server_that_stays_busy_gets_a_whole_rest(model, call, connect, time_i
     asked = len(model.requests)
     time_is(2027, 1, 10, 12, 5)
     assert len(connect().requests) == asked < 6
+
+
+@pytest.mark.parametrize("rival", ["<p>Please send your work by 20 March 2027.", "<p>Paper deadline: TBA"])
+def test_a_confirmed_quote_gives_way_only_to_a_change_of_the_page(trusted, call, client, curator, work, rival):
+    trusted.point("paper_deadline", "9 April")
+    record = call(untimed(extra=rival), "m")
+    confirm(client, record)
+    client.post(f"{PAGE}do/", {"do": "forget"})
+    work()
+    call(untimed(extra=f"{rival}<p>Notification: 1 June 2027"), "m")
+    assert (stored_days(record), deadline(record).is_doubtful) == (["2027-04-09"], False)
+    call(untimed(extra="<p>Paper deadline: 23 April 2027"), "m")
+    assert stored_days(record) == ["2027-04-23"]
