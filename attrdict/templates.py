@@ -23,10 +23,11 @@ class Templates:
         self._labelled: dict[str, set[str]] = defaultdict(set)
         self._unlabelled: dict[str, Counter[str]] = defaultdict(Counter)
         for usage in usages:
+            is_marked = len(usage.pages) > 1 and usage.mean("layout") >= _MARKED_LAYOUT
             for site, values in usage.by_site.items():
                 if usage.slot:
                     self._unlabelled[site].update(values)
-                elif len(usage.pages) > 1 and usage.mean("layout") >= _MARKED_LAYOUT:
+                elif is_marked:
                     self._labelled[site].update(map(text_key, values))
 
     def is_label(self, usage: Usage) -> bool:

@@ -43,7 +43,7 @@ def write_pages(folder: Path, numbers: range) -> Path:
 
 def collect(portal: Portal, folder: Path) -> dict[str, float]:
     pages, before, start = len(list(folder.iterdir())), os.times(), time.perf_counter()
-    assert portal.start("collect", folder).wait() == 0
+    assert portal.start("collect", folder).wait() == 0, portal.log.read_text()[-2000:]
     cpu = sum(os.times()[2:4]) - sum(before[2:4])
     return {"ms": 1000 * (time.perf_counter() - start) / pages, "cpu_ms": 1000 * cpu / pages}
 

@@ -5,6 +5,10 @@ from django.core.management import call_command
 
 from attrdict.editing import save_edited, use_as_name
 from attrdict.models import Theme
+from attrdict.templates import Templates
+from attrdict.weights import Usage
+from extraction.labels.candidates import Candidate
+from extraction.values.kinds import Kind
 from portal.store.models import Field
 
 KITES = ["Red Swallow", "Blue Heron", "Paper Moon", "North Wind", "Long Tail", "Little Box"]
@@ -106,3 +110,12 @@ def test_the_learner_takes_no_name_from_a_private_document(theme, tmp_path):
         )
     call_command("collect", str(tmp_path), "--theme", "staff")
     assert set(Theme.objects.get(name="staff").records.values_list("name", flat=True)) == {"Interview schedule"}
+
+
+def test_a_label_on_many_sites_is_averaged_once(monkeypatch):
+    usage, asked, mean = Usage(), [], Usage.mean
+    for page in range(200):
+        usage.add(page, f"site {page}", Candidate("price", "Price", Kind.TEXT, 1, True, 1, f"{page} yen"))
+    monkeypatch.setattr(Usage, "mean", lambda self, measure: asked.append(measure) or mean(self, measure))
+    Templates([usage], dict.fromkeys(usage.by_site, 1))
+    assert asked == ["layout"]
