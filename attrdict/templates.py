@@ -67,20 +67,21 @@ class Templates:
 
     def naming(self, usages: list[Usage]) -> list[Usage]:
         """Returns the label or slot that names the pages, for each site whose pages all bear the site's own name."""
-        texts: dict[str, list[Usage]] = defaultdict(list)
+        texts: dict[str, dict[Usage, tuple[float, float]]] = defaultdict(dict)
         for usage in (each for each in usages if each.kind == Kind.TEXT and each.slot != NAME_KEY):
+            prominence = _prominence(usage)
             for site in usage.by_site:
-                texts[site].append(usage)
+                texts[site][usage] = prominence
         return list(dict.fromkeys(filter(None, (self._naming(site, texts[site]) for site in self._names))))
 
-    def _naming(self, site: str, usages: list[Usage]) -> Usage | None:
+    def _naming(self, site: str, prominences: dict[Usage, tuple[float, float]]) -> Usage | None:
         names = self._names[site]
         total, commonest = names.total(), max(names.values())
         if total > 1 and commonest >= _NEARLY_ALL * total:
-            telling = (u for u in usages if sum(map(_may_be_name, u.by_site[site])) >= 0.7 * total)
-            return max(telling, key=_prominence, default=None)
+            telling = (u for u in prominences if sum(map(_may_be_name, u.by_site[site])) >= 0.7 * total)
+            return max(telling, key=prominences.__getitem__, default=None)
         # The pages that have a name of their own show which slot holds it.
-        for usage in (each for each in usages if each.slot and each.by_site[site].total() == total > 2):
+        for usage in (each for each in prominences if each.slot and each.by_site[site].total() == total > 2):
             others = names - usage.by_site[site]
             if len(others) == 1 and others.total() <= _MOST * total and len(usage.by_site[site]) >= len(names):
                 return usage

@@ -7,7 +7,7 @@ from attrdict.editing import save_edited, use_as_name
 from attrdict.models import Theme
 from attrdict.templates import Templates
 from attrdict.weights import Usage
-from extraction.labels.candidates import Candidate
+from extraction.labels.candidates import NAME_KEY, Candidate
 from extraction.values.kinds import Kind
 from portal.store.models import Field
 
@@ -112,10 +112,17 @@ def test_the_learner_takes_no_name_from_a_private_document(theme, tmp_path):
     assert set(Theme.objects.get(name="staff").records.values_list("name", flat=True)) == {"Interview schedule"}
 
 
-def test_a_label_on_many_sites_is_averaged_once(monkeypatch):
-    usage, asked, mean = Usage(), [], Usage.mean
-    for page in range(200):
-        usage.add(page, f"site {page}", Candidate("price", "Price", Kind.TEXT, 1, True, 1, f"{page} yen"))
+def test_a_label_is_averaged_no_more_often_on_many_sites_than_on_few(monkeypatch):
+    asked, mean = [], Usage.mean
     monkeypatch.setattr(Usage, "mean", lambda self, measure: asked.append(measure) or mean(self, measure))
-    Templates([usage], dict.fromkeys(usage.by_site, 1))
-    assert asked == ["layout"]
+
+    def averages(sites):
+        name, model = Usage(), Usage()
+        for page, site in enumerate(2 * [f"shop {number}" for number in range(sites)]):
+            name.add(page, site, Candidate(NAME_KEY, "", Kind.TEXT, 1, True, 1, site))
+            model.add(page, site, Candidate("model", "Model", Kind.TEXT, 1, True, 1, KITES[page // sites]))
+        asked.clear()
+        assert Templates([name, model], dict.fromkeys(name.by_site, 2)).naming([model]) == [model]
+        return len(asked)
+
+    assert averages(200) == averages(2)
