@@ -35,6 +35,8 @@ SUGGESTED = 8
 _CONSIDERED = 80
 _WAIT = timedelta(days=240)
 _UNRELATED = 1
+# Enough for most papers' titles. A longer first line is likelier the abstract itself.
+_LONGEST_TITLE = 120
 
 # By a theme's id and token, the revision up to which this process has followed its plans.
 _followed: dict[tuple[int, UUID], int] = {}
@@ -172,7 +174,8 @@ def start_plan(user: User, record: Record, abstract: str) -> Plan:
     if Plan.objects.filter(user=user).count() >= MAX_PLANS:
         raise ProblemError(Problem.TOO_MANY_PLANS)
     title = " ".join(abstract.strip().partition("\n")[0].split()) or _chance_of(record, None).name
-    plan = Plan.objects.create(user=user, theme=record.theme, title=Truncator(title).chars(60), abstract=abstract)
+    title = Truncator(title).chars(_LONGEST_TITLE)
+    plan = Plan.objects.create(user=user, theme=record.theme, title=title, abstract=abstract)
     add_step(plan, record)
     return plan
 

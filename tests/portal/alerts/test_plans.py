@@ -54,6 +54,19 @@ def test_what_follows_a_step_is_wholly_open_after_its_decision(plan, venues):
     ]
 
 
+def test_a_suggestion_shows_the_first_step_that_its_days_are_counted_to(plan, call, client):
+    call(call_page("SleetConf 2027", "18 April 2027", topics=ICE, abstract="13 April 2027"))
+    row = client.get(f"/plans/{plan.pk}/").text.partition(">SleetConf 2027</a>")[2].partition("</li>")[0]
+    assert "(first step by 13 Apr 2027)" in row
+    assert "12 days after the decision above" in row
+
+
+def test_a_plan_is_named_by_the_whole_title_of_its_paper(venues, client, curator):
+    title = "How snow turns to ice: forty years of measurements on the glaciers of the eastern Karakoram"
+    client.post("/plans/", {"record": venues["first"].pk, "like": f"{title}\nWe dug pits."})
+    assert Plan.objects.get().title == title
+
+
 def test_a_plan_follows_an_extension_and_a_new_edition_into_its_calendar(plan, venues, client, site, refresh):
     def calendar():
         events = vobject.readOne(client.get(f"/feeds/{plan.token}/plan.ics").text).vevent_list
