@@ -1,6 +1,7 @@
 """What a site's pages show together: what is the same on them is its template, and what differs is a value."""
 
 from collections import Counter, defaultdict
+from functools import cache
 
 from attrdict.weights import KEPT_EXAMPLES, Usage
 from extraction.labels.candidates import NAME_KEY, is_proper_name
@@ -20,6 +21,8 @@ class Templates:
         self._all_names = {text_key(name) for names in self._names.values() for name in names}
         typed = sorted((u for u in usages if u.slot and u.kind != Kind.TEXT), key=lambda usage: usage.mean("nearness"))
         self._foremost = {(site, usage.kind): usage for usage in typed for site in usage.by_site}
+        # Each site asks, and the answer averages over all sites.
+        self._prominence = cache(_prominence)
         self._labelled: dict[str, set[str]] = defaultdict(set)
         self._unlabelled: dict[str, Counter[str]] = defaultdict(Counter)
         for usage in usages:
@@ -67,21 +70,20 @@ class Templates:
 
     def naming(self, usages: list[Usage]) -> list[Usage]:
         """Returns the label or slot that names the pages, for each site whose pages all bear the site's own name."""
-        texts: dict[str, dict[Usage, tuple[float, float]]] = defaultdict(dict)
+        texts: dict[str, list[Usage]] = defaultdict(list)
         for usage in (each for each in usages if each.kind == Kind.TEXT and each.slot != NAME_KEY):
-            prominence = _prominence(usage)
             for site in usage.by_site:
-                texts[site][usage] = prominence
+                texts[site].append(usage)
         return list(dict.fromkeys(filter(None, (self._naming(site, texts[site]) for site in self._names))))
 
-    def _naming(self, site: str, prominences: dict[Usage, tuple[float, float]]) -> Usage | None:
+    def _naming(self, site: str, usages: list[Usage]) -> Usage | None:
         names = self._names[site]
         total, commonest = names.total(), max(names.values())
         if total > 1 and commonest >= _NEARLY_ALL * total:
-            telling = (u for u in prominences if sum(map(_may_be_name, u.by_site[site])) >= 0.7 * total)
-            return max(telling, key=prominences.__getitem__, default=None)
+            telling = (u for u in usages if sum(map(_may_be_name, u.by_site[site])) >= 0.7 * total)
+            return max(telling, key=self._prominence, default=None)
         # The pages that have a name of their own show which slot holds it.
-        for usage in (each for each in prominences if each.slot and each.by_site[site].total() == total > 2):
+        for usage in (each for each in usages if each.slot and each.by_site[site].total() == total > 2):
             others = names - usage.by_site[site]
             if len(others) == 1 and others.total() <= _MOST * total and len(usage.by_site[site]) >= len(names):
                 return usage

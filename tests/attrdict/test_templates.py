@@ -112,6 +112,15 @@ def test_the_learner_takes_no_name_from_a_private_document(theme, tmp_path):
     assert set(Theme.objects.get(name="staff").records.values_list("name", flat=True)) == {"Interview schedule"}
 
 
+def test_a_label_on_many_sites_is_averaged_once(monkeypatch):
+    usage, asked, mean = Usage(), [], Usage.mean
+    for page in range(200):
+        usage.add(page, f"site {page}", Candidate("price", "Price", Kind.TEXT, 1, True, 1, f"{page} yen"))
+    monkeypatch.setattr(Usage, "mean", lambda self, measure: asked.append(measure) or mean(self, measure))
+    Templates([usage], dict.fromkeys(usage.by_site, 1))
+    assert asked == ["layout"]
+
+
 def test_a_label_is_averaged_no_more_often_on_many_sites_than_on_few(monkeypatch):
     asked, mean = [], Usage.mean
     monkeypatch.setattr(Usage, "mean", lambda self, measure: asked.append(measure) or mean(self, measure))
