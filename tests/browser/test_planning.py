@@ -60,3 +60,11 @@ def test_from_an_empty_portal_to_a_plan_of_three_steps_in_a_calendar(page):
     expect(page.locator(".steps .current")).to_contain_text("FIRN")
     page.set_viewport_size({"width": 390, "height": 844})
     expect(page.get_by_role("link", name="Calendar file")).to_be_visible()
+
+    title = "How snow turns to ice: forty years of measurements on the glaciers of the eastern Karakoram"
+    page.get_by_label("Title", exact=True).fill(title)
+    page.get_by_role("button", name="Save").click()
+    page.get_by_role("link", name="FIRN").first.click()
+    page.get_by_role("button", name="Plan").first.click()
+    expect(page.get_by_role("button", name=title)).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
