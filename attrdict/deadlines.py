@@ -2,7 +2,7 @@
 
 from attrdict.grouping import Group, seldom_meet
 from attrdict.weights import Usage
-from extraction.labels.dictionary import Cue
+from extraction.labels.cues import Cue
 from extraction.page.words import has_japanese
 from extraction.values.kinds import Kind
 

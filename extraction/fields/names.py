@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from extraction.fields.name_parts import BETWEEN_PARTS, ORDINAL, cleaned, headlines, is_numbered, is_title, letters_of
 from extraction.fields.plain_names import plain_name
+from extraction.labels.cues import Cue
 from extraction.labels.date_context import DateContext
-from extraction.labels.dictionary import Cue, Dictionary, Role
+from extraction.labels.dictionary import Dictionary, Role
 from extraction.labels.reading import Reading
 from extraction.page.formats.forwarded import SENT_META
 from extraction.page.phrases import is_prose

@@ -10,7 +10,8 @@ from extraction.fields.dates import DateFinder
 from extraction.fields.features import terms
 from extraction.fields.field import LEAST_CONFIDENCE, Field, Origin, field_at
 from extraction.fields.proposal import Proposal
-from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
+from extraction.labels.cues import Cue
+from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.reading import Reading
 from extraction.labels.scorer import DEFAULT_SCORER
 from extraction.page.document import Block, Span

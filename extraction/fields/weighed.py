@@ -13,7 +13,8 @@ from functools import lru_cache
 
 from extraction.fields.field import Field, Origin, field_at
 from extraction.labels.clauses import amount_clauses
-from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
+from extraction.labels.cues import Cue
+from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.reading import Reading
 from extraction.page.document import Document, Span
 from extraction.page.phrases import paragraphs, sentences

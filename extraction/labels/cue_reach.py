@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from extraction.labels.dictionary import Cue
+from extraction.labels.cues import Cue
 from extraction.page.words import fold, nouns
 from extraction.values.texts import Vector, term_index
 

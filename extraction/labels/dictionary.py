@@ -1,4 +1,4 @@
-"""A theme's attributes, as the finders use them. docs/dictionary.md gives the cue language."""
+"""A theme's attributes, as the finders use them."""
 
 import re
 from collections import defaultdict
@@ -8,15 +8,14 @@ from enum import StrEnum
 from functools import cached_property, lru_cache
 from typing import Any
 
+from extraction.labels.cues import Cue, spelled, stem_patterns
 from extraction.labels.scorer import Scorers, cue_mark
 from extraction.page.phrases import without_asides
 from extraction.page.words import fold, has_japanese, label_words, split_words
 from extraction.values.choices import Choice
 from extraction.values.kinds import Kind, Value
 
-_HIRAGANA = "".join(map(chr, range(0x3041, 0x3097)))
 _QUALIFIER = re.compile(r"\([^\x00-\x7f]{2,5}\)")
-_POSITIVE = ("", "=")
 _CONJUNCTION = re.compile(r"(?i) and | ?[&/・、] ?|および|及び|(?<=[^ぁ-ん])と(?=[^ぁ-ん])")
 
 
@@ -125,86 +124,6 @@ def head_keys(text: str) -> list[str]:
     words = label_words(text)
     endings = (words[start:] for start in range(len(words)))
     return ["".join(ending) if has_japanese(text) else " ".join(sorted(ending)) for ending in endings]
-
-
-@lru_cache(maxsize=20_000)
-def spelled(text: str) -> str:
-    """The text as cues see it: lemmas between spaces."""
-    return f" {' '.join(label_words(fold(text)))} "
-
-
-@lru_cache(maxsize=256)
-def _is_on_page(letters: str, page: str) -> bool:
-    """Whether the page has the letters. Cached, because every label of a long page asks the same."""
-    return letters in page
-
-
-def _stem(phrase: str) -> str:
-    return phrase.split()[0][:3] if phrase.isascii() else phrase.rstrip(_HIRAGANA) or phrase[:1]
-
-
-class Cue:
-    """Parts joined by + must all hold; a part is phrases joined by |, after - (absent), @ (on the page) or = (only)."""
-
-    def __init__(self, source: str) -> None:
-        self.parts = []
-        for part in filter(None, map(str.strip, fold(source).split("+"))):
-            mark = part[: len(part) - len(part.lstrip("-@="))]
-            phrases = [self._phrase(phrase.strip()) for phrase in part.removeprefix(mark).split("|") if phrase.strip()]
-            if phrases:
-                self.parts.append((mark, phrases))
-        self._is_positive = any(mark in _POSITIVE for mark, _ in self.parts)
-
-    @property
-    def stems(self) -> list[list[str]]:
-        """For each wanted part, the runs of letters of which a text must have one."""
-        wanted = (phrases for mark, phrases in self.parts if not mark)
-        return [[_stem(text) if lemmas else text for lemmas, text in phrases] for phrases in wanted]
-
-    @staticmethod
-    def _phrase(text: str) -> tuple[str, str]:
-        """The lemmas, and the letters: a particle such as までに has no lemma in a label."""
-        lemmas = spelled(text.strip('"'))
-        literal = text.startswith('"') or not lemmas.strip()
-        return ("" if literal else lemmas), text.strip('"').lower()
-
-    @property
-    def index_terms(self) -> tuple[set[str], set[str]]:
-        """A text holds the cue only if it has one of these words, or one of these runs of letters."""
-        choices = (
-            ({lemmas.split()[0] for lemmas, _ in phrases if lemmas}, {text for lemmas, text in phrases if not lemmas})
-            for mark, phrases in self.parts
-            if mark in _POSITIVE
-        )
-        return min(choices, key=lambda choice: (len(choice[1]), len(choice[0])), default=(set(), set()))
-
-    def holds(self, text: str, page: str) -> bool:
-        """Whether it holds in the text. `page` is the whole page in lower case."""
-        letters, words = text.lower(), ""
-        for mark, phrases in self.parts:
-            if "@" in mark:
-                found = any(_is_on_page(literal, page) for _, literal in phrases)
-            elif "=" in mark:
-                allowed = {word for lemmas, _ in phrases for word in lemmas.split()}
-                found = allowed.issuperset(spelled(without_asides(text)).split())
-            else:
-                # The loop is written out because it runs thousands of times a page. Tagging waits until it is needed.
-                for lemmas, literal in phrases:
-                    if lemmas and not words:
-                        words = spelled(text)
-                    found = lemmas in words if lemmas else literal in letters
-                    if found:
-                        break
-            if found == ("-" in mark):
-                return False
-        return self._is_positive
-
-
-@lru_cache(maxsize=64)
-def _stem_patterns(sources: tuple[str, ...]) -> tuple[re.Pattern[str], list[list[re.Pattern[str]]]]:
-    """One pattern for the stems of all these cues' first parts, and each cue's patterns for its parts."""
-    cues = [[re.compile("|".join(map(re.escape, part))) for part in Cue(source).stems] for source in sources]
-    return re.compile("|".join(parts[0].pattern if parts else "" for parts in cues)), cues
 
 
 class _Cues:
@@ -411,7 +330,7 @@ class Dictionary:
 
         It tests the stems as typed, and so misses a word that is spelled another way.
         """
-        any_first, cues = _stem_patterns(() if entry.is_weighed else entry.sentence_cues)
+        any_first, cues = stem_patterns(() if entry.is_weighed else entry.sentence_cues)
         letters = sentence.lower()
         for parts in cues if any_first.search(letters) else ():
             # The loop is written out because it runs for every sentence.

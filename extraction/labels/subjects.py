@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
+from extraction.labels.cues import Cue
+from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.labels.mentions import EXTENDED
 from extraction.page.words import STOP_WORDS, has_japanese, label_words, nouns
 from extraction.values.editions import Name, names_other_edition, read_name

@@ -15,7 +15,8 @@ from attrdict.entries import entries_of
 from attrdict.models import Theme
 from attrdict.themes import weights_file
 from extraction.fields.taught import taught_entries
-from extraction.labels.dictionary import Cue, Dictionary, Entry, Role, entry_from_json
+from extraction.labels.cues import Cue
+from extraction.labels.dictionary import Dictionary, Entry, Role, entry_from_json
 from extraction.labels.scorer import load_scorers
 from portal.store.models import Page, ThemeCounter, ThemeRules
 from portal.store.staleness import BATCH, Reach, note_change, pages_to_mark

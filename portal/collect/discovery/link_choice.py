@@ -7,7 +7,8 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from extraction.fields.field import Field as Found
-from extraction.labels.dictionary import Cue, Dictionary, Entry, Role
+from extraction.labels.cues import Cue
+from extraction.labels.dictionary import Dictionary, Entry, Role
 from extraction.learn.anchors import Weights, link_words, strongest
 from extraction.page.links import Link
 from extraction.values.editions import Name, names_other_edition, read_name
